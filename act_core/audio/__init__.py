@@ -1,0 +1,1 @@
+"""Sound in: decoding, mixing down, levelling and cutting into windows. Nothing here imports torch."""

@@ -1,0 +1,81 @@
+"""Open a file or an array as a stream. Files are only ever opened for reading."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import av
+import numpy as np
+import soundfile
+from numpy.typing import ArrayLike
+
+from act_core.audio.decoders import FfmpegStream, SndfileStream
+from act_core.audio.headers import check_format, inspect_header
+from act_core.audio.stream import ArrayStream, Stream
+from act_core.errors import AudioError, cause_of
+
+
+@contextmanager
+def open_file(path: str | os.PathLike[str]) -> Iterator[Stream]:
+    with ExitStack() as cleanup:
+        try:
+            stream = _open(Path(path), cleanup)
+            check_format(rate_hz=stream.rate_hz, channels=stream.channels)
+        except (OSError, ValueError) as error:
+            raise AudioError(f"{path}: {cause_of(error)}") from error
+        try:
+            yield stream
+        except (OSError, av.FFmpegError) as error:
+            raise AudioError(f"{path}: {cause_of(error)}") from error
+
+
+def _open(path: Path, cleanup: ExitStack) -> Stream:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise ValueError("it is a folder, and no sounds could be read from it")
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("it is a pipe or a device, not a file")
+    if status.st_size == 0:
+        raise ValueError("the file is empty (0 bytes)")
+    raw = cleanup.enter_context(io.FileIO(path))
+    # The decoders get the extension as a hint, and never a name that they might misread.
+    raw.name = "audio" + (path.suffix.lower() if path.suffix[1:].isalnum() and path.suffix.isascii() else "")
+    file = io.BufferedReader(raw)
+    cleanup.callback(file.close)
+
+    header = inspect_header(file)
+    stream: Stream | None = None
+    if not header.needs_ffmpeg:
+        file.seek(0)
+        with suppress(soundfile.SoundFileError, TypeError):  # TypeError: ".raw", which gives no rate
+            stream = SndfileStream(file, cleanup)
+    if stream is None:
+        file.seek(0)
+        try:
+            stream = FfmpegStream(file, cleanup, ignore_length=header.wrong_length)
+        except (av.FFmpegError, OSError) as error:
+            raise ValueError("it is not audio in a known format, or its header is damaged") from error
+    if header.warning:
+        stream.warn(header.warning)
+    return stream
+
+
+def open_array(samples: ArrayLike, rate_hz: int) -> Stream:
+    """Mono samples, or two axes of which the shorter is taken as channels. Integers are taken as PCM."""
+    try:
+        array = np.asarray(samples)
+        if array.ndim not in (1, 2) or array.dtype.kind not in "fiu":
+            raise ValueError(f"expected numbers on one or two axes, not {array.dtype} of shape {array.shape}")
+        if array.ndim == 1:
+            array = array[:, None]
+        elif 0 < len(array) < array.shape[1]:
+            array = array.T
+        check_format(rate_hz=int(rate_hz), channels=array.shape[1])
+    except ValueError as error:
+        raise AudioError(f"the array: {error}") from error
+    if array.dtype.kind != "f":
+        array = array / np.float32(2 ** (8 * array.itemsize - 1)) - (array.dtype.kind == "u")
+    return ArrayStream(array.astype(np.float32, copy=False), int(rate_hz))

@@ -1,0 +1,38 @@
+"""Mel spectra for people to look at, over a recording's whole bandwidth. The models have their own."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from act_core.audio.stream import Samples
+
+BANDS = 192
+
+
+def to_mel(hertz: ArrayLike) -> NDArray[np.float64]:
+    return 2595 * np.log10(1 + np.asarray(hertz, np.float64) / 700)
+
+
+def to_hertz(mel: ArrayLike) -> NDArray[np.float64]:
+    return 700 * (10 ** (np.asarray(mel, np.float64) / 2595) - 1)
+
+
+class Analyser:
+    """`BANDS` bands of equal width in mels, from 0 Hz to half the sample rate."""
+
+    def __init__(self, rate_hz: int) -> None:
+        self.size = 1 << round(math.log2(0.032 * rate_hz))
+        window = np.hanning(self.size)
+        self._window = (2 * window / window.sum()).astype(np.float32)  # a full-scale sine reads 0 dB
+        edges_hz = to_hertz(np.linspace(0, float(to_mel(rate_hz / 2)), BANDS + 1))
+        self._edges = edges_hz * self.size / rate_hz + 0.5  # in bins, each centred on its frequency
+
+    def __call__(self, wave: Samples) -> Samples:
+        """The level of each band in decibels, averaged over the whole frames of `wave`."""
+        wave = np.pad(wave, (0, self.size - len(wave))) if len(wave) < self.size else wave
+        frames = wave[: len(wave) // self.size * self.size].reshape(-1, self.size)
+        power = (np.abs(np.fft.rfft(frames * self._window)).astype(np.float64) ** 2).mean(0)
+        below = np.interp(self._edges, np.arange(len(power) + 1), np.append(0, power.cumsum()))
+        decibels: Samples = 10 * np.log10(np.diff(below).clip(1e-14), dtype=np.float32)
+        return decibels

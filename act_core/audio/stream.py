@@ -1,0 +1,52 @@
+"""What every decoder gives: a recording's facts, and its samples in blocks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+BLOCK_SAMPLES = 1 << 18  # over all channels, so that a block's size does not grow with their number
+
+
+class Stream(ABC):
+    def __init__(self, *, rate_hz: int, channels: int, duration_s: float | None) -> None:
+        self.rate_hz = rate_hz
+        self.channels = channels
+        self.duration_s = duration_s  # as the header claims, if it does
+        self.warnings: list[str] = []
+
+    def blocks(self, start_s: float = 0, end_s: float | None = None) -> Iterator[Samples]:
+        """Finite samples, in blocks of [frames, channels]."""
+        first = round(start_s * self.rate_hz)
+        wanted = np.iinfo(np.int64).max if end_s is None else round(end_s * self.rate_hz) - first
+        if wanted <= 0:
+            return
+        for block in self._decode(first, min(wanted, BLOCK_SAMPLES // self.channels)):
+            usable = np.abs(block[:wanted]) < 1e15  # false for NaN too
+            if not usable.all():
+                self.warn("some samples are not numbers, and were taken as silence")
+            yield np.where(usable, block[:wanted], np.float32(0))
+            wanted -= len(block)
+            if wanted <= 0:
+                return
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    @abstractmethod
+    def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
+        """Blocks of about `block_frames`, from frame `first` to the end."""
+
+
+class ArrayStream(Stream):
+    def __init__(self, samples: Samples, rate_hz: int) -> None:
+        super().__init__(rate_hz=rate_hz, channels=samples.shape[1], duration_s=len(samples) / rate_hz)
+        self._samples = samples
+
+    def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
+        for start in range(first, len(self._samples), block_frames):
+            yield self._samples[start : start + block_frames]

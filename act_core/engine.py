@@ -1,0 +1,156 @@
+"""Runs a model on a device: windows to hearings, and passages to captions. Files and live mode both use it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from threading import RLock
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from act_core.audio import level
+from act_core.audio.stream import Samples
+from act_core.devices import Placement, is_out_of_memory, on_cpu
+from act_core.evidence import Hearing, Passage, Scores
+from act_core.models.bridges import TagBridge
+from act_core.models.decoder import Memory
+from act_core.models.model import Model
+from act_core.models.taggers import Tagging
+from act_core.options import Options
+from act_core.search import Search, beam_search, no_repeated_phrase, only_words
+from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Engine:
+    def __init__(self, model: Model, placement: Placement) -> None:
+        self.model, self.placement = model.eval(), placement
+        self.batch_size = 4 if placement.device == "cpu" else 32
+        self.notices: list[str] = []  # what the user should be told of falling back
+        self._lock = RLock()  # falling back moves the model, so one batch runs at a time
+        self._placed_on: str | None = None
+
+    def hear(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[Hearing]:
+        """Tag windows at the tagger's rate. Only equal lengths share a batch, so none affects another."""
+        tagger, classes = self.model.tagger, len(self.model.classes)
+        steps = [math.ceil(len(wave) / round(STEP_S * tagger.rate_hz)) for wave in waves]
+        hearings = [Hearing(np.zeros(classes, np.float32), np.zeros((n, classes), np.float32)) for n in steps]
+        by_length: dict[int, dict[int, Samples]] = defaultdict(dict)
+        for index, wave in enumerate(waves):
+            if not level.is_silent(wave):
+                padded = tagger.pad(
+                    level.normalise(wave, max_gain_db=max_gain_db) if tagger.normalises_level else wave
+                )
+                by_length[len(padded)][index] = padded
+        for group in by_length.values():
+            for index, (logits, embedding) in zip(
+                group, self._batched(self._tag, [*group.values()]), strict=True
+            ):
+                scores, track = logits[0].sigmoid(), tagger.track(logits, steps[index])
+                hearings[index] = Hearing(scores.numpy(), track.numpy(), logits.numpy(), embedding.numpy())
+        return hearings
+
+    def describe(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
+        """Each passage's captions, best first."""
+        audible = [passage for passage in passages if passage.logits is not None]
+        captions = iter(self._batched(lambda batch: self._search(batch, options), audible))
+        return [[Alternative(SILENCE, 1.0)] if p.logits is None else next(captions) for p in passages]
+
+    def attend(self, passage: Passage, caption: str) -> tuple[WordAttention, ...]:
+        """Where the decoder listened for each word that names something in its caption of `passage`."""
+        vocabulary = self.model.writer.vocabulary
+        words = [word if word in vocabulary.ids else word.lower() for word in caption.split()]
+        if passage.logits is None or not all(word in vocabulary.ids for word in words):
+            return ()
+        [attention] = self._batched(lambda batch: self._attention(batch, vocabulary.encode(words)), [passage])
+        if isinstance(self.model.writer.bridge, TagBridge):
+            tracks = np.stack(
+                [passage.track.of(sound.class_index, passage.steps) for sound in passage.sounds()]
+            )
+            first, heat = passage.steps.start, attention @ (tracks / tracks.max(1, keepdims=True).clip(1e-9))
+        else:
+            starts = np.arange(1, attention.shape[1], self.model.tagger.tokens_per_step)
+            first = passage.logits_from
+            heat = np.add.reduceat(attention, starts, axis=1)[:, : passage.steps.stop - first]
+        heat = (heat / heat.max(1, keepdims=True).clip(1e-9)).astype(np.float16)
+        named = zip(words, heat, strict=False)  # the last row is the end token's
+        return tuple(
+            WordAttention(word, first * STEP_S, row) for word, row in named if word not in FUNCTION_WORDS
+        )
+
+    def _tag(self, waves: Sequence[Samples]) -> list[tuple[Tensor, Tensor]]:
+        device, precision = self.placement.device, self.placement.precision
+        log_mel = self.model.tagger.front_end(torch.from_numpy(np.stack(waves)).to(device))
+        tagging: Tagging | None = None
+        if precision != "float32":
+            with torch.autocast(device, getattr(torch, precision)):
+                tagging = self.model.tagger(log_mel)
+        if tagging is None or not tagging.logits.isfinite().all():  # half precision can overflow
+            tagging = self.model.tagger(log_mel)
+        return list(zip(tagging.logits.float().cpu(), tagging.embedding.float().cpu(), strict=True))
+
+    def _memory(self, passages: Sequence[Passage]) -> Memory:
+        bridge = self.model.writer.bridge
+        memory: Memory
+        if isinstance(bridge, TagBridge):
+            memory = bridge([passage.sounds() for passage in passages])
+        else:
+            logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
+            tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
+            present = torch.arange(tokens.shape[1]) < torch.tensor([[len(clip)] for clip in logits])
+            memory = bridge(tokens)._replace(present=present.to(tokens.device))
+        return memory
+
+    def _search(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
+        writer = self.model.writer
+        start, end = writer.vocabulary.start, writer.vocabulary.end
+        # The paper's models get their authors' treatment: no constraint on the search.
+        constraints = (
+            (only_words(start=start, end=end), no_repeated_phrase) if writer.config.bridge == "tag" else ()
+        )
+        search = Search(start, end, options.beam_size, options.max_words, constraints=constraints)
+        memory = self._memory(passages)
+        decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
+        return [
+            [
+                Alternative(writer.vocabulary.sentence(best.tokens), math.exp(best.score))
+                for best in hypotheses
+            ]
+            for hypotheses in beam_search(decoding, search, clips=len(passages), device=memory.tokens.device)
+        ]
+
+    def _attention(self, passages: Sequence[Passage], tokens: list[int]) -> list[Scores]:
+        given = torch.tensor([tokens[:-1]], device=self.placement.device)
+        return list(self.model.writer.decoder(given, self._memory(passages))[1].cpu().numpy())
+
+    def _batched(self, run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+        """Out of GPU memory means half the batch, and at last the CPU."""
+        results: list[Result] = []
+        while batch := items[len(results) :][: self.batch_size]:
+            with self._lock:
+                try:
+                    self._place()
+                    with torch.inference_mode():
+                        results += run(batch)
+                except RuntimeError as error:
+                    if self.placement.device == "cpu" or not is_out_of_memory(error):
+                        raise
+                    self._fall_back(len(batch))
+        return results
+
+    def _place(self) -> None:
+        if self._placed_on != self.placement.device:
+            self.model.to(self.placement.device)
+            self._placed_on = self.placement.device
+
+    def _fall_back(self, failed_size: int) -> None:
+        if failed_size > 1:
+            self.batch_size = failed_size // 2
+            self.notices.append(f"the GPU ran out of memory, so the batch size is now {self.batch_size}")
+        else:
+            self.placement, self.batch_size = on_cpu("the GPU ran out of memory"), 4
+            self.notices.append("the GPU ran out of memory, so the CPU took over")

@@ -1,0 +1,22 @@
+"""The errors that users see. Each message names what failed and why."""
+
+
+class CaptionerError(Exception):
+    """The base of every error that the window and the command line show as a plain message."""
+
+
+class AudioError(CaptionerError):
+    """A recording that cannot be read."""
+
+
+class ModelError(CaptionerError):
+    """A model that cannot be found, loaded, converted or fetched."""
+
+
+class DeviceError(CaptionerError):
+    """A GPU, microphone or loudspeaker that cannot be used."""
+
+
+def cause_of(error: Exception) -> str:
+    """An error's reason, without the number and path that `OSError` wraps it in."""
+    return str(getattr(error, "strerror", None) or error).strip().rstrip(".")

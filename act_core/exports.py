@@ -1,0 +1,133 @@
+"""Results as text, JSON Lines, CSV and subtitles."""
+
+import csv
+import html
+import io
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from act_core.audio.discovery import is_recording
+from act_core.errors import CaptionerError, cause_of
+from act_core.storage import staged
+from act_core.timeline import SILENCE, Timeline
+
+CUE_COLUMNS, CUE_LINES = 42, 2
+CUE_SECONDS = (1.33, 6.0)
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    error: str
+
+
+Result = Timeline | Failure
+
+
+def render(results: Iterable[Result], format_name: str) -> Iterator[str]:
+    """The text of each result as it arrives."""
+    return {"text": _text, "json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt}[format_name](results)
+
+
+def save(results: Iterable[Result], format_name: str, path: Path) -> None:
+    """Write results to a file, which is replaced only once they are all written, and never if it is audio."""
+    if path.is_file() and is_recording(path):
+        raise CaptionerError(f"{path}: this is a recording, and will not be overwritten")
+    encoding = "utf-8-sig" if format_name == "csv" else "utf-8"  # Excel needs the mark
+    try:
+        if path.is_dir():
+            raise CaptionerError(f"{path}: this is a folder; name a file to write")
+        in_place = path.exists() and not path.is_file()  # a pipe or a terminal
+        with (
+            nullcontext(path) if in_place else staged(path.resolve()) as target,
+            target.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+        ):
+            file.writelines(render(results, format_name))
+    except OSError as error:
+        raise CaptionerError(f"{path}: could not be written: {cause_of(error)}") from error
+
+
+def clock(seconds: float, *, decimals: int = 0) -> str:
+    """1:05, or 1:02:05 past an hour."""
+    minutes, rest = divmod(round(seconds, decimals), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    tail = f"{rest:0{3 + decimals if decimals else 2}.{decimals}f}"
+    return f"{hours}:{minutes:02}:{tail}" if hours else f"{minutes}:{tail}"
+
+
+def _timelines(results: Iterable[Result]) -> Iterator[Timeline]:
+    return (result for result in results if isinstance(result, Timeline))
+
+
+def _text(results: Iterable[Result]) -> Iterator[str]:
+    for timeline in _timelines(results):
+        yield f"{timeline.path}: {timeline.caption}{' (uncertain)' if timeline.uncertain else ''}\n"
+        for segment in timeline.segments if len(timeline.segments) > 1 else ():
+            yield f"  {clock(segment.start)}-{clock(segment.end)}  {segment.caption}\n"
+
+
+def _json(results: Iterable[Result]) -> Iterator[str]:
+    for result in results:
+        yield json.dumps(result.to_dict() if isinstance(result, Timeline) else vars(result)) + "\n"
+
+
+def _csv(results: Iterable[Result]) -> Iterator[str]:
+    yield _csv_row(
+        "path", "duration", "caption", "uncertain", "tags", "tag_scores", "model", "warnings", "error"
+    )
+    for result in results:
+        if isinstance(result, Failure):
+            yield _csv_row(result.path, *[""] * 7, result.error)
+        else:
+            heard = [tag for tag in result.tags if tag.score > 0]
+            tags = ("; ".join(tag.label for tag in heard), "; ".join(f"{tag.score:.3f}" for tag in heard))
+            facts = (f"{result.duration:.3f}", result.caption, "yes" if result.uncertain else "no")
+            yield _csv_row(result.path or "", *facts, *tags, result.model, "; ".join(result.warnings), "")
+
+
+def _csv_row(*cells: str) -> str:
+    # The apostrophe keeps a spreadsheet from running a cell as a formula.
+    line = io.StringIO()
+    csv.writer(line).writerow(
+        f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in cells
+    )
+    return line.getvalue()
+
+
+def _srt(results: Iterable[Result]) -> Iterator[str]:
+    for number, (start, end, text) in enumerate(_cues(results), start=1):
+        # SRT has no escapes, so brackets that a player would take for markup become others.
+        plain = text.translate(str.maketrans("<>{}", "\u2039\u203a()"))
+        yield f"{number}\n{_timestamp(start, ',')} --> {_timestamp(end, ',')}\n{plain}\n\n"
+
+
+def _vtt(results: Iterable[Result]) -> Iterator[str]:
+    yield "WEBVTT\n\n"
+    for start, end, text in _cues(results):
+        yield f"{_timestamp(start, '.')} --> {_timestamp(end, '.')}\n{html.escape(text, quote=False)}\n\n"
+
+
+def _cues(results: Iterable[Result]) -> Iterator[tuple[float, float, str]]:
+    """A cue as each sound begins, and none while it merely continues. A long caption takes several."""
+    shortest, longest = CUE_SECONDS
+    for timeline in _timelines(results):
+        free_from = 0.0
+        for segment in timeline.segments:
+            if segment.caption == SILENCE:
+                continue
+            lines = textwrap.wrap(segment.caption.lower(), CUE_COLUMNS - 2)
+            pages = ["\n".join(lines[first : first + CUE_LINES]) for first in range(0, len(lines), CUE_LINES)]
+            start = max(segment.start, free_from)
+            for left, page in zip(range(len(pages), 0, -1), pages, strict=True):
+                free_from = start + min(longest, max(shortest, (segment.end - start) / left))
+                yield start, free_from, f"[{page}]"
+                start = free_from
+
+
+def _timestamp(seconds: float, point: str) -> str:
+    whole, milliseconds = divmod(round(1000 * seconds), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"

@@ -1,0 +1,1 @@
+"""The networks: front end, tagger, bridge and decoder."""

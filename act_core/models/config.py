@@ -1,0 +1,84 @@
+"""What a model is made of. ACT_s, ACT_m, ACT_l and the built-in model are presets over the same parts."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+FORMAT_VERSION = 1
+
+# Bounded, so that a damaged config is refused before anything is allocated for it.
+Size = Annotated[int, Field(gt=0, le=8192)]
+Count = Annotated[int, Field(gt=0, le=64)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class MelConfig(Frozen):
+    rate_hz: int = Field(32_000, ge=8_000, le=96_000)
+    fft_size: Size = 1024
+    window_size: Size = 1024
+    hop_size: Size = 640
+    mels: Size = 64
+    max_hz: float = 16_000
+
+
+class TransformerConfig(Frozen):
+    width: Size
+    depth: Count
+    heads: Count
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"{self.heads} heads do not divide a width of {self.width}")
+        return self
+
+
+class ActConfig(TransformerConfig):
+    kind: Literal["act"] = "act"
+    stem: Literal["patch", "resnet18"] = "patch"
+    mel: MelConfig = MelConfig()
+    normalise_level: bool = False
+
+
+class EfficientAtConfig(Frozen):
+    kind: Literal["efficientat"] = "efficientat"
+    width_factor: float = Field(gt=0, le=4)
+
+
+class DecoderConfig(TransformerConfig):
+    bridge: Literal["paper", "tag"]
+    feed_forward: Size
+
+
+class ModelConfig(Frozen):
+    format_version: int = FORMAT_VERSION
+    tagger: ActConfig | EfficientAtConfig = Field(discriminator="kind")
+    decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
+
+
+def paper_preset(*, depth: int, heads: int) -> ModelConfig:
+    return ModelConfig(
+        tagger=ActConfig(width=768, depth=12, heads=12),
+        decoder=DecoderConfig(bridge="paper", width=512, depth=depth, heads=heads, feed_forward=2048),
+    )
+
+
+BUILTIN_TAGGER = ActConfig(
+    stem="resnet18",
+    mel=MelConfig(rate_hz=16_000, window_size=800, hop_size=320, mels=96, max_hz=7_600),
+    normalise_level=True,
+    width=384,
+    depth=2,
+    heads=6,
+)
+BUILTIN_DECODER = DecoderConfig(bridge="tag", width=192, depth=3, heads=4, feed_forward=768)
+
+PRESETS = {
+    "ACT_s": paper_preset(depth=2, heads=4),
+    "ACT_m": paper_preset(depth=4, heads=8),
+    "ACT_l": paper_preset(depth=6, heads=8),
+    "builtin": ModelConfig(tagger=BUILTIN_TAGGER, decoder=BUILTIN_DECODER),
+}

@@ -1,0 +1,32 @@
+"""A whole model: a tagger, a bridge and a decoder, with the classes and words that they number."""
+
+from collections.abc import Sequence
+
+from torch import nn
+
+from act_core.classes import SoundClass
+from act_core.models.bridges import PaperBridge, TagBridge
+from act_core.models.config import DecoderConfig, ModelConfig
+from act_core.models.decoder import Decoder
+from act_core.models.taggers import build_tagger
+from act_core.models.vocabulary import Vocabulary
+
+
+class Writer(nn.Module):
+    """The half of a model that puts a tagger's findings into words."""
+
+    def __init__(
+        self, config: DecoderConfig, classes: int, vocabulary: Vocabulary, *, dropout: float = 0
+    ) -> None:
+        super().__init__()
+        self.config, self.vocabulary = config, vocabulary
+        self.bridge = (TagBridge if config.bridge == "tag" else PaperBridge)(classes, config.width)
+        self.decoder = Decoder(config, len(vocabulary), dropout=dropout)
+
+
+class Model(nn.Module):
+    def __init__(self, config: ModelConfig, classes: Sequence[SoundClass], writer: Writer) -> None:
+        super().__init__()
+        self.config, self.classes = config, tuple(classes)
+        self.tagger = build_tagger(config.tagger, len(classes))
+        self.writer = writer

@@ -1,0 +1,94 @@
+"""Beam search, batched over clips and beams. It knows nothing of the network but `Decoding`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+# Given the tokens so far [rows, length], strikes words from the next log-probabilities [rows, words], in place.
+Constraint = Callable[[Tensor, Tensor], None]
+
+
+class Decoding(Protocol):
+    def step(self, tokens: Tensor) -> Tensor:
+        """Take each row's latest token, and give the logits of its next: [clips * beams, words]."""
+
+    def follow(self, rows: Tensor) -> None:
+        """Make each row continue from the history of the row named for it."""
+
+
+@dataclass(frozen=True)
+class Search:
+    start: int
+    end: int
+    beams: int = 3
+    max_words: int = 22
+    length_penalty: float = 1.0  # 0 ranks captions by probability, 1 by probability per token
+    constraints: Sequence[Constraint] = ()
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    tokens: tuple[int, ...]  # without the start and end tokens
+    score: float  # log-probability, normalised for length
+
+
+def beam_search(
+    decoding: Decoding, search: Search, *, clips: int, device: torch.device
+) -> list[list[Hypothesis]]:
+    """Each clip's best captions, best first. A beam that has ended keeps its place until it is outscored."""
+    beams = search.beams
+    tokens = torch.full((clips * beams, 1), search.start, device=device)
+    scores = torch.full((clips, beams), -torch.inf, device=device)
+    scores[:, 0] = 0
+    ended = torch.zeros(clips * beams, dtype=torch.bool, device=device)
+    first_rows = beams * torch.arange(clips, device=device)[:, None]
+
+    for _ in range(search.max_words):
+        log_probs = decoding.step(tokens[:, -1]).float().log_softmax(-1)
+        for constraint in search.constraints:
+            constraint(tokens, log_probs)
+        log_probs.masked_fill_(ended[:, None], -torch.inf)
+        log_probs[:, search.end].masked_fill_(ended, 0)
+
+        words = log_probs.shape[-1]
+        scores, best = (scores.view(-1, 1) + log_probs).view(clips, -1).topk(beams)
+        rows, chosen = (first_rows + best // words).flatten(), (best % words).flatten()
+        tokens = torch.cat([tokens[rows], chosen[:, None]], dim=1)
+        ended = chosen == search.end
+        if ended.all():
+            break
+        decoding.follow(rows)
+
+    sequences = tokens[:, 1:].view(clips, beams, -1).tolist()
+    return [_rank(*clip, search) for clip in zip(sequences, scores.tolist(), strict=True)]
+
+
+def _rank(sequences: list[list[int]], scores: list[float], search: Search) -> list[Hypothesis]:
+    hypotheses = []
+    for sequence, score in zip(sequences, scores, strict=True):
+        if score > -torch.inf:
+            words = sequence[: sequence.index(search.end)] if search.end in sequence else sequence
+            length = min(len(words) + 1, len(sequence))
+            hypotheses.append(Hypothesis(tuple(words), score / length**search.length_penalty))
+    return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+
+
+def no_repeated_phrase(tokens: Tensor, log_probs: Tensor, *, length: int = 3) -> None:
+    if tokens.shape[1] >= length:
+        phrases = tokens.unfold(1, length, 1)
+        begun = (phrases[..., :-1] == tokens[:, None, 1 - length :]).all(-1)
+        log_probs.scatter_add_(1, phrases[..., -1], torch.where(begun, -torch.inf, 0.0))
+
+
+def only_words(*, start: int, end: int) -> Constraint:
+    """Never the start token, and never an empty caption."""
+
+    def constraint(tokens: Tensor, log_probs: Tensor) -> None:
+        log_probs[:, start] = -torch.inf
+        if tokens.shape[1] == 1:
+            log_probs[:, end] = -torch.inf
+
+    return constraint

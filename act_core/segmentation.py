@@ -1,0 +1,65 @@
+"""Find where the sound changes, in a stream of tagged windows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+
+from act_core.audio.windows import Window
+from act_core.evidence import Hearing, Scores, likeness
+
+CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
+MIN_SEGMENT_STEPS = 6
+MIN_CHANGE = 0.5  # one less the cosine between the two sides
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The part of a window that lies in one segment."""
+
+    window: Window
+    hearing: Hearing  # of the whole window
+    steps: range
+    begins_segment: bool
+
+
+def split_at_changes(heard: Iterable[tuple[Window, Hearing]]) -> Iterator[Piece]:
+    """Runs one window behind its input, since a change is known only by what follows it."""
+    before: Scores | None = None
+    for current, following in pairwise(chain(heard, [None])):
+        assert current is not None
+        window, hearing = current
+        if before is None and following is None:  # a recording of one window is one segment
+            yield Piece(window, hearing, window.steps, begins_segment=True)
+            return
+        track = own_track(window, hearing)
+        context = [part for part in (before, track, following and own_track(*following)) if part is not None]
+        origin = window.steps.start - (0 if before is None else len(before))
+        changes = {origin + step for step in find_changes(np.concatenate(context))}
+        cuts = sorted({window.steps.start, window.steps.stop} | changes.intersection(window.steps))
+        for start, stop in pairwise(cuts):
+            yield Piece(window, hearing, range(start, stop), begins_segment=start in changes or start == 0)
+        before = track
+
+
+def own_track(window: Window, hearing: Hearing) -> Scores:
+    return hearing.track[window.steps.start - window.first : window.steps.stop - window.first]
+
+
+def find_changes(track: Scores) -> list[int]:
+    """The steps of a track [steps, classes] at which what follows is most unlike what went before."""
+    # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
+    sounds = np.column_stack([track, 0.05 * ~track.any(1)]).astype(np.float32)
+    change = np.zeros(len(track))
+    for step in range(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1):
+        past, future = sounds[max(0, step - CONTEXT_STEPS) : step], sounds[step : step + CONTEXT_STEPS]
+        # The second term peaks at the very step of the change, where the first is often flat.
+        change[step] = 1 - likeness(past.mean(0), future.mean(0))
+        change[step] *= 1 + 0.2 * (1 - likeness(past[-2:].mean(0), future[:2].mean(0)))
+    return [
+        int(step)
+        for step in np.flatnonzero(change >= MIN_CHANGE)
+        if (low := max(0, step - MIN_SEGMENT_STEPS + 1)) + change[low : step + MIN_SEGMENT_STEPS].argmax()
+        == step
+    ]

@@ -1,0 +1,44 @@
+"""Where the app keeps things, and how it writes them so that a crash leaves the old version whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+
+def home() -> Path:
+    chosen = os.environ.get("ACT_CAPTIONER_HOME")
+    return (
+        Path(chosen).expanduser() if chosen else platformdirs.user_data_path("act-captioner", appauthor=False)
+    )
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path at which to build a file or a folder, which takes `target`'s place if all goes well."""
+    token = secrets.token_hex(4)
+    partial, old = (target.with_name(f".{token}.{suffix}") for suffix in ("partial", "old"))
+    try:
+        yield partial
+        if partial.is_dir() and target.is_dir():  # a folder cannot be renamed over another
+            target.rename(old)
+            try:
+                partial.rename(target)
+            except OSError:
+                old.rename(target)
+                raise
+            shutil.rmtree(old, ignore_errors=True)
+        else:
+            if partial.is_file():
+                with partial.open("rb+") as file:
+                    os.fsync(file.fileno())
+            partial.replace(target)
+    finally:
+        if partial.is_dir():
+            shutil.rmtree(partial, ignore_errors=True)
+        elif partial.exists():
+            partial.unlink()

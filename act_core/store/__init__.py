@@ -1,0 +1,1 @@
+"""Models on disk: the folder format, the installed set, downloads and converters."""

@@ -1,0 +1,59 @@
+"""Read other people's checkpoints and pickles without running anything in them."""
+
+import io
+import pickle
+import re
+import warnings
+from typing import NoReturn
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load
+from torch import Tensor
+
+
+def read_weights(file: io.BufferedReader | io.BytesIO) -> dict[str, Tensor]:
+    """The tensors of a torch or safetensors file, from under its "model" key if it has one."""
+    start = file.read(9)
+    file.seek(0)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of pickle protocols, which users cannot act on
+            content = load(file.read()) if start[8:] == b"{" else torch.load(file, "cpu", weights_only=True)
+    except Exception as error:  # a damaged pickle can raise nearly anything
+        if not isinstance(error, SafetensorError) and (code := re.search(r"GLOBAL (\S+)", str(error))):
+            raise ValueError(f"loading it would run code ({code[1]}), so it was refused") from error
+        raise ValueError("it is cut off, damaged or not a checkpoint") from error
+    weights = content.get("model", content) if isinstance(content, dict) else None
+    if not isinstance(weights, dict) or not all(isinstance(value, Tensor) for value in weights.values()):
+        raise ValueError("it holds no model weights")
+    return {
+        str(key).removeprefix("module."): value for key, value in weights.items()
+    }  # DataParallel's prefix
+
+
+def read_word_list(data: bytes) -> list[str]:
+    try:
+        words = _DataOnlyUnpickler(io.BytesIO(data)).load()
+    except _WouldRunCode as error:
+        raise ValueError(f"loading it would run code ({error}), so it was refused") from error
+    except Exception as error:
+        raise ValueError("it is cut off, damaged or not a pickled list of words") from error
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise ValueError("it is not a list of words")
+    return words
+
+
+def rename_keys(weights: dict[str, Tensor], rules: dict[str, str]) -> dict[str, Tensor]:
+    """Apply each substitution, in order, to each key."""
+    for pattern, replacement in rules.items():
+        weights = {re.sub(pattern, replacement, key): value for key, value in weights.items()}
+    return weights
+
+
+class _WouldRunCode(Exception):
+    pass
+
+
+class _DataOnlyUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise _WouldRunCode(f"{module}.{name}")

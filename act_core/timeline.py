@@ -1,0 +1,93 @@
+"""The one result type: what was heard, and when."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SILENCE = "Silence"
+STEP_S = 0.32  # the time grid of every tag track
+
+# Words that name no sound, so that asking where they were heard has no answer.
+FUNCTION_WORDS = frozenset(
+    "a an the and or as while with then followed by before after of in on at to into from for over through along "  # noqa: SIM905
+    "is are be being it its their there has have some several".split()
+)
+
+
+@dataclass(frozen=True)
+class Tag:
+    label: str
+    mid: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Alternative:
+    caption: str
+    score: float  # the decoder's probability per word
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: float
+    end: float
+    caption: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Event:
+    start: float
+    end: float
+    label: str
+    score: float
+
+
+@dataclass(frozen=True)
+class WordAttention:
+    """Where the decoder listened for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
+
+    word: str
+    start: float
+    weights: NDArray[np.float16]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A recording's caption, tags, segments and events. Times are seconds from the start of the file."""
+
+    path: str | None
+    duration: float
+    model: str
+    caption: str
+    uncertain: bool = False
+    warnings: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    segments: tuple[Segment, ...] = ()
+    events: tuple[Event, ...] = ()
+    attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `caption --format json` prints."""
+        return {
+            "path": self.path,
+            "duration": round(self.duration, 4),
+            "model": self.model,
+            "caption": self.caption,
+            "uncertain": self.uncertain,
+            "warnings": list(self.warnings),
+            **{
+                key: list(map(_rounded, getattr(self, key)))
+                for key in ("alternatives", "tags", "segments", "events")
+            },
+            "speech": [],
+        }
+
+
+def _rounded(record: object) -> dict[str, Any]:
+    return {
+        key: round(value, 4) if isinstance(value, float) else value for key, value in vars(record).items()
+    }

@@ -1,0 +1,13 @@
+"""Where the files that ship with the app lie."""
+
+from pathlib import Path
+
+_ROOT = Path(__file__).parent
+
+BUILTIN_MODEL = _ROOT / "builtin"
+CLASS_TABLE = _ROOT / "tables" / "audioset.tsv"
+ICON = _ROOT / "icon.svg"
+
+
+def sample_sounds() -> list[Path]:
+    return sorted((_ROOT / "samples").glob("*.ogg"))
