@@ -1,0 +1,1 @@
+"""Data, training and scoring for the models of `act_core`."""

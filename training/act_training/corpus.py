@@ -1,0 +1,46 @@
+"""The labelled clips and the caption text of a corpus folder (see docs/training.md)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from act_core.classes import audioset_classes
+from act_core.tables import read_table
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    labels: tuple[int, ...]  # indices into AudioSet's classes
+    source_label: str
+
+    @property
+    def source(self) -> str:
+        return self.path.parent.name
+
+
+@cache
+def class_index() -> dict[str, int]:
+    """Each class's index, by label and by mid."""
+    return {key: i for i, sound in enumerate(audioset_classes()) for key in (sound.label, sound.mid)}
+
+
+def parse_labels(cell: str) -> tuple[int, ...]:
+    return tuple(class_index()[label] for label in cell.split("|") if label)
+
+
+def ancestors(labels: Iterable[int]) -> set[int]:
+    return {class_index()[mid] for label in labels for mid in audioset_classes()[label].implies}
+
+
+def read_rows(path: Path, *columns: str) -> list[dict[str, str]]:
+    return [row.cells for row in read_table(path, needs=[[column] for column in columns])]
+
+
+def read_clips(corpus: Path, split: str) -> list[Clip]:
+    return [
+        Clip(corpus / row["file"], parse_labels(row["labels"]), row["source_label"])
+        for row in read_rows(corpus / "clips.csv", "file", "labels", "source_label", "split")
+        if row["split"] == split
+    ]

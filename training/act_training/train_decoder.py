@@ -1,0 +1,117 @@
+"""Train the tag bridge and the decoder on text alone."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from act_core.classes import audioset_classes
+from act_core.models.bridges import Sound
+from act_core.models.config import DecoderConfig
+from act_core.models.model import Writer
+from act_core.models.vocabulary import Vocabulary
+from act_training.corpus import parse_labels, read_rows
+from act_training.loop import Schedule, fit
+from act_training.mishearing import Mishearing
+from act_training.phrases import phrases
+from act_training.stories import Story, compose_story, parse_story, without_speaker
+
+IGNORED = -100
+MAX_WORDS = 20
+
+
+class DecoderRecipe(Schedule):
+    composed_share: float  # of each batch; the rest are AudioCaps' captions
+    min_word_count: int
+    dropout: float = 0
+    label_smoothing: float = 0
+    attention_weight: float = 0
+
+
+class StorySource:
+    """Draws stories from AudioCaps' training captions, and composes others."""
+
+    def __init__(self, corpus: Path, recipe: DecoderRecipe) -> None:
+        self.composed_share = recipe.composed_share
+        rows = read_rows(corpus / "text" / "audiocaps_train.csv.gz", "caption", "labels")
+        parsed = [parse_story(row["caption"], parse_labels(row["labels"])) for row in rows]
+        parsed += [without_speaker(row["caption"], parse_labels(row["labels"])) for row in rows[::4]]
+        stories = [story for story in parsed if story and len(story.words) <= MAX_WORDS]
+        clauses = [clause for entry in phrases().values() for clause in (*entry.clauses, "and then while")]
+        texts = [" ".join(story.words) for story in stories] + clauses * recipe.min_word_count
+        self.vocabulary = Vocabulary.from_captions(texts, min_count=recipe.min_word_count)
+        self.written = [
+            story for story in stories if all(word in self.vocabulary.ids for word in story.words)
+        ]
+
+        sets = read_rows(corpus / "text" / "audioset_label_sets.csv.gz", "labels", "clips")
+        self.label_sets = [parse_labels(row["labels"]) for row in sets]
+        self.cumulative = list(accumulate(int(row["clips"]) ** 0.6 for row in sets))
+
+    def draw(self, random: Random) -> Story:
+        if random.random() >= self.composed_share:
+            return random.choice(self.written)
+        kind = random.random()
+        if kind < 0.4:
+            return compose_story([random.randrange(len(phrases()))], random)
+        if kind < 0.7:
+            return compose_story(self._label_set(random), random)
+        company = self._label_set(random)[:1] if random.random() < 0.4 else ()
+        labels = dict.fromkeys([*company, *random.sample(range(len(phrases())), 2 - len(company))])
+        return compose_story(list(labels), random, in_sequence=random.random() < 0.5)
+
+    def _label_set(self, random: Random) -> tuple[int, ...]:
+        return random.choices(self.label_sets, cum_weights=self.cumulative)[0]
+
+
+def train_decoder(
+    config: DecoderConfig, recipe: DecoderRecipe, corpus: Path, checkpoint: Path, device: torch.device
+) -> Writer:
+    source = StorySource(corpus, recipe)
+    mishear = Mishearing(source.label_sets)
+    torch.manual_seed(recipe.seed)
+    writer = Writer(config, len(audioset_classes()), source.vocabulary, dropout=recipe.dropout).to(device)
+
+    def batch_loss(generator: np.random.Generator) -> Tensor:
+        random = Random(int(generator.integers(2**62)))
+        stories = sorted((source.draw(random) for _ in range(recipe.batch_size)), key=lambda s: len(s.words))
+        # Short and long captions go through apart, which saves most of the padding.
+        cut = 2 * len(stories) // 3
+        total = sum(
+            group_loss(part, [mishear(s, random) for s in part]) for part in (stories[:cut], stories[cut:])
+        )
+        return torch.as_tensor(total) / sum(len(story.words) + 1 for story in stories)
+
+    def group_loss(stories: Sequence[Story], heard: Sequence[Sequence[Sound]]) -> Tensor:
+        tokens = _pad([source.vocabulary.encode(story.words) for story in stories]).to(device)
+        logits, attention = writer.decoder(tokens[:, :-1].clamp(min=0), writer.bridge(heard))
+        words = functional.cross_entropy(
+            logits.flatten(0, 1),
+            tokens[:, 1:].flatten(),
+            reduction="sum",
+            label_smoothing=recipe.label_smoothing,
+        )
+        # A word is taught to attend to the sound that it names, so that the window can show where it was heard.
+        targets = _pad(list(map(_attention_targets, stories, heard))).to(device)
+        looks = functional.nll_loss(
+            (attention + 1e-6).log().flatten(0, 1), targets.flatten(), reduction="sum"
+        )
+        return words + recipe.attention_weight * looks
+
+    fit(writer, batch_loss, recipe, checkpoint)
+    return writer
+
+
+def _attention_targets(story: Story, sounds: Sequence[Sound]) -> list[int]:
+    slots: dict[int | None, int] = {sound.class_index: slot for slot, sound in enumerate(sounds)}
+    return [slots.get(story.named_by.get(position), IGNORED) for position in range(len(story.words) + 1)]
+
+
+def _pad(rows: Sequence[Sequence[int]]) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=IGNORED)
