@@ -1,0 +1,3 @@
+from act_app.cli.main import main
+
+raise SystemExit(main())

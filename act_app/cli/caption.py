@@ -1,0 +1,89 @@
+"""`act-captioner caption`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from act_core import AudioError, Captioner
+from act_core.audio.discovery import find_recordings
+from act_core.errors import CaptionerError
+from act_core.exports import Failure, Result, render, save
+from act_core.options import FORMATS
+
+SUBTITLES = ("srt", "vtt")
+
+
+def run(arguments: Namespace) -> int:
+    output = Path(arguments.output) if arguments.output not in (None, "-") else None
+    extension = output.suffix[1:].lower().replace("jsonl", "json") if output else ""
+    format_name = arguments.format or (extension if extension in FORMATS else "text")
+    # A folder with no recordings stays in the list, to be reported in its turn.
+    paths = [found for given in arguments.paths for found in list(find_recordings([given])) or [given]]
+    into_folder = format_name in SUBTITLES and output is not None and output.is_dir()
+    if format_name in SUBTITLES and len(paths) > 1 and not into_folder:
+        arguments.refuse("subtitles are for one recording each: give --output an existing folder")
+
+    job = Job(arguments, paths)
+    if output is None:
+        for text in render(job, format_name):
+            with tqdm.external_write_mode():
+                print(text, end="", flush=True)
+    elif into_folder:
+        _save_each(job, format_name, output)
+    else:
+        save(job, format_name, output)
+    return int(job.failed)
+
+
+class Job:
+    """Captions each path in turn, with progress, warnings and failures on standard error."""
+
+    def __init__(self, arguments: Namespace, paths: list[str]) -> None:
+        self._captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
+        self._options = {name: getattr(arguments, name) for name in ("beam_size", "max_words", "top_tags")}
+        self._paths, self.failed = paths, False
+
+    def __iter__(self) -> Iterator[Result]:
+        layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
+        with tqdm(
+            total=len(self._paths), bar_format=layout, delay=1, leave=False, disable=None, miniters=0
+        ) as bar:
+            for done, path in enumerate(self._paths):
+                bar.set_description_str(f"file {done + 1} of {len(self._paths)}", refresh=False)
+                yield self._caption(path, bar, done)
+
+    def fail(self, error: CaptionerError) -> None:
+        self.failed = True
+        tqdm.write(f"error: {error}", file=sys.stderr)
+
+    def _caption(self, path: str, bar: "tqdm[None]", done: int) -> Result:
+        def progress(heard_s: float, total_s: float | None) -> None:
+            bar.update(done + (min(1, heard_s / total_s) if total_s else 0) - bar.n)
+
+        try:
+            timeline = self._captioner.caption(path, progress=progress, **self._options)
+        except AudioError as error:
+            self.fail(error)
+            return Failure(path, str(error))
+        for warning in timeline.warnings:
+            tqdm.write(f"warning: {path}: {warning}", file=sys.stderr)
+        return timeline
+
+
+def _save_each(job: Job, format_name: str, folder: Path) -> None:
+    used: set[str] = set()
+    for result in job:
+        if not isinstance(result, Failure):
+            name = stem = Path(result.path or "").stem
+            copies = 1
+            while name.casefold() in used:  # takes of one name, from several folders
+                copies += 1
+                name = f"{stem} ({copies})"
+            used.add(name.casefold())
+            try:
+                save([result], format_name, folder / f"{name}.{format_name}")
+            except CaptionerError as error:
+                job.fail(error)

@@ -1,0 +1,32 @@
+"""The `act-captioner` command. Each command's module is imported only when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from act_app.cli.arguments import parse
+from act_core.errors import CaptionerError, cause_of
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a file's name may be in any script, or in none
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        status: int = import_module(f"act_app.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except CaptionerError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
+        return 141
+    except OSError as error:
+        print(f"error: {error.filename or 'the output'}: {cause_of(error)}", file=sys.stderr)
+        return 1
+    return status
