@@ -1,4 +1,4 @@
-"""Runs a model on a device: windows to hearings, and passages to captions. Files and live mode both use it."""
+"""Runs a model on a device: windows to hearings, and passages to captions. Files and live mode share it."""
 
 import math
 from collections import defaultdict

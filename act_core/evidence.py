@@ -95,9 +95,7 @@ class Gathering:
         self._total = np.zeros(classes)  # score x steps
         self._squares = np.zeros(classes)
         self._audible_steps = 0
-        self._typical: list[
-            tuple[Hearing, int, int]
-        ] = []  # with its first step, and the steps that it stands for
+        self._typical: list[tuple[Hearing, int, int]] = []  # with its first step, and its weight in steps
 
     def add(self, hearing: Hearing, *, first: int, steps: int) -> None:
         self.steps = range(self.steps.start, self.steps.stop + steps)

@@ -23,6 +23,10 @@ CUE_SECONDS = (1.33, 6.0)
 class Failure:
     path: str
     error: str
+    caption: str | None = None  # one that the user wrote for it all the same
+
+    def to_dict(self) -> dict[str, str]:
+        return {"path": self.path, "error": self.error}
 
 
 Result = Timeline | Failure
@@ -72,7 +76,7 @@ def _text(results: Iterable[Result]) -> Iterator[str]:
 
 def _json(results: Iterable[Result]) -> Iterator[str]:
     for result in results:
-        yield json.dumps(result.to_dict() if isinstance(result, Timeline) else vars(result)) + "\n"
+        yield json.dumps(result.to_dict()) + "\n"
 
 
 def _csv(results: Iterable[Result]) -> Iterator[str]:
@@ -81,7 +85,7 @@ def _csv(results: Iterable[Result]) -> Iterator[str]:
     )
     for result in results:
         if isinstance(result, Failure):
-            yield _csv_row(result.path, *[""] * 7, result.error)
+            yield _csv_row(result.path, "", result.caption or "", *[""] * 5, result.error)
         else:
             heard = [tag for tag in result.tags if tag.score > 0]
             tags = ("; ".join(tag.label for tag in heard), "; ".join(f"{tag.score:.3f}" for tag in heard))

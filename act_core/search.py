@@ -7,7 +7,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-# Given the tokens so far [rows, length], strikes words from the next log-probabilities [rows, words], in place.
+# Given the tokens so far [rows, length], strikes words from the next log-probabilities [rows, words].
 Constraint = Callable[[Tensor, Tensor], None]
 
 

@@ -52,7 +52,7 @@ def read_text(path: Path) -> str:
 
 
 def read_table(path: Path, *, needs: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows under the header, which is the first row to have a column from each group of names in `needs`."""
+    """The rows under the header, which is the first row with a column from each group in `needs`."""
     text = read_text(path)
     headers = [found for delimiter in ",;\t|" if (found := _find_header(text, delimiter, needs))]
     if not headers:

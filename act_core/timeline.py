@@ -11,8 +11,10 @@ STEP_S = 0.32  # the time grid of every tag track
 
 # Words that name no sound, so that asking where they were heard has no answer.
 FUNCTION_WORDS = frozenset(
-    "a an the and or as while with then followed by before after of in on at to into from for over through along "  # noqa: SIM905
-    "is are be being it its their there has have some several".split()
+    """
+    a an the and or as while with then followed by before after of in on at to into from for over
+    through along is are be being it its their there has have some several
+    """.split()  # noqa: SIM905
 )
 
 

@@ -27,7 +27,8 @@ def describe_models() -> list[str]:
     models, default = installed_models(), default_model()
     width = max(len(EFFICIENTAT), *(len(model.name) for model in models))
     lines = [
-        f"{model.name:{width}}  {model.megabytes:4.0f} MB  {model.summary}{' (default)' * (model.name == default)}"
+        f"{model.name:{width}}  {model.megabytes:4.0f} MB  {model.summary}"
+        + " (default)" * (model.name == default)
         for model in models
     ]
     if default != EFFICIENTAT:

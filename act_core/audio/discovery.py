@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 AUDIO_EXTENSIONS = frozenset(
-    "3g2 3gp aac ac3 adts aif aifc aiff alac amr ape au avi bwf caf dff dsf dts dv eac3 flac flv gsm m2ts m4a m4b "  # noqa: SIM905
-    "m4r m4v mka mkv mov mp2 mp3 mp4 mpc mpeg mpg mts mxf oga ogg ogv opus ra rf64 rm snd sph spx tta voc vob w64 "
-    "wav wave weba webm wma wmv wv".split()
+    """
+    3g2 3gp aac ac3 adts aif aifc aiff alac amr ape au avi bwf caf dff dsf dts dv eac3 flac flv gsm m2ts
+    m4a m4b m4r m4v mka mkv mov mp2 mp3 mp4 mpc mpeg mpg mts mxf oga ogg ogv opus ra rf64 rm snd sph spx
+    tta voc vob w64 wav wave weba webm wma wmv wv
+    """.split()  # noqa: SIM905
 )
 # For recordings whose extension is wrong or missing: (offset, bytes).
 _SIGNATURES = (

@@ -13,9 +13,8 @@ from act_core.audio.stream import Samples, Stream
 from act_core.errors import AudioError
 
 COLUMNS = 1_400
-LONGEST_COLUMN_S = (
-    0.5  # past this (12 minutes in all), a column shows an excerpt, so that hours draw in seconds
-)
+# Past this (12 minutes in all), a column shows an excerpt, so that hours draw in seconds.
+LONGEST_COLUMN_S = 0.5
 EXCERPT_S = 0.2
 
 

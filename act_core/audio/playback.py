@@ -15,7 +15,7 @@ REPORTS_PER_S = 40
 
 
 def play(path: str, start_s: float, end_s: float | None, position: Callable[[float], None]) -> None:
-    """Block until the end, telling `position` the time that is being heard. Raising from it stops the sound."""
+    """Block until the end, telling `position` the time that is being heard. Raising from it stops."""
     with open_file(path) as source:
         rate_hz, channels = _best_format(source)
         blocks: Iterable[Samples] = source.blocks(start_s, end_s)

@@ -13,7 +13,7 @@ _open_streams: set[object] = set()
 
 @contextmanager
 def portaudio(*, rescan: bool = False) -> Iterator[Any]:
-    """The sounddevice module, for one thread at a time. `rescan` finds devices plugged in since the last time."""
+    """The sounddevice module, for one thread at a time. `rescan` finds newly plugged devices."""
     with _lock:
         try:
             import sounddevice
@@ -23,9 +23,8 @@ def portaudio(*, rescan: bool = False) -> Iterator[Any]:
                 "Install it: sudo apt-get install libportaudio2 (on Fedora and Arch: portaudio)"
             ) from error
         try:
-            if (
-                rescan and not _open_streams
-            ):  # PortAudio lists devices only as it starts, which ends any stream
+            # PortAudio lists devices only as it starts, and starting again would end any stream.
+            if rescan and not _open_streams:
                 sounddevice._terminate()
                 sounddevice._initialize()
             yield sounddevice

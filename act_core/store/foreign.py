@@ -26,9 +26,8 @@ def read_weights(file: io.BufferedReader | io.BytesIO) -> dict[str, Tensor]:
     weights = content.get("model", content) if isinstance(content, dict) else None
     if not isinstance(weights, dict) or not all(isinstance(value, Tensor) for value in weights.values()):
         raise ValueError("it holds no model weights")
-    return {
-        str(key).removeprefix("module."): value for key, value in weights.items()
-    }  # DataParallel's prefix
+    # Training on several GPUs leaves this prefix.
+    return {str(key).removeprefix("module."): value for key, value in weights.items()}
 
 
 def read_word_list(data: bytes) -> list[str]:

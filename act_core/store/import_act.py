@@ -42,8 +42,8 @@ _WRITER_KEYS = {
 }
 _CARD = """# ACT, imported from {source}
 
-The Audio Captioning Transformer of Mei, Liu, Huang, Plumbley and Wang (DCASE Workshop 2021), with {depth} decoder
-layers and {heads} heads. Its terms are those of the checkpoint that it came from.
+The Audio Captioning Transformer of Mei, Liu, Huang, Plumbley and Wang (DCASE Workshop 2021), with
+{depth} decoder layers and {heads} heads. Its terms are those of the checkpoint that it came from.
 """
 
 

@@ -7,7 +7,8 @@ _ROOT = Path(__file__).parent
 BUILTIN_MODEL = _ROOT / "builtin"
 CLASS_TABLE = _ROOT / "tables" / "audioset.tsv"
 ICON = _ROOT / "icon.svg"
+SAMPLES = _ROOT / "samples"
 
 
 def sample_sounds() -> list[Path]:
-    return sorted((_ROOT / "samples").glob("*.ogg"))
+    return sorted(SAMPLES.glob("*.ogg"))

@@ -75,7 +75,7 @@ class SceneComposer:
 
 
 def _loud_crop(wave: Wave, length: int, random: np.random.Generator) -> Wave:
-    """A random crop that holds a loud moment, since much of a clip may lack the sound that it is labelled with."""
+    """A random crop that holds a loud moment, since much of a clip may lack its labelled sound."""
     if len(wave) <= length:
         return wave
     loudness = np.abs(wave[: len(wave) // 160 * 160].astype(np.float64)).reshape(-1, 160).mean(1) ** 2 + 1e-12

@@ -1,4 +1,4 @@
-"""Captions with the sounds behind them: people's captions parsed, and further ones composed for every class."""
+"""Captions with the sounds behind them: people's captions parsed, and others composed for every class."""
 
 import re
 from collections.abc import Sequence
@@ -25,9 +25,7 @@ class Story:
     words: tuple[str, ...]
     turns: dict[int, int | None]  # each class heard, and its place in the order of events (None: throughout)
     named_by: dict[int, int]  # word position to the class that it names
-    faint: frozenset[int] = (
-        frozenset()
-    )  # in the words but not in the clip's labels: a tagger may barely hear it
+    faint: frozenset[int] = frozenset()  # in the words but not the labels: a tagger may barely hear it
     composed: bool = False
 
     @property
@@ -61,7 +59,7 @@ def without_speaker(caption: str, labels: Sequence[int]) -> Story | None:
 
 
 def compose_story(labels: Sequence[int], random: Random, *, in_sequence: bool = False) -> Story:
-    """A clause for each of up to three sounds: the most specific ones, and none that repeats another's words."""
+    """A clause for each of up to three sounds: the most specific, and none repeating another's words."""
     implied = ancestors(labels)
     specific = [label for label in labels if label not in implied]
     events = [label for label in specific if not _is_setting(label)] or specific[:1]

@@ -97,7 +97,7 @@ def train_decoder(
             reduction="sum",
             label_smoothing=recipe.label_smoothing,
         )
-        # A word is taught to attend to the sound that it names, so that the window can show where it was heard.
+        # A word is taught to attend to the sound that it names, so the window can show where it was heard.
         targets = _pad(list(map(_attention_targets, stories, heard))).to(device)
         looks = functional.nll_loss(
             (attention + 1e-6).log().flatten(0, 1), targets.flatten(), reduction="sum"

@@ -1,0 +1,56 @@
+"""What the window remembers between runs. docs/storage.md gives the format."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from act_core.errors import CaptionerError, cause_of
+from act_core.options import LIMITS, Options
+from act_core.storage import home, staged
+from act_core.tables import TableError, read_text
+
+Appearance = Literal["system", "light", "dark"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="allow")  # a later release's keys survive a save
+
+    format_version: int = 1
+    model: str | None = None  # None: the best one installed
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    beam_size: int = Field(Options.beam_size, ge=LIMITS["beam_size"][0], le=LIMITS["beam_size"][-1])
+    appearance: Appearance = "system"
+    microphone: str | None = None  # None: the system's default
+    geometry: str = ""
+
+    @classmethod
+    def load(cls) -> Self:
+        """A value that makes no sense takes its default, and the others are kept."""
+        stored = None
+        with suppress(TableError, ValueError):
+            stored = json.loads(read_text(_file()))
+        if not isinstance(stored, dict):
+            return cls()
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            wrong = {problem["loc"][0] for problem in error.errors()}
+            return cls.model_validate({key: value for key, value in stored.items() if key not in wrong})
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    def save(self) -> None:
+        try:
+            home().mkdir(parents=True, exist_ok=True)
+            with staged(_file()) as partial:
+                partial.write_text(json.dumps(self.model_dump(), indent=2) + "\n", encoding="ascii")
+        except OSError as error:
+            raise CaptionerError(f"{_file()}: the settings could not be saved: {cause_of(error)}") from error
+
+
+def _file() -> Path:
+    return home() / "settings.json"

@@ -1,0 +1,143 @@
+"""Moving about a sound: zoom, scroll, clicks and regions, with the visible part redrawn in detail."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from act_app.window.parts import column, row
+from act_app.window.plots.tracks import Tracks
+from act_app.window.tasks import Task
+from act_app.window.theme import Theme
+from act_core.audio.overview import Overview, draw_overview
+
+CLOSEST_S = 0.02
+SHORTEST_REGION_S = 0.05
+SETTLE_MS = 120
+
+
+class Navigator(QWidget):
+    drawn = Signal(object)  # the Overview of the whole sound
+    sought = Signal(float)
+    region_changed = Signal(object)  # (start_s, end_s), or None
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.tracks, self._task, self._path = Tracks(theme), Task(self), ""
+        self.duration_s, self.view = 1.0, (0.0, 1.0)
+        self.region: tuple[float, float] | None = None
+        self._bar = QScrollBar(Qt.Orientation.Horizontal)
+        self._bar.setAccessibleName("Time")
+        self._bar.actionTriggered.connect(
+            lambda: self._scroll(self._bar.sliderPosition() / 1000 - self.view[0])
+        )
+        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settled.timeout.connect(self._draw_close_up)
+        for plot in self.tracks.rows:
+            plot.vb.clicked.connect(
+                self._click_caption if plot.vb is self.tracks.captions.getViewBox() else self._click
+            )
+            plot.vb.dragged.connect(self._drag)
+            plot.vb.zoomed.connect(self._zoom)
+            plot.vb.scrolled.connect(self._scroll)
+        under = row(self._bar)
+        under.setContentsMargins(self.tracks.gutter, 0, 0, 0)
+        self.setLayout(column(self.tracks, under, spacing=0))
+        self.setMinimumHeight(250)
+
+    def open(self, path: str | None) -> None:
+        self.clear_region()
+        self._task.cancel()
+        self.tracks.draw_whole(None)
+        self._path = path or ""
+        if path:
+            self._task.start(lambda run: draw_overview(path, checkpoint=run.check), then=self._show_whole)
+
+    def set_duration(self, duration_s: float) -> None:
+        """Decoding gives the true length, where a header may have been wrong."""
+        whole = self.tracks.whole
+        if whole and abs(whole.end_s - duration_s) > 0.1:
+            path = self._path
+            self._task.start(
+                lambda run: draw_overview(path, 0, duration_s, checkpoint=run.check), self._show_whole
+            )
+
+    def zoom_in(self) -> None:
+        self._zoom(0.5, sum(self.region or self.view) / 2)
+
+    def zoom_out(self) -> None:
+        self._zoom(2, sum(self.view) / 2)
+
+    def show_all(self) -> None:
+        self._look_at(0, self.duration_s)
+
+    def follow(self, time_s: float) -> None:
+        """Move the cursor, and turn the page as it leaves the view."""
+        self.tracks.draw_cursor(time_s)
+        start_s, end_s = self.view
+        if end_s < time_s < end_s + max(0.1, 0.05 * (end_s - start_s)):
+            self._scroll(time_s - start_s)
+
+    def clear_region(self) -> None:
+        self._select(None)
+
+    def _show_whole(self, overview: Overview) -> None:
+        self.duration_s = overview.end_s
+        self.tracks.draw_whole(overview)
+        self.show_all()
+        self.drawn.emit(overview)
+
+    def _look_at(self, start_s: float, length_s: float) -> None:
+        start_s = max(0, min(start_s, self.duration_s - length_s))
+        self.view = (start_s, start_s + length_s)
+        for plot in self.tracks.rows:
+            plot.setXRange(*self.view, padding=0)
+        self.tracks.draw_attention(None)
+        self._bar.setRange(0, round(1000 * (self.duration_s - length_s)))
+        self._bar.setPageStep(round(1000 * length_s))
+        self._bar.setSingleStep(round(100 * length_s))
+        self._bar.setValue(round(1000 * start_s))
+        self._bar.setEnabled(length_s < self.duration_s)
+        self._settled.start()
+
+    def _zoom(self, factor: float, around_s: float) -> None:
+        start_s, end_s = self.view
+        length_s = min(self.duration_s, max(CLOSEST_S, factor * (end_s - start_s)))
+        self._look_at(around_s - (around_s - start_s) * length_s / (end_s - start_s), length_s)
+
+    def _scroll(self, by_s: float) -> None:
+        self._look_at(self.view[0] + by_s, self.view[1] - self.view[0])
+
+    def _draw_close_up(self) -> None:
+        path, (start_s, end_s), whole = self._path, self.view, self.tracks.whole
+        if whole and end_s - start_s < 0.99 * self.duration_s:
+            self._task.cancel()
+            self._task.start(
+                lambda run: draw_overview(path, start_s, end_s, checkpoint=run.check),
+                self.tracks.draw_close_up,
+            )
+        elif whole:
+            self.tracks.draw_close_up(whole)
+
+    def _click(self, time_s: float) -> None:
+        if self.region and not self.region[0] <= time_s <= self.region[1]:
+            self.clear_region()
+        self.sought.emit(self._inside(time_s))
+
+    def _click_caption(self, time_s: float, height: float) -> None:
+        block = self.tracks.captions.block_at(time_s, height)
+        self._click(block.start if block and len(self.tracks.captions.blocks) > 1 else time_s)
+
+    def _drag(self, from_s: float, to_s: float, finished: bool) -> None:
+        start_s, end_s = sorted(map(self._inside, (from_s, to_s)))
+        self.tracks.draw_region((start_s, end_s))
+        if finished:
+            self._select((start_s, end_s) if end_s - start_s >= SHORTEST_REGION_S else None)
+            self.sought.emit(start_s)
+
+    def _select(self, region: tuple[float, float] | None) -> None:
+        self.tracks.draw_region(region)
+        if region != self.region:
+            self.region = region
+            self.region_changed.emit(region)
+
+    def _inside(self, time_s: float) -> float:
+        return min(max(0, time_s), self.duration_s)

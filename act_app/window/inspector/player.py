@@ -1,0 +1,45 @@
+"""Where the sound is playing, and whether it is."""
+
+from PySide6.QtCore import QObject, Signal
+
+from act_app.window.tasks import Task
+from act_core.audio.playback import play
+
+
+class Player(QObject):
+    moved = Signal(float)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.task = Task(self)
+        self.position_s = 0.0
+        self._path: str | None = None
+        self._region: tuple[float, float] | None = None
+
+    def open(self, path: str | None) -> None:
+        self.task.cancel()
+        self._path = path
+        self._move(0)
+
+    def keep_to(self, region: tuple[float, float] | None) -> None:
+        self._region = region
+
+    def toggle(self) -> None:
+        if self.task.busy:
+            self.task.cancel()
+        elif path := self._path:
+            start_s, (first_s, end_s) = self.position_s, self._region or (0, None)
+            self.task.start(
+                lambda run: play(path, start_s, end_s, lambda time_s: run.tell(self._move, time_s)),
+                then=lambda _: self._move(first_s),
+            )
+
+    def seek(self, time_s: float) -> None:
+        self._move(time_s)
+        if self.task.busy:
+            self.task.cancel()
+            self.toggle()
+
+    def _move(self, time_s: float) -> None:
+        self.position_s = time_s
+        self.moved.emit(time_s)

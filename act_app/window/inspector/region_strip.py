@@ -1,0 +1,45 @@
+"""The caption of the part that was dragged over or, until then, a hint of what the mouse can do."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QApplication, QFrame
+
+from act_app.window.parts import Label, ShortenedLabel, button, restyle, row, tip
+from act_app.window.theme import Theme
+from act_core.exports import Failure, Result, clock
+
+HINT = "Drag to caption a part  ·  Scroll to zoom  ·  Point at a word to see where it was heard"
+
+
+class RegionStrip(QFrame):
+    def __init__(self, theme: Theme, clear: Callable[[], None]) -> None:
+        super().__init__()
+        self._times, self.caption = Label(role="heading"), ShortenedLabel()
+        self._copy = button(theme, "Copy this part's caption", "content-copy", self._copy_caption, "flat")
+        self._clear = button(theme, "Clear the region", "close", clear, "flat")
+        layout = row(self._times, self.caption, self._copy, self._clear, grow=self.caption)
+        layout.setContentsMargins(10, 2, 2, 2)
+        layout.addStrut(self._clear.sizeHint().height())
+        self.setLayout(layout)
+        self.show_region(None)
+
+    def show_region(self, region: tuple[float, float] | None) -> None:
+        self._times.say(" – ".join(clock(time_s, decimals=1) for time_s in region or ()))
+        self._say("Listening…" if region else HINT, "muted")
+        self._clear.setVisible(region is not None)
+        restyle(self, "role", "strip" if region else "")
+
+    def show_result(self, result: Result) -> None:
+        if isinstance(result, Failure):
+            self._say(result.error, "error")
+        else:
+            self._say(result.caption, "")
+            self._copy.show()
+
+    def _say(self, text: str, role: str) -> None:
+        self.caption.say(text, role)
+        self.caption.setToolTip(tip(text))
+        self._copy.hide()
+
+    def _copy_caption(self) -> None:
+        QApplication.clipboard().setText(self.caption.text())

@@ -1,0 +1,31 @@
+"""A strip for messages, which stay until they are dismissed and never block the window."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from act_app.window.parts import Label, button, row
+from act_app.window.theme import Theme
+
+MOST_SHOWN = 3
+
+
+class Notices(QFrame):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.messages: list[str] = []
+        self._label = Label(wrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = row(self._label, button(theme, "Dismiss", "close", self.dismiss, "flat"), grow=self._label)
+        layout.setContentsMargins(14, 6, 6, 6)
+        self.setLayout(layout)
+        self.setProperty("role", "strip")
+        self.hide()
+
+    def say(self, message: str) -> None:
+        self.messages = [*(other for other in self.messages if other != message), message][-MOST_SHOWN:]
+        self._label.setText("\n".join(self.messages))
+        self.show()
+
+    def dismiss(self) -> None:
+        self.messages = []
+        self.hide()

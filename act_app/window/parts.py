@@ -1,0 +1,106 @@
+"""Small widgets that the pages share. Their text is always shown as text, never as markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
+
+from act_app.sounds import printable
+from act_app.window.theme import Theme
+
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", role: str = "", *, wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(printable(text))
+
+    def say(self, text: str, role: str | None = None) -> None:
+        """Show this text, or take up no room if there is none."""
+        self.setText(text)
+        self.setVisible(bool(text))
+        if role is not None:
+            restyle(self, "role", role)
+
+
+class ShortenedLabel(Label):
+    """One line, which loses its middle where it does not fit."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def button(theme: Theme, text: str, icon: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    """A flat button shows its icon alone, and its text as a tip."""
+    made = QPushButton("" if role == "flat" else f" {text}" if icon else text)
+    made.setProperty("role", role)
+    made.setAccessibleName(text)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    made.setIconSize(QSize(18, 18))
+    made.clicked.connect(lambda: action())
+    if role == "flat":
+        made.setToolTip(text)
+    if icon:
+        theme.decorate(made, icon)
+    return made
+
+
+def row(*items: Item, grow: Item = None, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, grow, spacing, margin)
+
+
+def column(*items: Item, grow: Item = None, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, grow, spacing, margin)
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet reads."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def tip(text: str) -> str:
+    """Qt takes a tool tip for markup if it looks like any, so this is markup that shows `text` as it is."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(printable(text))}</p>" if text else ""
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, spacing: int, margin: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, int(item is grow))
+        else:
+            box.addWidget(item, int(item is grow))
+    return box

@@ -1,0 +1,1 @@
+"""Waveforms, spectrograms and lanes on a time axis, drawn with pyqtgraph."""

@@ -1,0 +1,91 @@
+"""A lane of labelled blocks, such as captions or tags. Only those in view are painted."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from act_app.window.parts import tip
+from act_app.window.theme import Theme
+from act_core.timeline import STEP_S, Event
+
+
+class Block(NamedTuple):
+    start: float
+    end: float
+    row: int
+    text: str
+    strength: float = 1
+
+
+def stack_events(events: Sequence[Event], rows: int) -> list[Block]:
+    """The strongest events first, each in a free row: its label's last one if possible."""
+    taken = np.zeros((rows, math.ceil(max((event.end for event in events), default=0) / STEP_S) + 1), bool)
+    last_row: dict[str, int] = {}
+    blocks = []
+    for event in sorted(events, key=lambda event: -event.score):
+        steps = slice(round(event.start / STEP_S), math.ceil(event.end / STEP_S - 1e-6))
+        free = np.flatnonzero(~taken[:, steps].any(1)).tolist()
+        if free:
+            row = last_row[event.label] = (
+                last_row[event.label] if last_row.get(event.label) in free else free[0]
+            )
+            taken[row, steps] = True
+            blocks.append(Block(event.start, event.end, row, event.label, event.score))
+    return blocks
+
+
+class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
+    """Its view must run from 0 at the top to `rows` at the bottom."""
+
+    def __init__(self, theme: Theme, rows: int, *, filled: bool) -> None:
+        super().__init__()
+        self._theme, self.rows, self._filled = theme, rows, filled
+        self.show_blocks([])
+
+    def show_blocks(self, blocks: Iterable[Block]) -> None:
+        self.prepareGeometryChange()
+        self.blocks = list(blocks)
+        self._spans = np.array([block[:3] for block in self.blocks]).reshape(-1, 3)
+        self.update()
+
+    def block_at(self, time_s: float, row: float) -> Block | None:
+        starts, ends, rows = self._spans.T
+        found = np.flatnonzero((starts <= time_s) & (time_s < ends) & (rows == math.floor(row)))
+        return self.blocks[found[0]] if len(found) else None
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, self._spans[:, 1].max(initial=0), self.rows)
+
+    def hoverEvent(self, event: Any) -> None:
+        block = None if event.isExit() else self.block_at(event.pos().x(), event.pos().y())
+        self.setToolTip(tip(block.text) if block else "")
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        colours, view, to_pixels = self._theme.colours, self.viewRect(), painter.transform()
+        starts, ends, rows = self._spans.T
+        seen = np.flatnonzero((ends > view.left()) & (starts < view.right()))
+        # Hours of events crowd into each pixel, and one of them is enough.
+        pixels = np.column_stack([rows[seen], self._spans[seen, :2] * to_pixels.m11() // 2])
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for index in seen[np.unique(pixels, axis=0, return_index=True)[1]]:
+            start, end, row, text, strength = self.blocks[index]
+            box = to_pixels.mapRect(QRectF(start, row, end - start, 1).intersected(view)).adjusted(
+                0, 1, -1, -1
+            )
+            box.setWidth(max(1.5, box.width()))
+            fill = QColor(colours.accent if self._filled else colours.muted)
+            fill.setAlphaF(0.1 + 0.2 * strength)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            painter.drawRoundedRect(box, 4, 4)
+            if box.width() > 36:
+                box.adjust(6, 0, -2, 0)
+                painter.setPen(QColor(colours.text))
+                shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)

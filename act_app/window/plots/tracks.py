@@ -1,0 +1,137 @@
+"""A sound's four rows: waveform, spectrogram, captions and tags. It draws what it is given."""
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
+
+from act_app.window.plots.canvas import Canvas
+from act_app.window.plots.gestures import TimeView
+from act_app.window.plots.lane import Block, Lane, stack_events
+from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
+from act_app.window.theme import Theme
+from act_core.audio.overview import COLUMNS, Overview
+from act_core.timeline import STEP_S, Timeline, WordAttention
+
+TAG_ROWS = 3
+DARKEST_SHADE = 215  # of 255
+
+
+class Tracks(Canvas):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        line = self.fontMetrics().height() + 7
+        self.whole: Overview | None = None
+        self._wave_row = self.add_row(TimeView(), stretch=1)
+        self._spectrum_row = self.add_row(TimeView(), stretch=4)
+        self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
+        self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
+        self.rows[-1].showAxis("bottom")
+        self._wave_row.setMinimumHeight(2 * line)
+        self._wave_row.setPreferredHeight(2 * line)
+        self._spectrum_row.setYRange(0, 1)
+        self._spectrum_row.vb.sigResized.connect(self._label_frequencies)
+
+        self.waveform = pyqtgraph.PlotCurveItem()
+        self._wave_row.addItem(self.waveform)
+        # The whole file stays under the close-up, so that scrolling never shows a gap.
+        self.spectrogram, self.close_up, self.shade = Spectrogram(), Spectrogram(), pyqtgraph.ImageItem()
+        for item in (self.spectrogram, self.close_up, self.shade):
+            self._spectrum_row.addItem(item)
+        self._regions = [pyqtgraph.LinearRegionItem(movable=False) for _ in range(2)]
+        self._cursors = [pyqtgraph.InfiniteLine() for _ in self.rows]
+        for plot, item in (
+            *zip(self.rows, self._regions, strict=False),
+            *zip(self.rows, self._cursors, strict=True),
+        ):
+            item.setZValue(10)
+            plot.addItem(item, ignoreBounds=True)
+        self.setAccessibleName("Waveform, spectrogram, captions and tags")
+        self.recolour()
+        self.draw_region(None)
+
+    def draw_whole(self, overview: Overview | None) -> None:
+        self.whole = overview
+        self.close_up.clear()
+        self.spectrogram.clear()
+        self.waveform.clear()
+        if overview:
+            self._top_db = max(float(overview.decibels.max()), -60)
+            self.spectrogram.draw(overview.decibels, overview.start_s, overview.end_s, top_db=self._top_db)
+            self._draw_waveform(overview)
+            peak = max(float(np.abs(overview.extremes).max()), 1e-3)
+            self._wave_row.setYRange(-1.05 * peak, 1.05 * peak)
+            self._wave_row.getAxis("left").setTicks([[(y, f"{y:.2g}") for y in (-peak, 0, peak)]])
+            self._label_frequencies()
+
+    def draw_close_up(self, overview: Overview) -> None:
+        self.close_up.draw(overview.decibels, overview.start_s, overview.end_s, top_db=self._top_db)
+        self._draw_waveform(overview)
+
+    def draw_timeline(self, timeline: Timeline | None) -> None:
+        segments, events = (timeline.segments, timeline.events) if timeline else ((), ())
+        self.captions.show_blocks(
+            Block(segment.start, segment.end, 0, segment.caption) for segment in segments
+        )
+        self.tags.show_blocks(stack_events(events, TAG_ROWS))
+
+    def draw_attention(self, attention: WordAttention | None) -> None:
+        """Darken the spectrogram wherever the decoder did not listen."""
+        self.shade.setVisible(attention is not None)
+        if attention:
+            start_s, end_s = self._spectrum_row.viewRange()[0]
+            edges = np.floor((np.linspace(start_s, end_s, COLUMNS + 1) - attention.start) / STEP_S).astype(
+                int
+            )
+            weights = np.pad(attention.weights.astype(np.float32), 1)  # no weight before or after
+            # The most in each column, so that a bark in an hour's recording still shows.
+            lit = np.maximum.reduceat(weights, (edges + 1).clip(0, len(weights) - 1))[:-1]
+            shade = np.zeros((COLUMNS, 1, 4), np.uint8)
+            shade[:, 0] = np.where(lit[:, None] > 0.5, 255, 0)
+            shade[:, 0, 3] = np.where(lit > 0.5, 90 * (lit - 0.5), 2 * DARKEST_SHADE * (0.5 - lit))
+            self.shade.setImage(shade, levels=(0, 255), axisOrder="col-major")
+            self.shade.setRect(QRectF(start_s, 0, end_s - start_s, 1))
+
+    def draw_region(self, region: tuple[float, float] | None) -> None:
+        for item in self._regions:
+            item.setVisible(region is not None)
+            item.setRegion(region or (0, 0))
+
+    def draw_cursor(self, time_s: float) -> None:
+        for cursor in self._cursors:
+            cursor.setValue(time_s)
+
+    def recolour(self) -> None:
+        super().recolour()
+        colours = self.theme.colours
+        self.waveform.setPen(colours.accent)
+        for plot, cursor in zip(self.rows, self._cursors, strict=True):
+            cursor.setPen("#ffffff" if plot is self._spectrum_row else colours.text)
+        for region, colour in zip(self._regions, (colours.accent, "#ffffff"), strict=True):
+            wash = QColor(colour)
+            wash.setAlpha(48)
+            region.setBrush(wash)
+            for edge in region.lines:
+                edge.setPen(colour)
+
+    def _add_lane(self, name: str, lane: Lane, height: int) -> Lane:
+        plot = self.add_row(TimeView(), height=height)
+        plot.invertY()
+        plot.setYRange(0, lane.rows)
+        plot.getAxis("left").setTicks([[(0.5, name)]])
+        plot.addItem(lane, ignoreBounds=True)
+        return lane
+
+    def _draw_waveform(self, overview: Overview) -> None:
+        """A line that zigzags between each column's extremes: the close-up's, then the whole file's."""
+        assert self.whole is not None
+        coarse, fine = (
+            np.column_stack([np.linspace(o.start_s, o.end_s, o.extremes.size), o.extremes.ravel()])
+            for o in (self.whole, overview)
+        )
+        before, after = coarse[coarse[:, 0] < overview.start_s], coarse[coarse[:, 0] > overview.end_s]
+        self.waveform.setData(*np.concatenate([before, fine, after]).T)
+
+    def _label_frequencies(self) -> None:
+        if self.whole:
+            label_frequencies(self._spectrum_row, self.whole.rate_hz)

@@ -1,0 +1,65 @@
+"""The settings: model, device, beam size and appearance."""
+
+import sys
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+
+from act_app.settings import Settings
+from act_app.window.parts import Label, column
+from act_core.options import LIMITS
+from act_core.store.catalogue import default_model, installed_models
+
+APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, settings: Settings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._settings = settings
+        models = {model.name: f"{model.name} ({model.megabytes:.0f} MB)" for model in installed_models()}
+        gpu = {"mps": "Apple GPU (MPS)"} if sys.platform == "darwin" else {"cuda": "NVIDIA GPU (CUDA)"}
+        self.model = _choice({None: f"The best installed ({default_model()})", **models}, settings.model)
+        self.device = _choice({"auto": "A GPU if there is one", "cpu": "CPU", **gpu}, settings.device)
+        self.appearance = _choice(APPEARANCES, settings.appearance)
+        self.beam_size = QSpinBox(minimum=LIMITS["beam_size"][0], maximum=LIMITS["beam_size"][-1])
+        self.beam_size.setValue(settings.beam_size)
+
+        form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
+        form.addRow("&Model", self.model)
+        form.addRow("&Device", self.device)
+        form.addRow("&Beam size", self.beam_size)
+        form.addRow("", Label("A larger beam gives more alternatives, and is slower.", "muted"))
+        form.addRow("&Appearance", self.appearance)
+        note = Label(
+            "A new model, device or beam size captions the open sounds again. Your edits stay.",
+            "muted",
+            wrap=True,
+        )
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(form, note, buttons, spacing=16, margin=20))
+        self.setWindowTitle("Settings")
+
+    def chosen(self) -> Settings:
+        return self._settings.but(
+            model=self.model.currentData(),
+            device=self.device.currentData(),
+            beam_size=self.beam_size.value(),
+            appearance=self.appearance.currentData(),
+        )
+
+
+def _choice(texts: Mapping[str | None, str] | Mapping[str, str], current: str | None) -> QComboBox:
+    box = QComboBox()
+    for value, text in texts.items():
+        box.addItem(text, value)
+        if value == current:
+            box.setCurrentIndex(box.count() - 1)
+    if current not in texts:  # a model folder, or a choice made on another machine
+        box.addItem(str(current), current)
+        box.setCurrentIndex(box.count() - 1)
+    return box
