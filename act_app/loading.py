@@ -14,11 +14,14 @@ def load_captioner(settings: Settings) -> tuple["Captioner", list[str]]:
     """The captioner, and a notice for each setting that could not be followed. This takes seconds."""
     from act_core import Captioner
 
-    model, device, notices = settings.model, settings.device, []
+    model, device = settings.model, settings.device
+    notices: list[str] = []
     while True:
         try:
             return Captioner(model, device=device), notices
         except DeviceError as error:
+            if device == "auto":
+                raise
             device = "auto"
             notices.append(f"{error}. The device was chosen automatically.")
         except ModelError as error:

@@ -21,7 +21,7 @@ class Settings(BaseModel):
     format_version: int = 1
     model: str | None = None  # None: the best one installed
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    beam_size: int = Field(Options.beam_size, ge=LIMITS["beam_size"][0], le=LIMITS["beam_size"][-1])
+    beam_size: int = Field(default=Options.beam_size, ge=LIMITS["beam_size"][0], le=LIMITS["beam_size"][-1])
     appearance: Appearance = "system"
     microphone: str | None = None  # None: the system's default
     geometry: str = ""

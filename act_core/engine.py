@@ -95,15 +95,12 @@ class Engine:
 
     def _memory(self, passages: Sequence[Passage]) -> Memory:
         bridge = self.model.writer.bridge
-        memory: Memory
         if isinstance(bridge, TagBridge):
-            memory = bridge([passage.sounds() for passage in passages])
-        else:
-            logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
-            tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
-            present = torch.arange(tokens.shape[1]) < torch.tensor([[len(clip)] for clip in logits])
-            memory = bridge(tokens)._replace(present=present.to(tokens.device))
-        return memory
+            return bridge.forward([passage.sounds() for passage in passages])
+        logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
+        tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
+        present = torch.arange(tokens.shape[1]) < torch.tensor([[len(clip)] for clip in logits])
+        return bridge.forward(tokens)._replace(present=present.to(tokens.device))
 
     def _search(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
         writer = self.model.writer

@@ -58,8 +58,8 @@ def find_changes(track: Scores) -> list[int]:
         change[step] = 1 - likeness(past.mean(0), future.mean(0))
         change[step] *= 1 + 0.2 * (1 - likeness(past[-2:].mean(0), future[:2].mean(0)))
     return [
-        int(step)
-        for step in np.flatnonzero(change >= MIN_CHANGE)
+        step
+        for step in map(int, np.flatnonzero(change >= MIN_CHANGE))
         if (low := max(0, step - MIN_SEGMENT_STEPS + 1)) + change[low : step + MIN_SEGMENT_STEPS].argmax()
         == step
     ]

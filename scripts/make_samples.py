@@ -22,7 +22,7 @@ def times(seconds: float) -> Wave:
 def noise(seconds: float, low_hz: float, high_hz: float) -> Wave:
     band = butter(2, (low_hz, high_hz), "bandpass", fs=RATE_HZ, output="sos")
     wave: Wave = sosfilt(band, random.standard_normal(len(times(seconds))))
-    return wave / wave.std()
+    return wave / float(wave.std())
 
 
 def glide(pitch_hz: Wave, harmonics: list[float]) -> Wave:
@@ -52,7 +52,7 @@ def arrange(seconds: float, sounds: list[tuple[float, Wave]]) -> Wave:
 def in_a_place(wave: Wave, echo_s: float, wet: float) -> Wave:
     tail = noise(echo_s, 100, 6_000) * np.exp(-6 * times(echo_s) / echo_s)
     heard: Wave = wave + wet * fftconvolve(wave, tail / np.linalg.norm(tail))[: len(wave)]
-    return heard / np.abs(heard).max() + 0.002 * noise(len(wave) / RATE_HZ, 40, 3_000)
+    return heard / float(np.abs(heard).max()) + 0.002 * noise(len(wave) / RATE_HZ, 40, 3_000)
 
 
 def siren(seconds: float) -> Wave:

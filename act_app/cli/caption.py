@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Never
 
 from tqdm import tqdm
 
@@ -59,7 +60,7 @@ class Job:
         self.failed = True
         tqdm.write(f"error: {error}", file=sys.stderr)
 
-    def _caption(self, path: str, bar: "tqdm[None]", done: int) -> Result:
+    def _caption(self, path: str, bar: "tqdm[Never]", done: int) -> Result:
         def progress(heard_s: float, total_s: float | None) -> None:
             bar.update(done + (min(1, heard_s / total_s) if total_s else 0) - bar.n)
 

@@ -34,7 +34,9 @@ def launch(paths: Sequence[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
-    QTimer.singleShot(0, lambda: (window.session.use(window.settings), window.session.open(paths)))
+    app.processEvents()  # the first frame, before the model's libraries compete with it
+    window.session.use(window.settings)
+    window.session.open(paths)
     return app.exec()
 
 

@@ -39,7 +39,7 @@ class LivePage(QWidget):
             Label(role="warning", wrap=True),
         )
         self.spectrogram, self.tag_bars = ScrollingSpectrogram(theme), TagBars(theme, rows=7)
-        self.history = QListWidget(wordWrap=True)
+        self.history = QListWidget()
         self._lay_out()
         self._offer(None)
         self.microphones.activated.connect(self._choose)
@@ -50,6 +50,7 @@ class LivePage(QWidget):
     def _lay_out(self) -> None:
         self.microphones.setAccessibleName("Microphone")
         self.history.setAccessibleName("Earlier captions")
+        self.history.setWordWrap(True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption.setMinimumHeight(110)
         refresh = button(self._theme, "Look for microphones again", "refresh", self.scan, "flat")

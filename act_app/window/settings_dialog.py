@@ -19,7 +19,8 @@ class SettingsDialog(QDialog):
         self._settings = settings
         models = {model.name: f"{model.name} ({model.megabytes:.0f} MB)" for model in installed_models()}
         gpu = {"mps": "Apple GPU (MPS)"} if sys.platform == "darwin" else {"cuda": "NVIDIA GPU (CUDA)"}
-        self.model = _choice({None: f"The best installed ({default_model()})", **models}, settings.model)
+        best: dict[str | None, str] = {None: f"The best installed ({default_model()})"}
+        self.model = _choice(best | models, settings.model)
         self.device = _choice({"auto": "A GPU if there is one", "cpu": "CPU", **gpu}, settings.device)
         self.appearance = _choice(APPEARANCES, settings.appearance)
         self.beam_size = QSpinBox(minimum=LIMITS["beam_size"][0], maximum=LIMITS["beam_size"][-1])

@@ -50,9 +50,9 @@ class SndfileStream(Stream):
 
 
 class FfmpegStream(Stream):
-    def __init__(self, file: BinaryIO, cleanup: ExitStack, *, ignore_length: bool = False) -> None:
+    def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
         # With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL.
-        options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if ignore_length else {})
+        options = {"protocol_whitelist": "none"}
         self._container = cleanup.enter_context(
             av.open(file, "r", container_options=options, metadata_errors="replace")
         )
@@ -65,7 +65,7 @@ class FfmpegStream(Stream):
         else:
             duration_s = (self._container.duration or 0) / av.time_base
         super().__init__(rate_hz=stream.rate, channels=stream.channels, duration_s=duration_s or None)
-        self._length_is_exact = not ignore_length and self._states_length()
+        self._length_is_exact = self._states_length()
 
     def _states_length(self) -> bool:
         """Whether the length is this track's own, and not a guess from the bit rate or the picture's."""

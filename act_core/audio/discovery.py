@@ -28,7 +28,7 @@ def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
 
     A folder that cannot be listed is given as it is, so that opening it reports the failure.
     """
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(given) for given in paths):
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
             yield from map(str, _walk(Path(path), set()))
         else:

@@ -3,7 +3,7 @@
 import io
 import struct
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 MAX_CHANNELS = 256
 RATES_HZ = range(1_000, 768_001)
@@ -14,8 +14,22 @@ _MAX_OGG_PAGE = 65_307
 @dataclass(frozen=True)
 class Header:
     needs_ffmpeg: bool = False
-    wrong_length: bool = False  # the audio runs to the end of the file, whatever the header says
+    wrong_length_at: int | None = None  # where the header gives a length that the audio outruns
     warning: str | None = None
+
+
+class MendedFile(io.FileIO):
+    """Reads a wrong length as "unknown", so that a decoder goes on to the end. The file is not changed."""
+
+    wrong_length_at: int | None = None
+
+    def readinto(self, buffer: Any) -> int:
+        start = self.tell()
+        count = super().readinto(buffer) or 0
+        if (at := self.wrong_length_at) is not None:
+            for position in range(max(at, start), min(at + 4, start + count)):
+                buffer[position - start] = 0xFF
+        return count
 
 
 def check_format(*, rate_hz: int, channels: int) -> None:
@@ -56,7 +70,7 @@ def _inspect_wav(file: BinaryIO, size: int) -> Header:
             # A recorder that died leaves 0, a pipe leaves 0xFFFFFFFF, and past 4 GiB the length wraps.
             unfinished = (length == 0 and end < size and not more_chunks) or length == 0xFFFFFFFF
             if unfinished or size - end >= 1 << 32 or (size > 1 << 32 and end < size and not more_chunks):
-                return Header(needs_ffmpeg=True, wrong_length=True)
+                return Header(needs_ffmpeg=True, wrong_length_at=position + 4)
         elif end > size:
             problem = f"its {name.strip()!r} chunk claims to be larger than the file"
             if not found_audio:

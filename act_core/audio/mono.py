@@ -25,7 +25,8 @@ class Downmix:
         loudest = power.argmax()
         inverted = self._covariance[loudest] < -0.5 * np.sqrt(power * power[loudest])
         active = power >= 1e-6 * power[loudest]
-        return block @ (np.where(inverted, -1, 1) * active / active.sum()).astype(np.float32)
+        weights: Samples = (np.where(inverted, -1, 1) * active / active.sum()).astype(np.float32)
+        return block @ weights
 
 
 def to_mono(blocks: Iterable[Samples], *, from_hz: int, to_hz: int) -> Iterator[Samples]:
@@ -38,3 +39,5 @@ def to_mono(blocks: Iterable[Samples], *, from_hz: int, to_hz: int) -> Iterator[
         for block in chain([first], mono):
             yield resampler.resample_chunk(block - offset) + offset
         yield resampler.resample_chunk(first[:0], last=True) + offset
+        if len(first) * to_hz < from_hz:  # shorter than one sample at the new rate, but not empty
+            yield first[:1]

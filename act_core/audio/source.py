@@ -13,7 +13,7 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from act_core.audio.decoders import FfmpegStream, SndfileStream
-from act_core.audio.headers import check_format, inspect_header
+from act_core.audio.headers import MendedFile, check_format, inspect_header
 from act_core.audio.stream import ArrayStream, Stream
 from act_core.errors import AudioError, cause_of
 
@@ -40,13 +40,13 @@ def _open(path: Path, cleanup: ExitStack) -> Stream:
         raise ValueError("it is a pipe or a device, not a file")
     if status.st_size == 0:
         raise ValueError("the file is empty (0 bytes)")
-    raw = cleanup.enter_context(io.FileIO(path))
+    raw = cleanup.enter_context(MendedFile(path))
     # The decoders get the extension as a hint, and never a name that they might misread.
     raw.name = "audio" + (path.suffix.lower() if path.suffix[1:].isalnum() and path.suffix.isascii() else "")
-    file = io.BufferedReader(raw)
-    cleanup.callback(file.close)
+    header = inspect_header(raw)
+    raw.wrong_length_at = header.wrong_length_at
+    file = cleanup.enter_context(io.BufferedReader(raw))
 
-    header = inspect_header(file)
     stream: Stream | None = None
     if not header.needs_ffmpeg:
         file.seek(0)
@@ -55,7 +55,7 @@ def _open(path: Path, cleanup: ExitStack) -> Stream:
     if stream is None:
         file.seek(0)
         try:
-            stream = FfmpegStream(file, cleanup, ignore_length=header.wrong_length)
+            stream = FfmpegStream(file, cleanup)
         except (av.FFmpegError, OSError) as error:
             raise ValueError("it is not audio in a known format, or its header is damaged") from error
     if header.warning:

@@ -16,7 +16,7 @@ class Frozen(BaseModel):
 
 
 class MelConfig(Frozen):
-    rate_hz: int = Field(32_000, ge=8_000, le=96_000)
+    rate_hz: int = Field(default=32_000, ge=8_000, le=96_000)
     fft_size: Size = 1024
     window_size: Size = 1024
     hop_size: Size = 640

@@ -32,7 +32,7 @@ class Attention(nn.Module):
         self.out = nn.Linear(width, width)
 
     def _split(self, x: Tensor) -> Tensor:
-        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return torch.unflatten(x, -1, (self.heads, -1)).transpose(1, 2)
 
     def project(self, source: Tensor) -> KeysValues:
         return KeysValues(*map(self._split, self.key_value(source).chunk(2, dim=-1)))

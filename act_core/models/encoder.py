@@ -32,7 +32,7 @@ class ResNetStem(nn.Module):
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()
-        self.resnet = ResNet(BasicBlock, (2, 2, 2, 2), in_chans=1, num_classes=0)
+        self.resnet = ResNet(BasicBlock, (2, 2, 2, 2), in_chans=1, num_classes=0)  # type: ignore[arg-type]
         # The last stage halves frequency only, which leaves a token for each step of the tag track.
         for name in ("layer4.0.conv1", "layer4.0.downsample.0"):
             self.resnet.get_submodule(name).stride = (2, 1)  # type: ignore[assignment]

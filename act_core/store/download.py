@@ -11,7 +11,7 @@ from pathlib import Path
 from act_core.errors import ModelError, cause_of
 from act_core.storage import staged
 
-ByteProgress = Callable[[int, int], None]  # bytes fetched, and bytes in all
+ByteProgress = Callable[[int, int], object]  # bytes fetched, and bytes in all
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Navigator(QWidget):
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
         under = row(self._bar)
-        under.setContentsMargins(self.tracks.gutter, 0, 0, 0)
+        under.setContentsMargins(self.tracks.gutter, 0, 14, 0)
         self.setLayout(column(self.tracks, under, spacing=0))
         self.setMinimumHeight(250)
 

@@ -32,7 +32,7 @@ class Inspector(QFrame):
         )
         self.editor, self.plots, self.player = CaptionEditor(theme), Navigator(theme), Player(self)
         self.region, self.tag_bars = RegionStrip(theme, self.plots.clear_region), TagBars(theme, rows=5)
-        self.alternatives, self._time = QListWidget(wordWrap=True), Label(role="muted")
+        self.alternatives, self._time = QListWidget(), Label(role="muted")
         self.copy_button = button(theme, "Copy the caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
             theme, "Go back to the model's caption", "restore", lambda: self._replace(""), "flat"
@@ -60,6 +60,7 @@ class Inspector(QFrame):
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note.setIndent(5)
         self.alternatives.setAccessibleName("Other captions")
+        self.alternatives.setWordWrap(True)
         self.alternatives.setToolTip("Double-click a caption to use it")
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -78,9 +79,9 @@ class Inspector(QFrame):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(transport, plots, self.region, findings, grow=plots, spacing=6))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
-        heading = row(self.title, self.facts, grow=self.title)
-        heading.setContentsMargins(5, 0, 5, 0)
-        layout = column(heading, caption, self.note, self._body, grow=self._body, spacing=6, margin=14)
+        top = row(self.title, self.facts, grow=self.title)
+        top.setContentsMargins(5, 0, 5, 0)
+        layout = column(top, caption, self.note, self._body, grow=self._body, spacing=6, margin=14)
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
         self.setLayout(layout)
         self.setProperty("role", "card")
@@ -90,8 +91,8 @@ class Inspector(QFrame):
             return
         self.editor.commit()
         self.editor.clearFocus()
-        self.plots.open(sound and sound.path)
-        self.player.open(sound and sound.path)
+        self.plots.open(sound.path if sound else None)
+        self.player.open(sound.path if sound else None)
         self.sound = sound
         self.facts.setText("")
         if sound:

@@ -5,29 +5,30 @@ from typing import Any
 
 import pyqtgraph
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QFrame
 
 from act_app.window.theme import Theme
 from act_core.exports import clock
 
-_CLOCK_SPACINGS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400)
+_SPACINGS_S = (
+    *(milliseconds / 1000 for milliseconds in (1, 2, 5, 10, 20, 50, 100, 200, 500)),
+    *(unit_s * count for unit_s in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
+    *(3600 * hours for hours in (1, 2, 4, 12, 24)),
+)
 
 
 class TimeAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """Minutes and seconds, with ticks where a clock would have them."""
 
     def tickSpacing(self, first_s: float, last_s: float, pixels: float) -> list[tuple[float, float]]:
-        wanted_s = (last_s - first_s) / max(1, pixels) * self.fontMetrics.horizontalAdvance("0:00:00.00 ")
-        spacings = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, *_CLOCK_SPACINGS_S)
-        return [(next((spacing for spacing in spacings if spacing >= wanted_s), wanted_s), 0)]
+        label_pixels = QFontMetrics(self.font()).horizontalAdvance("0:00:00.00 ")
+        wanted_s = (last_s - first_s) / max(1, pixels) * label_pixels
+        return [(next((spacing for spacing in _SPACINGS_S if spacing >= wanted_s), wanted_s), 0)]
 
     def tickStrings(self, times_s: list[float], scale: float, spacing_s: float) -> list[str]:
         decimals = max(0, -math.floor(math.log10(spacing_s)))
         return ["-" * (time_s < 0) + clock(abs(time_s), decimals=decimals) for time_s in times_s]
-
-    @property
-    def fontMetrics(self) -> Any:
-        return pyqtgraph.QtGui.QFontMetrics(self.font())
 
 
 class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
@@ -36,7 +37,7 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         self.theme = theme
         self.rows: list[Any] = []
         self.gutter = self.fontMetrics().horizontalAdvance("Captions") + 12
-        self.ci.setContentsMargins(0, 6, 1, 0)
+        self.ci.setContentsMargins(0, 6, 14, 0)
         self.ci.setSpacing(6)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -44,7 +45,7 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         self.viewport().setAcceptDrops(False)
         theme.changed.connect(self.recolour)
 
-    def add_row(self, view: Any, *, stretch: int = 0, height: int = 0, time_axis: bool = False) -> Any:
+    def add_row(self, view: Any, *, stretch: int = 1, height: int = 0, time_axis: bool = False) -> Any:
         plot = self.addPlot(
             len(self.rows), 0, viewBox=view, axisItems={"bottom": TimeAxis("bottom")}, enableMenu=False
         )
@@ -53,8 +54,8 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         plot.showAxis("bottom", time_axis)
         plot.getAxis("left").setWidth(self.gutter)
         plot.getAxis("left").setStyle(tickLength=0, tickTextOffset=8, hideOverlappingLabels=False)
-        plot.getAxis("bottom").setStyle(tickLength=4, tickTextOffset=3)
-        self.ci.layout.setRowStretchFactor(len(self.rows), stretch)
+        plot.getAxis("bottom").setStyle(tickLength=4, tickTextOffset=3, hideOverlappingLabels=20)
+        self.ci.layout.setRowStretchFactor(len(self.rows), 0 if height else stretch)
         if height:
             plot.setFixedHeight(height)
         self.rows.append(plot)

@@ -19,6 +19,7 @@ TOP_DB = -15
 class ScrollingSpectrogram(Canvas):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
+        self._rate_hz, self._drawn_to = 48_000, 0
         self._plot = self.add_row(pyqtgraph.ViewBox(enableMouse=False, enableMenu=False), time_axis=True)
         self._image = Spectrogram()
         self._plot.addItem(self._image)
@@ -26,7 +27,6 @@ class ScrollingSpectrogram(Canvas):
         self._plot.vb.sigResized.connect(lambda: label_frequencies(self._plot, self._rate_hz))
         self.decibels = np.full((SHOWN_S * COLUMNS_PER_S, BANDS), -140, np.float32)
         self._ring: Ring | None = None
-        self._rate_hz, self._drawn_to = 48_000, 0
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._advance)
         self.setAccessibleName("Spectrogram of the last ten seconds")

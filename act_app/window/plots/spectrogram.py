@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetrics
 
 from act_core.audio.spectrum import to_mel
 from act_core.audio.stream import Samples
@@ -28,9 +28,9 @@ def label_frequencies(plot: Any, rate_hz: int) -> None:
     """Mark the top of the band, and round frequencies below it as far as they have room."""
     top_hz = rate_hz / 2
     ticks = [(1.0, top_hz)]
-    gap = 1.4 * pyqtgraph.QtGui.QFontMetrics(plot.font()).height() / max(1, plot.vb.height())
+    gap = 1.4 * QFontMetrics(plot.font()).height() / max(1, plot.vb.height())
     for hertz in reversed(_TICKS_HZ):
-        height = float(np.divide(to_mel(hertz), to_mel(top_hz)))
+        height = float(to_mel(hertz) / to_mel(top_hz))
         if gap <= height <= ticks[-1][0] - gap:
             ticks.append((height, hertz))
     labels = [

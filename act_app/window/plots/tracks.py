@@ -22,7 +22,7 @@ class Tracks(Canvas):
         super().__init__(theme)
         line = self.fontMetrics().height() + 7
         self.whole: Overview | None = None
-        self._wave_row = self.add_row(TimeView(), stretch=1)
+        self._wave_row = self.add_row(TimeView())
         self._spectrum_row = self.add_row(TimeView(), stretch=4)
         self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
         self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
@@ -61,7 +61,8 @@ class Tracks(Canvas):
             self._draw_waveform(overview)
             peak = max(float(np.abs(overview.extremes).max()), 1e-3)
             self._wave_row.setYRange(-1.05 * peak, 1.05 * peak)
-            self._wave_row.getAxis("left").setTicks([[(y, f"{y:.2g}") for y in (-peak, 0, peak)]])
+            marks = [(peak, f"{20 * np.log10(peak):z.0f} dB"), (0, "0")]
+            self._wave_row.getAxis("left").setTicks([marks])
             self._label_frequencies()
 
     def draw_close_up(self, overview: Overview) -> None:
@@ -88,7 +89,7 @@ class Tracks(Canvas):
             lit = np.maximum.reduceat(weights, (edges + 1).clip(0, len(weights) - 1))[:-1]
             shade = np.zeros((COLUMNS, 1, 4), np.uint8)
             shade[:, 0] = np.where(lit[:, None] > 0.5, 255, 0)
-            shade[:, 0, 3] = np.where(lit > 0.5, 90 * (lit - 0.5), 2 * DARKEST_SHADE * (0.5 - lit))
+            shade[:, 0, 3] = np.where(lit > 0.5, 70 * (lit - 0.5), 2 * DARKEST_SHADE * (0.5 - lit))
             self.shade.setImage(shade, levels=(0, 255), axisOrder="col-major")
             self.shade.setRect(QRectF(start_s, 0, end_s - start_s, 1))
 

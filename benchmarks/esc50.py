@@ -1,0 +1,32 @@
+"""Scoring on ESC-50's dev fold (Piczak), by the corpus's rules."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from act_training.corpus import read_clips, read_rows
+
+
+class Esc50:
+    def __init__(self, corpus: Path) -> None:
+        self.clips = [clip for clip in read_clips(corpus, "dev") if clip.source == "esc50"]
+        rows = read_rows(corpus / "esc50_words.csv", "category", "pattern")
+        self._patterns = {row["category"]: re.compile(row["pattern"]) for row in rows}
+
+    def top_1(self, scores: Sequence[NDArray[np.float32]]) -> list[bool]:
+        """Each category is scored by its first label."""
+        candidates = np.unique([clip.labels[0] for clip in self.clips])
+        chosen = candidates[np.stack(scores)[:, candidates].argmax(1)]
+        return [label == clip.labels[0] for label, clip in zip(chosen, self.clips, strict=True)]
+
+    def named(self, captions: Sequence[str]) -> tuple[list[bool], list[int]]:
+        """Whether each caption names its own category, and how many others it names."""
+        own, others = [], []
+        for clip, caption in zip(self.clips, captions, strict=True):
+            matched = {name for name, pattern in self._patterns.items() if pattern.search(caption.lower())}
+            own.append(clip.source_label in matched)
+            others.append(len(matched - {clip.source_label}))
+        return own, others

@@ -1,0 +1,37 @@
+"""Should EfficientAT hear a short sound repeated, or followed by zeros? python -m benchmarks.padding CORPUS."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from scipy.ndimage import uniform_filter1d
+
+from act_core import Captioner
+from act_core.audio.stream import Samples
+from benchmarks.esc50 import Esc50
+
+RATE_HZ = 32_000
+
+
+def loudest(wave: Samples, length: int) -> Samples:
+    middle = int(uniform_filter1d(wave**2, length, mode="constant").argmax())
+    return wave[np.clip(middle - length // 2, 0, len(wave) - length) :][:length]
+
+
+def main(corpus: Path) -> None:
+    engine, esc50 = Captioner("efficientat").engine, Esc50(corpus)
+    waves = [soxr.resample(*soundfile.read(clip.path, dtype="float32"), RATE_HZ) for clip in esc50.clips]
+    for seconds in (0.3, 1, 3):
+        cuts = [loudest(wave, round(seconds * RATE_HZ)) for wave in waves]
+        for name, padded in (
+            ("repeated", (np.resize(cut, 10 * RATE_HZ) for cut in cuts)),
+            ("zeros", (np.pad(cut, (0, 10 * RATE_HZ - len(cut))) for cut in cuts)),
+        ):
+            right = esc50.top_1([engine.hear([wave])[0].scores for wave in padded])
+            print(f"{seconds} s, {name}: top-1 {np.mean(right):.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

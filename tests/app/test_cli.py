@@ -1,0 +1,86 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from act_resources import SAMPLES, sample_sounds
+
+SIREN, BIRDS = SAMPLES / "siren.ogg", SAMPLES / "birds.ogg"
+
+
+def test_json_has_a_line_for_each_input_in_order(cli, tmp_path):
+    status, out, errors = cli(
+        "caption", SIREN, tmp_path / "gone.wav", "--format", "json", BIRDS, "--top-tags", 3
+    )
+    first, failed, last = map(json.loads, out.splitlines())
+    assert (status, first["path"], last["path"]) == (1, str(SIREN), str(BIRDS))
+    assert failed.keys() == {"path", "error"}
+    assert "gone.wav" in errors
+    assert list(first) == [
+        *("path", "duration", "model", "caption", "uncertain", "warnings"),
+        *("alternatives", "tags", "segments", "events", "speech"),
+    ]
+    assert [list(tag) for tag in first["tags"]] == 3 * [["label", "mid", "score"]]
+    assert list(first["alternatives"][0]) == ["caption", "score"]
+    assert first["segments"][0].keys() >= {"start", "end", "caption"}
+    assert list(first["events"][0]) == ["start", "end", "label", "score"]
+
+
+def test_a_name_with_a_leading_dash_is_a_file(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SIREN, "-take.ogg")
+    status, out, _ = cli("caption", "-take.ogg")
+    assert (status, out.startswith("-take.ogg: "), "siren" in out) == (0, True, True)
+
+
+def test_subtitles_of_several_files_go_into_a_folder(cli, tmp_path):
+    assert cli("caption", SIREN, BIRDS, SIREN, "--format", "vtt", "--output", tmp_path)[:2] == (0, "")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["birds.vtt", "siren (2).vtt", "siren.vtt"]
+    assert "siren" in (tmp_path / "siren.vtt").read_text()
+
+
+def test_the_output_file_chooses_the_format(cli, tmp_path):
+    assert cli("caption", SAMPLES, "--output", tmp_path / "all.csv")[0] == 0
+    assert len((tmp_path / "all.csv").read_text().splitlines()) == 1 + len(sample_sounds())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["caption"],
+        ["captoin"],
+        ["caption", SIREN, "--beam-size", "0"],
+        ["caption", SAMPLES, "--format", "srt"],
+        ["models"],
+    ],
+)
+def test_wrong_usage_exits_with_2(cli, arguments):
+    assert cli(*arguments)[:2] == (2, "")
+
+
+def test_an_unknown_model_is_a_message(cli):
+    status, _, errors = cli("caption", SIREN, "--model", "efficientat")
+    assert (status, "models get efficientat" in errors) == (1, True)
+
+
+def test_doctor_names_the_device_and_tries_a_caption(cli, sound_card):
+    status, out, _ = cli("doctor")
+    assert (status, "USB <mic>" in out, "Trial" in out) == (0, True, True)
+    assert "Why not a GPU" in out or "CUDA" in out or "MPS" in out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_with_no_display_the_samples_are_captioned_in_the_terminal(cli, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    status, out, errors = cli()
+    assert (status, "no display" in errors) == (0, True)
+    assert all(f"{sample}: " in out for sample in sample_sounds())
+
+
+def test_help_and_the_first_frame_need_no_torch():
+    code = "import sys, act_app.cli.main, act_app.window.launch; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], env=os.environ).returncode == 0

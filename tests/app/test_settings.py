@@ -1,0 +1,24 @@
+import json
+
+import pytest
+
+from act_app.settings import Settings
+
+
+def test_format_1_opens_and_keeps_keys_that_it_does_not_know(home):
+    stored = {"format_version": 1, "model": "mine", "device": "cpu", "beam_size": 5, "appearance": "dark"}
+    stored |= {"microphone": "USB", "geometry": "", "from_the_future": [1]}
+    (home / "settings.json").write_text(json.dumps(stored), encoding="utf-16")
+    Settings.load().but(beam_size=2).save()
+    assert json.loads((home / "settings.json").read_text()) == stored | {"beam_size": 2}
+
+
+def test_one_wrong_value_does_not_cost_the_others(home):
+    (home / "settings.json").write_text('{"beam_size": 900, "device": "cpu"}')
+    assert Settings.load() == Settings(device="cpu")
+
+
+@pytest.mark.parametrize("text", ["", "{", "[]"])
+def test_an_unreadable_file_gives_the_defaults(home, text):
+    (home / "settings.json").write_text(text)
+    assert Settings.load() == Settings()

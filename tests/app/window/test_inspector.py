@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from gestures import click, drag, drop, wheel
+from PySide6.QtCore import Qt
+from recordings import write
+
+from act_app.window.plots.lane import stack_events
+from act_core.timeline import Event
+
+
+@pytest.fixture
+def inspector(window, until, tmp_path, birds, siren):
+    """Showing four seconds of birds, then four of a siren."""
+    drop(window, write(tmp_path / "both.wav", np.concatenate([birds, siren])))
+    inspector = window.sounds.inspector
+    until(lambda: inspector.sound and inspector.sound.timeline and inspector.plots.tracks.whole)
+    return inspector
+
+
+def test_a_dragged_region_is_captioned_and_played_alone(inspector, until, qtbot, sound_card):
+    drag(inspector.plots.tracks, 7.5, 4.5)
+    assert inspector.plots.region == pytest.approx((4.5, 7.5), abs=0.05)
+    until(lambda: "siren" in inspector.region.caption.text())
+    assert "bird" not in inspector.region.caption.text().lower()
+    inspector.play_button.click()
+    until(lambda: not inspector.player.task.busy)
+    assert sum(map(len, sound_card.outputs[0].blocks)) / 44_100 == pytest.approx(3, abs=0.1)
+    qtbot.keyClick(inspector, Qt.Key.Key_Escape)
+    assert inspector.plots.region is None
+
+
+def test_a_click_seeks_and_the_space_bar_plays_from_there(inspector, until, qtbot):
+    times = []
+    inspector.player.moved.connect(times.append)
+    click(inspector.plots.tracks, 6)
+    qtbot.keyClick(inspector, Qt.Key.Key_Space)
+    until(lambda: not inspector.player.task.busy)
+    assert (times[0], times[-2], times[-1]) == pytest.approx((6, 8, 0), abs=0.05)
+    assert len(times) > 20
+
+
+def test_the_wheel_zooms_every_row_about_the_pointer_and_detail_follows(inspector, until):
+    tracks = inspector.plots.tracks
+    wheel(tracks, 2, 10)
+    start_s, end_s = inspector.plots.view
+    assert (end_s - start_s, 0.75 * start_s + 0.25 * end_s) == pytest.approx((8 * 0.8**10, 2), abs=0.05)
+    assert all(plot.viewRange()[0] == pytest.approx([start_s, end_s]) for plot in tracks.rows)
+    until(lambda: tracks.close_up.image is not None and tracks.close_up.image is not tracks.whole.decibels)
+    inspector.plots.show_all()
+    assert inspector.plots.view == (0, 8)
+
+
+def test_the_frequency_axis_ends_at_the_files_own_bandwidth(inspector):
+    assert (1, "22.1 kHz") in inspector.plots.tracks.rows[1].getAxis("left")._tickLevels[0]
+
+
+def test_pointing_at_a_word_lights_the_half_where_it_was_heard(inspector, qtbot):
+    editor, shade = inspector.editor, inspector.plots.tracks.shade
+
+    def point_at(text):
+        cursor = editor.textCursor()
+        cursor.setPosition(editor.toPlainText().lower().index(text) + 2)
+        qtbot.mouseMove(editor.viewport(), editor.cursorRect(cursor).center())
+
+    for word, half in (("bird", 0), ("siren", 1)):
+        point_at(word)
+        lit = (shade.image[:, 0, 0] > 0).reshape(2, -1).mean(1)
+        assert shade.isVisible()
+        assert lit[half] > 0.4 > lit[1 - half]
+    qtbot.mouseMove(editor.viewport(), editor.viewport().rect().bottomRight())
+    assert not shade.isVisible()
+
+
+def test_an_alternative_can_be_taken_and_undone(inspector):
+    before, item = inspector.sound.caption, inspector.alternatives.item(0)
+    inspector.alternatives.itemActivated.emit(item)
+    assert inspector.sound.edit == item.text()
+    inspector.editor.undo()
+    assert inspector.editor.toPlainText() == before
+
+
+def test_events_stack_by_strength_and_keep_their_row():
+    events = [
+        Event(0, 3.2, "Rain", 0.5),
+        Event(0, 0.64, "Dog", 0.9),
+        Event(0, 0.64, "Faint", 0.3),
+        Event(6.4, 8, "Rain", 0.4),
+    ]
+    assert [(block.text, block.row) for block in stack_events(events, 2)] == [
+        ("Dog", 0),
+        ("Rain", 1),
+        ("Rain", 1),
+    ]

@@ -1,0 +1,88 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import soundfile
+from hypothesis import settings
+
+from act_resources import SAMPLES
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("ACT_CAPTIONER_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "corpus").is_dir():
+        pytest.skip("../shared is absent: it holds the reference outputs and the corpus")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def captioner():
+    from act_core import Captioner
+
+    return Captioner("builtin", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def siren():
+    """Four seconds at 44.1 kHz."""
+    return soundfile.read(SAMPLES / "siren.ogg", dtype="float32", frames=4 * 44_100)[0]
+
+
+@pytest.fixture(scope="session")
+def birds():
+    return soundfile.read(SAMPLES / "birds.ogg", dtype="float32", frames=4 * 44_100)[0]
+
+
+@pytest.fixture(scope="session")
+def act_files(shared, tmp_path_factory):
+    """A seeded ACT_m in its authors' layout: act.pth, words_list.p and clip.wav."""
+    folder = tmp_path_factory.mktemp("act")
+    subprocess.run([sys.executable, "-B", shared / "act-reference" / "synthetic.py", folder], check=True)
+    yield folder
+    (folder / "act.pth").unlink()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process, and gives its status, output and errors."""
+    from act_app.cli.main import main
+
+    def run(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def sound_card(monkeypatch):
+    from sound_card import SoundCard
+
+    card = SoundCard()
+    monkeypatch.setitem(sys.modules, "sounddevice", card)
+    return card
+
+
+@pytest.fixture
+def release(monkeypatch):
+    from stand_in_release import serve_release
+
+    yield from serve_release(monkeypatch)

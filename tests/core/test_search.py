@@ -1,0 +1,52 @@
+import pytest
+import torch
+
+from act_core.models.config import DecoderConfig
+from act_core.models.decoder import Decoder, Memory
+from act_core.search import Search, beam_search, no_repeated_phrase
+
+START, END = 3, 1
+
+
+def plain_search(decoder, memory, search):
+    """One clip and one beam at a time, with the whole caption read afresh for each word."""
+    beams = [(0.0, [START])]
+    for _ in range(search.max_words):
+        candidates = []
+        for score, tokens in beams:
+            if tokens[-1] == END:
+                candidates.append((score, tokens))
+                continue
+            log_probs = decoder(torch.tensor([tokens]), memory)[0][0, -1].log_softmax(-1)
+            candidates += [(score + gain, [*tokens, word]) for word, gain in enumerate(log_probs.tolist())]
+        beams = sorted(candidates, reverse=True)[: search.beams]
+    ranked = [(score / (len(tokens) - 1) ** search.length_penalty, tokens[1:]) for score, tokens in beams]
+    return [(tuple(t for t in tokens if t != END), score) for score, tokens in sorted(ranked, reverse=True)]
+
+
+@pytest.mark.parametrize(("beams", "length_penalty"), [(1, 1), (3, 0), (3, 1), (5, 0.6), (12, 1)])
+@torch.inference_mode()
+def test_the_cached_batched_search_equals_a_plain_one(beams, length_penalty):
+    torch.manual_seed(1)
+    decoder = Decoder(DecoderConfig(bridge="paper", width=16, depth=2, heads=2, feed_forward=32), 9).eval()
+    decoder.output.weight *= 3
+    lengths, tokens = [2, 7, 4, 1], 4 * torch.randn(4, 7, 16)
+    present = torch.arange(7) < torch.tensor(lengths)[:, None]
+    search = Search(START, END, beams, max_words=7, length_penalty=length_penalty)
+
+    decoding = decoder.start(Memory(tokens, present), beams=beams, steps=7)
+    found = beam_search(decoding, search, clips=4, device=tokens.device)
+
+    for clip, length in enumerate(lengths):
+        alone = Memory(tokens[None, clip, :length], present[None, clip, :length])
+        expected = [
+            (words, pytest.approx(score, abs=1e-4)) for words, score in plain_search(decoder, alone, search)
+        ]
+        assert [(best.tokens, best.score) for best in found[clip]] == expected
+    assert beams == 1 or len({len(best.tokens) for clip in found for best in clip}) > 1, "some must end early"
+
+
+def test_only_the_word_that_would_repeat_a_phrase_is_struck():
+    log_probs = torch.zeros(2, 6)
+    no_repeated_phrase(torch.tensor([[0, 2, 3, 4, 2, 3], [0, 2, 3, 4, 5, 3]]), log_probs)
+    assert log_probs.isinf().nonzero().tolist() == [[0, 4]]

@@ -1,0 +1,43 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from act_core.tables import TableError, read_table
+
+NEEDS = [["file_name"], ["caption"]]
+cell = st.text("abcé \"',;", min_size=1, max_size=12).map(lambda text: " ".join(f"x{text}".split()))
+
+
+@given(
+    rows=st.lists(st.tuples(cell, cell), max_size=5),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    delimiter=st.sampled_from(",;\t"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    above=st.sampled_from([[], [["My sounds"], []]]),
+)
+def test_a_table_reads_the_same_however_it_was_saved(
+    tmp_path_factory, rows, encoding, delimiter, ending, above
+):
+    text, path = io.StringIO(), tmp_path_factory.mktemp("table") / "t.csv"
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
+    writer.writerows([*above, ["Caption", " File Name"], [], *rows, ["", ""]])
+    path.write_bytes(text.getvalue().encode(encoding))
+    assert [(row.cells["caption"], row.cells["file_name"]) for row in read_table(path, needs=NEEDS)] == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file_name,caption\na,b\nc,rain, then wind\n", "line 3: it has more cells"),
+        ('file_name,caption\na,"b\nc,d\ne,f\n', "line 2: a quotation mark"),
+        ("name,text\na,b\n", "no header row"),
+        ("file_name,caption,Caption\n", "two columns"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_its_line(tmp_path, text, message):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(TableError, match=message):
+        read_table(tmp_path / "t.csv", needs=NEEDS)

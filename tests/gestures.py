@@ -1,0 +1,51 @@
+"""What a user does to the window, as Qt's own events."""
+
+import os
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def drop(widget, *paths):
+    """Through the native window, so that Qt picks the receiver as it does for a real drop."""
+    data = QMimeData()
+    data.setUrls([QUrl.fromEncoded(os.fsencode(path.as_uri())) for path in paths])
+    place = widget.mapTo(widget.window(), widget.rect().center())
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+        event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+        QApplication.sendEvent(widget.window().windowHandle(), event)
+    return event
+
+
+def at_time(tracks, time_s):
+    return tracks.mapFromScene(tracks.rows[1].vb.mapViewToScene(QPointF(time_s, 0.5)))
+
+
+def click(tracks, time_s):
+    QTest.mouseClick(tracks.viewport(), LEFT, pos=at_time(tracks, time_s))
+
+
+def drag(tracks, start_s, end_s):
+    QTest.mousePress(tracks.viewport(), LEFT, pos=at_time(tracks, start_s))
+    for time_s in ((start_s + end_s) / 2, end_s):
+        QTest.qWait(30)  # pyqtgraph ignores moves that come faster
+        QTest.mouseMove(tracks.viewport(), at_time(tracks, time_s))
+    QTest.mouseRelease(tracks.viewport(), LEFT, pos=at_time(tracks, end_s))
+
+
+def wheel(tracks, time_s, notches):
+    place, view = at_time(tracks, time_s), tracks.viewport()
+    turn = (
+        QPoint(),
+        QPoint(0, 120 * notches),
+        Qt.MouseButton.NoButton,
+        PLAIN,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(view, QWheelEvent(place, view.mapToGlobal(place), *turn))

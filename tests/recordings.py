@@ -1,0 +1,42 @@
+"""Write test recordings in any format."""
+
+import av
+import numpy as np
+import soundfile
+import soxr
+
+RATE_HZ = 44_100
+
+
+def write(path, wave, rate_hz=RATE_HZ, **form):
+    with path.open("wb") as file:
+        wave = wave if rate_hz == RATE_HZ else soxr.resample(wave, RATE_HZ, rate_hz)
+        soundfile.write(file, wave, rate_hz, **{"format": "WAV"} | form)
+    return path
+
+
+def encode(path, wave, codec, *, picture=None, rate_hz=48_000):
+    """Through FFmpeg. `picture` is a video codec, and a `codec` of None leaves out the sound."""
+    with av.open(str(path), "w") as container:
+        video = picture and container.add_stream(picture, rate=1, width=32, height=32)
+        audio = codec and container.add_stream(codec, rate=rate_hz, layout="mono", bit_rate=128_000)
+        if video:
+            if picture == "png":
+                video.pix_fmt, video.disposition = "rgb24", av.stream.Disposition.attached_pic
+            container.mux(video.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
+            container.mux(video.encode())
+        if audio:
+            frame = av.AudioFrame.from_ndarray(soxr.resample(wave, RATE_HZ, rate_hz)[None], "fltp", "mono")
+            frame.rate, frame.pts = rate_hz, 0
+            container.mux(audio.encode(frame))
+            container.mux(audio.encode())
+    return path
+
+
+def patch(path, marker, offset, new):
+    """Overwrite the bytes at `offset` from the first `marker`."""
+    data = bytearray(path.read_bytes())
+    at = data.index(marker) + offset
+    data[at : at + len(new)] = new
+    path.write_bytes(data)
+    return path

@@ -1,0 +1,62 @@
+"""A stand-in for the sounddevice module, with a microphone that loops a wave."""
+
+import threading
+import time
+from types import SimpleNamespace
+
+import numpy as np
+
+
+class Stream:
+    def __init__(self, **members):
+        vars(self).update(members)
+
+
+class SoundCard:
+    class PortAudioError(Exception):
+        pass
+
+    def __init__(self):
+        self.plugged_in = True
+        self.room = np.zeros(44_100, np.float32)
+        self.output_rates = {44_100, 48_000}
+        self.outputs = []
+        self.default = SimpleNamespace(hostapi=0, device=[0, 0])
+        self._initialize()
+
+    def _terminate(self):
+        self._listed = False
+
+    def _initialize(self):
+        self._listed = self.plugged_in  # like PortAudio, it looks for devices only as it starts
+
+    def query_devices(self, kind=None):
+        device = {"name": "USB <mic>", "index": 0, "hostapi": 0, "default_samplerate": 44_100.0}
+        device |= {"max_input_channels": 2, "max_output_channels": 2}
+        return device if kind else [device] * self._listed
+
+    def check_output_settings(self, samplerate, **_):
+        if samplerate not in self.output_rates:
+            raise self.PortAudioError("Invalid sample rate")
+
+    def InputStream(self, callback, samplerate, channels, **_):
+        assert (samplerate, channels) == (44_100, 2), "the only format that it offers"
+        closed = threading.Event()
+
+        def deliver():
+            frames = np.arange(4_410)
+            while self.plugged_in and not closed.wait(0.02):
+                callback(np.repeat(self.room.take(frames, mode="wrap")[:, None], 2, axis=1))
+                frames += len(frames)
+
+        return Stream(start=threading.Thread(target=deliver, daemon=True).start, close=closed.set)
+
+    def OutputStream(self, samplerate, channels, **_):
+        blocks = []
+
+        def write(block):
+            blocks.append(block.copy())
+            time.sleep(0.002)
+
+        self.outputs.append(SimpleNamespace(rate_hz=samplerate, channels=channels, blocks=blocks))
+        return Stream(start=list, stop=list, close=list, write=write, latency=0)
