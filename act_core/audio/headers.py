@@ -3,7 +3,7 @@
 import io
 import struct
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 MAX_CHANNELS = 256
 RATES_HZ = range(1_000, 768_001)
@@ -16,20 +16,6 @@ class Header:
     needs_ffmpeg: bool = False
     wrong_length_at: int | None = None  # where the header gives a length that the audio outruns
     warning: str | None = None
-
-
-class MendedFile(io.FileIO):
-    """Reads a wrong length as "unknown", so that a decoder goes on to the end. The file is not changed."""
-
-    wrong_length_at: int | None = None
-
-    def readinto(self, buffer: Any) -> int:
-        start = self.tell()
-        count = super().readinto(buffer) or 0
-        if (at := self.wrong_length_at) is not None:
-            for position in range(max(at, start), min(at + 4, start + count)):
-                buffer[position - start] = 0xFF
-        return count
 
 
 def check_format(*, rate_hz: int, channels: int) -> None:

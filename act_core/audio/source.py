@@ -13,7 +13,8 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from act_core.audio.decoders import FfmpegStream, SndfileStream
-from act_core.audio.headers import MendedFile, check_format, inspect_header
+from act_core.audio.headers import check_format, inspect_header
+from act_core.audio.raw_file import RawFile
 from act_core.audio.stream import ArrayStream, Stream
 from act_core.errors import AudioError, cause_of
 
@@ -22,17 +23,20 @@ from act_core.errors import AudioError, cause_of
 def open_file(path: str | os.PathLike[str]) -> Iterator[Stream]:
     with ExitStack() as cleanup:
         try:
-            stream = _open(Path(path), cleanup)
+            raw = cleanup.enter_context(_open(Path(path)))
+            stream = _choose_decoder(raw, cleanup)
             check_format(rate_hz=stream.rate_hz, channels=stream.channels)
         except (OSError, ValueError) as error:
             raise AudioError(f"{path}: {cause_of(error)}") from error
         try:
             yield stream
+            if raw.failure:
+                raise raw.failure
         except (OSError, av.FFmpegError) as error:
             raise AudioError(f"{path}: {cause_of(error)}") from error
 
 
-def _open(path: Path, cleanup: ExitStack) -> Stream:
+def _open(path: Path) -> RawFile:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):
         raise ValueError("it is a folder, and no sounds could be read from it")
@@ -40,9 +44,10 @@ def _open(path: Path, cleanup: ExitStack) -> Stream:
         raise ValueError("it is a pipe or a device, not a file")
     if status.st_size == 0:
         raise ValueError("the file is empty (0 bytes)")
-    raw = cleanup.enter_context(MendedFile(path))
-    # The decoders get the extension as a hint, and never a name that they might misread.
-    raw.name = "audio" + (path.suffix.lower() if path.suffix[1:].isalnum() and path.suffix.isascii() else "")
+    return RawFile(path)
+
+
+def _choose_decoder(raw: RawFile, cleanup: ExitStack) -> Stream:
     header = inspect_header(raw)
     raw.wrong_length_at = header.wrong_length_at
     file = cleanup.enter_context(io.BufferedReader(raw))

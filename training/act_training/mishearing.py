@@ -40,7 +40,7 @@ class Mishearing:
             scale = random.uniform(0.15, 0.6)
             scores = {label: scale * score for label, score in scores.items()}
         weakest = min(scores[label] for label in story.turns)
-        ceiling = min(0.4, 0.9 * weakest) if unsure else min(0.3, 0.7 * max(scores.values()), 2 * weakest)
+        ceiling = min(0.4, 0.9 * weakest) if unsure else min(0.2, 0.5 * max(scores.values()), 2 * weakest)
         self._add_false_tags(scores, spans, ceiling, random)
 
         timed = story.ordered or random.random() < 0.8
@@ -54,8 +54,8 @@ class Mishearing:
         if label in self.speakers and random.random() < 0.6:
             return _log_uniform(0.025, 0.6, random)
         if label in story.faint and label != class_index()["Speech"]:
-            return _log_uniform(0.06, 0.8, random)
-        return random.uniform(0.3, 1)
+            return _log_uniform(0.05, 0.7, random)
+        return random.uniform(0.12, 1)
 
     def _add_parents(self, scores: dict[int, float], spans: dict[int, Span], random: Random) -> None:
         """Our tagger scores parents below the sound itself; AudioSet's often score them above it."""

@@ -32,6 +32,11 @@ class Story:
     def ordered(self) -> bool:
         return len(set(self.turns.values()) - {None}) > 1
 
+    @property
+    def completeness(self) -> float:
+        """The share of its sounds that its words name."""
+        return sum(turn is not None for turn in self.turns.values()) / len(self.turns)
+
 
 def parse_story(caption: str, labels: Sequence[int]) -> Story | None:
     """A person's caption, or None if it tells an order that no tags could support."""

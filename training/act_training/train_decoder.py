@@ -1,5 +1,6 @@
 """Train the tag bridge and the decoder on text alone."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -24,6 +25,7 @@ from act_training.stories import Story, compose_story, parse_story, without_spea
 
 IGNORED = -100
 MAX_WORDS = 20
+WELL_TOLD = 60  # a class with this many written captions gets half as many composed ones
 
 
 class DecoderRecipe(Schedule):
@@ -49,25 +51,39 @@ class StorySource:
         self.written = [
             story for story in stories if all(word in self.vocabulary.ids for word in story.words)
         ]
+        # A caption that passes over its clip's sounds would teach the decoder to ignore tags.
+        self.written_weights = list(accumulate(0.15 + story.completeness**2 for story in self.written))
 
         sets = read_rows(corpus / "text" / "audioset_label_sets.csv.gz", "labels", "clips")
         self.label_sets = [parse_labels(row["labels"]) for row in sets]
-        self.cumulative = list(accumulate(int(row["clips"]) ** 0.6 for row in sets))
+        # People's wording is better than ours, so ours goes to the classes that theirs leaves out.
+        told = Counter(label for story in self.written for label in story.turns)
+        need = [1 / (1 + told[label] / WELL_TOLD) for label in range(len(phrases()))]
+        self.class_weights = list(accumulate(need))
+        self.set_weights = list(
+            accumulate(
+                int(row["clips"]) ** 0.6 * max(need[label] for label in labels)
+                for row, labels in zip(sets, self.label_sets, strict=True)
+            )
+        )
 
     def draw(self, random: Random) -> Story:
         if random.random() >= self.composed_share:
-            return random.choice(self.written)
+            return random.choices(self.written, cum_weights=self.written_weights)[0]
         kind = random.random()
         if kind < 0.4:
-            return compose_story([random.randrange(len(phrases()))], random)
+            return compose_story(self._classes(1, random), random)
         if kind < 0.7:
             return compose_story(self._label_set(random), random)
         company = self._label_set(random)[:1] if random.random() < 0.4 else ()
-        labels = dict.fromkeys([*company, *random.sample(range(len(phrases())), 2 - len(company))])
+        labels = dict.fromkeys([*company, *self._classes(2 - len(company), random)])
         return compose_story(list(labels), random, in_sequence=random.random() < 0.5)
 
     def _label_set(self, random: Random) -> tuple[int, ...]:
-        return random.choices(self.label_sets, cum_weights=self.cumulative)[0]
+        return random.choices(self.label_sets, cum_weights=self.set_weights)[0]
+
+    def _classes(self, count: int, random: Random) -> list[int]:
+        return random.choices(range(len(phrases())), cum_weights=self.class_weights, k=count)
 
 
 def train_decoder(
