@@ -68,9 +68,7 @@ class Engine:
             return ()
         [attention] = self._batched(lambda batch: self._attention(batch, vocabulary.encode(words)), [passage])
         if isinstance(self.model.writer.bridge, TagBridge):
-            tracks = np.stack(
-                [passage.track.of(sound.class_index, passage.steps) for sound in passage.sounds()]
-            )
+            tracks = np.stack([passage.track_of(sound.class_index) for sound in passage.sounds()])
             first, heat = passage.steps.start, attention @ (tracks / tracks.max(1, keepdims=True).clip(1e-9))
         else:
             starts = np.arange(1, attention.shape[1], self.model.tagger.tokens_per_step)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,9 @@ from act_core.models.bridges import MAX_SOUNDS, MIN_SCORE, Sound
 Scores = NDArray[np.float32]
 
 TRACKED_CLASSES = 16
+SPEECH, SPEAKERS = 0, (1, 2, 3)  # in AudioSet's order: speech; a man's, a woman's and a child's
+CLEAR_SPEAKER = 0.7  # of the three scores together
+CLEAR_SHARE = 0.35  # of the best score
 SURE_SCORE = 0.3  # a caption is marked uncertain when no tag reaches this
 
 
@@ -77,12 +81,19 @@ class Passage:
         return self.confidence < SURE_SCORE
 
     def sounds(self) -> list[Sound]:
-        ranked = np.argsort(-self.scores, kind="stable")[:MAX_SOUNDS]
-        kept = [ranked[0], *(index for index in ranked[1:] if self.scores[index] >= MIN_SCORE)]
-        return [Sound(int(index), float(self.scores[index]), self._span(index)) for index in kept]
+        scores = _with_speaker(self.scores)
+        ranked = np.argsort(-scores, kind="stable")[:MAX_SOUNDS]
+        kept = [ranked[0], *(index for index in ranked[1:] if scores[index] >= MIN_SCORE)]
+        sounds = [Sound(int(index), float(scores[index]), self._span(index)) for index in kept]
+        # Given times, the decoder finds an order in them, so it gets none unless there is one.
+        return sounds if _in_sequence(sounds) else [sound._replace(span=None) for sound in sounds]
+
+    def track_of(self, class_index: int) -> Scores:
+        own = self.track.of(class_index, self.steps)
+        return self.track.of(SPEECH, self.steps) if class_index in SPEAKERS and not own.any() else own
 
     def _span(self, class_index: int) -> tuple[float, float]:
-        scores = self.track.of(class_index, self.steps)
+        scores = self.track_of(class_index)
         heard = np.flatnonzero(scores >= scores.max() / 2)
         return float(heard[0] / len(scores)), float((heard[-1] + 1) / len(scores))
 
@@ -130,6 +141,24 @@ class Gathering:
     def passage(self, track: Track) -> Passage:
         logits, first = next(((hearing.logits, first) for hearing, first, _ in self._typical), (None, 0))
         return Passage(self.steps, self.scores, track, logits, first)
+
+
+def _with_speaker(scores: Scores) -> Scores:
+    """AudioSet seldom says who speaks, so taggers score that far too low. The ratio of the scores is sound."""
+    speaker = max(SPEAKERS, key=lambda index: scores[index])
+    share, lifted = scores[speaker] / max(scores[list(SPEAKERS)].sum(), 1e-12), scores.copy()
+    if share >= CLEAR_SPEAKER and scores[SPEECH] > 0.1:
+        lifted[speaker] = max(scores[speaker], 0.8 * share * scores[SPEECH])
+    return lifted
+
+
+def _in_sequence(sounds: Sequence[Sound]) -> bool:
+    """Whether one clear sound ends about where another begins, or before."""
+    spans = [sound.span for sound in sounds if sound.span and sound.score >= CLEAR_SHARE * sounds[0].score]
+    return any(
+        first[1] - second[0] <= 0.2 * min(first[1] - first[0], second[1] - second[0])
+        for first, second in permutations(spans, 2)
+    )
 
 
 def likeness(one: Scores, other: Scores) -> float:

@@ -76,7 +76,7 @@ def _rank(sequences: list[list[int]], scores: list[float], search: Search) -> li
     return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
 
 
-def no_repeated_phrase(tokens: Tensor, log_probs: Tensor, *, length: int = 3) -> None:
+def no_repeated_phrase(tokens: Tensor, log_probs: Tensor, *, length: int = 2) -> None:
     if tokens.shape[1] >= length:
         phrases = tokens.unfold(1, length, 1)
         begun = (phrases[..., :-1] == tokens[:, None, 1 - length :]).all(-1)

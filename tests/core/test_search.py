@@ -48,5 +48,5 @@ def test_the_cached_batched_search_equals_a_plain_one(beams, length_penalty):
 
 def test_only_the_word_that_would_repeat_a_phrase_is_struck():
     log_probs = torch.zeros(2, 6)
-    no_repeated_phrase(torch.tensor([[0, 2, 3, 4, 2, 3], [0, 2, 3, 4, 5, 3]]), log_probs)
+    no_repeated_phrase(torch.tensor([[0, 2, 3, 4, 2, 3], [0, 2, 3, 4, 2, 5]]), log_probs)
     assert log_probs.isinf().nonzero().tolist() == [[0, 4]]

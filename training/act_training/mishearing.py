@@ -1,7 +1,7 @@
 """What a tagger might report for a story: noisy scores and times, parents or none, and false tags."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from random import Random
 
@@ -22,6 +22,17 @@ class Mishearing:
         for labels in label_sets:
             for label in labels:
                 self.company[label].extend(labels)
+        unrelated = {class_index()["Speech"], class_index()["Music"]}  # they go with everything
+        self.companions = {
+            label: [
+                (other, share)
+                for other, count in Counter(company).most_common(12)
+                if other != label
+                and other not in unrelated
+                and (share := count / company.count(label)) >= 0.08
+            ]
+            for label, company in self.company.items()
+        }
         self.family = [
             [other for other in self.classes if {label, *self.parents[label]} & set(self.parents[other])]
             for label in self.classes
@@ -33,6 +44,7 @@ class Mishearing:
         spans = _spans(story, random)
         scores = {label: self._score(label, story, random) for label in story.turns}
         self._add_parents(scores, spans, random)
+        self._add_companions(scores, spans, story, random)
 
         told = set(story.turns.values()) if story.composed else set()
         unsure = told == {0} and len(set(story.named_by.values())) == 1 and random.random() < 0.4
@@ -43,8 +55,10 @@ class Mishearing:
         ceiling = min(0.4, 0.9 * weakest) if unsure else min(0.2, 0.5 * max(scores.values()), 2 * weakest)
         self._add_false_tags(scores, spans, ceiling, random)
 
-        timed = story.ordered or random.random() < 0.8
-        ranked = sorted(scores, key=lambda label: -scores[label])[:MAX_SOUNDS]
+        timed = story.ordered or random.random() < 0.3
+        # A named sound is never crowded out, or the decoder would learn to name what it was not told.
+        chosen = sorted(scores, key=lambda label: (label not in story.turns, -scores[label]))[:MAX_SOUNDS]
+        ranked = sorted(chosen, key=lambda label: -scores[label])
         kept = ranked[:1] + [label for label in ranked[1:] if scores[label] >= MIN_SCORE]
         return [
             Sound(label, scores[label], _jitter(spans[label], random) if timed else None) for label in kept
@@ -66,6 +80,16 @@ class Mishearing:
                     low, high = (0.7 * score, 1) if above else (0.35 * score, 0.9 * score)
                     scores[parent] = random.uniform(*((0.4, 1) if label in self.speakers else (low, high)))
                     spans[parent] = spans[label]
+
+    def _add_companions(
+        self, scores: dict[int, float], spans: dict[int, Span], story: Story, random: Random
+    ) -> None:
+        """A tagger that hears a bee also scores a fly highly, and the caption need not name both."""
+        for label in story.turns if random.random() < 0.75 else ():
+            for other, share in self.companions.get(label, ()):
+                if other not in scores and other not in self.speakers and random.random() < 0.7:
+                    scores[other] = scores[label] * min(0.95, share**0.5 * random.uniform(0.3, 1.6))
+                    spans[other] = spans[label]
 
     def _add_false_tags(
         self, scores: dict[int, float], spans: dict[int, Span], ceiling: float, random: Random

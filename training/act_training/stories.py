@@ -15,6 +15,7 @@ _THEN = {"followed", "then", "before"}
 _UNCLEAR_ORDER = re.compile(
     r"\b(after|afterwards?|follows?|following|ending|finally|proceeded|preceded|again)\b"
 )
+_CONTINUOUS = re.compile(r"is|are|(?!\w*thing$|during$)\w*[aeiouy]\w*ing")
 _ONE_SPEAKER = re.compile(r"\b(a man|a woman|an adult male|an adult female)\b")
 _SPEAKERS = ("Male speech, man speaking", "Female speech, woman speaking")
 _SHARED_VERBS = {"plays", "sounds", "runs", "heard", "someone", "something", "person"}
@@ -33,9 +34,9 @@ class Story:
         return len(set(self.turns.values()) - {None}) > 1
 
     @property
-    def completeness(self) -> float:
-        """The share of its sounds that its words name."""
-        return sum(turn is not None for turn in self.turns.values()) / len(self.turns)
+    def in_simple_present(self) -> bool:
+        """Like "a dog barks", and unlike "a dog is barking" or "barking of a dog" in tense."""
+        return not any(map(_CONTINUOUS.fullmatch, self.words))
 
 
 def parse_story(caption: str, labels: Sequence[int]) -> Story | None:

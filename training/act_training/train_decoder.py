@@ -25,6 +25,7 @@ from act_training.stories import Story, compose_story, parse_story, without_spea
 
 IGNORED = -100
 MAX_WORDS = 20
+HOUSE_STYLE = 4  # how much more often a caption in the simple present is drawn
 WELL_TOLD = 60  # a class with this many written captions gets half as many composed ones
 
 
@@ -43,7 +44,7 @@ class StorySource:
         self.composed_share = recipe.composed_share
         rows = read_rows(corpus / "text" / "audiocaps_train.csv.gz", "caption", "labels")
         parsed = [parse_story(row["caption"], parse_labels(row["labels"])) for row in rows]
-        parsed += [without_speaker(row["caption"], parse_labels(row["labels"])) for row in rows[::4]]
+        parsed += [without_speaker(row["caption"], parse_labels(row["labels"])) for row in rows[::2]]
         stories = [story for story in parsed if story and len(story.words) <= MAX_WORDS]
         clauses = [clause for entry in phrases().values() for clause in (*entry.clauses, "and then while")]
         texts = [" ".join(story.words) for story in stories] + clauses * recipe.min_word_count
@@ -51,8 +52,9 @@ class StorySource:
         self.written = [
             story for story in stories if all(word in self.vocabulary.ids for word in story.words)
         ]
-        # A caption that passes over its clip's sounds would teach the decoder to ignore tags.
-        self.written_weights = list(accumulate(0.15 + story.completeness**2 for story in self.written))
+        self.written_weights = list(
+            accumulate(HOUSE_STYLE if s.in_simple_present else 1 for s in self.written)
+        )
 
         sets = read_rows(corpus / "text" / "audioset_label_sets.csv.gz", "labels", "clips")
         self.label_sets = [parse_labels(row["labels"]) for row in sets]
