@@ -13,6 +13,10 @@ class SoundClass:
     implies: tuple[str, ...] = ()  # the mids of its ancestors: a bark implies a dog and an animal
 
 
+def user_class(name: str) -> SoundClass:
+    return SoundClass(f"user:{name}", name)
+
+
 @cache
 def audioset_classes() -> tuple[SoundClass, ...]:
     """AudioSet's 527 classes, in the order in which every published tagger scores them."""

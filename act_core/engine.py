@@ -16,7 +16,7 @@ from act_core.devices import Placement, is_out_of_memory, on_cpu
 from act_core.evidence import Hearing, Passage, Scores
 from act_core.models.bridges import TagBridge
 from act_core.models.decoder import Memory
-from act_core.models.model import Model
+from act_core.models.model import Model, Writer
 from act_core.models.taggers import Tagging
 from act_core.options import Options
 from act_core.search import Search, beam_search, no_repeated_phrase, only_words
@@ -37,7 +37,8 @@ class Engine:
     def hear(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[Hearing]:
         """Tag windows at the tagger's rate. Only equal lengths share a batch, so none affects another."""
         tagger, classes = self.model.tagger, len(self.model.classes)
-        steps = [math.ceil(len(wave) / round(STEP_S * tagger.rate_hz)) for wave in waves]
+        step = round(STEP_S * tagger.rate_hz)
+        steps = [math.ceil(len(wave) / step) for wave in waves]
         hearings = [Hearing(np.zeros(classes, np.float32), np.zeros((n, classes), np.float32)) for n in steps]
         by_length: dict[int, dict[int, Samples]] = defaultdict(dict)
         for index, wave in enumerate(waves):
@@ -50,7 +51,10 @@ class Engine:
             for index, (logits, embedding) in zip(
                 group, self._batched(self._tag, [*group.values()]), strict=True
             ):
-                scores, track = logits[0].sigmoid(), tagger.track(logits, steps[index])
+                scores, track = (
+                    tagger.scores(logits),
+                    tagger.track(logits, level.audible_steps(waves[index], step)),
+                )
                 hearings[index] = Hearing(scores.numpy(), track.numpy(), logits.numpy(), embedding.numpy())
         return hearings
 
@@ -89,7 +93,7 @@ class Engine:
                 tagging = self.model.tagger(log_mel)
         if tagging is None or not tagging.logits.isfinite().all():  # half precision can overflow
             tagging = self.model.tagger(log_mel)
-        return list(zip(tagging.logits.float().cpu(), tagging.embedding.float().cpu(), strict=True))
+        return list(zip(tagging.logits.float().cpu(), tagging.embedding[:, 0].float().cpu(), strict=True))
 
     def _memory(self, passages: Sequence[Passage]) -> Memory:
         bridge = self.model.writer.bridge
@@ -102,12 +106,7 @@ class Engine:
 
     def _search(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
         writer = self.model.writer
-        start, end = writer.vocabulary.start, writer.vocabulary.end
-        # The paper's models get their authors' treatment: no constraint on the search.
-        constraints = (
-            (only_words(start=start, end=end), no_repeated_phrase) if writer.config.bridge == "tag" else ()
-        )
-        search = Search(start, end, options.beam_size, options.max_words, constraints=constraints)
+        search = search_for(writer, options)
         memory = self._memory(passages)
         decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
         return [
@@ -149,3 +148,12 @@ class Engine:
         else:
             self.placement, self.batch_size = on_cpu("the GPU ran out of memory"), 4
             self.notices.append("the GPU ran out of memory, so the CPU took over")
+
+
+def search_for(writer: Writer, options: Options) -> Search:
+    start, end = writer.vocabulary.start, writer.vocabulary.end
+    # The paper's models get their authors' treatment: no constraint on the search.
+    constraints = (
+        (only_words(start=start, end=end), no_repeated_phrase) if writer.config.bridge == "tag" else ()
+    )
+    return Search(start, end, options.beam_size, options.max_words, constraints=constraints)

@@ -15,7 +15,8 @@ Scores = NDArray[np.float32]
 TRACKED_CLASSES = 16
 SPEECH, SPEAKERS = 0, (1, 2, 3)  # in AudioSet's order: speech; a man's, a woman's and a child's
 CLEAR_SPEAKER = 0.7  # of the three scores together
-CLEAR_SHARE = 0.35  # of the best score
+FAINT_SHARE = 0.25  # of the best score: the decoder would name a fainter sound as readily as a sure one
+CLEAR_SHARE = 0.35
 SURE_SCORE = 0.3  # a caption is marked uncertain when no tag reaches this
 
 
@@ -83,7 +84,8 @@ class Passage:
     def sounds(self) -> list[Sound]:
         scores = _with_speaker(self.scores)
         ranked = np.argsort(-scores, kind="stable")[:MAX_SOUNDS]
-        kept = [ranked[0], *(index for index in ranked[1:] if scores[index] >= MIN_SCORE)]
+        floor = max(MIN_SCORE, FAINT_SHARE * scores[ranked[0]])
+        kept = [ranked[0], *(index for index in ranked[1:] if scores[index] >= floor)]
         sounds = [Sound(int(index), float(scores[index]), self._span(index)) for index in kept]
         # Given times, the decoder finds an order in them, so it gets none unless there is one.
         return sounds if _in_sequence(sounds) else [sound._replace(span=None) for sound in sounds]

@@ -39,8 +39,7 @@ def render(results: Iterable[Result], format_name: str) -> Iterator[str]:
 
 def save(results: Iterable[Result], format_name: str, path: Path) -> None:
     """Write results to a file, which is replaced only once they are all written, and never if it is audio."""
-    if path.is_file() and is_recording(path):
-        raise CaptionerError(f"{path}: this is a recording, and will not be overwritten")
+    refuse_recording(path)
     encoding = "utf-8-sig" if format_name == "csv" else "utf-8"  # Excel needs the mark
     try:
         if path.is_dir():
@@ -53,6 +52,12 @@ def save(results: Iterable[Result], format_name: str, path: Path) -> None:
             file.writelines(render(results, format_name))
     except OSError as error:
         raise CaptionerError(f"{path}: could not be written: {cause_of(error)}") from error
+
+
+def refuse_recording(path: Path) -> None:
+    """Call before writing to any path that the user names."""
+    if path.is_file() and is_recording(path):
+        raise CaptionerError(f"{path}: this is a recording, and will not be overwritten")
 
 
 def clock(seconds: float, *, decimals: int = 0) -> str:

@@ -25,7 +25,7 @@ class Search:
     end: int
     beams: int = 3
     max_words: int = 22
-    length_penalty: float = 1.0  # 0 ranks captions by probability, 1 by probability per token
+    length_penalty: float = 0.6  # 0 ranks captions by probability, 1 by probability per token
     constraints: Sequence[Constraint] = ()
 
 

@@ -11,7 +11,7 @@ from act_core.evidence import Hearing, Scores, likeness
 
 CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
 MIN_SEGMENT_STEPS = 6
-MIN_CHANGE = 0.5  # one less the cosine between the two sides
+MIN_CHANGE = 0.35  # one less the cosine between the two sides
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,11 @@ def home() -> Path:
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """A path at which to build a file or a folder, which takes `target`'s place if all goes well."""
+def staged(target: Path, *, durable: bool = True) -> Iterator[Path]:
+    """A path at which to build a file or a folder, which takes `target`'s place if all goes well.
+
+    A durable file is on the disk before it does, so that a power cut cannot leave it empty.
+    """
     token = secrets.token_hex(4)
     partial, old = (target.with_name(f".{token}.{suffix}") for suffix in ("partial", "old"))
     try:
@@ -33,7 +36,7 @@ def staged(target: Path) -> Iterator[Path]:
                 raise
             shutil.rmtree(old, ignore_errors=True)
         else:
-            if partial.is_file():
+            if durable and partial.is_file():
                 with partial.open("rb+") as file:
                     os.fsync(file.fileno())
             partial.replace(target)

@@ -28,7 +28,7 @@ class Tag:
 @dataclass(frozen=True)
 class Alternative:
     caption: str
-    score: float  # the decoder's probability per word
+    score: float  # the decoder's probability, normalised for length
 
 
 @dataclass(frozen=True)

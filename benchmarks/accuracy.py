@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from pycocoevalcap.cider.cider import Cider
 
 from act_core import Captioner, Timeline
-from act_core.models.vocabulary import split_words
-from act_training.corpus import class_index, read_clips, read_rows
+from act_training.data.corpus import class_index, read_clips
+from act_training.data.examples import find_examples
+from act_training.metrics.captions import cider_by_clip
+from act_training.schema import Source
 from benchmarks.esc50 import Esc50
 
 # What a caption must say, and the sources whose dev clips are all of that kind.
@@ -52,12 +53,9 @@ def measure_esc50(captioner: Captioner, corpus: Path) -> None:
 
 def measure_audiocaps(captioner: Captioner, corpus: Path) -> None:
     folder = corpus / "audiocaps-dev"
-    references, captions = {}, {}
-    for row in read_rows(folder / "captions.csv", "file_name", "caption_5"):
-        name = row["file_name"]
-        references[name] = [" ".join(split_words(row[f"caption_{n}"])) for n in range(1, 6)]
-        captions[name] = [" ".join(split_words(captioner.caption(folder / name).caption))]
-    report("audiocaps-dev CIDEr-D", Cider().compute_score(references, captions)[1], ".2f")
+    clips = find_examples(Source(path=folder / "captions.csv")).examples
+    captions = [captioner.caption(clip.path).caption for clip in clips]
+    report("audiocaps-dev CIDEr-D", cider_by_clip(captions, [clip.captions for clip in clips]), ".2f")
 
 
 def measure_kinds(captioner: Captioner, corpus: Path) -> None:

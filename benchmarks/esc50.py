@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from act_training.corpus import read_clips, read_rows
+from act_training.data.corpus import read_clips, read_rows
 
 
 class Esc50:

@@ -38,9 +38,8 @@ def main(long_hours: float) -> None:
             write_mp3(path := Path(folder) / "long.mp3", hours)
             started = time.perf_counter()
             duration_s = captioner.caption(path).duration
-            print(
-                f"{duration_s / 3600:.1f} h: {duration_s / (time.perf_counter() - started):.0f} times real time"
-            )
+            speed = duration_s / (time.perf_counter() - started)
+            print(f"{duration_s / 3600:.1f} h: {speed:.0f} times real time")
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     print(f"peak memory, long over short: {peaks[1] / peaks[0]:.2f}")
 

@@ -1,4 +1,4 @@
-"""Should EfficientAT hear a short sound repeated, or followed by zeros? python -m benchmarks.padding CORPUS."""
+"""Should EfficientAT hear a short sound repeated, or with zeros? python -m benchmarks.padding CORPUS."""
 
 import sys
 from pathlib import Path
@@ -6,18 +6,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from scipy.ndimage import uniform_filter1d
 
 from act_core import Captioner
-from act_core.audio.stream import Samples
+from act_training.finetune.variations import loudest
 from benchmarks.esc50 import Esc50
 
 RATE_HZ = 32_000
-
-
-def loudest(wave: Samples, length: int) -> Samples:
-    middle = int(uniform_filter1d(wave**2, length, mode="constant").argmax())
-    return wave[np.clip(middle - length // 2, 0, len(wave) - length) :][:length]
 
 
 def main(corpus: Path) -> None:

@@ -79,14 +79,17 @@ def birds(seconds: float) -> Wave:
     return in_a_place(arrange(seconds, notes), 0.5, 0.4) + 0.008 * noise(seconds, 60, 2_500)
 
 
-def bells(seconds: float) -> Wave:
-    # A church bell's hum, prime, minor third, fifth, nominal and upper partials.
-    ratios = (0.5, 1, 1.19, 1.5, 2, 2.51, 2.66, 3.01, 4.16, 5.43, 6.8, 8.2)
-    peal = [
-        (0.1 + 0.7 * turn, struck(4, [(prime_hz * r, random.uniform(0.4, 1), 1.8 / r**0.8) for r in ratios]))
-        for turn, prime_hz in enumerate([392, 330, 294, 262] * 2)
+def guitar(seconds: float) -> Wave:
+    def pluck(hertz: float) -> Wave:
+        return struck(3, [(n * hertz, np.sin(0.17 * np.pi * n) / n, 1.6 / n**0.7) for n in range(1, 25)])
+
+    chords = ((0, 7, 12, 15, 19), (8, 12, 15, 20, 24), (3, 7, 10, 15, 19), (10, 14, 17, 22, 26))
+    notes = [
+        (0.1 + 1.8 * bar + 0.3 * beat, random.uniform(0.7, 1) * pluck(82.4 * 2 ** (chord[string] / 12)))
+        for bar, chord in enumerate(chords)
+        for beat, string in enumerate((0, 2, 3, 4, 3, 2))
     ]
-    return in_a_place(arrange(seconds, peal), 1.5, 0.8)
+    return in_a_place(arrange(seconds, notes), 0.6, 0.3)
 
 
 def knocks(seconds: float) -> Wave:
@@ -102,7 +105,7 @@ def knocks(seconds: float) -> Wave:
 def main() -> None:
     scenes = {
         "birds": birds(7),
-        "bells": bells(8),
+        "guitar": guitar(8),
         "knocking": knocks(5),
         "siren": siren(8),
         "three-in-a-row": np.concatenate([birds(6), knocks(5), siren(7)]),

@@ -86,3 +86,20 @@ def release(monkeypatch):
     from stand_in_release import serve_release
 
     yield from serve_release(monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def examples(tmp_path_factory):
+    from data_sets import write_examples
+
+    return write_examples(tmp_path_factory.mktemp("data") / "My sounds")
+
+
+@pytest.fixture
+def no_java(monkeypatch):
+    """METEOR takes many seconds to start, so only its own test runs it."""
+    import shutil
+
+    monkeypatch.setattr(
+        shutil, "which", lambda name, real=shutil.which: None if name == "java" else real(name)
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from act_app import __version__
 from act_core.options import DEVICES, FORMATS, LIMITS, PRECISIONS, Options
 
-COMMANDS = ("caption", "models", "doctor")
+COMMANDS = ("caption", "models", "train", "evaluate", "doctor")
 _PLAIN = "\0"  # marks an argument that is no flag; no real argument can hold it
 
 
@@ -23,7 +23,9 @@ def parse(argv: Sequence[str]) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     caption = commands.add_parser("caption", help="caption files and folders")
     _add_caption(caption)
-    _add_models(commands.add_parser("models", help="list, fetch, import and remove models"))
+    _add_models(commands.add_parser("models", help="list, fetch, import, export and remove models"))
+    _add_train(commands.add_parser("train", help="train or fine-tune a model by a recipe"))
+    _add_evaluate(commands.add_parser("evaluate", help="score a model, or a file of predictions"))
     commands.add_parser("doctor", help="say what this machine can do, and what it lacks")
     if argv[0] != "caption":
         return parser.parse_args(argv)
@@ -53,21 +55,7 @@ def _add_caption(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=_unmarked, metavar="PATH", help="a file; for subtitles of several inputs, a folder"
     )
-    parser.add_argument("--model", help="a name, a folder or a hub id (default: the best one installed)")
-    meanings = {
-        "beam_size": "captions searched at once",
-        "max_words": "longest caption",
-        "top_tags": "tags given",
-    }
-    for name, meaning in meanings.items():
-        parser.add_argument(
-            f"--{name.replace('_', '-')}",
-            type=_whole_number(LIMITS[name]),
-            default=getattr(Options, name),
-            metavar="N",
-            help=f"{meaning} (default: %(default)s)",
-        )
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="auto: a GPU if there is one")
+    _add_model_choices(parser, "beam_size", "max_words", "top_tags")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="auto: float16 on a GPU only")
 
 
@@ -78,6 +66,17 @@ def _add_models(parser: ArgumentParser) -> None:
     get.add_argument("name", choices=["efficientat"])
     get.add_argument("--from", dest="source", type=Path, metavar="FILE", help="a local .pt or .safetensors")
     actions.add_parser("remove", help="delete an installed model").add_argument("name")
+    rename = actions.add_parser("rename", help="rename an installed model")
+    rename.add_argument("name")
+    rename.add_argument("new_name")
+    export = actions.add_parser("export", help="save a model as one file")
+    export.add_argument("name")
+    export.add_argument("file", type=Path)
+    import_ = actions.add_parser(
+        "import", help="install an exported file, a model's folder or a finished run"
+    )
+    import_.add_argument("source", type=Path)
+    import_.add_argument("--name", help="default: the file's")
     act = actions.add_parser("import-act", help="convert a checkpoint of ACT's authors")
     act.add_argument("checkpoint", type=Path)
     act.add_argument("--vocabulary", type=Path, required=True, help="words_list.p, or the csv_files folder")
@@ -85,6 +84,63 @@ def _add_models(parser: ArgumentParser) -> None:
         "--heads", type=_whole_number(range(1, 65)), metavar="N", help="default: 4 for 2 layers, else 8"
     )
     act.add_argument("--name", required=True)
+
+
+def _add_train(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "recipe", metavar="RECIPE", help="a TOML file, the name of one of ours, or a run to resume"
+    )
+    parser.add_argument(
+        "--set",
+        dest="overrides",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override values",
+    )
+    parser.add_argument(
+        "--output", type=Path, metavar="FOLDER", help="the run's folder (default: runs/RECIPE)"
+    )
+    parser.add_argument("--check", action="store_true", help="list what is wrong with the data, and stop")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    _add_device(parser)
+
+
+def _add_evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--references", "--data", type=Path, required=True, help="a table, or a folder of examples"
+    )
+    parser.add_argument("--predictions", type=Path, metavar="FILE", help="score these, and run no model")
+    parser.add_argument("--audio", type=Path, metavar="FOLDER", help="default: the table's own folder")
+    parser.add_argument("--split", help="only the rows with this in their `split` column")
+    parser.add_argument(
+        "--save-predictions", type=Path, metavar="FILE", help="write the captions as a DCASE table"
+    )
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    _add_model_choices(parser, "beam_size", "max_words")
+
+
+def _add_model_choices(parser: ArgumentParser, *options: str) -> None:
+    parser.add_argument("--model", help="a name, a folder or a hub id (default: the best one installed)")
+    meanings = {
+        "beam_size": "captions searched at once",
+        "max_words": "longest caption",
+        "top_tags": "tags given",
+    }
+    for name in options:
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=_whole_number(LIMITS[name]),
+            default=getattr(Options, name),
+            metavar="N",
+            help=f"{meanings[name]} (default: %(default)s)",
+        )
+    _add_device(parser)
+
+
+def _add_device(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="auto: a GPU if there is one")
 
 
 def _whole_number(allowed: range) -> Callable[[str], int]:

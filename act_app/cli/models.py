@@ -5,7 +5,14 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from act_core.store.catalogue import EFFICIENTAT, default_model, installed_models, remove_model
+from act_core.store.catalogue import (
+    EFFICIENTAT,
+    default_model,
+    free_name,
+    installed_models,
+    remove_model,
+    rename_model,
+)
 from act_resources import sample_sounds
 
 
@@ -18,6 +25,17 @@ def run(arguments: Namespace) -> int:
         case "remove":
             remove_model(arguments.name)
             print(f"Removed {arguments.name}. The default model is {default_model()}.")
+        case "rename":
+            rename_model(arguments.name, arguments.new_name)
+        case "export":
+            from act_core.store.archive import export_model
+
+            export_model(arguments.name, arguments.file)
+        case "import":
+            from act_core.store.archive import import_model
+
+            name = arguments.name or free_name(arguments.source.resolve().stem)
+            print(f"Imported {name} into {import_model(arguments.source, name)}.")
         case "import-act":
             _import_act(arguments)
     return 0

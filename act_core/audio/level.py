@@ -1,6 +1,7 @@
 """How loud a window is, and the gain that brings it to the level that taggers were trained at."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from act_core.audio.stream import Samples
 
@@ -17,6 +18,10 @@ def peak_db(wave: Samples) -> float:
 
 def is_silent(wave: Samples) -> bool:
     return peak_db(wave) < SILENCE_DB
+
+
+def audible_steps(wave: Samples, step: int) -> NDArray[np.bool_]:
+    return np.array([not is_silent(wave[start : start + step]) for start in range(0, len(wave), step)])
 
 
 def normalise(wave: Samples, *, max_gain_db: float = MAX_GAIN_DB) -> Samples:

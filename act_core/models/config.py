@@ -57,6 +57,7 @@ class ModelConfig(Frozen):
     format_version: int = FORMAT_VERSION
     tagger: ActConfig | EfficientAtConfig = Field(discriminator="kind")
     decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
+    taught: tuple[Size, ...] = ()  # how many classes each fine-tuning added, after the tagger's own
 
 
 def paper_preset(*, depth: int, heads: int) -> ModelConfig:

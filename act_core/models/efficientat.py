@@ -22,6 +22,7 @@ _BLOCKS = (
     (5, 672, 160, True, "HS", 2),
     *2 * [(5, 960, 160, True, "HS", 1)],
 )
+_STAGE_ENDS = (6, 10, 12, 15)
 
 
 class MobileNet(nn.Module):
@@ -44,8 +45,15 @@ class MobileNet(nn.Module):
         self.classifier = nn.Sequential(
             nn.Linear(6 * last, hidden), nn.Hardswish(), nn.Linear(hidden, classes)
         )
+        self.width, self.stage_channels = (
+            6 * last,
+            sum(blocks[layer - 1].out_channels for layer in _STAGE_ENDS),
+        )
 
-    def forward_features(self, log_mel: Tensor) -> Tensor:
-        """[batch, mels, frames] to [batch, channels, frames / 32]."""
-        features: Tensor = self.features(log_mel[:, None])
-        return features.mean(2)
+    def forward_features(self, log_mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """[batch, mels, frames] to [batch, width, frames / 32], and the maps at the end of each stage."""
+        maps, stages = log_mel[:, None], []
+        for index, layer in enumerate(self.features):
+            maps = layer(maps)
+            stages += [maps] * (index in _STAGE_ENDS)
+        return maps.mean(2), stages

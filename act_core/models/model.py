@@ -9,6 +9,7 @@ from act_core.models.bridges import PaperBridge, TagBridge
 from act_core.models.config import DecoderConfig, ModelConfig
 from act_core.models.decoder import Decoder
 from act_core.models.taggers import build_tagger
+from act_core.models.taught import TaughtHead
 from act_core.models.vocabulary import Vocabulary
 
 
@@ -28,5 +29,6 @@ class Model(nn.Module):
     def __init__(self, config: ModelConfig, classes: Sequence[SoundClass], writer: Writer) -> None:
         super().__init__()
         self.config, self.classes = config, tuple(classes)
-        self.tagger = build_tagger(config.tagger, len(classes))
+        self.tagger = build_tagger(config.tagger, len(classes) - sum(config.taught))
+        self.tagger.taught.extend(TaughtHead(self.tagger.embedding_width, count) for count in config.taught)
         self.writer = writer

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from act_core.errors import ModelError, cause_of
@@ -63,6 +64,13 @@ def new_folder_for(name: str) -> Path:
     return folder_for(name)
 
 
+def free_name(wanted: str) -> str:
+    """`wanted`, or the nearest to it that can name a new model."""
+    stem = " ".join(re.sub(r"[^\w.+-]", " ", wanted).split())[:56].strip(" .+-") or "My sounds"
+    taken = {BUILTIN, EFFICIENTAT, *(model.name.casefold() for model in installed_models())}
+    return next(name for n in count(1) if (name := f"{stem} {n}" if n > 1 else stem).casefold() not in taken)
+
+
 def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:
     """The name and folder of a model given by name, folder or hub id."""
     name = default_model() if model is None else os.fspath(model)
@@ -81,12 +89,16 @@ def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:
     raise ModelError(f"there is no model or folder called {name!r} ({advice})")
 
 
+def rename_model(name: str, new_name: str) -> None:
+    folder = _own_folder(name, "renamed")
+    try:
+        folder.rename(new_folder_for(new_name))
+    except OSError as error:
+        raise ModelError(f"{folder}: {cause_of(error)}") from error
+
+
 def remove_model(name: str) -> None:
-    if name == BUILTIN:
-        raise ModelError("the built-in model is part of the app, and cannot be removed")
-    folder = folder_for(name)
-    if not folder.is_dir():
-        raise ModelError(f"no model called {name!r} is installed")
+    folder = _own_folder(name, "removed")
     try:
         if folder.is_symlink():
             folder.unlink()
@@ -94,6 +106,14 @@ def remove_model(name: str) -> None:
             shutil.rmtree(folder)
     except OSError as error:
         raise ModelError(f"{folder}: {cause_of(error)}") from error
+
+
+def _own_folder(name: str, to_be: str) -> Path:
+    if name == BUILTIN:
+        raise ModelError(f"the built-in model is part of the app, and cannot be {to_be}")
+    if not folder_for(name).is_dir():
+        raise ModelError(f"no model called {name!r} is installed")
+    return folder_for(name)
 
 
 def _from_hub(repository: str) -> Path:

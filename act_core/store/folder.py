@@ -21,9 +21,13 @@ from act_resources import BUILTIN_MODEL
 
 CLASSES, VOCABULARY = "classes.json", "vocabulary.json"
 TAGGER, WRITER = "tagger.safetensors", "decoder.safetensors"
+BACKGROUND = "background.safetensors"  # optional, and read only by fine-tuning
+FILES = (CONFIG, CARD, CLASSES, VOCABULARY, TAGGER, WRITER, BACKGROUND)
 
 
-def save_model(model: Model, folder: Path, *, card: str, half: bool = False) -> None:
+def save_model(
+    model: Model, folder: Path, *, card: str, half: bool = False, extras: dict[str, bytes] | None = None
+) -> None:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with staged(folder) as partial:
@@ -33,7 +37,9 @@ def save_model(model: Model, folder: Path, *, card: str, half: bool = False) -> 
             if model.config.decoder:
                 _write_list(partial / VOCABULARY, list(model.writer.vocabulary.words))
                 (partial / WRITER).write_bytes(_serialise(model.writer, half))
-            (partial / CARD).write_text(card, encoding="utf-8")
+            for name, content in (extras or {}).items():
+                (partial / name).write_bytes(content)
+            (partial / CARD).write_text(card, encoding="utf-8", errors="replace")
             (partial / CONFIG).write_text(model.config.model_dump_json(indent=2) + "\n", encoding="utf-8")
     except OSError as error:
         raise ModelError(f"{folder}: the model could not be saved: {cause_of(error)}") from error
@@ -127,4 +133,4 @@ def fill(module: nn.Module, weights: dict[str, torch.Tensor]) -> None:
 
 def _write_list(path: Path, items: list[object]) -> None:
     lines = ",\n".join(json.dumps(item, ensure_ascii=False) for item in items)
-    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8", errors="replace")

@@ -22,7 +22,7 @@ def test_the_built_in_model_is_at_most_45_megabytes():
     ("source", "pattern"), [("commonvoice", "speak|talk"), ("emotify", "music|play|sing")]
 )
 def test_a_voice_is_speech_and_a_song_is_music(captioner, shared, source, pattern):
-    from act_training.corpus import read_clips
+    from act_training.data.corpus import read_clips
 
     clips = [clip for clip in read_clips(shared / "corpus", "dev") if clip.source == source][:10]
     assert sum(bool(re.search(pattern, captioner.caption(clip.path).caption.lower())) for clip in clips) >= 9

@@ -16,7 +16,7 @@ def sounds(heard):
 def test_times_are_given_only_where_there_is_an_order():
     assert sounds({DOG: (0.9, 0, 4), SIREN: (0.6, 5, 9)})[SIREN].span == (0.5, 1)
     assert sounds({DOG: (0.9, 0, 9), SIREN: (0.6, 5, 9)})[SIREN].span is None
-    assert sounds({DOG: (0.9, 0, 4), SIREN: (0.1, 5, 9)})[SIREN].span is None
+    assert sounds({DOG: (0.9, 0, 4), SIREN: (0.25, 5, 9)})[SIREN].span is None
 
 
 def test_a_speaker_is_told_only_where_the_scores_clearly_favour_one():

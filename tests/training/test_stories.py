@@ -1,9 +1,9 @@
 from random import Random
 
 from act_core.classes import audioset_classes
-from act_training.corpus import class_index
-from act_training.mishearing import Mishearing
-from act_training.stories import compose_story, parse_story
+from act_training.builtin.mishearing import Mishearing
+from act_training.builtin.stories import compose_story, parse_story
+from act_training.data.corpus import class_index
 
 DOG, SIREN = class_index()["Dog"], class_index()["Siren"]
 

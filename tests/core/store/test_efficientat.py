@@ -20,7 +20,11 @@ def test_mn04_matches_its_stored_outputs_and_feeds_our_decoder(shared, act_files
     wave = soundfile.read(act_files / "clip.wav", dtype="float32")[0]
     log_mel = tagger.front_end(torch.from_numpy(np.pad(wave, (0, 320_000 - len(wave))))[None])
     logits, embedding = tagger(log_mel)
-    for name, found in {"log_mel": log_mel[0], "logits": logits[0, 0], "embedding": embedding[0]}.items():
+    for name, found in {
+        "log_mel": log_mel[0],
+        "logits": logits[0, 0],
+        "embedding": embedding[0, 0, :384],
+    }.items():
         np.testing.assert_allclose(found, expected[name], atol=1e-3, rtol=0, err_msg=name)
     timeline = Captioner().caption(SAMPLES / "siren.ogg")
     assert (timeline.model, "siren" in timeline.caption) == ("efficientat", True)

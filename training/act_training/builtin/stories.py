@@ -8,8 +8,8 @@ from random import Random
 from act_core.classes import audioset_classes
 from act_core.models.vocabulary import split_words
 from act_core.timeline import FUNCTION_WORDS
-from act_training.corpus import ancestors, class_index
-from act_training.phrases import mentions, phrases
+from act_training.builtin.phrases import mentions, phrases
+from act_training.data.corpus import ancestors, class_index
 
 _THEN = {"followed", "then", "before"}
 _UNCLEAR_ORDER = re.compile(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from act_training.corpus import class_index
+from act_training.data.corpus import class_index
 
 
 @dataclass(frozen=True)

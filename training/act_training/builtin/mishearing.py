@@ -7,8 +7,8 @@ from random import Random
 
 from act_core.classes import audioset_classes
 from act_core.models.bridges import MAX_SOUNDS, MIN_SCORE, Sound
-from act_training.corpus import ancestors, class_index
-from act_training.stories import Story
+from act_training.builtin.stories import Story
+from act_training.data.corpus import ancestors, class_index
 
 Span = tuple[float, float]
 

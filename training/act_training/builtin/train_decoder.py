@@ -10,37 +10,30 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from act_core.classes import audioset_classes
 from act_core.models.bridges import Sound
 from act_core.models.config import DecoderConfig
 from act_core.models.model import Writer
 from act_core.models.vocabulary import Vocabulary
-from act_training.corpus import parse_labels, read_rows
-from act_training.loop import Schedule, fit
-from act_training.mishearing import Mishearing
-from act_training.phrases import phrases
-from act_training.stories import Story, compose_story, parse_story, without_speaker
+from act_training.builtin.mishearing import Mishearing
+from act_training.builtin.phrases import phrases
+from act_training.builtin.stories import Story, compose_story, parse_story, without_speaker
+from act_training.data.corpus import parse_labels, read_rows
+from act_training.schema import BuiltinDecoder
+from act_training.trainer.objective import Objective
+from act_training.trainer.plan import Indices
+from act_training.trainer.words import IGNORED, pad, word_loss
 
-IGNORED = -100
 MAX_WORDS = 20
 HOUSE_STYLE = 4  # how much more often a caption in the simple present is drawn
 WELL_TOLD = 60  # a class with this many written captions gets half as many composed ones
 
 
-class DecoderRecipe(Schedule):
-    composed_share: float  # of each batch; the rest are AudioCaps' captions
-    min_word_count: int
-    dropout: float = 0
-    label_smoothing: float = 0
-    attention_weight: float = 0
-
-
 class StorySource:
     """Draws stories from AudioCaps' training captions, and composes others."""
 
-    def __init__(self, corpus: Path, recipe: DecoderRecipe) -> None:
+    def __init__(self, corpus: Path, recipe: BuiltinDecoder) -> None:
         self.composed_share = recipe.composed_share
         rows = read_rows(corpus / "text" / "audiocaps_train.csv.gz", "caption", "labels")
         parsed = [parse_story(row["caption"], parse_labels(row["labels"])) for row in rows]
@@ -88,48 +81,38 @@ class StorySource:
         return random.choices(range(len(phrases())), cum_weights=self.class_weights, k=count)
 
 
-def train_decoder(
-    config: DecoderConfig, recipe: DecoderRecipe, corpus: Path, checkpoint: Path, device: torch.device
-) -> Writer:
-    source = StorySource(corpus, recipe)
-    mishear = Mishearing(source.label_sets)
-    torch.manual_seed(recipe.seed)
-    writer = Writer(config, len(audioset_classes()), source.vocabulary, dropout=recipe.dropout).to(device)
+class StoryObjective(Objective):
+    """It draws its own stories, so a batch's indices tell it only how many."""
 
-    def batch_loss(generator: np.random.Generator) -> Tensor:
-        random = Random(int(generator.integers(2**62)))
-        stories = sorted((source.draw(random) for _ in range(recipe.batch_size)), key=lambda s: len(s.words))
+    def __init__(self, config: DecoderConfig, recipe: BuiltinDecoder, corpus: Path) -> None:
+        super().__init__()
+        self._recipe, self._source = recipe, StorySource(corpus, recipe)
+        self._mishear, self.examples = Mishearing(self._source.label_sets), len(self._source.written)
+        torch.manual_seed(recipe.seed)
+        self.writer = Writer(config, len(audioset_classes()), self._source.vocabulary)
+
+    def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:
+        chance = Random(int(random.integers(2**62)))
+        stories = sorted((self._source.draw(chance) for _ in batch), key=lambda story: len(story.words))
         # Short and long captions go through apart, which saves most of the padding.
         cut = 2 * len(stories) // 3
-        total = sum(
-            group_loss(part, [mishear(s, random) for s in part]) for part in (stories[:cut], stories[cut:])
-        )
-        return torch.as_tensor(total) / sum(len(story.words) + 1 for story in stories)
+        parts = filter(None, (stories[:cut], stories[cut:]))
+        total = torch.stack(
+            [self._loss(part, [self._mishear(s, chance) for s in part]) for part in parts]
+        ).sum()
+        return len(batch) * total / sum(len(story.words) + 1 for story in stories)
 
-    def group_loss(stories: Sequence[Story], heard: Sequence[Sequence[Sound]]) -> Tensor:
-        tokens = _pad([source.vocabulary.encode(story.words) for story in stories]).to(device)
-        logits, attention = writer.decoder(tokens[:, :-1].clamp(min=0), writer.bridge(heard))
-        words = functional.cross_entropy(
-            logits.flatten(0, 1),
-            tokens[:, 1:].flatten(),
-            reduction="sum",
-            label_smoothing=recipe.label_smoothing,
-        )
+    def _loss(self, stories: Sequence[Story], heard: Sequence[Sequence[Sound]]) -> Tensor:
+        captions = [self.writer.vocabulary.encode(story.words) for story in stories]
+        words, attention = word_loss(self.writer.decoder, self.writer.bridge(heard), captions)
         # A word is taught to attend to the sound that it names, so the window can show where it was heard.
-        targets = _pad(list(map(_attention_targets, stories, heard))).to(device)
+        targets = pad(list(map(_attention_targets, stories, heard)), attention.device)
         looks = functional.nll_loss(
             (attention + 1e-6).log().flatten(0, 1), targets.flatten(), reduction="sum"
         )
-        return words + recipe.attention_weight * looks
-
-    fit(writer, batch_loss, recipe, checkpoint)
-    return writer
+        return words + self._recipe.attention_weight * looks
 
 
 def _attention_targets(story: Story, sounds: Sequence[Sound]) -> list[int]:
     slots: dict[int | None, int] = {sound.class_index: slot for slot, sound in enumerate(sounds)}
     return [slots.get(story.named_by.get(position), IGNORED) for position in range(len(story.words) + 1)]
-
-
-def _pad(rows: Sequence[Sequence[int]]) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=IGNORED)

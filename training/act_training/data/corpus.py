@@ -1,4 +1,4 @@
-"""The labelled clips and the caption text of a corpus folder (see docs/training.md)."""
+"""The labelled clips and the caption text of a corpus folder (see docs/built-in-model.md)."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
 from act_core.classes import audioset_classes
-from act_training.corpus import ancestors, class_index
+from act_training.data.corpus import ancestors, class_index
 
 Wave = NDArray[np.float32]
 
@@ -52,7 +52,7 @@ class SceneComposer:
             self._add(scene, self._draw(random), 0, steps, 0, random)
             if kind > 0.7:
                 self._add(scene, self._draw_company(random), 0, steps, random.uniform(-10, 3), random)
-        return Scene(_record(scene.wave, random), scene.track)
+        return Scene(record(scene.wave, random), scene.track)
 
     def _draw(self, random: np.random.Generator) -> int:
         return min(int(np.searchsorted(self.cumulative, random.random())), len(self.waves) - 1)
@@ -67,14 +67,14 @@ class SceneComposer:
     ) -> None:
         room = (last - first) * STEP
         speed = float(np.exp(random.uniform(-0.14, 0.14))) if random.random() < 0.7 else 1.0
-        wave = _loud_crop(self.waves[clip], int(room * speed), random).astype(np.float32)
+        wave = loud_crop(self.waves[clip], int(room * speed), random).astype(np.float32)
         wave = soxr.resample(wave, RATE_HZ * speed, RATE_HZ, quality="QQ")[:room]
         slack = room - len(wave)
         offset = int(random.integers(slack + 1)) if random.random() < 0.7 else 0
         _place(scene, wave, self.labels[clip], start=first * STEP + offset, gain_db=gain_db)
 
 
-def _loud_crop(wave: Wave, length: int, random: np.random.Generator) -> Wave:
+def loud_crop(wave: Wave, length: int, random: np.random.Generator) -> Wave:
     """A random crop that holds a loud moment, since much of a clip may lack its labelled sound."""
     if len(wave) <= length:
         return wave
@@ -95,7 +95,7 @@ def _place(scene: Scene, wave: Wave, labels: tuple[int, ...], *, start: int, gai
         scene.track[cells] = np.maximum(scene.track[cells], target)
 
 
-def _record(wave: Wave, random: np.random.Generator) -> Wave:
+def record(wave: Wave, random: np.random.Generator) -> Wave:
     """Put a scene in a room, before an imperfect microphone, at the level that the tagger hears."""
     if random.random() < 0.15:
         length = int(RATE_HZ * random.uniform(0.1, 0.7))

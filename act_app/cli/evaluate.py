@@ -1,0 +1,36 @@
+"""`act-captioner evaluate`."""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from act_app.cli.reporting import TerminalReport, describe_scores
+from act_core.exports import refuse_recording
+from act_core.options import Options
+from act_training.metrics.predictions import evaluate_files, save_predictions
+from act_training.schema import Source
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.save_predictions:
+        refuse_recording(arguments.save_predictions)
+    if arguments.predictions:
+        evaluation = evaluate_files(arguments.predictions, arguments.references)
+    else:
+        from act_training.evaluation import evaluate_model
+
+        source = Source(path=arguments.references, audio=arguments.audio, split=arguments.split)
+        options = Options(arguments.beam_size, arguments.max_words)
+        with closing(TerminalReport()) as report:
+            evaluation = evaluate_model(arguments.model, source, options, arguments.device, report)
+    for line in (*evaluation.left_out, *evaluation.warnings):
+        print(f"warning: {line}", file=sys.stderr)
+    print(
+        json.dumps(evaluation.to_dict())
+        if arguments.format == "json"
+        else describe_scores(evaluation.to_dict())
+    )
+    if arguments.save_predictions:
+        save_predictions(evaluation, arguments.save_predictions)
+    return int(bool(evaluation.left_out))

@@ -1,0 +1,136 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from data_sets import CAPTIONS, tiny
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from act_core import Captioner
+from act_training.runs import Run
+from act_training.trainer.records import load_checkpoint
+
+pytestmark = pytest.mark.usefixtures("no_java")
+
+
+def weights(run, name="last.pt"):
+    return load_checkpoint(run / name)["model"]
+
+
+def log(run):
+    return list(csv.DictReader((run / "log.csv").read_text().splitlines()))
+
+
+@pytest.mark.parametrize("recipe", ["act_s", "rnn_rnn", "cnn_rnn", "cnn_transformer"])
+def test_each_captioner_learns_and_is_scored_by_the_same_commands(cli, examples, tmp_path, recipe):
+    plain = ["schedule.epochs=6", "schedule.steps_per_epoch=10", "encoder.dropout=0", "decoder.dropout=0"]
+    plain += ["encoder.depth=3"] * recipe.startswith("cnn")
+    assert cli("train", recipe, "--output", tmp_path, *tiny(examples, *plain))[0] == 0
+    status, out, _ = cli("evaluate", "--model", tmp_path, "--data", examples, "--format", "json")
+    assert (status, json.loads(out)["scores"]["ROUGE-L"]) == (0, 1)
+    board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert [event.value for event in board.Scalars("loss")] == pytest.approx(
+        [float(row["loss"]) for row in log(tmp_path)]
+    )
+    if recipe == "act_s":
+        assert (
+            Captioner(tmp_path / "model").caption(examples / "zorb/zorb0.wav").caption.lower()
+            == CAPTIONS["zorb"]
+        )
+
+
+def test_a_comparison_tags_then_captions_from_that_encoder_and_prints_its_table(cli, examples, tmp_path):
+    small = "data = { train = '{sounds}', held_out = 0.34 }\n"
+    small += "encoder = { width = 16, depth = 1, heads = 2, start = 'scratch' }"
+    (tmp_path / "two.toml").write_text(
+        f"""kind = 'comparison'\npaths.sounds = '{examples}'
+[tagging]\n{small}\nschedule = {{ epochs = 3, steps_per_epoch = 15, learning_rate = 0.02 }}
+[captioning]\n{small}\nschedule.epochs = 1\ndecoder = {{ width = 16, feed_forward = 16 }}
+[runs]
+first = {{ extends = 'tagging' }}
+second = {{ extends = 'act_s', encoder = {{ start = '{{output}}/first', frozen = true }} }}"""
+    )
+    status, out, _ = cli("train", tmp_path / "two.toml", "--output", tmp_path / "run")
+    rows = {
+        cells[0]: cells[2:]
+        for line in out.splitlines()
+        if (cells := line.replace("|", " ").replace(" M", "").split())
+    }
+    assert (status, rows["first"][0], rows["second"][5]) == (0, "1.000", "n/a")
+    key = "network.encoder.stem.project.weight"
+    assert weights(tmp_path / "run/second")[key].equal(weights(tmp_path / "run/first", "best.pt")[key])
+
+
+def test_a_run_killed_in_mid_epoch_resumes_to_the_same_weights(cli, examples, tmp_path):
+    settings = tiny(
+        examples, "schedule.steps_per_epoch=20", "schedule.save_minutes=0", "schedule.micro_batch_size=2"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "act_app",
+        "train",
+        "act_s",
+        "--format",
+        "json",
+        "--output",
+        tmp_path / "a",
+        *settings,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stdout if '"stage": "Training", "done": 23' in line)
+        child.kill()
+    assert 23 <= load_checkpoint(tmp_path / "a/last.pt")["step"] < 40
+    status, _, said = cli("train", tmp_path / "a", "--device", "cpu")
+    assert (status, "Resuming" in said) == (0, True)
+    cli("train", "act_s", "--output", tmp_path / "b", *settings)
+    for name in ("last.pt", "best.pt"):
+        torch.testing.assert_close(
+            weights(tmp_path / "a", name), weights(tmp_path / "b", name), rtol=0, atol=0
+        )
+    assert log(tmp_path / "a") == log(tmp_path / "b")
+
+
+def test_two_processes_match_one_at_the_same_total_batch(cli, examples, tmp_path):
+    settings = tiny(examples, "schedule.micro_batch_size=2", "schedule.learning_rate=0.001")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    subprocess.run(
+        [*torchrun, "-m", "act_app", "train", "rnn_rnn", "--output", tmp_path / "two", *settings], check=True
+    )
+    cli("train", "rnn_rnn", "--output", tmp_path / "one", *settings)
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
+    for two, one in zip(log(tmp_path / "two"), log(tmp_path / "one"), strict=True):
+        assert list(map(float, two.values())) == pytest.approx(list(map(float, one.values())), abs=1e-4)
+
+
+def test_accumulation_changes_nothing_and_mixed_precision_little(cli, examples, tmp_path):
+    still = ["encoder.dropout=0", "decoder.dropout=0", "augment.frames=0", "augment.bands=0"]
+    losses = {}
+    for change in ("seed=0", "micro_batch_size=1", "precision=bfloat16", "seed=1"):
+        cli("train", "act_s", "--output", tmp_path / change, *tiny(examples, *still, f"schedule.{change}"))
+        losses[change] = float(log(tmp_path / change)[-1]["loss"])
+    whole, accumulated, half, reseeded = losses.values()
+    assert accumulated == pytest.approx(whole, abs=1e-4)
+    assert 0 < abs(half - whole) < 0.05
+    assert reseeded != whole
+
+
+def test_a_run_stops_early_and_keeps_its_best_epoch(cli, examples, tmp_path):
+    stuck = ["schedule.epochs=9", "schedule.patience=2", "schedule.learning_rate=1e-30"]
+    assert (
+        "Stopped early"
+        in cli("train", "tagging", "--output", tmp_path, *tiny(examples, *stuck, decoder=False))[2]
+    )
+    assert (len(log(tmp_path)), Run(tmp_path).result()["best_epoch"]["epoch"]) == (3, 1)
+
+
+def test_a_run_can_be_lengthened_but_not_changed_or_put_among_other_files(cli, examples, tmp_path):
+    cli("train", "tagging", "--output", tmp_path, *tiny(examples, decoder=False))
+    assert (cli("train", tmp_path, "--set", "schedule.epochs=3")[0], len(log(tmp_path))) == (0, 3)
+    assert "another schedule.seed" in cli("train", tmp_path, "--set", "schedule.seed=5")[2]
+    assert "holds other files" in cli("train", tmp_path, "--output", examples)[2]
+    with Run(tmp_path).claimed():
+        assert "another process" in cli("train", tmp_path)[2]

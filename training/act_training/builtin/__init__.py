@@ -1,0 +1,1 @@
+"""The built-in model: a tagger taught by composed scenes, and a decoder taught by text."""

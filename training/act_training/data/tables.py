@@ -1,0 +1,72 @@
+"""Tables of captions and tags: AudioCaps', Clotho's, ACT's, AudioSet's, DCASE's, our own and the user's."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from act_core.tables import Row, TableError, read_table
+
+_FILE = ("file_name", "filename", "file", "path", "file_path", "fname", "audio", "audio_file", "wav", "name")
+_VIDEO = ("youtube_id", "ytid")
+_CAPTION = ("caption", "caption_1", "caption_predicted", "captions", "description", "text")
+_LABELS = ("positive_labels", "labels", "label", "class", "category", "sound", "tags", "tag", "mids")
+_MID = re.compile(r"/[mtg]/\w+")
+_SPOILT = "#NAME?"  # what a spreadsheet makes of a name that begins with a dash
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    line: int
+    names: tuple[str, ...]  # what its audio may be called
+    captions: tuple[str, ...]
+    labels: tuple[str, ...]
+    split: str = ""
+    group: str = ""
+
+
+def read_entries(path: Path) -> list[Entry]:
+    entries = []
+    for row in read_table(path, needs=[(*_FILE, *_VIDEO), (*_CAPTION, *_LABELS)]):
+        captions, labels = _captions(row), _labels(row)
+        names = _names(row)
+        if names:
+            entries.append(
+                Entry(row.line, names, captions, labels, row.first("split").lower(), row.first("group"))
+            )
+        elif captions or labels:
+            raise TableError(f"{path}, line {row.line}: this row names no file")
+    if not entries:
+        raise TableError(f"{path}: there are no rows under its header")
+    return entries
+
+
+def _names(row: Row) -> tuple[str, ...]:
+    if name := _unguarded(row.first(*_FILE)):
+        return (name,)
+    video = _unguarded(row.first(*_VIDEO)).removeprefix("=")
+    if not video or video == _SPOILT:
+        return (f"{_SPOILT} (a spreadsheet has replaced its id)",) if video else ()
+    start = re.sub(r"[.,]\d*$", "", row.first("start_time", "start_seconds"))
+    return (f"{video}_{start}", f"Y{video}", video)
+
+
+def _captions(row: Row) -> tuple[str, ...]:
+    if "caption_predicted" in row.cells:
+        columns = ["caption_predicted"]
+    else:
+        columns = [name for name in row.cells if re.fullmatch(r"caption(_\d+)?", name)]
+    cells = [row.cells[name] for name in columns] or [row.first(*_CAPTION)]
+    return tuple(_unguarded(cell) for cell in cells if cell)
+
+
+def _labels(row: Row) -> tuple[str, ...]:
+    if "tag_scores" in row.cells:  # our own export, whose tags are a model's guesses
+        return ()
+    cell = row.first(*_LABELS)
+    # Commas part mids, but not names: AudioSet's own hold them.
+    return tuple(_MID.findall(cell) or filter(None, map(str.strip, re.split(r"[|;]", cell))))
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell[1:] if re.match(r"'[=+@-]", cell) else cell

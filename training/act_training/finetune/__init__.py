@@ -1,0 +1,1 @@
+"""Teach a model new sounds and words from a few examples."""

@@ -1,0 +1,50 @@
+"""Sounds that are none of the user's, without which a new class would claim everything."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from act_core.errors import ModelError, cause_of
+from act_core.models.taught import TAUGHT_WIDTH
+from act_core.store.folder import BACKGROUND
+
+
+class Background(NamedTuple):
+    """Embeddings on their principal axes. A model may bring its own, made from its training clips."""
+
+    weight: Tensor  # [TAUGHT_WIDTH, embedding]: with `bias`, an embedding's way onto the axes
+    bias: Tensor
+    points: Tensor  # [sounds, TAUGHT_WIDTH]
+
+    @classmethod
+    def of(cls, embeddings: Tensor, *, also_spanning: Tensor | None = None) -> Self:
+        every = embeddings if also_spanning is None else torch.cat([embeddings, also_spanning])
+        spread, mean = torch.std_mean(every, dim=0)
+        spread += 0.1 * spread.mean() + 1e-6  # a channel that hardly varies must not be blown up
+        standard = (every - mean) / spread
+        axes = torch.linalg.eigh(standard.T @ standard).eigenvectors.flip(1)[:, :TAUGHT_WIDTH]
+        weight = torch.nn.functional.pad(axes.T / spread, (0, 0, 0, TAUGHT_WIDTH - axes.shape[1]))
+        weight = weight.half().float()  # as it will be stored
+        return cls(weight, -weight @ mean, (embeddings - mean) @ weight.T)
+
+    @classmethod
+    def load(cls, model: Path) -> Self | None:
+        if not (model / BACKGROUND).exists():
+            return None
+        try:
+            stored = load((model / BACKGROUND).read_bytes())
+            return cls(*(stored[name].float() for name in cls._fields))
+        except (OSError, SafetensorError, KeyError) as error:
+            raise ModelError(f"{model / BACKGROUND}: {cause_of(error)}") from error
+
+    def serialise(self) -> bytes:
+        return save(
+            {
+                name: (value.half() if value.ndim > 1 else value).contiguous()
+                for name, value in self._asdict().items()
+            }
+        )

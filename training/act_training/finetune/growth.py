@@ -1,0 +1,81 @@
+"""Give a model rows for new classes and new words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
+
+from act_core.classes import SoundClass, user_class
+from act_core.models.model import Model, Writer
+from act_core.models.taught import TaughtHead
+from act_core.models.vocabulary import Vocabulary
+
+NEW_ROW_SPEED = 64
+
+
+def grow_writer(old: Writer, classes: int, words: Iterable[str]) -> Writer:
+    """A copy that has `classes` in all, and these words too. It writes as `old` does until it is trained."""
+    new = Writer(old.config, classes, Vocabulary(dict.fromkeys([*old.vocabulary.words, *words])))
+    weights: dict[str, Tensor] = new.state_dict()
+    weights["decoder.output.weight"][:] = old.decoder.output.weight.detach().mean(0)
+    weights["decoder.output.bias"][:] = old.decoder.output.bias.detach().min()
+    if old.config.bridge == "paper":
+        weights["bridge.project.weight"].zero_()
+    for key, value in old.state_dict().items():
+        weights[key][tuple(map(slice, value.shape))] = value
+    return new
+
+
+@contextmanager
+def hastened(new: Writer, old: Writer) -> Iterator[None]:
+    """Meanwhile the rows that `new` has gained learn faster than the rest, which should hardly move."""
+    grown = []
+    for key, was in old.named_parameters():
+        if (speeds := torch.full_like(new.get_parameter(key), NEW_ROW_SPEED)).shape != was.shape:
+            speeds[tuple(map(slice, was.shape))] = 1
+            owner, _, name = key.rpartition(".")
+            grown.append(
+                (parametrize.register_parametrization(new.get_submodule(owner), name, _Scaled(speeds)), name)
+            )
+    yield
+    for module, name in grown:
+        parametrize.remove_parametrizations(module, name)
+
+
+class _Scaled(nn.Module):
+    speeds: Tensor
+
+    def __init__(self, speeds: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("speeds", speeds, persistent=False)
+
+    def forward(self, stored: Tensor) -> Tensor:
+        return stored * self.speeds
+
+    def right_inverse(self, weight: Tensor) -> Tensor:
+        return weight / self.speeds
+
+
+def new_classes(old: Sequence[SoundClass], names: Iterable[str]) -> list[SoundClass]:
+    """A sound that is taught again gets a second class of the same name."""
+    taken, classes = {sound.mid for sound in old}, []
+    for name in names:
+        mid = user_class(name).mid
+        while mid in taken:
+            mid += "+"
+        taken.add(mid)
+        classes.append(SoundClass(mid, name))
+    return classes
+
+
+@torch.no_grad()
+def grow_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: Writer) -> Model:
+    config = old.config.model_copy(
+        update={"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
+    )
+    model = Model(config, [*old.classes, *classes], writer)
+    model.tagger.load_state_dict(old.tagger.state_dict(), strict=False)
+    model.tagger.taught[-1].load_state_dict(head.state_dict())
+    return model.eval()

@@ -1,0 +1,126 @@
+"""Teach the decoder the new words, while it goes on saying of other sounds what it said before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from act_core.engine import search_for
+from act_core.models.bridges import Sound
+from act_core.models.model import Writer
+from act_core.options import Options
+from act_core.search import beam_search
+from act_training.finetune.prompts import Prompt, any_time, memory_of, strongest
+from act_training.progress import Report, counted
+from act_training.trainer.objective import Objective
+from act_training.trainer.plan import Indices
+from act_training.trainer.team import Team
+from act_training.trainer.words import IGNORED, pad, word_loss
+
+NAMED_FROM = 0.5  # a new sound that scores this is in the caption, and one that scores less is not
+NEW_SHARE = 1 / 3  # of each batch; the rest is replay
+
+
+@dataclass(frozen=True)
+class Said:
+    prompt: Prompt
+    tokens: list[int]
+    new_class: int | None = None  # which the prompt lacks
+
+
+@torch.no_grad()
+def replay(old: Writer, prompts: Sequence[Prompt], floor: Tensor, report: Report) -> list[Said]:
+    """The old decoder's own captions for these tags."""
+    search, said = search_for(old, Options(beam_size=1)), []
+    for at in counted(
+        range(0, len(prompts), 100), -(-len(prompts) // 100), "Recalling what it knows", report
+    ):
+        memory = memory_of(batch := prompts[at : at + 100], old, floor)
+        decoding = old.decoder.start(memory, beams=1, steps=search.max_words)
+        found = beam_search(decoding, search, clips=len(batch), device=memory.tokens.device)
+        said += [
+            Said(prompt, [search.start, *best.tokens, search.end])
+            for prompt, [best] in zip(batch, found, strict=True)
+        ]
+    return said
+
+
+class WordingObjective(Objective):
+    def __init__(
+        self,
+        writer: Writer,
+        old: Writer,
+        floor: Tensor,
+        *,
+        new: list[list[Said]],
+        replays: list[Said],
+        held_out: list[Said],
+    ) -> None:
+        """`new` has a list for each new class. The prompts of `held_out` are as the tagger gives them."""
+        super().__init__()
+        self.writer, self._floor, self._new, self._replays, self._held_out = (
+            writer,
+            floor,
+            new,
+            replays,
+            held_out,
+        )
+        self._teacher = [old.eval()]  # in a list, to stay out of the checkpoints
+        self.examples = len(replays)
+
+    def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:
+        chance, cut = Random(int(random.integers(2**62))), max(1, round(NEW_SHARE * len(batch)))
+        lessons = [self._with_its_class(chance.choice(chance.choice(self._new)), chance) for _ in range(cut)]
+        replays = [self._replays[index] for index in batch[cut:] if len(batch) > cut] or self._replays[:1]
+        return len(batch) * (self._new_loss(lessons) + self._drift(replays, chance))
+
+    def validate(self, team: Team) -> dict[str, float]:
+        return {"validation_loss": self._new_loss(self._held_out).item()} if self._held_out else {}
+
+    def _with_its_class(self, said: Said, random: Random) -> Said:
+        """In another recording the old tags will differ, so the new one must be enough."""
+        assert said.new_class is not None
+        others = random.choice(self._replays).prompt if random.random() < 0.25 else said.prompt
+        own = Sound(said.new_class, random.uniform(NAMED_FROM, 1), any_time(random))
+        return Said(
+            strongest([own, *others[:-1], *self._suspicion(1 - own.score, said.new_class, random)]),
+            said.tokens,
+        )
+
+    def _suspicion(self, most: float, but: int | None, random: Random) -> list[Sound]:
+        """Now and then a new class, with too low a score to be named."""
+        index = random.choice(self._new)[0].new_class
+        assert index is not None
+        return (
+            [Sound(index, most * random.random(), any_time(random))]
+            if index != but and random.random() < 0.5
+            else []
+        )
+
+    def _new_loss(self, lessons: Sequence[Said]) -> Tensor:
+        memory = memory_of([said.prompt for said in lessons], self.writer, self._floor)
+        captions = [said.tokens for said in lessons]
+        return word_loss(self.writer.decoder, memory, captions)[0] / sum(
+            len(tokens) - 1 for tokens in captions
+        )
+
+    def _drift(self, replays: Sequence[Said], random: Random) -> Tensor:
+        """How far each next word's odds have moved from the old decoder's."""
+        old, tokens = (
+            self._teacher[0],
+            pad([said.tokens for said in replays], self.writer.decoder.positions.device),
+        )
+        given, scored = tokens[:, :-1].clamp(min=0), tokens[:, 1:] != IGNORED
+        with torch.no_grad():
+            before = old.decoder(given, memory_of([said.prompt for said in replays], old, self._floor))[0][
+                scored
+            ]
+        prompts = [strongest([*said.prompt, *self._suspicion(NAMED_FROM, None, random)]) for said in replays]
+        after = self.writer.decoder(given, memory_of(prompts, self.writer, self._floor))[0][
+            scored
+        ].log_softmax(-1)
+        return functional.kl_div(after[:, : before.shape[1]], before.softmax(-1), reduction="batchmean")

@@ -1,0 +1,1 @@
+"""The paper's recipes: tagging, captioning, baselines and comparisons."""

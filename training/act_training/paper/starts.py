@@ -1,0 +1,135 @@
+"""Where an encoder begins: from scratch, from an image Transformer, or from a tagger."""
+
+import re
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from act_core.errors import cause_of
+from act_core.store.catalogue import CONFIG, installed_models
+from act_core.store.folder import TAGGER, fill
+from act_core.store.foreign import read_weights, rename_keys
+from act_core.store.import_act import convert_encoder
+from act_training.errors import TrainingError
+from act_training.paper.network import Network
+from act_training.paper.saving import WEIGHTS
+from act_training.progress import Note, Report
+
+Weights = dict[str, Tensor]
+
+_FILES = (TAGGER, WEIGHTS, "model.safetensors", "pytorch_model.bin")
+_TRANSFORMERS_TO_TIMM = {
+    r"^(vit|deit)\.": "",
+    r"^embeddings\.cls_token": "cls_token",
+    r"^embeddings\.patch_embeddings\.projection": "patch_embed.proj",
+    r"^encoder\.layer\.": "blocks.",
+    r"layernorm_before": "norm1",
+    r"layernorm_after": "norm2",
+    r"^layernorm": "norm",
+    r"attention\.attention": "attn",
+    r"attention\.output\.dense": "attn.proj",
+    r"intermediate\.dense": "mlp.fc1",
+    r"output\.dense": "mlp.fc2",
+}
+
+
+def start_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
+    """`log_mels` are a sample of the training data, which give a new encoder its mel bands' statistics."""
+    encoder, start = network.encoder, network.design.encoder.start
+    norm = encoder.mel_norm
+    norm.running_var, norm.running_mean = torch.var_mean(log_mels, dim=(0, 2))
+    norm.running_var += 1  # a band that is silent in all of them must not be amplified without limit
+    if not network.design.decoder:
+        torch.nn.init.constant_(encoder.head.bias, -5)  # nearly every class is absent from any one clip
+    if start == "scratch":
+        return
+    try:
+        with _locate(start).open("rb") as file:
+            weights = read_weights(file)
+        own = encoder.state_dict()
+        if any(key.endswith(("mel_norm.weight", "bn0.weight")) for key in weights):
+            fill(encoder, own | _from_tagger(weights, own))
+        elif network.design.encoder.kind == "act":
+            fill(encoder, own | _from_vit(weights, own, report))
+        else:
+            raise ValueError("only an ACT encoder can start from an image Transformer")
+    except (OSError, ValueError) as error:
+        raise TrainingError(f"encoder.start = {start}: {cause_of(error)}") from error
+
+
+def _locate(start: str) -> Path:
+    path = {model.name: model.folder for model in installed_models()}.get(start, Path(start))
+    if path.is_file():
+        return path
+    if path.is_dir():
+        files = [folder / name for folder in (path, path / "model") for name in _FILES]
+        if found := next((file for file in files if file.is_file()), None):
+            return found
+        raise ValueError(
+            f"this folder has no weights{'' if (path / CONFIG).exists() else '; is its run finished?'}"
+        )
+    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", start) or path.suffix in (".pt", ".pth", ".safetensors"):
+        raise ValueError("there is no such file or folder")
+    return _from_hub(start)
+
+
+def _from_hub(name: str) -> Path:
+    import timm
+    from huggingface_hub import hf_hub_download
+
+    if "/" not in name:
+        config = timm.get_pretrained_cfg(name) if timm.is_model(name) else None
+        if config is None or not config.hf_hub_id:
+            raise ValueError("it is no file, folder, installed model, timm model or hub id")
+        name = config.hf_hub_id
+    causes = []
+    for file in _FILES[-2:]:
+        try:
+            return Path(hf_hub_download(name, file))
+        except Exception as error:  # the hub's client raises its transport's errors, which vary by release
+            causes.append(cause_of(error).partition("\n")[0])
+    raise ValueError(f"it could not be fetched from the model hub: {causes[0]}")
+
+
+def _from_tagger(weights: Weights, own: Weights) -> Weights:
+    """Ours or the authors', alone or with a decoder. A head for other classes is left behind."""
+    inside = {
+        key.removeprefix("encoder."): value for key, value in weights.items() if key.startswith("encoder.")
+    }
+    found = convert_encoder(inside or weights) if any("bn0" in key for key in weights) else inside
+    if missing := sorted(own.keys() - found.keys()):
+        raise ValueError(f"it is an encoder of another kind or depth: it lacks {missing[0]}")
+    other_classes = len(found["head.bias"]) != len(own["head.bias"])
+    return {key: value for key, value in found.items() if not (other_classes and key.startswith("head."))}
+
+
+def _from_vit(weights: Weights, own: Weights, report: Report) -> Weights:
+    """Positions, the mel norm and the tag head start afresh."""
+    weights = rename_keys(weights, _TRANSFORMERS_TO_TIMM)
+    for key in [key for key in weights if ".attn.query." in key]:
+        parts = [weights[key.replace("query", part)] for part in ("query", "key", "value")]
+        weights[key.replace("query", "qkv")] = torch.cat(parts)
+    patches = weights.get("patch_embed.proj.weight")
+    if patches is None or patches.shape[2:] != (16, 16):
+        raise ValueError("it is neither a tagger nor a ViT or DeiT with patches of 16 by 16")
+    weights["patch_embed.proj.weight"] = patches.mean(1).flatten(1)  # 16 x 16 pixels are 4 x 64 mel values
+    weights = rename_keys(weights, {r"^patch_embed\.proj": "stem.project", r"^cls_token": "class_token"})
+
+    wanted = [key for key in own if not key.startswith(("mel_norm.", "head.", "stem.positions"))]
+    width, own_width = len(patches), len(own["norm.weight"])
+    if own_width > width or not weights.keys() >= set(wanted) or any("ls1" in key for key in weights):
+        raise ValueError(f"this ViT, of width {width}, is smaller than the encoder or has other blocks")
+    if own_width < width or any(
+        key.startswith("blocks.") and key.endswith("fc1.bias") and key not in own for key in weights
+    ):
+        report(
+            Note("The ViT is larger than the encoder, which takes only its first blocks, heads and channels.")
+        )
+    return {key: _corner(weights[key], own[key].shape, 3 if ".qkv." in key else 1) for key in wanted}
+
+
+def _corner(weight: Tensor, shape: torch.Size, stacked: int) -> Tensor:
+    """The leading part of each of the matrices stacked in `weight`."""
+    ranges = tuple(slice(size) for size in (shape[0] // stacked, *shape[1:]))
+    return torch.cat([matrix[ranges] for matrix in weight.chunk(stacked)])

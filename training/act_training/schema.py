@@ -1,0 +1,152 @@
+"""Every value that a recipe can set. docs/training.md explains them."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from act_core.models.config import Count, Frozen, Size, TransformerConfig
+from act_core.options import LIMITS, Options
+
+# Absolute, so that a run resumes from any working folder.
+Location = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(path.expanduser())))]  # noqa: PTH100
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+def _anchor(name: str) -> str:
+    """A name that is a file or a folder becomes its absolute path."""
+    path = Path(name).expanduser()
+    return (
+        str(path.resolve()) if name not in ("scratch", "builtin", "efficientat") and path.exists() else name
+    )
+
+
+NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_anchor)]
+
+
+class Source(Frozen):
+    """A table or a folder of examples."""
+
+    path: Location
+    audio: Location | None = None  # where a table's files are, if not under its own folder
+    split: str | None = None  # only the rows with this in their `split` column
+    limit: PositiveInt | None = None  # a fixed random sample of this many
+
+
+SourceOrPath = Annotated[
+    Source, BeforeValidator(lambda value: {"path": value} if isinstance(value, str) else value)
+]
+
+
+class Data(Frozen):
+    train: SourceOrPath
+    validation: SourceOrPath | None = None
+    test: SourceOrPath | None = None
+    held_out: float = Field(default=0.1, gt=0, lt=1)  # of `train`, where there is no `validation`
+    compose_captions: bool = False  # for examples that have only AudioSet labels
+    exclude: tuple[Location, ...] = ()  # tables whose clips must not be learnt from
+    cache: Location | None = None
+
+
+class Schedule(Frozen):
+    epochs: PositiveInt
+    steps_per_epoch: PositiveInt | None = None  # None: one pass over the examples
+    batch_size: PositiveInt  # over all processes
+    micro_batch_size: PositiveInt | None = None  # the most in one pass; gradients accumulate over the rest
+    optimiser: Literal["adam", "adamw"] = "adam"
+    learning_rate: PositiveFloat
+    weight_decay: NonNegativeFloat = 0
+    max_gradient_norm: PositiveFloat = 2
+    warm_up_epochs: NonNegativeFloat = 0
+    decay: Literal["step", "cosine"] = "step"
+    decay_every_epochs: PositiveInt = 10
+    decay_factor: float = Field(default=0.1, gt=0, le=1)
+    patience: PositiveInt | None = None  # stop after this many epochs that beat no earlier one
+    precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    seed: int = Field(default=0, ge=0)
+    save_minutes: NonNegativeFloat = 5
+
+
+class EncoderRecipe(TransformerConfig):
+    kind: Literal["act", "cnn", "rnn"] = "act"
+    start: NameOrPath = "scratch"
+    dropout: Share = 0
+    frozen: bool = False
+
+
+class DecoderRecipe(TransformerConfig):
+    kind: Literal["transformer", "rnn"] = "transformer"
+    feed_forward: Size
+    dropout: Share = 0
+    word2vec: bool = True
+
+
+class SpecAugment(Frozen):
+    time_masks: int = Field(default=2, ge=0)
+    frames: int = Field(default=64, ge=0, le=500)
+    frequency_masks: int = Field(default=2, ge=0)
+    bands: int = Field(default=8, ge=0, le=64)
+
+
+class Tagging(Frozen):
+    learns_from: ClassVar[Literal["labels"]] = "labels"
+    kind: Literal["tagging"]
+    data: Data
+    encoder: EncoderRecipe
+    augment: SpecAugment = SpecAugment()
+    schedule: Schedule
+
+
+class Captioning(Frozen):
+    learns_from: ClassVar[Literal["captions"]] = "captions"
+    kind: Literal["captioning"]
+    data: Data
+    encoder: EncoderRecipe
+    decoder: DecoderRecipe
+    augment: SpecAugment = SpecAugment()
+    schedule: Schedule
+    label_smoothing: Share = 0.1
+    beam_size: int = Field(default=Options.beam_size, ge=1, le=LIMITS["beam_size"][-1])
+
+
+class Comparison(Frozen):
+    """Runs in order. Each is a recipe that `extends` another, with the overrides of its kind between them."""
+
+    kind: Literal["comparison"]
+    paths: dict[
+        str, NameOrPath
+    ]  # "{name}" in any value stands for these, and "{output}" for the run's folder
+    tagging: dict[str, Any] = Field(default_factory=dict)
+    captioning: dict[str, Any] = Field(default_factory=dict)
+    runs: dict[Annotated[str, Field(pattern=r"^\w[\w+-]*$")], dict[str, Any]]
+
+
+class FineTuning(Frozen):
+    kind: Literal["finetune"]
+    examples: SourceOrPath
+    model: NameOrPath | None = None  # None: the best one installed
+    held_out: Share = 0.2
+    variations: Count  # of each example, in speed, tone, noise and cut
+    replays: PositiveInt  # sets of imagined tags whose old captions the decoder must keep
+    schedule: Schedule
+
+
+class BuiltinTagger(Schedule):
+    pretrained_stem: str | None = None  # a timm name
+
+
+class BuiltinDecoder(Schedule):
+    composed_share: Share  # of each batch; the rest are AudioCaps' captions
+    min_word_count: PositiveInt
+    attention_weight: NonNegativeFloat = 0
+
+
+class Builtin(Frozen):
+    kind: Literal["builtin"]
+    corpus: Location
+    tagger: BuiltinTagger
+    decoder: BuiltinDecoder
+
+
+Recipe = Tagging | Captioning | Comparison | FineTuning | Builtin

@@ -1,0 +1,28 @@
+"""Teacher forcing, for any decoder."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from act_core.models.decoder import Memory
+
+IGNORED = -100
+
+
+def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+    return nn.utils.rnn.pad_sequence(
+        list(map(torch.tensor, rows)), batch_first=True, padding_value=IGNORED
+    ).to(device)
+
+
+def word_loss(
+    decoder: nn.Module, memory: Memory, captions: Sequence[Sequence[int]], *, smoothing: float = 0
+) -> tuple[Tensor, Tensor]:
+    """The cross-entropy summed over every word and end token, and the decoder's attention."""
+    tokens = pad(captions, memory.tokens.device)
+    logits, attention = decoder(tokens[:, :-1].clamp(min=0), memory)
+    targets = tokens[:, 1:].flatten()
+    loss = functional.cross_entropy(logits.flatten(0, 1), targets, reduction="sum", label_smoothing=smoothing)
+    return loss, attention
