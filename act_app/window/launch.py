@@ -43,6 +43,7 @@ def launch(paths: Sequence[str]) -> int:
 def _log_to_file() -> None:
     log = logging.getLogger("act_app")
     log.propagate = False
+    log.setLevel(logging.INFO)
     log.addHandler(logging.NullHandler())
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)

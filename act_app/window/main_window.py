@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QUrl
@@ -20,6 +21,8 @@ from act_app.window.sounds_page import SoundsPage
 from act_app.window.status_bar import StatusBar
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
+from act_app.window.train.page import TrainPage
+from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError
 from act_core.store.catalogue import EFFICIENTAT, default_model
 
@@ -35,7 +38,7 @@ class MainWindow(QMainWindow):
             LivePage(self.settings, theme),
         )
         self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
-        self.pages = QStackedWidget()
+        self.train, self.pages = TrainPage(self.settings, theme), QStackedWidget()
         self._lay_out()
         self.menus = Menus(self)
         self.sounds.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -47,6 +50,9 @@ class MainWindow(QMainWindow):
         self.download.task.failed.connect(self.notices.say)
         self.download.task.busy_changed.connect(self._refresh)
         self.download.installed.connect(self._use_larger_model)
+        self.train.models.noticed.connect(self.notices.say)
+        self.train.models.chosen.connect(lambda name: self.change(model=name))
+        self.train.models.changed.connect(self._follow_model)
         self.live.noticed.connect(self.notices.say)
         self.live.microphone_chosen.connect(lambda name: self.change(microphone=name))
 
@@ -61,7 +67,11 @@ class MainWindow(QMainWindow):
         theme = self.theme
         self._tabs = {
             page: button(theme, name, icon, partial(self.turn_to, page), "page")
-            for page, name, icon in ((self.sounds, "Sounds", "waveform"), (self.live, "Live", "microphone"))
+            for page, name, icon in (
+                (self.sounds, "Sounds", "waveform"),
+                (self.live, "Live", "microphone"),
+                (self.train, "Train", "school-outline"),
+            )
         }
         for page, tab in self._tabs.items():
             tab.setCheckable(True)
@@ -105,6 +115,7 @@ class MainWindow(QMainWindow):
         if reload or (new.model, new.device, new.beam_size) != (old.model, old.device, old.beam_size):
             self.session.use(new)
             self.live.use(new)
+        self.train.use(new)
         try:
             new.save()
         except CaptionerError as error:
@@ -114,6 +125,12 @@ class MainWindow(QMainWindow):
     def _use_larger_model(self) -> None:
         self.notices.say("The larger model is installed, and is now in use.")
         self._adopt(self.settings.but(model=None), reload=True)
+
+    def _follow_model(self, name: str, new_name: str | None) -> None:
+        if name == self.settings.model or (self.settings.model is None and name == EFFICIENTAT):
+            self._adopt(self.settings.but(model=new_name), reload=True)
+        else:
+            self._adopt(self.settings)
 
     def _refresh(self) -> None:
         lacks_model = default_model() != EFFICIENTAT
@@ -137,7 +154,12 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         _accept_as_copy(event)
         self.sounds.welcome.light_up(False)
-        self.session.open(_local_paths(event.mimeData()))
+        paths = _local_paths(event.mimeData())
+        first = Path(paths[0])
+        if self.train.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
+            self.train.examples.choose(first)
+        else:
+            self.session.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.sounds.inspector.editor.commit()
@@ -146,6 +168,7 @@ class MainWindow(QMainWindow):
             return
         self.change(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()  # at once, though a thread may need a moment to reach its next check
+        self.train.process.stop()
         tasks = self.findChildren(Task)
         for task in tasks:
             task.close()

@@ -55,6 +55,7 @@ class Menus:
         view = bar.addMenu("&View")
         _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
         _add(view, "&Live", partial(window.turn_to, window.live), "Ctrl+2")
+        _add(view, "&Train", partial(window.turn_to, window.train), "Ctrl+3")
         view.addSeparator()
         self._for_plots = [
             _add(view, "Zoom &In", inspector.plots.zoom_in, "Ctrl++", "Ctrl+="),

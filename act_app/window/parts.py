@@ -1,11 +1,23 @@
 """Small widgets that the pages share. Their text is always shown as text, never as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFileDialog,
+    QFrame,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 from act_app.sounds import printable
 from act_app.window.theme import Theme
@@ -43,6 +55,46 @@ class ShortenedLabel(Label):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+class Grid(QTableWidget):
+    """A table of text to read. Its last column is as wide as its content, unless all stretch."""
+
+    def __init__(self, name: str, *headings: str, stretch_all: bool = False) -> None:
+        super().__init__(0, len(headings))
+        self.setAccessibleName(name)
+        self.setHorizontalHeaderLabels(headings)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize((1 + stretch_all) * self.fontMetrics().height() + 14)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        if not stretch_all:
+            header.setSectionResizeMode(len(headings) - 1, QHeaderView.ResizeMode.ResizeToContents)
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        self.setRowCount(len(rows))
+        for at, cells in enumerate(rows):
+            for place, text in enumerate(cells):
+                item = QTableWidgetItem(printable(text))
+                item.setToolTip(tip(text))
+                self.setItem(at, place, item)
+
+
+def ask_where_to_save(parent: QWidget, title: str, suggestion: str, save: Callable[[str], object]) -> None:
+    suffix = suggestion.rpartition(".")[2]
+    dialog = QFileDialog(parent, title, "", f"*.{suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(suggestion)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(save)
+    dialog.open()
 
 
 def button(theme: Theme, text: str, icon: str, action: Callable[[], object], role: str = "") -> QPushButton:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QSplitter, QStackedWidget
 
 from act_app.window.inspector.panel import Inspector
-from act_app.window.parts import column, frame
+from act_app.window.parts import ask_where_to_save, column, frame
 from act_app.window.session import Session
 from act_app.window.table import SoundTable
 from act_app.window.theme import Theme
@@ -60,13 +60,7 @@ class SoundsPage(QStackedWidget):
 
     def ask_to_save(self) -> None:
         self.inspector.editor.commit()
-        dialog = QFileDialog(self, "Save the table", self._folder, "CSV (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.selectFile("captions.csv")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self.save)
-        dialog.open()
+        ask_where_to_save(self, "Save the table", str(Path(self._folder, "captions.csv")), self.save)
 
     def save(self, path: str) -> None:
         try:

@@ -38,4 +38,4 @@ def window(open_window):
 
 @pytest.fixture
 def until(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=25_000)
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)

@@ -1,0 +1,117 @@
+"""The installed models: use, rename, export, import and remove."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QFrame, QInputDialog, QMessageBox
+
+from act_app.window.parts import STRETCH, Grid, Label, ask_where_to_save, button, column, row
+from act_app.window.tasks import Run, Task
+from act_app.window.theme import Theme
+from act_core.errors import CaptionerError
+from act_core.store.catalogue import BUILTIN, free_name, installed_models, remove_model, rename_model
+
+SUFFIX = "actmodel"
+
+
+class ModelsCard(QFrame):
+    chosen = Signal(str)
+    changed = Signal(str, object)  # a model's name, and its new one or None if it has gone
+    noticed = Signal(str)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.task, self._in_use = Task(self), ""
+        self.table = Grid("Models", "Model", "Size", "State")
+        self._use = button(theme, "Use", "", lambda: self.chosen.emit(self._current()))
+        self._rename, self._remove = (
+            button(theme, "Rename…", "", self._ask_for_name),
+            button(theme, "Remove…", "", self._confirm),
+        )
+        self._export = button(theme, "Export…", "", self._ask_to_export)
+        top = row(Label("Models", "title"), STRETCH, button(theme, "Import…", "import", self._ask_to_import))
+        actions = row(self._use, self._rename, self._export, self._remove, STRETCH)
+        self.setLayout(column(top, self.table, actions, grow=self.table, margin=14))
+        self.setProperty("role", "card")
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.table.itemActivated.connect(self._use.click)
+        self.task.failed.connect(self.noticed)
+        self.task.busy_changed.connect(self._enable)
+
+    def refresh(self, in_use: str | None = None) -> None:
+        self._in_use, models = in_use or self._in_use, installed_models()
+        self.table.show_rows(
+            [(m.name, f"{m.megabytes:.0f} MB", "In use" * (m.name == self._in_use)) for m in models]
+        )
+        self.table.selectRow(next((at for at, model in enumerate(models) if model.name == self._in_use), 0))
+        self._enable()
+
+    def rename(self, name: str, new_name: str | None) -> None:
+        """None removes it."""
+        try:
+            remove_model(name) if new_name is None else rename_model(name, new_name)
+        except CaptionerError as error:
+            self.noticed.emit(str(error))
+        else:
+            self.changed.emit(name, new_name)
+
+    def install(self, source: Path, name: str, *, use: bool = False) -> None:
+        def work(run: Run) -> None:
+            from act_core.store.archive import import_model
+
+            import_model(source, free := free_name(name))
+            run.tell(self.changed.emit, free, free)
+            run.tell(self.noticed.emit, f"The model {free} is installed{', and now in use' * use}.")
+            if use:
+                run.tell(self.chosen.emit, free)
+
+        self.task.start(work)
+
+    def export(self, name: str, path: Path) -> None:
+        def work(run: Run) -> None:
+            from act_core.store.archive import export_model
+
+            export_model(name, path)
+            run.tell(self.noticed.emit, f"The model {name} was saved as {path}")
+
+        self.task.start(work)
+
+    def _current(self) -> str:
+        item = self.table.item(self.table.currentRow(), 0)
+        return item.text() if item else BUILTIN
+
+    def _enable(self) -> None:
+        self._use.setEnabled(self._current() != self._in_use)
+        self._export.setEnabled(not self.task.busy)
+        for action in (self._rename, self._remove):
+            action.setEnabled(self._current() != BUILTIN and not self.task.busy)
+
+    def _ask_for_name(self) -> None:
+        name = self._current()
+        new_name, accepted = QInputDialog.getText(self, "Rename the model", "New name:", text=name)
+        if accepted and new_name.strip() != name:
+            self.rename(name, new_name.strip())
+
+    def _confirm(self) -> None:
+        name, choices = self._current(), QMessageBox.StandardButton
+        text = f"Remove the model {name}? This cannot be undone."
+        box = QMessageBox(
+            QMessageBox.Icon.Warning, "Remove the model", text, choices.Yes | choices.Cancel, self
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(choices.Cancel)
+        if box.exec() == choices.Yes:
+            self.rename(name, None)
+        box.deleteLater()
+
+    def _ask_to_export(self) -> None:
+        name = self._current()
+        ask_where_to_save(
+            self, "Export the model", f"{name}.{SUFFIX}", lambda path: self.export(name, Path(path))
+        )
+
+    def _ask_to_import(self) -> None:
+        if path := QFileDialog.getOpenFileName(
+            self, "Import a model", "", f"Models (*.{SUFFIX} *.zip);;All files (*)"
+        )[0]:
+            self.install(Path(path), Path(path).stem)

@@ -1,0 +1,179 @@
+"""The Train page. Its state is the latest run's folder, so it is the same after a restart."""
+
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QProgressBar, QWidget
+
+from act_app.settings import Settings
+from act_app.window.parts import STRETCH, Grid, Label, button, column, frame, row
+from act_app.window.theme import Theme
+from act_app.window.train.curves import Curves
+from act_app.window.train.examples import ExamplesCard
+from act_app.window.train.models import ModelsCard
+from act_app.window.train.process import TrainingProcess
+from act_core.errors import CaptionerError, cause_of
+from act_core.exports import clock
+from act_core.storage import home
+from act_core.store.catalogue import default_model, installed_models
+from act_training.progress import Progress
+from act_training.recipe import read_values, validate
+from act_training.runs import RUN_FILE, Run
+
+NO_RESULT = (
+    "When training ends, examples that it did not see are captioned here by the old model and the new."
+)
+
+
+class TrainPage(QWidget):
+    def __init__(self, settings: Settings, theme: Theme) -> None:
+        super().__init__()
+        self._settings, self._history, self._restored = settings, dict[float, dict[str, float]](), False
+        self.run: Run | None = None
+        self.examples, self.models, self.process = (
+            ExamplesCard(theme),
+            ModelsCard(theme),
+            TrainingProcess(self),
+        )
+        self.base, self.curves, self._bar = QComboBox(), Curves(theme), QProgressBar(textVisible=False)
+        self.state, self.verdict = Label(role="muted", wrap=True), Label(NO_RESULT, "muted", wrap=True)
+        self.start_button = button(theme, "Start", "play", self.start, "primary")
+        self.stop_button = button(theme, "Stop", "stop", self.process.stop)
+        self.resume_button = button(theme, "Resume", "play-pause", self.resume)
+        self.results, self.name = (
+            Grid("Before and after", "Held-out file", "Yours", "Before", "After", stretch_all=True),
+            QLineEdit(),
+        )
+        self.use_button = button(theme, "Use this model", "check", self._use, "primary")
+        self._lay_out()
+        self.examples.changed.connect(self._refresh)
+        self.models.task.busy_changed.connect(self._refresh)
+        self.process.progressed.connect(self._show_progress)
+        self.process.ended.connect(self._show_run)
+
+    def _lay_out(self) -> None:
+        self.base.setAccessibleName("The model to start from")
+        self.base.setMaximumWidth(200)
+        self.name.setAccessibleName("The new model's name")
+        self.name.setAcceptDrops(False)
+        self.name.setMaximumWidth(200)
+        controls = (Label("Start from"), self.base, self.resume_button, self.stop_button, self.start_button)
+        training = column(
+            row(Label("2. Train", "title"), STRETCH, *controls),
+            self.state,
+            self._bar,
+            self.curves,
+            grow=self.curves,
+            margin=14,
+        )
+        heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(10)
+        grid.addWidget(self.examples, 0, 0, 2, 1)
+        grid.addWidget(self.models, 2, 0)
+        grid.addWidget(frame(training, "card"), 0, 1)
+        grid.addWidget(
+            frame(column(heading, self.verdict, self.results, grow=self.results, margin=14), "card"),
+            1,
+            1,
+            2,
+            1,
+        )
+        for index, (width, height) in enumerate(((2, 4), (3, 2), (0, 3))):
+            grid.setColumnStretch(index, width)
+            grid.setRowStretch(index, height)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.use(self._settings)
+        if not self._restored:
+            self._restored = True
+            self._restore()
+
+    def use(self, settings: Settings) -> None:
+        self._settings, in_use, chosen = settings, settings.model or default_model(), self.base.currentText()
+        self.models.refresh(in_use)
+        self.base.clear()
+        self.base.addItems([model.name for model in installed_models()])
+        self.base.setCurrentText(in_use)
+        self.base.setCurrentText(chosen)
+
+    def start(self) -> None:
+        assert self.examples.path is not None
+        values = {"examples": str(self.examples.path), "model": self.base.currentText()}
+        run = Run(home() / "runs" / f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}")
+        try:
+            run.begin(validate(read_values("finetune") | values, "finetune"))
+        except (CaptionerError, OSError) as error:
+            self.state.say(f"{run.folder}: {cause_of(error)}", "error")
+            return
+        self.run = run
+        self.name.setText(self.examples.path.stem)
+        self.resume()
+
+    def resume(self) -> None:
+        assert self.run is not None
+        self._history.clear()
+        self.process.start(self.run.folder, self._settings.device)
+        self._show_run("")
+        self._show_progress(Progress("Loading the model"))
+
+    def _restore(self) -> None:
+        if runs := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
+            try:
+                examples = Path(Run(runs[-1].parent).stored_recipe()["examples"]["path"])
+            except (CaptionerError, KeyError):
+                pass
+            else:
+                self.run = Run(runs[-1].parent)
+                self.name.setText(examples.stem)
+                if self.examples.path is None:
+                    self.examples.choose(examples)
+        self._show_run("")
+
+    def _show_progress(self, progress: Progress) -> None:
+        left = f": about {clock(progress.seconds_left)} left" if progress.seconds_left else "…"
+        self.state.say(f"{progress.stage}{left}", "muted")
+        self._bar.setRange(0, progress.total)
+        self._bar.setValue(progress.done)
+        if progress.figures:
+            self._history[progress.figures["epoch"]] = progress.figures
+            self.curves.draw(list(self._history.values()))
+
+    def _show_run(self, failure: str) -> None:
+        try:
+            result = (self.run and self.run.result()) or {}
+        except CaptionerError as error:
+            result, failure = {}, str(error)
+        idle = "Finished." if result else "Stopped. It resumes where it left off." if self.run else ""
+        self.state.say(failure or idle, "error" if failure else "muted")
+        self.curves.draw(result.get("history") or list(self._history.values()))
+        shown = result.get("examples", [])
+        self.results.show_rows([(Path(e["path"]).name, e["caption"], e["before"], e["after"]) for e in shown])
+        right = sum(example["recognised"] for example in shown)
+        which = (
+            "examples held out"
+            if result.get("held_out")
+            else "examples that it learnt from (too few to hold any out)"
+        )
+        self.verdict.setText(
+            f"The new model recognised {right} of {len(shown)} {which}." if result else NO_RESULT
+        )
+        self._refresh()
+
+    def _refresh(self) -> None:
+        running, finished = self.process.running, bool(self.results.rowCount())
+        self.examples.setEnabled(not running)
+        self.base.setEnabled(not running)
+        self.start_button.setEnabled(bool(self.examples.lessons))
+        self.start_button.setVisible(not running)
+        self.resume_button.setVisible(bool(self.run) and not running and not finished)
+        self.use_button.setEnabled(finished and not self.models.task.busy)
+        self.name.setVisible(finished)
+        for widget in (self.stop_button, self._bar):
+            widget.setVisible(running)
+
+    def _use(self) -> None:
+        assert self.run is not None
+        self.models.install(self.run.model, self.name.text(), use=True)

@@ -1,0 +1,67 @@
+"""A training run in a child process, so that the window stays usable and outlives any crash of it."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
+
+from act_training.progress import Progress
+
+log = logging.getLogger(__name__)
+
+
+class TrainingProcess(QObject):
+    progressed = Signal(object)  # Progress
+    ended = Signal(str)  # why, if it neither finished nor was stopped
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.child, self._stopped = QProcess(self), False
+        self.child.readyReadStandardOutput.connect(self._read)
+        self.child.finished.connect(self._end)
+        self.child.errorOccurred.connect(self._fail_to_start)
+
+    @property
+    def running(self) -> bool:
+        return self.child.state() != QProcess.ProcessState.NotRunning
+
+    def start(self, run: Path, device: str) -> None:
+        environment = QProcessEnvironment.systemEnvironment()
+        environment.insert(
+            "OMP_WAIT_POLICY", "PASSIVE"
+        )  # idle threads must not spin while the window captions
+        self.child.setProcessEnvironment(environment)
+        self._stopped = False
+        arguments = ["-P", "-m", "act_app", "train", str(run), "--device", device, "--format", "json"]
+        self.child.start(sys.executable, arguments)
+
+    def stop(self) -> None:
+        """A run may be killed at any moment: it resumes from its last checkpoint."""
+        if self.running:
+            self._stopped = True
+            self.child.kill()
+            self.child.waitForFinished()
+
+    def _read(self) -> None:
+        while self.child.canReadLine():
+            line = bytes(self.child.readLine().data())
+            if line.startswith(b'{"progress"'):
+                self.progressed.emit(Progress(**json.loads(line)["progress"]))
+
+    def _end(self, status: int, how: QProcess.ExitStatus) -> None:
+        said = bytes(self.child.readAllStandardError().data()).decode(errors="replace")
+        if self._stopped or (status == 0 and how == QProcess.ExitStatus.NormalExit):
+            self.ended.emit("")
+        elif errors := [
+            line.removeprefix("error: ") for line in said.splitlines() if line.startswith("error: ")
+        ]:
+            self.ended.emit(errors[-1])
+        else:
+            log.info("training ended with status %d: %s", status, said)
+            self.ended.emit("Training stopped unexpectedly, perhaps for lack of memory. It can be resumed.")
+
+    def _fail_to_start(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.ended.emit(f"Training could not start: {self.child.errorString()}")
