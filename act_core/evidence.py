@@ -146,7 +146,7 @@ class Gathering:
 
 
 def _with_speaker(scores: Scores) -> Scores:
-    """AudioSet seldom says who speaks, so taggers score that far too low. The ratio of the scores is sound."""
+    """AudioSet seldom says who speaks, so taggers score that far too low. But the scores' ratio holds."""
     speaker = max(SPEAKERS, key=lambda index: scores[index])
     share, lifted = scores[speaker] / max(scores[list(SPEAKERS)].sum(), 1e-12), scores.copy()
     if share >= CLEAR_SPEAKER and scores[SPEECH] > 0.1:

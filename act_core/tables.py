@@ -29,6 +29,11 @@ class Row:
         """The cell of the first of these columns that the table has."""
         return next((self.cells[column] for column in columns if column in self.cells), "")
 
+    def numbered(self, stem: str) -> list[str]:
+        """The cells of `stem`, `stem_1`, `stem_2` and so on, in that order."""
+        columns = [name for name in self.cells if re.fullmatch(rf"{stem}(_\d+)?", name)]
+        return [self.cells[name] for name in sorted(columns, key=lambda name: (len(name), name))]
+
 
 def read_text(path: Path) -> str:
     try:
@@ -48,11 +53,14 @@ def read_text(path: Path) -> str:
             text = data.decode("utf-8")
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
-    return text.replace("\ufeff", "").rstrip("\x1a\0")
+    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
 
 
-def read_table(path: Path, *, needs: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows under the header, which is the first row with a column from each group in `needs`."""
+def read_table(path: Path, *, needs: Sequence[Sequence[str]], spilling: str = "") -> list[Row]:
+    """The rows under the header, which is the first row with a column from each group in `needs`.
+
+    If the last column is called `spilling`, it takes in any cells beyond it.
+    """
     text = read_text(path)
     headers = [found for delimiter in ",;\t|" if (found := _find_header(text, delimiter, needs))]
     if not headers:
@@ -69,6 +77,8 @@ def read_table(path: Path, *, needs: Sequence[Sequence[str]]) -> list[Row]:
             line, last_line, cells = last_line + 1, reader.line_num, [" ".join(cell.split()) for cell in raw]
             if line <= header_line or not any(cells) or list(map(_column_name, cells)) == columns:
                 continue
+            if spilling and spilling in columns and not any(columns[(last := columns.index(spilling)) + 1 :]):
+                cells[last:] = [",".join(cells[last:])]
             if any(cells[len(columns) :]):
                 raise csv.Error(
                     f"it has more cells than the header; put quotes round text that holds {delimiter!r}"

@@ -114,9 +114,7 @@ def _rebuild_vocabularies(folder: Path) -> Iterator[Vocabulary]:
     for split in ("train", "val", "test"):
         if split == "train" or (folder / f"{split}.csv").exists():
             for row in read_table(folder / f"{split}.csv", needs=[("caption", "caption_1")]):
-                captions += [
-                    text for column, text in row.cells.items() if column.startswith("caption") and text
-                ]
+                captions += filter(None, row.numbered("caption"))
             yield Vocabulary.from_captions(captions)
 
 

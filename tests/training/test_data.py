@@ -32,6 +32,9 @@ AUDIOSET = """# Segments csv created Sun Mar  5 10:54:31 2017
 # YTID, start_seconds, end_seconds, positive_labels
 -ab, 30.000, 40.000, "/m/09x0r,/t/dd00088"
 """
+RESAVED_AUDIOSET = (
+    '# YTID; start_seconds; end_seconds; positive_labels;\n-ab;30;40;" ""/m/09x0r";"/t/dd00088"""\n'
+)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,8 @@ AUDIOSET = """# Segments csv created Sun Mar  5 10:54:31 2017
         ("Caption;File Name\nCafé;C:\\takes\\RAIN\n", "takes/rain.WAV", ("Café",)),
         ("path,caption,tags,tag_scores\n'-a.wav,'=One,Dog,0.5\n", "-a.wav", ("=One",)),
         ('file,labels\na,"Waves, surf|Ocean"\n', "a.ogg", ("Waves, surf", "Ocean")),
+        ("caption_2,file,caption_1\nTwo,a,One\0\n", "a.wav", ("One", "Two")),
+        (RESAVED_AUDIOSET, "Y-ab.wav", ("/m/09x0r", "/t/dd00088")),
         (AUDIOSET, "Y-ab.wav", ("/m/09x0r", "/t/dd00088")),
     ],
 )

@@ -16,7 +16,7 @@ class Curves(Canvas):
         self._plot.setAxisItems({"bottom": pyqtgraph.AxisItem("bottom", maxTickLength=4)})
         self._plot.setLabel("bottom", "Epoch")
         self._plot.getAxis("left").setWidth(40)
-        self._legend = self._plot.addLegend(offset=(-4, 0))
+        self._legend = self._plot.addLegend(offset=(-4, 1))
         self.lines = {
             key: self._plot.plot(name=name, antialias=True, symbol="o", symbolSize=5)
             for key, name in _LINES.items()

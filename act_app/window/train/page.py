@@ -3,8 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSplitter, QWidget
 
 from act_app.settings import Settings
 from act_app.window.parts import STRETCH, Grid, Label, button, column, frame, row
@@ -68,22 +69,18 @@ class TrainPage(QWidget):
             margin=14,
         )
         heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(10)
-        grid.addWidget(self.examples, 0, 0, 2, 1)
-        grid.addWidget(self.models, 2, 0)
-        grid.addWidget(frame(training, "card"), 0, 1)
-        grid.addWidget(
-            frame(column(heading, self.verdict, self.results, grow=self.results, margin=14), "card"),
-            1,
-            1,
-            2,
-            1,
-        )
-        for index, (width, height) in enumerate(((2, 4), (3, 2), (0, 3))):
-            grid.setColumnStretch(index, width)
-            grid.setRowStretch(index, height)
+        comparing = column(heading, self.verdict, self.results, grow=self.results, margin=14)
+        sides = row(spacing=10)
+        for width, cards in (
+            (2, (self.examples, self.models)),
+            (3, (frame(training, "card"), frame(comparing, "card"))),
+        ):
+            side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+            for card in cards:
+                side.addWidget(card)
+            side.setSizes([6_000, 3_500] if cards[0] is self.examples else [4_000, 6_000])
+            sides.addWidget(side, width)
+        self.setLayout(sides)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.use(self._settings)

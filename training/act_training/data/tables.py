@@ -26,7 +26,8 @@ class Entry:
 
 def read_entries(path: Path) -> list[Entry]:
     entries = []
-    for row in read_table(path, needs=[(*_FILE, *_VIDEO), (*_CAPTION, *_LABELS)]):
+    # A spreadsheet splits AudioSet's quoted labels, because a space comes before the quotation mark.
+    for row in read_table(path, needs=[(*_FILE, *_VIDEO), (*_CAPTION, *_LABELS)], spilling="positive_labels"):
         captions, labels = _captions(row), _labels(row)
         names = _names(row)
         if names:
@@ -51,11 +52,7 @@ def _names(row: Row) -> tuple[str, ...]:
 
 
 def _captions(row: Row) -> tuple[str, ...]:
-    if "caption_predicted" in row.cells:
-        columns = ["caption_predicted"]
-    else:
-        columns = [name for name in row.cells if re.fullmatch(r"caption(_\d+)?", name)]
-    cells = [row.cells[name] for name in columns] or [row.first(*_CAPTION)]
+    cells = row.numbered("caption_predicted") or row.numbered("caption") or [row.first(*_CAPTION)]
     return tuple(_unguarded(cell) for cell in cells if cell)
 
 
