@@ -32,6 +32,7 @@ class Engine:
         self.batch_size = 4 if placement.device == "cpu" else 32
         self.notices: list[str] = []  # what the user should be told of falling back
         self._lock = RLock()  # falling back moves the model, so one batch runs at a time
+        self._taught = sum(model.config.taught)
         self._placed_on: str | None = None
 
     def hear(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[Hearing]:
@@ -72,7 +73,9 @@ class Engine:
             return ()
         [attention] = self._batched(lambda batch: self._attention(batch, vocabulary.encode(words)), [passage])
         if isinstance(self.model.writer.bridge, TagBridge):
-            tracks = np.stack([passage.track_of(sound.class_index) for sound in passage.sounds()])
+            tracks = np.stack(
+                [passage.track_of(sound.class_index) for sound in passage.sounds(taught=self._taught)]
+            )
             first, heat = passage.steps.start, attention @ (tracks / tracks.max(1, keepdims=True).clip(1e-9))
         else:
             starts = np.arange(1, attention.shape[1], self.model.tagger.tokens_per_step)
@@ -98,7 +101,7 @@ class Engine:
     def _memory(self, passages: Sequence[Passage]) -> Memory:
         bridge = self.model.writer.bridge
         if isinstance(bridge, TagBridge):
-            return bridge.forward([passage.sounds() for passage in passages])
+            return bridge.forward([passage.sounds(taught=self._taught) for passage in passages])
         logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
         tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
         present = torch.arange(tokens.shape[1]) < torch.tensor([[len(clip)] for clip in logits])

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core.models.bridges import MAX_SOUNDS, MIN_SCORE, Sound
+from act_core.models.taught import NAMED_FROM
 
 Scores = NDArray[np.float32]
 
@@ -81,8 +82,11 @@ class Passage:
     def uncertain(self) -> bool:
         return self.confidence < SURE_SCORE
 
-    def sounds(self) -> list[Sound]:
+    def sounds(self, *, taught: int = 0) -> list[Sound]:
+        """What the decoder is told. The last `taught` classes are the user's."""
         scores = _with_speaker(self.scores)
+        own = scores[len(scores) - taught :]
+        own[own < NAMED_FROM] = 0
         ranked = np.argsort(-scores, kind="stable")[:MAX_SOUNDS]
         floor = max(MIN_SCORE, FAINT_SHARE * scores[ranked[0]])
         kept = [ranked[0], *(index for index in ranked[1:] if scores[index] >= floor)]

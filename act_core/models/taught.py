@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 TAUGHT_WIDTH = 320
+NAMED_FROM = 0.5  # a taught sound that scores this is in the caption, and one that scores less is not
 
 
 class TaughtHead(nn.Module):

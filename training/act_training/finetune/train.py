@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from act_core import Captioner
-from act_core.models.taught import TaughtHead
+from act_core.models.taught import NAMED_FROM, TaughtHead
 from act_core.store.catalogue import find_model
 from act_core.store.folder import BACKGROUND, save_model
 from act_training.data.check import CHECKED_S
@@ -22,7 +22,7 @@ from act_training.finetune.hearing import embed, hear_examples
 from act_training.finetune.lessons import Lesson, find_lessons
 from act_training.finetune.prompts import ABSENT_SCORE, imagine, prompt_of
 from act_training.finetune.variations import synthesise
-from act_training.finetune.wording import NAMED_FROM, Said, WordingObjective, replay
+from act_training.finetune.wording import Said, WordingObjective, replay
 from act_training.progress import Note, Report, counted
 from act_training.runs import Run
 from act_training.schema import FineTuning
@@ -113,7 +113,7 @@ class FineTuner:
         # The examples' old tags are replayed too: without the new class, they must mean what they did.
         own = [said.prompt for lesson in new for said in lesson]
         prompts = imagine(self._recipe.replays, known, random) + random.sample(
-            own, min(len(own), self._recipe.replays // 3)
+            own, min(len(own), self._recipe.replays // 2)
         )
         replays = replay(old.writer, prompts, floor, self._report)
         objective = WordingObjective(writer, old.writer, floor, new=new, replays=replays, held_out=held_out)

@@ -12,6 +12,7 @@ from torch.nn import functional
 from act_core.engine import search_for
 from act_core.models.bridges import Sound
 from act_core.models.model import Writer
+from act_core.models.taught import NAMED_FROM
 from act_core.options import Options
 from act_core.search import beam_search
 from act_training.finetune.prompts import Prompt, any_time, memory_of, strongest
@@ -21,7 +22,6 @@ from act_training.trainer.plan import Indices
 from act_training.trainer.team import Team
 from act_training.trainer.words import IGNORED, pad, word_loss
 
-NAMED_FROM = 0.5  # a new sound that scores this is in the caption, and one that scores less is not
 NEW_SHARE = 1 / 3  # of each batch; the rest is replay
 
 
