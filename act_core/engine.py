@@ -104,6 +104,8 @@ class Engine:
             return bridge.forward([passage.sounds(taught=self._taught) for passage in passages])
         logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
         tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
+        if self._taught:  # their rows were fitted to the class token, and mean little for a patch
+            tokens[:, 1:, -self._taught :] = tokens[:, :1, -self._taught :]
         present = torch.arange(tokens.shape[1]) < torch.tensor([[len(clip)] for clip in logits])
         return bridge.forward(tokens)._replace(present=present.to(tokens.device))
 

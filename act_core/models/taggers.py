@@ -112,7 +112,11 @@ class EfficientAtTagger(Tagger):
         self.embedding_width = self.network.width + 2 * self.network.stage_channels
 
     def pad(self, wave: Samples) -> Samples:
-        return np.resize(wave, WINDOW_S * self.rate_hz)  # repeated: docs/models.md compares this with zeros
+        """Repeated, unless it is so short that repeating it would make a rattle. See docs/models.md."""
+        size = WINDOW_S * self.rate_hz
+        return (
+            np.resize(wave, size) if len(wave) >= 0.6 * self.rate_hz else np.pad(wave, (0, size - len(wave)))
+        )
 
     def analyse(self, log_mel: Tensor) -> Tagging:
         moments, stages = self.network.forward_features(log_mel)

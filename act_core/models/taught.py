@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 TAUGHT_WIDTH = 320
+ABSENT_SCORE = 1e-3  # the lowest that a taught sound scores
 NAMED_FROM = 0.5  # a taught sound that scores this is in the caption, and one that scores less is not
 
 
@@ -23,7 +24,7 @@ class TaughtHead(nn.Module):
 
     @staticmethod
     def compete(evidence: Tensor) -> Tensor:
-        return functional.pad(evidence, (0, 1)).softmax(-1)[..., :-1].logit(eps=1e-6)
+        return functional.pad(evidence, (0, 1)).softmax(-1)[..., :-1].logit(eps=ABSENT_SCORE)
 
 
 def statistics(maps: Tensor, frames_per_step: int) -> Tensor:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from act_core.errors import AudioError, cause_of
 from act_core.storage import home, staged
 
 FORMAT_VERSION = 1
+_PARSING = Lock()  # NumPy reads a header with Python's parser, which in 3.11 fails between threads
 
 
 class Cache:
@@ -29,7 +31,7 @@ class Cache:
             raise AudioError(f"{path}: {cause_of(error)}") from error
         key = hashlib.sha256(ascii((str(path), status.st_size, status.st_mtime_ns)).encode()).hexdigest()
         file = self._folder / key[:2] / f"{key[2:32]}.npy"
-        with suppress(OSError, ValueError, EOFError):
+        with suppress(OSError, ValueError, EOFError), _PARSING:
             return np.asarray(np.load(file))
         array = self._compute(path)
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,6 @@ from act_training.builtin.stories import compose_story
 Prompt = list[Sound]
 
 PATCHES = 24  # for the paper's bridge, which has no positions and so takes any number
-ABSENT_SCORE = 1e-3
 
 
 def prompt_of(scores: Tensor, random: Random) -> Prompt:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from act_core import Captioner
-from act_core.models.taught import NAMED_FROM, TaughtHead
+from act_core.models.taught import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_core.store.catalogue import find_model
 from act_core.store.folder import BACKGROUND, save_model
 from act_training.data.check import CHECKED_S
@@ -20,7 +20,7 @@ from act_training.finetune.growth import grow_model, grow_writer, hastened, new_
 from act_training.finetune.head import fit_head
 from act_training.finetune.hearing import embed, hear_examples
 from act_training.finetune.lessons import Lesson, find_lessons
-from act_training.finetune.prompts import ABSENT_SCORE, imagine, prompt_of
+from act_training.finetune.prompts import imagine, prompt_of
 from act_training.finetune.variations import synthesise
 from act_training.finetune.wording import Said, WordingObjective, replay
 from act_training.progress import Note, Report, counted
@@ -90,7 +90,7 @@ class FineTuner:
         writer = grow_writer(old.writer.to(self._team.device), known + len(self._classes), words)
         floor = torch.cat(
             [
-                scores.flatten(0, 1).median(0).values.clamp(max=0.01),
+                scores.flatten(0, 1).median(0).values,
                 torch.full([len(self._classes)], ABSENT_SCORE),
             ]
         )
