@@ -8,6 +8,7 @@ from act_core.models.taught import TaughtHead
 from act_training.finetune.background import Background
 
 PENALTY = 0.03
+LEAST_TYPICAL_LOGIT = 1
 ROWS_PER_CLASS = 100  # what each class weighs, however many examples it has
 
 
@@ -35,4 +36,8 @@ def fit_head(embeddings: Tensor, classes: Tensor, background: Background, *, mar
 
     optimiser.step(loss)
     head.requires_grad_(False).rows.bias.add_(margin)
+    # Whatever the margin, a class must be heard in most of its own examples.
+    evidence = head.rows(points[: len(classes)])
+    typical = torch.stack([evidence[classes == index, index].median() for index in range(len(counts))])
+    head.rows.bias.add_((LEAST_TYPICAL_LOGIT - typical).clamp(min=0))
     return head
