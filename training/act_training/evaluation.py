@@ -15,12 +15,11 @@ from act_training.errors import TrainingError
 from act_training.metrics.evaluation import Evaluation, Prediction, evaluate
 from act_training.paper.features import LogMels
 from act_training.paper.network import Network
+from act_training.paper.objectives import in_batches
 from act_training.paper.saving import is_network, load_network
 from act_training.progress import Report, counted
 from act_training.runs import RUN_FILE, Run
 from act_training.schema import Source
-
-BATCH = 32
 
 
 def evaluate_model(
@@ -55,9 +54,9 @@ def evaluate_network(
     cache: Path | None = None,
 ) -> Evaluation:
     log_mels, predictions, design = LogMels(cache), [], network.design
-    starts = range(0, len(examples), BATCH)
-    for at in counted(starts, len(starts), "Evaluating", report):
-        mel = network.normalise(log_mels(examples[at : at + BATCH]))
+    batches = in_batches(examples)
+    for batch in counted(batches, len(batches), "Evaluating", report):
+        mel = network.normalise(log_mels(batch))
         if design.decoder:  # its head no longer gives tags once it has learnt to feed a decoder
             predictions += [Prediction(caption) for caption in network.write(network.listen(mel), options)]
         else:

@@ -31,18 +31,19 @@ def in_batches(examples: Sequence[Example]) -> list[Sequence[Example]]:
     return [examples[at : at + VALIDATION_BATCH] for at in range(0, len(examples), VALIDATION_BATCH)]
 
 
-class TaggingObjective(Objective):
-    watched = "mAP"
-
-    def __init__(self, network: Network, recipe: Tagging, splits: Splits) -> None:
+class NetworkObjective(Objective):
+    def __init__(self, network: Network, recipe: Tagging | Captioning, splits: Splits) -> None:
         super().__init__()
-        self.network, self._recipe, self._splits, self._log_mels = (
-            network,
-            recipe,
-            splits,
-            LogMels(recipe.data.cache),
-        )
+        self.network, self._augment, self._splits = network, recipe.augment, splits
+        self._log_mels = LogMels(recipe.data.cache)
         self.examples, self.fingerprint = len(splits.train), fingerprint([*splits.train, *splits.validation])
+
+    def _augmented(self, log_mel: Tensor, random: np.random.Generator) -> Tensor:
+        return spec_augment(self.network.normalise(log_mel), self._augment, random)
+
+
+class TaggingObjective(NetworkObjective):
+    watched = "mAP"
 
     def load(self, indices: Indices) -> tuple[Tensor, Tensor]:
         examples = [self._splits.train[index] for index in indices]
@@ -50,7 +51,7 @@ class TaggingObjective(Objective):
 
     def forward(self, batch: tuple[Tensor, Tensor], random: np.random.Generator) -> Tensor:
         log_mel, truth = batch
-        logits = self.network.tag(spec_augment(self.network.normalise(log_mel), self._recipe.augment, random))
+        logits = self.network.tag(self._augmented(log_mel, random))
         return len(truth) * functional.binary_cross_entropy_with_logits(logits, truth.to(logits))
 
     def validate(self, team: Team) -> dict[str, float]:
@@ -76,23 +77,17 @@ class Pair:
     tokens: list[int]
 
 
-class CaptioningObjective(Objective):
+class CaptioningObjective(NetworkObjective):
     """An epoch sees each caption once."""
 
     watched = "CIDEr-D"
 
     def __init__(self, network: Network, recipe: Captioning, splits: Splits) -> None:
-        super().__init__()
-        self.network, self._recipe, self._splits, self._log_mels = (
-            network,
-            recipe,
-            splits,
-            LogMels(recipe.data.cache),
-        )
+        super().__init__(network, recipe, splits)
         self.pairs = [
             Pair(e, _encode(network.vocabulary, caption)) for e in splits.train for caption in e.captions
         ]
-        self.examples, self.fingerprint = len(self.pairs), fingerprint([*splits.train, *splits.validation])
+        self._recipe, self.examples = recipe, len(self.pairs)
 
     def load(self, indices: Indices) -> tuple[Tensor, list[list[int]]]:
         pairs = [self.pairs[index] for index in indices]
@@ -103,10 +98,7 @@ class CaptioningObjective(Objective):
 
     def forward(self, batch: tuple[Tensor, list[list[int]]], random: np.random.Generator) -> Tensor:
         log_mel, captions = batch
-        return self._loss(
-            self.network.listen(spec_augment(self.network.normalise(log_mel), self._recipe.augment, random)),
-            captions,
-        )
+        return self._loss(self.network.listen(self._augmented(log_mel, random)), captions)
 
     def validate(self, team: Team) -> dict[str, float]:
         def caption(examples: Sequence[Example]) -> list[tuple[Sequence[str], float, int]]:
