@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from act_core.errors import CaptionerError, cause_of
-from act_core.options import LIMITS, Options
+from act_core.options import LIMITS, Options, Style
 from act_core.storage import home, staged
 from act_core.tables import TableError, read_text
 
@@ -22,6 +22,7 @@ class Settings(BaseModel):
     model: str | None = None  # None: the best one installed
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     beam_size: int = Field(default=Options.beam_size, ge=LIMITS["beam_size"][0], le=LIMITS["beam_size"][-1])
+    style: Style = Options.style
     appearance: Appearance = "system"
     microphone: str | None = None  # None: the system's default
     geometry: str = ""
@@ -39,6 +40,11 @@ class Settings(BaseModel):
         except ValidationError as error:
             wrong = {problem["loc"][0] for problem in error.errors()}
             return cls.model_validate({key: value for key, value in stored.items() if key not in wrong})
+
+    @property
+    def captioning(self) -> tuple[object, ...]:
+        """The settings that captions depend on."""
+        return self.model, self.device, self.beam_size, self.style
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

@@ -14,7 +14,7 @@ from act_core.errors import AudioError
 from act_core.events import find_events
 from act_core.evidence import Passage
 from act_core.listening import Listening, Progress
-from act_core.options import Options
+from act_core.options import Options, Style
 from act_core.store.catalogue import find_model
 from act_core.store.folder import load_model
 from act_core.timeline import SILENCE, Tag, Timeline
@@ -40,13 +40,14 @@ class Captioner:
         beam_size: int = Options.beam_size,
         max_words: int = Options.max_words,
         top_tags: int = Options.top_tags,
+        style: Style = Options.style,
         progress: Progress | None = None,
     ) -> Timeline:
         """Caption a file, or an array of samples at `rate_hz`, or the part of either between two times.
 
         `progress` is called with the seconds heard and the seconds in all (or None). Raising from it cancels.
         """
-        options = Options(beam_size, max_words, top_tags)
+        options = Options(beam_size, max_words, top_tags, style)
         if start_s < 0:
             raise AudioError(f"start_s cannot be negative, and is {start_s}")
         if isinstance(audio, str | os.PathLike):
@@ -84,9 +85,15 @@ class Captioner:
             region = "that part of it has no samples" if start_s or end_s is not None else None
             raise AudioError(f"{path or 'the array'}: {region or cause}")
         whole, (best, *others) = heard.whole, heard.captions
+        rivals = sorted([*others, *self.engine.rivals(whole, options)], key=lambda other: other.score)
+        distinct = {other.caption: other for other in rivals if other.caption != best.caption}
+        others = sorted(distinct.values(), key=lambda other: -other.score)[: options.beam_size - 1]
         events = find_events(
             whole.track, self.engine.model.classes, start_s=start_s, end_s=start_s + heard.duration_s
         )
+        warnings = [*stream.warnings, *self.engine.notices[notices:]]
+        if not self.engine.model.writer.vocabulary.can_write(options.style):
+            warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")
         return Timeline(
             path=path,
             duration=heard.duration_s,
@@ -98,7 +105,8 @@ class Captioner:
             segments=tuple(heard.segments),
             events=tuple(events),
             attention=tuple(
-                replace(w, start=start_s + w.start) for w in self.engine.attend(whole, best.caption)
+                replace(w, start=start_s + w.start)
+                for w in self.engine.attend(whole, best.caption, options.style)
             ),
-            warnings=(*stream.warnings, *self.engine.notices[notices:]),
+            warnings=tuple(warnings),
         )

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
 from threading import RLock
 from typing import TypeVar
 
@@ -14,13 +16,14 @@ from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.devices import Placement, is_out_of_memory, on_cpu
 from act_core.evidence import Hearing, Passage, Scores
-from act_core.models.bridges import TagBridge
+from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
-from act_core.models.model import Model, Writer
+from act_core.models.model import Model
 from act_core.models.taggers import Tagging
-from act_core.options import Options
-from act_core.search import Search, beam_search, no_repeated_phrase, only_words
+from act_core.options import Options, Style
+from act_core.selection import Selector, track_of
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
+from act_core.writing import write
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,6 +36,7 @@ class Engine:
         self.notices: list[str] = []  # what the user should be told of falling back
         self._lock = RLock()  # falling back moves the model, so one batch runs at a time
         self._taught = sum(model.config.taught)
+        self._selector = Selector(model.classes, taught=self._taught)
         self._placed_on: str | None = None
 
     def hear(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[Hearing]:
@@ -63,19 +67,36 @@ class Engine:
         """Each passage's captions, best first."""
         audible = [passage for passage in passages if passage.logits is not None]
         captions = iter(self._batched(lambda batch: self._search(batch, options), audible))
-        return [[Alternative(SILENCE, 1.0)] if p.logits is None else next(captions) for p in passages]
+        silence = SILENCE.lower() if options.style == "label" else SILENCE
+        return [[Alternative(silence, 1.0)] if p.logits is None else next(captions) for p in passages]
 
-    def attend(self, passage: Passage, caption: str) -> tuple[WordAttention, ...]:
+    def rivals(self, passage: Passage, options: Options) -> list[Alternative]:
+        """Captions of other things that it may be. The beams of one search differ only in their wording."""
+        if passage.logits is None or self.model.writer.config.bridge != "tag":
+            return []
+        choices = list(islice(self._selector.rivals(passage.scores), options.beam_size))
+        if len(choices) < 2 and not passage.uncertain:
+            return []
+        sounds, greedy = (
+            [[Sound(one.class_index, one.score)] for one in choices],
+            replace(options, beam_size=1),
+        )
+        found = self._batched(lambda batch: self._write(self._memory((), batch), batch, greedy), sounds)
+        return [
+            replace(best, score=best.score * one.score) for one, [best] in zip(choices, found, strict=True)
+        ]
+
+    def attend(self, passage: Passage, caption: str, style: Style = "sentence") -> tuple[WordAttention, ...]:
         """Where the decoder listened for each word that names something in its caption of `passage`."""
         vocabulary = self.model.writer.vocabulary
         words = [word if word in vocabulary.ids else word.lower() for word in caption.split()]
         if passage.logits is None or not all(word in vocabulary.ids for word in words):
             return ()
-        [attention] = self._batched(lambda batch: self._attention(batch, vocabulary.encode(words)), [passage])
+        [attention] = self._batched(
+            lambda batch: self._attention(batch, vocabulary.encode(words, style)), [passage]
+        )
         if isinstance(self.model.writer.bridge, TagBridge):
-            tracks = np.stack(
-                [passage.track_of(sound.class_index) for sound in passage.sounds(taught=self._taught)]
-            )
+            tracks = np.stack([track_of(choice, passage) for choice in self._selector.choose(passage.scores)])
             first, heat = passage.steps.start, attention @ (tracks / tracks.max(1, keepdims=True).clip(1e-9))
         else:
             starts = np.arange(1, attention.shape[1], self.model.tagger.tokens_per_step)
@@ -98,10 +119,14 @@ class Engine:
             tagging = self.model.tagger(log_mel)
         return list(zip(tagging.logits.float().cpu(), tagging.embedding[:, 0].float().cpu(), strict=True))
 
-    def _memory(self, passages: Sequence[Passage]) -> Memory:
+    def _sounds(self, passages: Sequence[Passage]) -> list[list[Sound]]:
+        """For the tag bridge. The paper's takes none."""
+        return list(map(self._selector.sounds, passages)) if self.model.writer.config.bridge == "tag" else []
+
+    def _memory(self, passages: Sequence[Passage], sounds: Sequence[Sequence[Sound]]) -> Memory:
         bridge = self.model.writer.bridge
         if isinstance(bridge, TagBridge):
-            return bridge.forward([passage.sounds(taught=self._taught) for passage in passages])
+            return bridge.forward(sounds)
         logits = [torch.as_tensor(passage.logits, device=self.placement.device) for passage in passages]
         tokens = torch.nn.utils.rnn.pad_sequence(logits, batch_first=True)
         if self._taught:  # their rows were fitted to the class token, and mean little for a patch
@@ -110,21 +135,25 @@ class Engine:
         return bridge.forward(tokens)._replace(present=present.to(tokens.device))
 
     def _search(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
+        sounds = self._sounds(passages)
+        return self._write(self._memory(passages, sounds), sounds, options)
+
+    def _write(
+        self, memory: Memory, sounds: Sequence[Sequence[Sound]], options: Options
+    ) -> list[list[Alternative]]:
         writer = self.model.writer
-        search = search_for(writer, options)
-        memory = self._memory(passages)
-        decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
         return [
             [
-                Alternative(writer.vocabulary.sentence(best.tokens), math.exp(best.score))
-                for best in hypotheses
+                Alternative(writer.vocabulary.text(one.tokens, options.style), math.exp(one.score))
+                for one in found
             ]
-            for hypotheses in beam_search(decoding, search, clips=len(passages), device=memory.tokens.device)
+            for found in write(writer, memory, options, sounds)
         ]
 
     def _attention(self, passages: Sequence[Passage], tokens: list[int]) -> list[Scores]:
         given = torch.tensor([tokens[:-1]], device=self.placement.device)
-        return list(self.model.writer.decoder(given, self._memory(passages))[1].cpu().numpy())
+        memory = self._memory(passages, self._sounds(passages))
+        return list(self.model.writer.decoder(given, memory)[1].cpu().numpy())
 
     def _batched(self, run: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
         """Out of GPU memory means half the batch, and at last the CPU."""
@@ -153,12 +182,3 @@ class Engine:
         else:
             self.placement, self.batch_size = on_cpu("the GPU ran out of memory"), 4
             self.notices.append("the GPU ran out of memory, so the CPU took over")
-
-
-def search_for(writer: Writer, options: Options) -> Search:
-    start, end = writer.vocabulary.start, writer.vocabulary.end
-    # The paper's models get their authors' treatment: no constraint on the search.
-    constraints = (
-        (only_words(start=start, end=end), no_repeated_phrase) if writer.config.bridge == "tag" else ()
-    )
-    return Search(start, end, options.beam_size, options.max_words, constraints=constraints)

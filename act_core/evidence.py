@@ -2,23 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from act_core.models.bridges import MAX_SOUNDS, MIN_SCORE, Sound
-from act_core.models.taught import NAMED_FROM
-
 Scores = NDArray[np.float32]
 
 TRACKED_CLASSES = 16
-SPEECH, SPEAKERS = 0, (1, 2, 3)  # in AudioSet's order: speech; a man's, a woman's and a child's
-CLEAR_SPEAKER = 0.7  # of the three scores together
-FAINT_SHARE = 0.25  # of the best score: the decoder would name a fainter sound as readily as a sure one
-CLEAR_SHARE = 0.35
-SURE_SCORE = 0.3  # a caption is marked uncertain when no tag reaches this
+SURE_SCORE = 0.5  # a caption is marked uncertain when no tag reaches this
 
 
 @dataclass(frozen=True)
@@ -82,27 +74,6 @@ class Passage:
     def uncertain(self) -> bool:
         return self.confidence < SURE_SCORE
 
-    def sounds(self, *, taught: int = 0) -> list[Sound]:
-        """What the decoder is told. The last `taught` classes are the user's."""
-        scores = _with_speaker(self.scores)
-        own = scores[len(scores) - taught :]
-        own[own < NAMED_FROM] = 0
-        ranked = np.argsort(-scores, kind="stable")[:MAX_SOUNDS]
-        floor = max(MIN_SCORE, FAINT_SHARE * scores[ranked[0]])
-        kept = [ranked[0], *(index for index in ranked[1:] if scores[index] >= floor)]
-        sounds = [Sound(int(index), float(scores[index]), self._span(index)) for index in kept]
-        # Given times, the decoder finds an order in them, so it gets none unless there is one.
-        return sounds if _in_sequence(sounds) else [sound._replace(span=None) for sound in sounds]
-
-    def track_of(self, class_index: int) -> Scores:
-        own = self.track.of(class_index, self.steps)
-        return self.track.of(SPEECH, self.steps) if class_index in SPEAKERS and not own.any() else own
-
-    def _span(self, class_index: int) -> tuple[float, float]:
-        scores = self.track_of(class_index)
-        heard = np.flatnonzero(scores >= scores.max() / 2)
-        return float(heard[0] / len(scores)), float((heard[-1] + 1) / len(scores))
-
 
 class Gathering:
     """Sums hearings into a passage, in memory that does not grow with their number."""
@@ -147,24 +118,6 @@ class Gathering:
     def passage(self, track: Track) -> Passage:
         logits, first = next(((hearing.logits, first) for hearing, first, _ in self._typical), (None, 0))
         return Passage(self.steps, self.scores, track, logits, first)
-
-
-def _with_speaker(scores: Scores) -> Scores:
-    """AudioSet seldom says who speaks, so taggers score that far too low. But the scores' ratio holds."""
-    speaker = max(SPEAKERS, key=lambda index: scores[index])
-    share, lifted = scores[speaker] / max(scores[list(SPEAKERS)].sum(), 1e-12), scores.copy()
-    if share >= CLEAR_SPEAKER and scores[SPEECH] > 0.1:
-        lifted[speaker] = max(scores[speaker], 0.8 * share * scores[SPEECH])
-    return lifted
-
-
-def _in_sequence(sounds: Sequence[Sound]) -> bool:
-    """Whether one clear sound ends about where another begins, or before."""
-    spans = [sound.span for sound in sounds if sound.span and sound.score >= CLEAR_SHARE * sounds[0].score]
-    return any(
-        first[1] - second[0] <= 0.2 * min(first[1] - first[0], second[1] - second[0])
-        for first, second in permutations(spans, 2)
-    )
 
 
 def likeness(one: Scores, other: Scores) -> float:

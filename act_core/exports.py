@@ -13,7 +13,7 @@ from pathlib import Path
 from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError, cause_of
 from act_core.storage import staged
-from act_core.timeline import SILENCE, Timeline
+from act_core.timeline import Timeline, is_silence
 
 CUE_COLUMNS, CUE_LINES = 42, 2
 CUE_SECONDS = (1.33, 6.0)
@@ -126,7 +126,7 @@ def _cues(results: Iterable[Result]) -> Iterator[tuple[float, float, str]]:
     for timeline in _timelines(results):
         free_from = 0.0
         for segment in timeline.segments:
-            if segment.caption == SILENCE:
+            if is_silence(segment.caption):
                 continue
             lines = textwrap.wrap(segment.caption.lower(), CUE_COLUMNS - 2)
             pages = ["\n".join(lines[first : first + CUE_LINES]) for first in range(0, len(lines), CUE_LINES)]

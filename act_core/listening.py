@@ -11,7 +11,7 @@ from act_core.audio.windows import Window, cut_windows
 from act_core.engine import Engine
 from act_core.evidence import Gathering, Hearing, Passage, Track, likeness
 from act_core.options import Options
-from act_core.segmentation import MIN_SEGMENT_STEPS, Piece, own_track, split_at_changes
+from act_core.segmentation import MIN_SEGMENT_STEPS, Piece, split_at_changes
 from act_core.timeline import STEP_S, Alternative, Segment
 
 SAME_SOUND = 0.75  # neighbouring segments whose scores are this alike are one
@@ -62,9 +62,7 @@ class Listening:
 
     def _tag(self, windows: Iterable[Window]) -> Iterator[tuple[Window, Hearing]]:
         for batch in self._batches(windows):
-            for window, hearing in zip(batch, self._engine.hear([w.wave for w in batch]), strict=True):
-                self._track.extend(own_track(window, hearing))
-                yield window, hearing
+            yield from zip(batch, self._engine.hear([window.wave for window in batch]), strict=True)
 
     def _gather(self, pieces: Iterable[Piece]) -> Iterator[Gathering]:
         segment = None
@@ -74,6 +72,7 @@ class Listening:
                     yield segment
                 segment = Gathering(piece.steps.start, self._classes)
             hearing, first = self._hear_alone(piece)
+            self._track.extend(hearing.track[piece.steps.start - first : piece.steps.stop - first])
             for gathering in (segment, self._whole):
                 gathering.add(hearing, first=first, steps=len(piece.steps))
         if segment:

@@ -1,9 +1,13 @@
 """The choices that a user makes about captioning. Light enough for `--help` to import."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from act_core.errors import CaptionerError
 
+Style = Literal["sentence", "label"]
+
+STYLES = get_args(Style)
 FORMATS = ("text", "json", "csv", "srt", "vtt")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("auto", "float32", "float16", "bfloat16")
@@ -15,8 +19,11 @@ class Options:
     beam_size: int = 3
     max_words: int = 22
     top_tags: int = 10
+    style: Style = "sentence"
 
     def __post_init__(self) -> None:
+        if self.style not in STYLES:
+            raise CaptionerError(f"style must be {' or '.join(STYLES)}, not {self.style}")
         for name, allowed in LIMITS.items():
             if getattr(self, name) not in allowed:
                 raise CaptionerError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}")

@@ -81,14 +81,3 @@ def no_repeated_phrase(tokens: Tensor, log_probs: Tensor, *, length: int = 2) ->
         phrases = tokens.unfold(1, length, 1)
         begun = (phrases[..., :-1] == tokens[:, None, 1 - length :]).all(-1)
         log_probs.scatter_add_(1, phrases[..., -1], torch.where(begun, -torch.inf, 0.0))
-
-
-def only_words(*, start: int, end: int) -> Constraint:
-    """Never the start token, and never an empty caption."""
-
-    def constraint(tokens: Tensor, log_probs: Tensor) -> None:
-        log_probs[:, start] = -torch.inf
-        if tokens.shape[1] == 1:
-            log_probs[:, end] = -torch.inf
-
-    return constraint

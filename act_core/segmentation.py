@@ -12,6 +12,7 @@ from act_core.evidence import Hearing, Scores, likeness
 CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
 MIN_SEGMENT_STEPS = 6
 MIN_CHANGE = 0.35  # one less the cosine between the two sides
+CLEAR_CHANGE = 0.8  # for a recording of one window, which is most often of one thing
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,11 @@ def split_at_changes(heard: Iterable[tuple[Window, Hearing]]) -> Iterator[Piece]
     for current, following in pairwise(chain(heard, [None])):
         assert current is not None
         window, hearing = current
-        if before is None and following is None:  # a recording of one window is one segment
-            yield Piece(window, hearing, window.steps, begins_segment=True)
-            return
+        least = CLEAR_CHANGE if before is None and following is None else MIN_CHANGE
         track = own_track(window, hearing)
         context = [part for part in (before, track, following and own_track(*following)) if part is not None]
         origin = window.steps.start - (0 if before is None else len(before))
-        changes = {origin + step for step in find_changes(np.concatenate(context))}
+        changes = {origin + step for step in find_changes(np.concatenate(context), least)}
         cuts = sorted({window.steps.start, window.steps.stop} | changes.intersection(window.steps))
         for start, stop in pairwise(cuts):
             yield Piece(window, hearing, range(start, stop), begins_segment=start in changes or start == 0)
@@ -47,7 +46,7 @@ def own_track(window: Window, hearing: Hearing) -> Scores:
     return hearing.track[window.steps.start - window.first : window.steps.stop - window.first]
 
 
-def find_changes(track: Scores) -> list[int]:
+def find_changes(track: Scores, least: float) -> list[int]:
     """The steps of a track [steps, classes] at which what follows is most unlike what went before."""
     # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
     sounds = np.column_stack([track, 0.05 * ~track.any(1)]).astype(np.float32)
@@ -59,7 +58,7 @@ def find_changes(track: Scores) -> list[int]:
         change[step] *= 1 + 0.2 * (1 - likeness(past[-2:].mean(0), future[:2].mean(0)))
     return [
         step
-        for step in map(int, np.flatnonzero(change >= MIN_CHANGE))
+        for step in map(int, np.flatnonzero(change >= least))
         if (low := max(0, step - MIN_SEGMENT_STEPS + 1)) + change[low : step + MIN_SEGMENT_STEPS].argmax()
         == step
     ]

@@ -18,6 +18,11 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+def is_silence(caption: str) -> bool:
+    """In either style."""
+    return caption.capitalize() == SILENCE
+
+
 @dataclass(frozen=True)
 class Tag:
     label: str

@@ -1,79 +1,106 @@
 """A model's accuracy on the corpus's dev clips: python -m benchmarks.accuracy CORPUS [--model MODEL]."""
 
 import argparse
-import re
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from act_core import Captioner, Timeline
-from act_training.data.corpus import class_index, read_clips
+from act_core.classes import audioset_classes
+from act_core.selection import FAMILIES
+from act_training.data.corpus import Clip, ancestors, class_index, read_clips
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
 from act_training.schema import Source
 from benchmarks.esc50 import Esc50
+from benchmarks.judging import kind_labelled, kind_said, names
+from benchmarks.reporting import report
 
-# What a caption must say, and the sources whose dev clips are all of that kind.
-KINDS = {
-    "voices captioned as speech": (r"speak|talk|speech", ("commonvoice", "speechocean-kids")),
-    "songs captioned as music": (r"music|\bsing|\bsong|\bplays?\b|\bplaying", ("emotify",)),
-}
+Heard = dict[Clip, Timeline]
 
-
-def report(name: str, values: Sequence[float], form: str = ".1%") -> None:
-    """The mean, with a 95% bootstrap interval over clips."""
-    means = np.random.default_rng(0).choice(np.array(values, float), (2_000, len(values))).mean(1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    print(
-        f"{name:44}{np.mean(values):{form}}  ({low:{form}} to {high:{form}}; {len(values)} clips)", flush=True
-    )
+KINDS = {(True, False): "speech", (False, True): "music", (False, False): "neither"}
+SCORE_BANDS = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
+FEWEST_CLIPS = 3
 
 
-def scores_of(timeline: Timeline) -> np.typing.NDArray[np.float32]:
-    scores = np.zeros(len(timeline.tags), np.float32)
-    scores[[class_index()[tag.mid] for tag in timeline.tags]] = [tag.score for tag in timeline.tags]
-    return scores
-
-
-def measure_esc50(captioner: Captioner, corpus: Path) -> None:
+def measure_esc50(heard: Heard, corpus: Path) -> None:
     esc50 = Esc50(corpus)
-    timelines = [captioner.caption(clip.path, top_tags=527) for clip in esc50.clips]
+    timelines = [heard[clip] for clip in esc50.clips]
     own, others = esc50.named([timeline.caption for timeline in timelines])
-    report("ESC-50 top-1", esc50.top_1([scores_of(timeline) for timeline in timelines]))
-    report("ESC-50 captions that name the right sound", own)
-    for name, uncertain in (
-        ("  of those not marked uncertain", False),
-        ("  of those marked uncertain", True),
-    ):
-        if part := [right for right, t in zip(own, timelines, strict=True) if t.uncertain == uncertain]:
-            report(name, part)
-    report("ESC-50 other categories named, each", others, ".2f")
+    report("ESC-50: top-1", esc50.top_1(timelines))
+    report("ESC-50: the caption names the right sound", own)
+    report("ESC-50: other categories named, each", others, ".2f")
 
 
 def measure_audiocaps(captioner: Captioner, corpus: Path) -> None:
-    folder = corpus / "audiocaps-dev"
-    clips = find_examples(Source(path=folder / "captions.csv")).examples
+    clips = find_examples(Source(path=corpus / "audiocaps-dev" / "captions.csv")).examples
     captions = [captioner.caption(clip.path).caption for clip in clips]
-    report("audiocaps-dev CIDEr-D", cider_by_clip(captions, [clip.captions for clip in clips]), ".2f")
+    report("audiocaps-dev: CIDEr-D", cider_by_clip(captions, [clip.captions for clip in clips]), ".2f")
 
 
-def measure_kinds(captioner: Captioner, corpus: Path) -> None:
-    for name, (pattern, sources) in KINDS.items():
-        clips = [clip for clip in read_clips(corpus, "dev") if clip.source in sources]
+def measure_kinds(heard: Heard) -> None:
+    kinds = {clip: kind for clip in heard if (kind := kind_labelled(clip.labels))}
+    right = {clip: kind_said(heard[clip].caption) == kind for clip, kind in kinds.items()}
+    report("Speech, music or neither: the caption is right", right.values())
+    for kind, name in KINDS.items():
+        report(f"  {name}", (right[clip] for clip in kinds if kinds[clip] == kind))
+
+
+def measure_truth(heard: Heard) -> None:
+    groups = {"All": (False, True), "Sure": (False,), "Uncertain": (True,)}
+    for name, marks in groups.items():
+        captions = {clip: timeline.caption for clip, timeline in heard.items() if timeline.uncertain in marks}
+        own = [any(names(label, text) for label in clip.labels) for clip, text in captions.items()]
+        wide = [any(names(label, text) for label in _true_of(clip)) for clip, text in captions.items()]
+        report(f"{name} dev captions: name a labelled sound", own)
+        report("  or a more general one that is true", wide)
+
+
+def measure_calibration(heard: Heard) -> None:
+    """Whether the best tag is right as often as its score says."""
+    scores = np.array([timeline.tags[0].score for timeline in heard.values()])
+    right = np.array(
+        [class_index()[timeline.tags[0].mid] in _true_of(clip) for clip, timeline in heard.items()]
+    )
+    bands, error = np.digitize(scores, SCORE_BANDS), 0.0
+    for band in np.unique(bands):
         report(
-            name, [bool(re.search(pattern, captioner.caption(clip.path).caption.lower())) for clip in clips]
+            f"Best tags that score {scores[bands == band].mean():.2f} on average are right",
+            right[bands == band],
         )
+        error += abs((scores - right)[bands == band].sum()) / len(scores)
+    print(f"Expected calibration error: {error:.3f}")
+
+
+def show_classes(heard: Heard) -> None:
+    named = defaultdict(list)
+    for clip, timeline in heard.items():
+        named[audioset_classes()[clip.labels[0]].label].append(names(clip.labels[0], timeline.caption))
+    for label, each in sorted(named.items(), key=lambda pair: -np.mean(pair[1])):
+        if len(each) >= FEWEST_CLIPS:
+            print(f"  {label}: named in {sum(each)} of {len(each)}")
+
+
+def _true_of(clip: Clip) -> set[int]:
+    true = {*clip.labels, *ancestors(clip.labels)}
+    labels = {audioset_classes()[index].label for index in true}
+    return true | {class_index()[family] for family, members in FAMILIES.items() if labels & set(members)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", default="builtin")
+    parser.add_argument("--classes", action="store_true", help="also say how often each class is named")
     arguments = parser.parse_args()
     captioner = Captioner(arguments.model, precision="float32")
-    for measure in (measure_esc50, measure_audiocaps, measure_kinds):
-        measure(captioner, arguments.corpus)
+    clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.labels]
+    heard = {clip: captioner.caption(clip.path, top_tags=len(audioset_classes())) for clip in clips}
+    measure_esc50(heard, arguments.corpus)
+    measure_audiocaps(captioner, arguments.corpus)
+    for measure in (measure_kinds, measure_truth, measure_calibration, *[show_classes] * arguments.classes):
+        measure(heard)
 
 
 if __name__ == "__main__":

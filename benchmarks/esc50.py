@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from act_training.data.corpus import read_clips, read_rows
+from act_core import Timeline
+from act_training.data.corpus import Clip, class_index, read_clips, read_rows
 
 
 class Esc50:
@@ -16,11 +17,21 @@ class Esc50:
         rows = read_rows(corpus / "esc50_words.csv", "category", "pattern")
         self._patterns = {row["category"]: re.compile(row["pattern"]) for row in rows}
 
-    def top_1(self, scores: Sequence[NDArray[np.float32]]) -> list[bool]:
+    def top_1(self, timelines: Sequence[Timeline]) -> list[bool]:
+        """From timelines that hold every tag."""
+        scores = np.zeros((len(timelines), len(timelines[0].tags)), np.float32)
+        for row, timeline in zip(scores, timelines, strict=True):
+            row[[class_index()[tag.mid] for tag in timeline.tags]] = [tag.score for tag in timeline.tags]
+        return self.top_1_of_scores(list(scores))
+
+    def top_1_of_scores(self, scores: Sequence[NDArray[np.float32]]) -> list[bool]:
         """Each category is scored by its first label."""
         candidates = np.unique([clip.labels[0] for clip in self.clips])
         chosen = candidates[np.stack(scores)[:, candidates].argmax(1)]
         return [label == clip.labels[0] for label, clip in zip(chosen, self.clips, strict=True)]
+
+    def find(self, clip: Clip, caption: str) -> re.Match[str] | None:
+        return self._patterns[clip.source_label].search(caption.lower())
 
     def named(self, captions: Sequence[str]) -> tuple[list[bool], list[int]]:
         """Whether each caption names its own category, and how many others it names."""

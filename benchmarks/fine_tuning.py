@@ -13,8 +13,8 @@ import numpy as np
 
 from act_core import Captioner
 from act_training.data.corpus import read_rows
-from benchmarks.accuracy import report
 from benchmarks.esc50 import Esc50
+from benchmarks.reporting import report
 
 # Model-written captions, each with a word that the built-in decoder lacks.
 LESSONS = {

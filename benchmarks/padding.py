@@ -23,7 +23,7 @@ def main(corpus: Path) -> None:
             ("repeated", (np.resize(cut, 10 * RATE_HZ) for cut in cuts)),
             ("zeros", (np.pad(cut, (0, 10 * RATE_HZ - len(cut))) for cut in cuts)),
         ):
-            right = esc50.top_1([engine.hear([wave])[0].scores for wave in padded])
+            right = esc50.top_1_of_scores([engine.hear([wave])[0].scores for wave in padded])
             print(f"{seconds} s, {name}: top-1 {np.mean(right):.1%}", flush=True)
 
 

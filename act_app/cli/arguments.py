@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from act_app import __version__
-from act_core.options import DEVICES, FORMATS, LIMITS, PRECISIONS, Options
+from act_core.options import DEVICES, FORMATS, LIMITS, PRECISIONS, STYLES, Options
 
 COMMANDS = ("caption", "models", "train", "evaluate", "doctor")
 _PLAIN = "\0"  # marks an argument that is no flag; no real argument can hold it
@@ -54,6 +54,9 @@ def _add_caption(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, else text")
     parser.add_argument(
         "--output", type=_unmarked, metavar="PATH", help="a file; for subtitles of several inputs, a folder"
+    )
+    parser.add_argument(
+        "--style", choices=STYLES, default=Options.style, help="a label is short: dog barking"
     )
     _add_model_choices(parser, "beam_size", "max_words", "top_tags")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="auto: float16 on a GPU only")

@@ -12,7 +12,7 @@ from act_core import AudioError, Captioner
 from act_core.audio.discovery import find_recordings
 from act_core.errors import CaptionerError
 from act_core.exports import Failure, Result, render, save
-from act_core.options import FORMATS
+from act_core.options import FORMATS, Options
 
 SUBTITLES = ("srt", "vtt")
 
@@ -44,7 +44,7 @@ class Job:
 
     def __init__(self, arguments: Namespace, paths: list[str]) -> None:
         self._captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
-        self._options = {name: getattr(arguments, name) for name in ("beam_size", "max_words", "top_tags")}
+        self._options = {name: getattr(arguments, name) for name in vars(Options())}
         self._paths, self.failed = paths, False
 
     def __iter__(self) -> Iterator[Result]:

@@ -15,7 +15,7 @@ from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
 from act_core.audio.microphone import list_microphones
 from act_core.options import Options
-from act_core.timeline import SILENCE
+from act_core.timeline import is_silence
 
 if TYPE_CHECKING:
     from act_core.live import Moment, Status
@@ -97,7 +97,7 @@ class LivePage(QWidget):
         for notice in notices:
             run.tell(self.noticed.emit, notice)
         listen(
-            LiveCaptioner(captioner, Options(beam_size=settings.beam_size)),
+            LiveCaptioner(captioner, Options(beam_size=settings.beam_size, style=settings.style)),
             microphone,
             lambda news: run.tell(self._show_status if isinstance(news, Status) else self._show_moment, news),
             run.stop,
@@ -140,6 +140,6 @@ class LivePage(QWidget):
         caption = f"{moment.caption} (unsure)" if moment.uncertain else moment.caption
         self.caption.setText(caption)
         self.tag_bars.show_tags(moment.tags)
-        if moment.changed and moment.caption != SILENCE:
+        if moment.changed and not is_silence(moment.caption):
             self.history.insertItem(0, f"{moment.time:%H:%M:%S}    {caption}")
             self.history.takeItem(HISTORY_LINES)

@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
         old, self.settings = self.settings, new
         if new.appearance != old.appearance:
             self.theme.choose(new.appearance)
-        if reload or (new.model, new.device, new.beam_size) != (old.model, old.device, old.beam_size):
+        if reload or new.captioning != old.captioning:
             self.session.use(new)
             self.live.use(new)
         self.train.use(new)

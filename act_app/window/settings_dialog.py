@@ -1,4 +1,4 @@
-"""The settings: model, device, beam size and appearance."""
+"""The settings: model, device, style, beam size and appearance."""
 
 import sys
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from act_app.window.parts import Label, column
 from act_core.options import LIMITS
 from act_core.store.catalogue import default_model, installed_models
 
+STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 
 
@@ -22,6 +23,7 @@ class SettingsDialog(QDialog):
         best: dict[str | None, str] = {None: f"The best installed ({default_model()})"}
         self.model = _choice(best | models, settings.model)
         self.device = _choice({"auto": "A GPU if there is one", "cpu": "CPU", **gpu}, settings.device)
+        self.caption_style = _choice(STYLES, settings.style)
         self.appearance = _choice(APPEARANCES, settings.appearance)
         self.beam_size = QSpinBox(minimum=LIMITS["beam_size"][0], maximum=LIMITS["beam_size"][-1])
         self.beam_size.setValue(settings.beam_size)
@@ -29,11 +31,12 @@ class SettingsDialog(QDialog):
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
         form.addRow("&Model", self.model)
         form.addRow("&Device", self.device)
+        form.addRow("&Style", self.caption_style)
         form.addRow("&Beam size", self.beam_size)
         form.addRow("", Label("A larger beam gives more alternatives, and is slower.", "muted"))
         form.addRow("&Appearance", self.appearance)
         note = Label(
-            "A new model, device or beam size captions the open sounds again. Your edits stay.",
+            "A new model, device, style or beam size captions the open sounds again. Your edits stay.",
             "muted",
             wrap=True,
         )
@@ -50,6 +53,7 @@ class SettingsDialog(QDialog):
             model=self.model.currentData(),
             device=self.device.currentData(),
             beam_size=self.beam_size.value(),
+            style=self.caption_style.currentData(),
             appearance=self.appearance.currentData(),
         )
 

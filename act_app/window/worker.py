@@ -109,6 +109,7 @@ class CaptionWorker(QObject):
                 start_s=start_s,
                 end_s=end_s,
                 beam_size=self._settings.beam_size,
+                style=self._settings.style,
                 progress=progress,
             )
             self._loaded(run)

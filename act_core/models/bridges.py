@@ -8,9 +8,6 @@ from torch import Tensor, nn
 
 from act_core.models.decoder import Memory
 
-MAX_SOUNDS = 10
-MIN_SCORE = 0.02
-
 
 class Sound(NamedTuple):
     """A detected sound. Its times are fractions of the passage, or None where order means nothing."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 FORMAT_VERSION = 1
 
@@ -38,14 +38,33 @@ class TransformerConfig(Frozen):
 
 class ActConfig(TransformerConfig):
     kind: Literal["act"] = "act"
-    stem: Literal["patch", "resnet18"] = "patch"
+    stem: Literal["patch", "resnet18", "whisper"] = "patch"
     mel: MelConfig = MelConfig()
     normalise_level: bool = False
+
+
+class EnsembleConfig(Frozen):
+    """ACT encoders whose logits are summed, by weights that also calibrate them."""
+
+    kind: Literal["ensemble"] = "ensemble"
+    members: tuple[ActConfig, ...] = Field(min_length=1, max_length=8)
+    weights: tuple[FiniteFloat, ...]
+
+    @model_validator(mode="after")
+    def _members_agree(self) -> Self:
+        if len(self.weights) != len(self.members):
+            raise ValueError("each member needs one weight")
+        if len({member.mel.rate_hz for member in self.members}) > 1:
+            raise ValueError("the members must share a sample rate")
+        return self
 
 
 class EfficientAtConfig(Frozen):
     kind: Literal["efficientat"] = "efficientat"
     width_factor: float = Field(gt=0, le=4)
+
+
+TaggerConfig = ActConfig | EnsembleConfig | EfficientAtConfig
 
 
 class DecoderConfig(TransformerConfig):
@@ -55,7 +74,7 @@ class DecoderConfig(TransformerConfig):
 
 class ModelConfig(Frozen):
     format_version: int = FORMAT_VERSION
-    tagger: ActConfig | EfficientAtConfig = Field(discriminator="kind")
+    tagger: TaggerConfig = Field(discriminator="kind")
     decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
     taught: tuple[Size, ...] = ()  # how many classes each fine-tuning added, after the tagger's own
 
@@ -67,7 +86,7 @@ def paper_preset(*, depth: int, heads: int) -> ModelConfig:
     )
 
 
-BUILTIN_TAGGER = ActConfig(
+RESNET_ENCODER = ActConfig(
     stem="resnet18",
     mel=MelConfig(rate_hz=16_000, window_size=800, hop_size=320, mels=96, max_hz=7_600),
     normalise_level=True,
@@ -75,6 +94,15 @@ BUILTIN_TAGGER = ActConfig(
     depth=2,
     heads=6,
 )
+WHISPER_ENCODER = ActConfig(
+    stem="whisper",
+    mel=MelConfig(rate_hz=16_000, fft_size=400, window_size=400, hop_size=160, mels=80, max_hz=8_000),
+    normalise_level=True,
+    width=320,
+    depth=1,
+    heads=5,
+)
+BUILTIN_TAGGER = EnsembleConfig(members=(RESNET_ENCODER, WHISPER_ENCODER), weights=(0.44, 0.36))
 BUILTIN_DECODER = DecoderConfig(bridge="tag", width=192, depth=3, heads=4, feed_forward=768)
 
 PRESETS = {

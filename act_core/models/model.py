@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import nn
 
 from act_core.classes import SoundClass
@@ -11,6 +12,8 @@ from act_core.models.decoder import Decoder
 from act_core.models.taggers import build_tagger
 from act_core.models.taught import TaughtHead
 from act_core.models.vocabulary import Vocabulary
+
+SUPPORTS, NAMES = 1, 2  # an engine lets the decoder say "runs", but only "engine" or "motor" names it
 
 
 class Writer(nn.Module):
@@ -23,6 +26,8 @@ class Writer(nn.Module):
         self.config, self.vocabulary = config, vocabulary
         self.bridge = (TagBridge if config.bridge == "tag" else PaperBridge)(classes, config.width)
         self.decoder = Decoder(config, len(vocabulary), dropout=dropout)
+        if config.bridge == "tag":  # for each class and word: 0, SUPPORTS or NAMES
+            self.register_buffer("lexicon", torch.full((classes, len(vocabulary)), NAMES, dtype=torch.int8))
 
 
 class Model(nn.Module):

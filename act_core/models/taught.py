@@ -25,17 +25,3 @@ class TaughtHead(nn.Module):
     @staticmethod
     def compete(evidence: Tensor) -> Tensor:
         return functional.pad(evidence, (0, 1)).softmax(-1)[..., :-1].logit(eps=ABSENT_SCORE)
-
-
-def statistics(maps: Tensor, frames_per_step: int) -> Tensor:
-    """Each channel's mean and deviation, over the clip and then around each step.
-
-    From [batch, channels, bands, frames] to [batch, 1 + steps, 2 * channels]. A network's inner layers keep
-    what tells new sounds apart, which its last has learnt to discard.
-    """
-    series = maps.float().mean(2)
-    powers = torch.cat([series, series**2], dim=1)
-    steps = functional.avg_pool1d(powers, frames_per_step, ceil_mode=True)
-    nearby = functional.avg_pool1d(steps, 3, stride=1, padding=1, count_include_pad=False)
-    mean, square = torch.cat([powers.mean(2, keepdim=True), nearby], dim=2).mT.chunk(2, dim=-1)
-    return torch.cat([mean, (square - mean**2).clamp(min=0).sqrt()], dim=-1)

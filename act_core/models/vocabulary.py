@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+from act_core.options import Style
+
 START, END = "<sos>", "<eos>"
+LABEL = "<label>"  # in place of START, it asks for a short label
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.!?;:"', " "))
 
 
@@ -19,6 +22,7 @@ class Vocabulary:
         if START not in self.ids or END not in self.ids:
             raise ValueError(f"the vocabulary lacks {START} or {END}")
         self.start, self.end = self.ids[START], self.ids[END]
+        self.starts = self.known([START, LABEL])
 
     @classmethod
     def from_captions(cls, captions: Iterable[str], *, min_count: int = 1) -> Self:
@@ -29,9 +33,19 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
-    def encode(self, words: Iterable[str]) -> list[int]:
-        return [self.start, *(self.ids[word] for word in words), self.end]
+    def known(self, words: Iterable[str]) -> list[int]:
+        return [self.ids[word] for word in words if word in self.ids]
 
-    def sentence(self, tokens: Sequence[int]) -> str:
+    def can_write(self, style: Style) -> bool:
+        return style == "sentence" or LABEL in self.ids
+
+    def start_of(self, style: Style) -> int:
+        """A decoder that never learnt labels writes its sentence."""
+        return self.ids.get(LABEL, self.start) if style == "label" else self.start
+
+    def encode(self, words: Iterable[str], style: Style = "sentence") -> list[int]:
+        return [self.start_of(style), *(self.ids[word] for word in words), self.end]
+
+    def text(self, tokens: Sequence[int], style: Style = "sentence") -> str:
         text = " ".join(self.words[token] for token in tokens)
-        return text[:1].upper() + text[1:]
+        return text if style == "label" else text[:1].upper() + text[1:]

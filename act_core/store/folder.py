@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load, save
 from torch import nn
 
 from act_core.classes import SoundClass, audioset_classes
@@ -17,6 +16,7 @@ from act_core.models.model import Model, Writer
 from act_core.models.vocabulary import Vocabulary
 from act_core.storage import staged
 from act_core.store.catalogue import CARD, CONFIG
+from act_core.store.weights import deserialise, serialise
 from act_resources import BUILTIN_MODEL
 
 CLASSES, VOCABULARY = "classes.json", "vocabulary.json"
@@ -26,17 +26,17 @@ FILES = (CONFIG, CARD, CLASSES, VOCABULARY, TAGGER, WRITER, BACKGROUND)
 
 
 def save_model(
-    model: Model, folder: Path, *, card: str, half: bool = False, extras: dict[str, bytes] | None = None
+    model: Model, folder: Path, *, card: str, compact: bool = False, extras: dict[str, bytes] | None = None
 ) -> None:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with staged(folder) as partial:
             partial.mkdir()
             _write_list(partial / CLASSES, [asdict(sound) for sound in model.classes])
-            (partial / TAGGER).write_bytes(_serialise(model.tagger, half))
+            (partial / TAGGER).write_bytes(serialise(_stored(model.tagger), compact=compact))
             if model.config.decoder:
                 _write_list(partial / VOCABULARY, list(model.writer.vocabulary.words))
-                (partial / WRITER).write_bytes(_serialise(model.writer, half))
+                (partial / WRITER).write_bytes(serialise(_stored(model.writer), compact=compact))
             for name, content in (extras or {}).items():
                 (partial / name).write_bytes(content)
             (partial / CARD).write_text(card, encoding="utf-8", errors="replace")
@@ -97,19 +97,12 @@ def _load_writer(folder: Path, classes: int) -> Writer:
 
 def _stored(module: nn.Module) -> dict[str, torch.Tensor]:
     """The weights, less the front end's tables, which the config determines."""
-    return {key: value for key, value in module.state_dict().items() if not key.startswith("front_end.")}
-
-
-def _serialise(module: nn.Module, half: bool) -> bytes:
-    # Vectors stay in float32: they are small, and a norm's variance can overflow half precision.
-    return save(
-        {k: (v.half() if half and v.ndim > 1 else v).cpu().contiguous() for k, v in _stored(module).items()}
-    )
+    return {key: value for key, value in module.state_dict().items() if "front_end." not in key}
 
 
 def _load_weights(module: nn.Module, path: Path) -> None:
     try:
-        fill(module, load(path.read_bytes()))
+        fill(module, deserialise(path.read_bytes()))
     except (SafetensorError, ValueError) as error:
         raise ValueError(f"{path.name}: {error}") from error
 

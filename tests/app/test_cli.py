@@ -42,6 +42,11 @@ def test_subtitles_of_several_files_go_into_a_folder(cli, tmp_path):
     assert "siren" in (tmp_path / "siren.vtt").read_text()
 
 
+def test_labels_suit_subtitles(cli):
+    status, out, _ = cli("caption", SIREN, "--style", "label", "--format", "srt")
+    assert (status, out.splitlines()[2]) == (0, "[siren wailing]")
+
+
 def test_the_output_file_chooses_the_format(cli, tmp_path):
     assert cli("caption", SAMPLES, "--output", tmp_path / "all.csv")[0] == 0
     assert len((tmp_path / "all.csv").read_text().splitlines()) == 1 + len(sample_sounds())

@@ -7,7 +7,7 @@ from act_app.settings import Settings
 
 def test_format_1_opens_and_keeps_keys_that_it_does_not_know(home):
     stored = {"format_version": 1, "model": "mine", "device": "cpu", "beam_size": 5, "appearance": "dark"}
-    stored |= {"microphone": "USB", "geometry": "", "from_the_future": [1]}
+    stored |= {"microphone": "USB", "geometry": "", "style": "label", "from_the_future": [1]}
     (home / "settings.json").write_text(json.dumps(stored), encoding="utf-16")
     Settings.load().but(beam_size=2).save()
     assert json.loads((home / "settings.json").read_text()) == stored | {"beam_size": 2}

@@ -39,14 +39,17 @@ def test_wrong_arguments_say_what_to_change(captioner, siren):
         captioner.caption(siren)
     with pytest.raises(CaptionerError, match="beam_size"):
         captioner.caption(siren, rate_hz=RATE_HZ, beam_size=0)
+    with pytest.raises(CaptionerError, match="style must be sentence or label"):
+        captioner.caption(siren, rate_hz=RATE_HZ, style="poem")
     with pytest.raises(AudioError, match="that part"):
         captioner.caption(siren, rate_hz=RATE_HZ, start_s=60)
 
 
 def test_options_shape_the_result(captioner, siren):
     timeline = captioner.caption(siren, rate_hz=RATE_HZ, beam_size=5, max_words=2, top_tags=527)
-    assert len({timeline.caption, *(other.caption for other in timeline.alternatives)}) == 5
     assert len(timeline.caption.split()) <= 2
+    wide = captioner.caption(siren, rate_hz=RATE_HZ, beam_size=5)
+    assert len({wide.caption, *(other.caption for other in wide.alternatives)}) == 5
     scores = [tag.score for tag in timeline.tags]
     assert (len(scores), scores) == (527, sorted(scores, reverse=True))
 

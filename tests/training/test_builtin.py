@@ -11,24 +11,28 @@ def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_p
     (corpus / "text").mkdir(parents=True)
     for kind in ("zorb", "fizzle"):
         soundfile.write(corpus / f"{kind}.wav", synthesise(kind, 0), RATE_HZ)
-    rows = "zorb.wav,train,Siren,\nfizzle.wav,train,Hiss,\nnever-opened.wav,dev,Dog,\n"
-    (corpus / "clips.csv").write_text(f"file,split,labels,source_label\n{rows}")
+    rows = "zorb.wav,train,Siren,,a\nfizzle.wav,train,Speech,,b\nnever-opened.wav,dev,Dog,,c\n"
+    (corpus / "clips.csv").write_text(f"file,split,labels,source_label,group\n{rows}")
     texts = {
-        "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\n" * 4,
+        "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\n" * 5,
         "audioset_label_sets": "labels,clips\nDog|Bark,3\n",
     }
     for name, text in texts.items():
         (corpus / "text" / f"{name}.csv.gz").write_bytes(gzip.compress(text.encode()))
-    brief = [f"{half}.{key}=2" for half in ("tagger", "decoder") for key in ("epochs", "steps_per_epoch")]
+    brief = [
+        f"{part}.{setting}"
+        for part in ("resnet", "whisper", "decoder")
+        for setting in ("epochs=1", "steps_per_epoch=2", "batch_size=6")
+    ]
+    brief += [f"{part}.pretrained_stem=none" for part in ("resnet", "whisper")]
+    brief += [
+        "resnet.second_round_epochs=1",
+        "whisper.scenes=1",
+        "synthesis.clips_each=1",
+        "synthesis.sound_font=none",
+    ]
     status, _, errors = cli(
-        "train",
-        "builtin",
-        "--output",
-        tmp_path / "run",
-        "--set",
-        f"corpus={corpus}",
-        "tagger.pretrained_stem=none",
-        *brief,
+        "train", "builtin", "--output", tmp_path / "run", "--set", f"corpus={corpus}", *brief
     )
     assert status == 0, errors
     assert Captioner(tmp_path / "run/model").caption(corpus / "zorb.wav").caption

@@ -1,23 +1,43 @@
 from random import Random
 
+import pytest
+
 from act_core.classes import audioset_classes
-from act_training.builtin.mishearing import Mishearing
-from act_training.builtin.stories import compose_story, parse_story
+from act_training.builtin.text.lexicon import Lexicon
+from act_training.builtin.text.mishearing import Mishearing
+from act_training.builtin.text.stories import compose_label, compose_story
+from act_training.builtin.text.written import parse_story, plain_words, stories_of
 from act_training.data.corpus import class_index
 
-DOG, SIREN = class_index()["Dog"], class_index()["Siren"]
+BARK, SIREN, SPEECH = (class_index()[label] for label in ("Bark", "Siren", "Speech"))
+MAN = class_index()["Male speech, man speaking"]
 
 
-def test_every_class_has_words():
-    assert all(compose_story([label], Random(0)).named_by for label in range(len(audioset_classes())))
+@pytest.fixture(scope="module")
+def lexicon():
+    return Lexicon([["a", "dog", "and", "a", "man", "speaks"]])
 
 
-def test_a_caption_gives_its_sounds_their_order_and_the_tags_keep_it():
-    story = parse_story("A siren wails, followed by a dog barking", [DOG])
-    assert (story.turns[SIREN], story.turns[DOG]) == (0, 1)
-    spans = {sound.class_index: sound.span for sound in Mishearing([])(story, Random(0))}
-    assert spans[SIREN][0] < spans[DOG][0]
+def test_every_class_has_a_sentence_and_a_label_that_name_it(lexicon):
+    for label in range(len(audioset_classes())):
+        for story in (compose_story({label: 0}, Random(label)), compose_label({label: 0})):
+            assert lexicon.supports([label], story.words)
+            assert lexicon.names(label, story.words), story.words
 
 
-def test_an_order_that_no_tag_supports_is_not_learnt():
-    assert parse_story("A dog barks followed by something", [DOG]) is None
+def test_a_caption_gives_its_sounds_their_order_and_the_tags_keep_it(lexicon):
+    story = parse_story(plain_words("A siren wails, followed by a dog barking"), [BARK], lexicon)
+    assert story.turns == {SIREN: 0, BARK: 1}
+    spans = {sound.class_index: sound.span for sound in Mishearing({}, lexicon)(story, Random(0))}
+    assert spans[SIREN][0] < spans[BARK][0]
+
+
+@pytest.mark.parametrize("caption", ["A dog barks followed by something", "A dog barks and whines"])
+def test_what_no_tag_supports_is_not_learnt(lexicon, caption):
+    assert parse_story(plain_words(caption), [BARK], lexicon) is None
+
+
+def test_a_caption_loses_its_embellishments_and_is_also_told_without_the_speakers_sex(lexicon):
+    words = plain_words("An adult male speaks loudly in the distance")
+    told = {" ".join(story.words): [*story.turns] for story in stories_of(words, [SPEECH], lexicon)}
+    assert told == {"a man speaks": [MAN], "a person speaks": [SPEECH]}

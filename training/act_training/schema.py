@@ -132,12 +132,31 @@ class FineTuning(Frozen):
     schedule: Schedule
 
 
-class BuiltinTagger(Schedule):
+class Synthesis(Frozen):
+    """The shares are of all the clips that are drawn."""
+
+    clips_each: PositiveInt  # of each kind of signal, and each instrument
+    sound_font: Location | None = None  # General MIDI's; without one there is no music
+    signal_share: Share
+    music_share: Share
+    crowd_share: Share
+
+
+class ResNetSchedule(Schedule):
     pretrained_stem: str | None = None  # a timm name
+    second_round_epochs: int = Field(default=0, ge=0)  # the schedule again, with the first stage frozen
+    second_round_rate: PositiveFloat = 7e-4
+
+
+class WhisperSchedule(Schedule):
+    pretrained_stem: str | None = None  # a hub id
+    scenes: PositiveInt
+    dropout: Share
 
 
 class BuiltinDecoder(Schedule):
     composed_share: Share  # of each batch; the rest are AudioCaps' captions
+    label_share: Share  # of each batch is told as a short label
     min_word_count: PositiveInt
     attention_weight: NonNegativeFloat = 0
 
@@ -145,7 +164,9 @@ class BuiltinDecoder(Schedule):
 class Builtin(Frozen):
     kind: Literal["builtin"]
     corpus: Location
-    tagger: BuiltinTagger
+    synthesis: Synthesis
+    resnet: ResNetSchedule
+    whisper: WhisperSchedule
     decoder: BuiltinDecoder
 
 

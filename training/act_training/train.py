@@ -29,9 +29,9 @@ def _follow(recipe: Recipe, run: Run, team: Team, report: Report) -> dict[str, A
 
         return fine_tune(recipe, run, team, report)
     if isinstance(recipe, Builtin):
-        from act_training.builtin.train import train_builtin
+        from act_training.builtin.train import Builder
 
-        return train_builtin(recipe, run, team, report)
+        return Builder(recipe, run, team, report).build()
     from act_training.paper.train import train_paper
 
     return train_paper(recipe, run, team, report)

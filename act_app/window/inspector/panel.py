@@ -16,7 +16,7 @@ from act_core.audio.overview import Overview
 from act_core.exports import clock
 from act_core.timeline import Timeline
 
-UNSURE = "The model is unsure of this sound, so the caption is its best guess."
+UNSURE = "The model is unsure of this sound, so the caption is a guess or a general word."
 
 
 class Inspector(QFrame):

@@ -155,6 +155,7 @@ def test_settings_are_used_and_remembered(open_window, until):
     for box, value in ((dialog.model, "builtin"), (dialog.device, "cpu"), (dialog.appearance, "dark")):
         box.setCurrentIndex(box.findData(value))
     dialog.beam_size.setValue(5)
+    dialog.caption_style.setCurrentIndex(dialog.caption_style.findData("label"))
     dialog.accept()
     window.close()
 
@@ -162,6 +163,7 @@ def test_settings_are_used_and_remembered(open_window, until):
     drop(again, SIREN)
     until(lambda: states(again) == [State.DONE])
     assert (again.settings.model, again.sounds.inspector.alternatives.count()) == ("builtin", 4)
+    assert again.sounds.inspector.editor.text() == "siren wailing"
     assert "the CPU was chosen" in again.status.in_use.text()
     assert again.grab().toImage().pixelColor(3, 300).lightness() < 60
 

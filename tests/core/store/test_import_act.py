@@ -56,7 +56,7 @@ def test_an_imported_checkpoint_matches_its_authors_code(cli, shared, act_files,
     _, out, _ = cli(
         "caption", act_files / "clip.wav", "--model", "paper", "--beam-size", 1, "--max-words", 12
     )
-    assert words.sentence(greedy) in out
+    assert words.text(greedy) in out
     assert cli("models", "remove", "paper")[0] == 0
 
 

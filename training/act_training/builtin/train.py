@@ -1,54 +1,118 @@
-"""Train the built-in model's two halves, and join them."""
+"""Train the built-in model's parts, and join them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from act_core.audio.stream import Samples
 from act_core.classes import audioset_classes
 from act_core.devices import choose_placement
 from act_core.engine import Engine
-from act_core.models.config import BUILTIN_DECODER, BUILTIN_TAGGER, PRESETS
-from act_core.models.model import Model
+from act_core.errors import cause_of
+from act_core.models.config import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
+from act_core.models.encoder import ActEncoder
+from act_core.models.model import Model, Writer
 from act_core.store.folder import BACKGROUND, save_model
+from act_training.builtin.sound.acoustics import RATE_HZ
+from act_training.builtin.sound.pool import Source, gather
+from act_training.builtin.sound.scenes import SceneComposer
+from act_training.builtin.tagging_loss import TaggingLoss
+from act_training.builtin.text.source import StorySource
 from act_training.builtin.train_decoder import StoryObjective
-from act_training.builtin.train_tagger import SceneObjective
+from act_training.builtin.train_resnet import SceneObjective
+from act_training.builtin.train_whisper import HeardObjective
+from act_training.data.corpus import ancestors, parse_labels
+from act_training.errors import TrainingError
 from act_training.finetune.background import Background
 from act_training.finetune.hearing import embed
 from act_training.finetune.variations import loudest
 from act_training.progress import Report, counted
 from act_training.recipe import RECIPES
 from act_training.runs import Run
-from act_training.schema import Builtin
+from act_training.schema import Builtin, Schedule
 from act_training.trainer.loop import Trainer
+from act_training.trainer.objective import Objective
 from act_training.trainer.team import Team
 
-BACKGROUND_S = 5
+BACKGROUND_S = 4
+# In logits. Speech and music are plausible beside anything, so the loss lets them be heard too readily.
+CAUTION = 0.9
 
 
-def train_builtin(recipe: Builtin, run: Run, team: Team, report: Report) -> dict[str, Any]:
-    scenes = SceneObjective(BUILTIN_TAGGER, recipe.tagger, recipe.corpus, report)
-    if not (run.folder / "tagger" / "last.pt").exists():
-        team.lead(scenes.start_stem)
-    tagger = Trainer(scenes, recipe.tagger, run.folder / "tagger", team).fit(report, "Training the tagger")
-    stories = StoryObjective(BUILTIN_DECODER, recipe.decoder, recipe.corpus)
-    decoder = Trainer(stories, recipe.decoder, run.folder / "decoder", team).fit(
-        report, "Training the decoder"
-    )
+class Builder:
+    def __init__(self, recipe: Builtin, run: Run, team: Team, report: Report) -> None:
+        self._recipe, self._run, self._team, self._report = recipe, run, team, report
+        self._sources = gather(recipe.corpus, recipe.synthesis, report)
+        self._composer, self._loss = SceneComposer(self._sources), TaggingLoss(recipe.corpus)
+        self._figures: dict[str, Any] = {}
 
-    model = Model(PRESETS["builtin"], audioset_classes(), stories.writer.cpu())
-    model.get_submodule("tagger.encoder").load_state_dict(scenes.encoder.state_dict())
-    team.lead(lambda: save_with_background(model, scenes.waves, run.model, report))
-    return {"tagger": tagger, "decoder": decoder}
+    def build(self) -> dict[str, Any]:
+        model = assemble([self._resnet(), self._whisper()], self._decoder())
+        self._team.lead(lambda: save_with_background(model, self._sources, self._run.model, self._report))
+        return self._figures
+
+    def _resnet(self) -> ActEncoder:
+        schedule = self._recipe.resnet
+        scenes = SceneObjective(RESNET_ENCODER, self._composer, self._loss, schedule.seed)
+        self._start(scenes.start_stem, "resnet", schedule.pretrained_stem)
+        self._fit(scenes, schedule, "resnet", "Training the ResNet encoder")
+        if schedule.second_round_epochs:
+            scenes.freeze_first_stage()
+            again = {"epochs": schedule.second_round_epochs, "learning_rate": schedule.second_round_rate}
+            second = schedule.model_copy(update={**again, "seed": schedule.seed + 1})
+            self._fit(scenes, second, "resnet-2", "Training the ResNet encoder again")
+        return scenes.encoder
+
+    def _whisper(self) -> ActEncoder:
+        schedule, cache = self._recipe.whisper, self._run.folder / "cache"
+        heard = HeardObjective(WHISPER_ENCODER, schedule, self._loss).to(self._team.device)
+        self._start(heard.start_stem, "whisper", schedule.pretrained_stem)
+        self._team.lead(lambda: heard.hear(self._composer, cache, self._report))
+        heard.recall(cache)
+        self._fit(heard, schedule, "whisper", "Training the Whisper encoder")
+        return heard.encoder
+
+    def _decoder(self) -> Writer:
+        schedule = self._recipe.decoder
+        stories = StoryObjective(BUILTIN_DECODER, schedule, StorySource(self._recipe.corpus, schedule))
+        self._fit(stories, schedule, "decoder", "Training the decoder")
+        return stories.writer
+
+    def _start(self, start_stem: Callable[[str], None], part: str, name: str | None) -> None:
+        def start() -> None:
+            try:
+                if name and not (self._run.folder / part / "last.pt").exists():
+                    start_stem(name)
+            except (
+                Exception
+            ) as error:  # the hub's client raises its transport's errors, which vary by release
+                raise TrainingError(
+                    f"{part}.pretrained_stem = {name}: {cause_of(error).splitlines()[0]}"
+                ) from error
+
+        self._team.lead(start)
+
+    def _fit(self, objective: Objective, schedule: Schedule, part: str, stage: str) -> None:
+        trainer = Trainer(objective, schedule, self._run.folder / part, self._team)
+        self._figures[part] = trainer.fit(self._report, stage)
 
 
-def save_with_background(model: Model, waves: Sequence[Samples], folder: Path, report: Report) -> None:
+def assemble(encoders: Sequence[ActEncoder], writer: Writer) -> Model:
+    model = Model(PRESETS["builtin"], audioset_classes(), writer.cpu())
+    common = set(parse_labels("Speech|Music"))
+    lenient = [label for label in range(len(model.classes)) if common & {label, *ancestors([label])}]
+    for index, encoder in enumerate(encoders):
+        model.get_submodule(f"tagger.members.{index}.encoder").load_state_dict(encoder.state_dict())
+        model.get_parameter(f"tagger.members.{index}.encoder.head.bias").data[lenient] -= CAUTION
+    return model
+
+
+def save_with_background(model: Model, sources: Sequence[Source], folder: Path, report: Report) -> None:
     """With the training clips' embeddings, which fine-tuning sets a user's sounds against."""
-    length = BACKGROUND_S * model.tagger.rate_hz
-    clips = (loudest(wave, length) for wave in counted(waves, len(waves), "Embedding the clips", report))
-    rows = embed(Engine(model, choose_placement(precision="float32")), clips)
+    waves = [loudest(source.wave, BACKGROUND_S * RATE_HZ) for source in sources if source.recorded]
+    engine = Engine(model, choose_placement(precision="float32"))
+    rows = embed(engine, counted(waves, len(waves), "Embedding the clips", report))
     background = Background.of(torch.from_numpy(rows[:, len(model.classes) :]))
     card = (RECIPES / "builtin.md").read_text(encoding="utf-8")
-    save_model(model, folder, card=card, half=True, extras={BACKGROUND: background.serialise()})
+    save_model(model, folder, card=card, compact=True, extras={BACKGROUND: background.serialise()})

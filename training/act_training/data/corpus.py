@@ -14,6 +14,7 @@ class Clip:
     path: Path
     labels: tuple[int, ...]  # indices into AudioSet's classes
     source_label: str
+    group: str  # clips of one group share a recording
 
     @property
     def source(self) -> str:
@@ -38,9 +39,15 @@ def read_rows(path: Path, *columns: str) -> list[dict[str, str]]:
     return [row.cells for row in read_table(path, needs=[[column] for column in columns])]
 
 
+def read_label_sets(corpus: Path) -> dict[tuple[int, ...], int]:
+    """The labels that occur together in AudioSet, and in how many clips."""
+    rows = read_rows(corpus / "text" / "audioset_label_sets.csv.gz", "labels", "clips")
+    return {parse_labels(row["labels"]): int(row["clips"]) for row in rows}
+
+
 def read_clips(corpus: Path, split: str) -> list[Clip]:
     return [
-        Clip(corpus / row["file"], parse_labels(row["labels"]), row["source_label"])
-        for row in read_rows(corpus / "clips.csv", "file", "labels", "source_label", "split")
+        Clip(corpus / row["file"], parse_labels(row["labels"]), row["source_label"], row["group"])
+        for row in read_rows(corpus / "clips.csv", "file", "labels", "source_label", "split", "group")
         if row["split"] == split
     ]

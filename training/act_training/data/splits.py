@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
-from act_training.builtin.stories import compose_story
+from act_training.builtin.text.stories import compose_story
 from act_training.data.check import check
 from act_training.data.corpus import class_index
 from act_training.data.examples import Example, Found, Problem, find_examples, hold_out
@@ -120,6 +120,6 @@ def _with_captions(example: Example, compose: bool) -> Example:
     known = sorted(class_index()[mid] for mid in mids_of(example.labels) if mid in class_index())
     if compose and known:
         random = Random(ascii(example.path.name))
-        stories = (compose_story(known, random) for _ in range(COMPOSED_CAPTIONS))
+        stories = (compose_story(dict.fromkeys(known, 0), random) for _ in range(COMPOSED_CAPTIONS))
         return replace(example, captions=tuple(" ".join(story.words) for story in stories))
     return replace(example, captions=(caption_from(example.labels),))

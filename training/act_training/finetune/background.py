@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load, save
 from torch import Tensor
 
 from act_core.errors import ModelError, cause_of
 from act_core.models.taught import TAUGHT_WIDTH
 from act_core.store.folder import BACKGROUND
+from act_core.store.weights import deserialise, serialise
 
 
 class Background(NamedTuple):
@@ -28,7 +28,7 @@ class Background(NamedTuple):
         standard = (every - mean) / spread
         axes = torch.linalg.eigh(standard.T @ standard).eigenvectors.flip(1)[:, :TAUGHT_WIDTH]
         weight = torch.nn.functional.pad(axes.T / spread, (0, 0, 0, TAUGHT_WIDTH - axes.shape[1]))
-        weight = weight.half().float()  # as it will be stored
+        weight = deserialise(serialise({"weight": weight}, compact=True))["weight"].float()  # as it is stored
         return cls(weight, -weight @ mean, (embeddings - mean) @ weight.T)
 
     @classmethod
@@ -36,15 +36,10 @@ class Background(NamedTuple):
         if not (model / BACKGROUND).exists():
             return None
         try:
-            stored = load((model / BACKGROUND).read_bytes())
+            stored = deserialise((model / BACKGROUND).read_bytes())
             return cls(*(stored[name].float() for name in cls._fields))
-        except (OSError, SafetensorError, KeyError) as error:
+        except (OSError, SafetensorError, KeyError, ValueError) as error:
             raise ModelError(f"{model / BACKGROUND}: {cause_of(error)}") from error
 
     def serialise(self) -> bytes:
-        return save(
-            {
-                name: (value.half() if value.ndim > 1 else value).contiguous()
-                for name, value in self._asdict().items()
-            }
-        )
+        return serialise(self._asdict(), compact=True)

@@ -2,27 +2,34 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from act_core.classes import SoundClass, user_class
-from act_core.models.model import Model, Writer
+from act_core.models.model import NAMES, SUPPORTS, Model, Writer
 from act_core.models.taught import TaughtHead
 from act_core.models.vocabulary import Vocabulary
 
 NEW_ROW_SPEED = 64
 
 
-def grow_writer(old: Writer, classes: int, words: Iterable[str]) -> Writer:
-    """A copy that has `classes` in all, and these words too. It writes as `old` does until it is trained."""
-    new = Writer(old.config, classes, Vocabulary(dict.fromkeys([*old.vocabulary.words, *words])))
+def grow_writer(old: Writer, classes: int, words: Sequence[Sequence[str]]) -> Writer:
+    """A copy with a new class for each list of `words`. It writes as `old` does until it is trained."""
+    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words)))
+    new = Writer(old.config, classes + len(words), vocabulary)
     weights: dict[str, Tensor] = new.state_dict()
     weights["decoder.output.weight"][:] = old.decoder.output.weight.detach().mean(0)
     weights["decoder.output.bias"][:] = old.decoder.output.bias.detach().min()
     if old.config.bridge == "paper":
         weights["bridge.project.weight"].zero_()
+    else:  # a new class supports its own words and those that claim nothing, and no old class a new word
+        weights["lexicon"].zero_()[classes:, : len(old.vocabulary)] = old.get_buffer("lexicon").amin(0)
+        for row, own in zip(weights["lexicon"][classes:], words, strict=True):
+            known = vocabulary.known(own)
+            row[known] = torch.where(row[known] > 0, SUPPORTS, NAMES).to(row)
     for key, value in old.state_dict().items():
         weights[key][tuple(map(slice, value.shape))] = value
     return new

@@ -1,6 +1,5 @@
 """Group examples into the sounds to teach: by their labels or, where they have none, by their wording."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from act_core.timeline import FUNCTION_WORDS
 from act_training.data.check import check
 from act_training.data.examples import Example, Problem, find_examples, hold_out
 from act_training.data.labels import caption_from, name_of
+from act_training.data.words import stem
 from act_training.progress import Report
 from act_training.schema import Source
 
@@ -94,9 +94,7 @@ def _by_wording(examples: Sequence[Example]) -> list[list[Example]]:
 def _stems(caption: str) -> frozenset[str]:
     words = split_words(caption)
     telling = [word for word in words if word not in FUNCTION_WORDS | _VAGUE] or words
-    return frozenset(
-        re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=...)(ing|ed|es|s|e|ly)$", "", word)) for word in telling
-    )
+    return frozenset(map(stem, telling))
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:

@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
+import numpy as np
 from torch import Tensor
 
 from act_core.classes import audioset_classes
-from act_core.models.bridges import MAX_SOUNDS, MIN_SCORE, Sound, TagBridge
+from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.model import Writer
-from act_training.builtin.mishearing import Mishearing
-from act_training.builtin.stories import compose_story
+from act_core.selection import Selector
 
-Prompt = list[Sound]
+Prompt = list[Sound]  # a tagger's best tags, strongest first
 
+TAGS = 10
 PATCHES = 24  # for the paper's bridge, which has no positions and so takes any number
 
 
 def prompt_of(scores: Tensor, random: Random) -> Prompt:
     """Each sound at any time, since an example's timing says nothing of its wording."""
-    best = scores.topk(MAX_SOUNDS)
-    return strongest([Sound(int(c), float(s), any_time(random)) for s, c in zip(*best, strict=True)])
+    return [Sound(int(c), float(s), any_time(random)) for s, c in zip(*scores.topk(TAGS), strict=True)]
 
 
 def any_time(random: Random) -> tuple[float, float]:
@@ -28,31 +29,49 @@ def any_time(random: Random) -> tuple[float, float]:
 
 
 def strongest(sounds: Sequence[Sound]) -> Prompt:
-    first, *others = sorted(sounds, key=lambda sound: -sound.score)[:MAX_SOUNDS]
-    return [first, *(sound for sound in others if sound.score >= MIN_SCORE)]
+    return sorted(sounds, key=lambda sound: -sound.score)[:TAGS]
 
 
 def imagine(count: int, classes: int, random: Random) -> list[Prompt]:
-    """What a tagger might report of one or two sounds. Those taught earlier are a good share of them."""
-    known, mishear, prompts = len(audioset_classes()), Mishearing([]), []
+    """What a tagger might report of a few sounds. Those taught earlier are a good share of them."""
+    known, prompts = len(audioset_classes()), []
     for _ in range(count):
-        story = compose_story(
-            random.sample(range(known), random.choice([1, 1, 2])), random, in_sequence=random.random() < 0.2
-        )
-        sounds = mishear(story, random)
+        heard = random.sample(range(known), random.choice([1, 1, 2, 2, 3]))
         if classes > known and random.random() < 0.25:
-            sounds.append(Sound(random.randrange(known, classes), random.uniform(0.5, 1), any_time(random)))
-        prompts.append(strongest(sounds))
+            heard[0] = random.randrange(known, classes)
+        in_turn = random.random() < 0.2
+        spans = [
+            (n / len(heard), (n + 1) / len(heard)) if in_turn else any_time(random) for n in range(len(heard))
+        ]
+        prompts.append(
+            strongest([Sound(c, random.uniform(0.3, 1), span) for c, span in zip(heard, spans, strict=True)])
+        )
     return prompts
 
 
-def memory_of(prompts: Sequence[Prompt], writer: Writer, floor: Tensor) -> Memory:
-    """`floor` has the score of each class when it is absent."""
-    if isinstance(writer.bridge, TagBridge):
-        return writer.bridge.forward(prompts)
-    scores = floor[: writer.bridge.project.in_features].repeat(len(prompts), 1 + PATCHES, 1)
-    for clip, sounds in zip(scores, prompts, strict=True):
-        for index, score, span in sounds:
-            start, end = (1 + round(PATCHES * time) for time in span or (0, 1))
-            clip[0, index] = clip[start : end + 1, index] = score
-    return writer.bridge.forward(scores.logit(eps=1e-6).to(writer.bridge.project.weight.device))
+class Prompter(NamedTuple):
+    """Gives prompts to a writer as the engine would give it a tagger's findings."""
+
+    writer: Writer
+    selector: Selector
+    floor: Tensor  # each class's score when it is absent
+
+    def sounds(self, prompts: Sequence[Prompt]) -> list[list[Sound]]:
+        return list(map(self._select, prompts)) if isinstance(self.writer.bridge, TagBridge) else []
+
+    def memory(self, prompts: Sequence[Prompt]) -> Memory:
+        bridge = self.writer.bridge
+        if isinstance(bridge, TagBridge):
+            return bridge.forward(self.sounds(prompts))
+        scores = self.floor.repeat(len(prompts), 1 + PATCHES, 1)
+        for clip, sounds in zip(scores, prompts, strict=True):
+            for index, score, span in sounds:
+                start, end = (1 + round(PATCHES * time) for time in span or (0, 1))
+                clip[0, index] = clip[start : end + 1, index] = score
+        return bridge.forward(scores.logit(eps=1e-6).to(bridge.project.weight.device))
+
+    def _select(self, prompt: Prompt) -> list[Sound]:
+        scores, spans = np.zeros(len(self.floor), np.float32), {}
+        for index, score, span in prompt:
+            scores[index], spans[index] = score, span
+        return self.selector.timed(scores, lambda choice: spans.get(choice.class_index, (0, 1)))

@@ -10,6 +10,8 @@ from torch import Tensor
 
 from act_core import Captioner
 from act_core.models.taught import ABSENT_SCORE, NAMED_FROM, TaughtHead
+from act_core.models.vocabulary import split_words
+from act_core.selection import Selector
 from act_core.store.catalogue import find_model
 from act_core.store.folder import BACKGROUND, save_model
 from act_training.data.check import CHECKED_S
@@ -19,10 +21,10 @@ from act_training.finetune.background import Background
 from act_training.finetune.growth import grow_model, grow_writer, hastened, new_classes
 from act_training.finetune.head import fit_head
 from act_training.finetune.hearing import embed, hear_examples
-from act_training.finetune.lessons import Lesson, find_lessons
-from act_training.finetune.prompts import imagine, prompt_of
+from act_training.finetune.lessons import MOST_WORDS, Lesson, find_lessons
+from act_training.finetune.prompts import Prompter, imagine, prompt_of
 from act_training.finetune.variations import synthesise
-from act_training.finetune.wording import Said, WordingObjective, replay
+from act_training.finetune.wording import Said, WordingObjective, replay, style_of
 from act_training.progress import Note, Report, counted
 from act_training.runs import Run
 from act_training.schema import FineTuning
@@ -84,10 +86,10 @@ class FineTuner:
         old, random = self._old.engine.model, Random(self._recipe.schedule.seed)
         known, scores = len(old.classes), self._heard.scores
         torch.manual_seed(self._recipe.schedule.seed)
-        words = (
-            word for example in self._examples for caption in example.captions for word in caption.split()
-        )
-        writer = grow_writer(old.writer.to(self._team.device), known + len(self._classes), words)
+        words = [split_words(sound.label) for sound in self._classes]
+        for example, lesson in zip(self._examples, self._lesson_of.tolist(), strict=True):
+            words[lesson] += " ".join(example.captions).split()
+        writer = grow_writer(old.writer.to(self._team.device), known, words)
         floor = torch.cat(
             [
                 scores.flatten(0, 1).median(0).values,
@@ -98,25 +100,33 @@ class FineTuner:
         new: list[list[Said]] = [[] for _ in self._classes]
         held_out = []
         for at, example in enumerate(self._examples):
-            lesson, captions = (
-                int(self._lesson_of[at]),
-                [writer.vocabulary.encode(c.split()) for c in example.captions],
-            )
+            lesson = int(self._lesson_of[at])
+            captions = [writer.vocabulary.encode(caption.split()) for caption in example.captions]
             if self._held[at]:
                 whole = torch.cat([scores[at, 0], head(self._heard.embeddings[at, 0]).sigmoid()])
                 held_out.append(Said(prompt_of(whole, random), captions[0]))
             else:
-                new[lesson] += [
-                    Said(prompt_of(row, random), random.choice(captions), known + lesson)
-                    for row in scores[at]
-                ]
+                name = split_words(self._classes[lesson].label)[:MOST_WORDS]
+                for row in scores[at]:
+                    as_label = (
+                        style_of(len(new[lesson])) == "label"
+                        and name
+                        and writer.vocabulary.can_write("label")
+                    )
+                    tokens = writer.vocabulary.encode(name, "label") if as_label else random.choice(captions)
+                    new[lesson].append(Said(prompt_of(row, random), tokens, known + lesson))
         # The examples' old tags are replayed too: without the new class, they must mean what they did.
         own = [said.prompt for lesson in new for said in lesson]
         prompts = imagine(self._recipe.replays, known, random) + random.sample(
             own, min(len(own), self._recipe.replays // 2)
         )
-        replays = replay(old.writer, prompts, floor, self._report)
-        objective = WordingObjective(writer, old.writer, floor, new=new, replays=replays, held_out=held_out)
+        taught = sum(old.config.taught)
+        before = Prompter(old.writer, Selector(old.classes, taught=taught), floor[:known])
+        selector = Selector([*old.classes, *self._classes], taught=taught + len(self._classes))
+        replays = replay(before, prompts, self._report)
+        objective = WordingObjective(
+            Prompter(writer, selector, floor), before, new=new, replays=replays, held_out=held_out
+        )
         objective.fingerprint = self._old.name + fingerprint(self._examples)
         return objective
 

@@ -9,13 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from act_core.engine import search_for
 from act_core.models.bridges import Sound
-from act_core.models.model import Writer
 from act_core.models.taught import NAMED_FROM
-from act_core.options import Options
-from act_core.search import beam_search
-from act_training.finetune.prompts import Prompt, any_time, memory_of, strongest
+from act_core.options import Options, Style
+from act_core.writing import write
+from act_training.finetune.prompts import Prompt, Prompter, any_time, strongest
 from act_training.progress import Report, counted
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Indices
@@ -33,28 +31,28 @@ class Said:
 
 
 @torch.no_grad()
-def replay(old: Writer, prompts: Sequence[Prompt], floor: Tensor, report: Report) -> list[Said]:
+def replay(old: Prompter, prompts: Sequence[Prompt], report: Report) -> list[Said]:
     """The old decoder's own captions for these tags."""
-    search, said = search_for(old, Options(beam_size=1)), []
-    for at in counted(
-        range(0, len(prompts), 100), -(-len(prompts) // 100), "Recalling what it knows", report
-    ):
-        memory = memory_of(batch := prompts[at : at + 100], old, floor)
-        decoding = old.decoder.start(memory, beams=1, steps=search.max_words)
-        found = beam_search(decoding, search, clips=len(batch), device=memory.tokens.device)
+    vocabulary, said, starts = old.writer.vocabulary, [], range(0, len(prompts), 50)
+    for turn, at in enumerate(counted(starts, len(starts), "Recalling what it knows", report)):
+        batch, options = prompts[at : at + 50], Options(beam_size=1, style=style_of(turn))
+        found = write(old.writer, old.memory(batch), options, old.sounds(batch))
         said += [
-            Said(prompt, [search.start, *best.tokens, search.end])
+            Said(prompt, [vocabulary.start_of(options.style), *best.tokens, vocabulary.end])
             for prompt, [best] in zip(batch, found, strict=True)
         ]
     return said
 
 
+def style_of(turn: int) -> Style:
+    return "label" if turn % 4 == 3 else "sentence"
+
+
 class WordingObjective(Objective):
     def __init__(
         self,
-        writer: Writer,
-        old: Writer,
-        floor: Tensor,
+        prompter: Prompter,
+        old: Prompter,
         *,
         new: list[list[Said]],
         replays: list[Said],
@@ -62,14 +60,8 @@ class WordingObjective(Objective):
     ) -> None:
         """`new` has a list for each new class. The prompts of `held_out` are as the tagger gives them."""
         super().__init__()
-        self.writer, self._floor, self._new, self._replays, self._held_out = (
-            writer,
-            floor,
-            new,
-            replays,
-            held_out,
-        )
-        self._teacher = [old.eval()]  # in a list, to stay out of the checkpoints
+        self.writer, self._prompter, self._old = prompter.writer, prompter, old
+        self._new, self._replays, self._held_out = new, replays, held_out
         self.examples = len(replays)
 
     def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:
@@ -102,7 +94,7 @@ class WordingObjective(Objective):
         )
 
     def _new_loss(self, lessons: Sequence[Said]) -> Tensor:
-        memory = memory_of([said.prompt for said in lessons], self.writer, self._floor)
+        memory = self._prompter.memory([said.prompt for said in lessons])
         captions = [said.tokens for said in lessons]
         return word_loss(self.writer.decoder, memory, captions)[0] / sum(
             len(tokens) - 1 for tokens in captions
@@ -110,17 +102,11 @@ class WordingObjective(Objective):
 
     def _drift(self, replays: Sequence[Said], random: Random) -> Tensor:
         """How far each next word's odds have moved from the old decoder's."""
-        old, tokens = (
-            self._teacher[0],
-            pad([said.tokens for said in replays], self.writer.decoder.positions.device),
-        )
+        tokens = pad([said.tokens for said in replays], self.writer.decoder.positions.device)
         given, scored = tokens[:, :-1].clamp(min=0), tokens[:, 1:] != IGNORED
         with torch.no_grad():
-            before = old.decoder(given, memory_of([said.prompt for said in replays], old, self._floor))[0][
-                scored
-            ]
+            memory = self._old.memory([said.prompt for said in replays])
+            before = self._old.writer.decoder(given, memory)[0][scored]
         prompts = [strongest([*said.prompt, *self._suspicion(NAMED_FROM, None, random)]) for said in replays]
-        after = self.writer.decoder(given, memory_of(prompts, self.writer, self._floor))[0][
-            scored
-        ].log_softmax(-1)
+        after = self.writer.decoder(given, self._prompter.memory(prompts))[0][scored].log_softmax(-1)
         return functional.kl_div(after[:, : before.shape[1]], before.softmax(-1), reduction="batchmean")

@@ -79,4 +79,4 @@ class Network(nn.Module):
         search = Search(self.vocabulary.start, self.vocabulary.end, options.beam_size, options.max_words)
         decoding = self.decoder.start(memory, beams=search.beams, steps=search.max_words)
         found = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
-        return [self.vocabulary.sentence(best.tokens) for best, *_ in found]
+        return [self.vocabulary.text(best.tokens) for best, *_ in found]

@@ -1,6 +1,7 @@
-"""The model-labelled clauses and patterns of `phrases.tsv`, by class index."""
+"""The model-labelled clauses, labels and patterns of `phrases.tsv`, by class index."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from act_training.data.corpus import class_index
 @dataclass(frozen=True)
 class Phrases:
     clauses: tuple[str, ...]
+    label: str
     pattern: re.Pattern[str] | None
 
 
@@ -19,14 +21,18 @@ def phrases() -> dict[int, Phrases]:
     table = {}
     for line in Path(__file__).with_name("phrases.tsv").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
-            label, clauses, *pattern = line.split("\t")
+            name, clauses, label, *pattern = line.split("\t")
             found_by = re.compile(pattern[0]) if pattern else None
-            table[class_index()[label]] = Phrases(tuple(clauses.split("|")), found_by)
+            table[class_index()[name]] = Phrases(tuple(clauses.split("|")), label, found_by)
     return table
 
 
-def mentions(words: list[str]) -> dict[int, int]:
-    """The classes that a caption names, each with the position of the first word that does."""
+def mentions(words: Sequence[str]) -> dict[int, range]:
+    """The classes whose patterns a caption matches, each with the positions of the words that do."""
     text = " ".join(words)
     found = ((label, entry.pattern.search(text)) for label, entry in phrases().items() if entry.pattern)
-    return {label: text.count(" ", 0, match.start()) for label, match in found if match}
+    return {
+        label: range(text.count(" ", 0, match.start() + 1), text.count(" ", 0, match.end() - 1) + 1)
+        for label, match in found
+        if match
+    }

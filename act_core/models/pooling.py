@@ -1,0 +1,25 @@
+"""Each channel's mean and deviation over time.
+
+A network's inner layers keep what tells new sounds apart, which its last has learnt to discard.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def statistics(series: Tensor, frames_per_step: int) -> Tensor:
+    """From [batch, channels, frames] to [batch, 1 + steps, 2 * channels]: the clip's, then each step's."""
+    return around_each_step(step_moments(series, frames_per_step))
+
+
+def step_moments(series: Tensor, frames_per_step: int) -> Tensor:
+    """The means, and then the mean squares: [batch, 2 * channels, steps]."""
+    series = series.float()
+    return functional.avg_pool1d(torch.cat([series, series**2], dim=1), frames_per_step, ceil_mode=True)
+
+
+def around_each_step(moments: Tensor) -> Tensor:
+    nearby = functional.avg_pool1d(moments, 3, stride=1, padding=1, count_include_pad=False)
+    mean, square = torch.cat([moments.mean(2, keepdim=True), nearby], dim=2).mT.chunk(2, dim=-1)
+    return torch.cat([mean, (square - mean**2).clamp(min=1e-8).sqrt()], dim=-1)

@@ -1,0 +1,120 @@
+"""The ACT encoder's stems: a spectrogram [batch, mels, frames] to tokens, the class token first."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import cast
+
+import torch
+from timm.models.resnet import BasicBlock, ResNet
+from timm.models.vision_transformer import Block
+from torch import Tensor, nn
+from torch.nn import functional
+
+from act_core.audio.windows import WINDOW_S
+from act_core.models.config import ActConfig
+from act_core.models.pooling import around_each_step, statistics, step_moments
+
+
+class Stem(nn.Module, ABC):
+    """In two halves, so that what is dear to compute can be cut into stretches and read more than once."""
+
+    frames_per_token: int
+    inner_width = 0
+
+    @abstractmethod
+    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """Features [batch, channels, tokens], and `statistics` of inner layers."""
+
+    @abstractmethod
+    def tokens(self, features: Tensor, class_token: Tensor) -> Tensor:
+        """[batch, 1 + tokens, width]"""
+
+
+class PatchStem(Stem):
+    """The paper's stem: each patch is four frames of every mel band, and has a learned position."""
+
+    frames_per_token = 4
+
+    def __init__(self, config: ActConfig) -> None:
+        super().__init__()
+        patches = WINDOW_S * config.mel.rate_hz // config.mel.hop_size // self.frames_per_token
+        self.project = nn.Linear(self.frames_per_token * config.mel.mels, config.width)
+        self.positions = nn.Parameter(0.02 * torch.randn(1, 1 + patches, config.width))
+
+    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+        return self.project(mel.mT.reshape(len(mel), -1, self.project.in_features)).mT, []
+
+    def tokens(self, features: Tensor, class_token: Tensor) -> Tensor:
+        return torch.cat([class_token.expand(len(features), -1, -1), features.mT], dim=1) + self.positions
+
+
+class ResNetStem(Stem):
+    """A ResNet-18 over the spectrogram. It needs no positions, so it takes a window of any length."""
+
+    frames_per_token, inner_width = 16, 2 * (128 + 256 + 512)
+
+    def __init__(self, config: ActConfig) -> None:
+        super().__init__()
+        self.resnet = ResNet(BasicBlock, (2, 2, 2, 2), in_chans=1, num_classes=0)  # type: ignore[arg-type]
+        # The last stage halves frequency only, which leaves a token for each step of the tag track.
+        for name in ("layer4.0.conv1", "layer4.0.downsample.0"):
+            self.resnet.get_submodule(name).stride = (2, 1)  # type: ignore[assignment]
+        self.resnet.to(memory_format=torch.channels_last)
+        self.project = nn.Linear(self.resnet.num_features * config.mel.mels // 32, config.width)
+        self.norm = nn.LayerNorm(config.width)
+
+    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+        stages = cast(
+            list[Tensor], self.resnet.forward_intermediates(mel[:, None], 3, intermediates_only=True)
+        )
+        features = stages[-1]  # [batch, channels, bands, tokens]
+        tokens = self.norm(self.project(features.flatten(1, 2).transpose(1, 2)))
+        return tokens.mT, [statistics(maps.mean(2), maps.shape[-1] // tokens.shape[1]) for maps in stages]
+
+    def tokens(self, features: Tensor, class_token: Tensor) -> Tensor:
+        # Starting the class token from a summary saves attention from learning to pool on little data.
+        summary = (features.mean(2, keepdim=True) + features.amax(2, keepdim=True)) / 2
+        return torch.cat([class_token + summary.mT, features.mT], dim=1)
+
+
+class WhisperStem(Stem):
+    """The start of Whisper-base's encoder, frozen. Its later layers care for words, and less for sounds."""
+
+    width, depth, heads = 512, 2, 8
+    frames_per_token, inner_width = 32, 2 * depth * width
+
+    def __init__(self, config: ActConfig) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv1d(config.mel.mels, self.width, 3, padding=1)
+        self.conv2 = nn.Conv1d(self.width, self.width, 3, stride=2, padding=1)
+        self.blocks = nn.ModuleList(
+            Block(self.width, self.heads, qkv_bias=True, norm_layer=nn.LayerNorm) for _ in range(self.depth)
+        )
+        self.requires_grad_(False)
+        self.standardise = nn.BatchNorm1d(self.inner_width, affine=False)
+        self.project = nn.Linear(self.inner_width, config.width)
+
+    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The frozen half. Its features are its layers' `step_moments`."""
+        x = functional.gelu(self.conv2(functional.gelu(self.conv1(mel / 40 + 1)))).mT
+        angles = torch.arange(x.shape[1])[:, None] * torch.logspace(0, -4, self.width // 2)
+        x = x + torch.cat([angles.sin(), angles.cos()], dim=1).to(x)
+        x = x.unflatten(1, (-1, 2)).mean(2)  # half of Whisper's rate tags as well, in half the time
+        layers = []
+        for block in self.blocks:
+            x = block(x)
+            layers.append(functional.layer_norm(x, [self.width]))
+        moments = step_moments(torch.cat(layers, dim=2).mT, self.frames_per_token // 4)
+        return moments, [around_each_step(moments)]
+
+    def tokens(self, features: Tensor, class_token: Tensor, dropout: float = 0) -> Tensor:
+        standard = self.standardise(around_each_step(features).mT).mT
+        tokens = self.project(functional.dropout(standard, dropout))
+        return torch.cat([class_token + tokens[:, :1], tokens[:, 1:]], dim=1)
+
+
+STEMS: dict[str, Callable[[ActConfig], Stem]] = {
+    "patch": PatchStem,
+    "resnet18": ResNetStem,
+    "whisper": WhisperStem,
+}

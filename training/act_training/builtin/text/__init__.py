@@ -1,0 +1,1 @@
+"""The text that the decoder learns from."""
