@@ -17,6 +17,14 @@ class DeviceError(CaptionerError):
     """A GPU, microphone or loudspeaker that cannot be used."""
 
 
+class LibraryError(CaptionerError):
+    """A library that cannot be opened, written or restored."""
+
+
+class MetadataError(CaptionerError):
+    """A recording whose text cannot be read or written."""
+
+
 def cause_of(error: Exception) -> str:
     """An error's reason, without the number and path that `OSError` wraps it in."""
     return str(getattr(error, "strerror", None) or error).strip().rstrip(".")

@@ -17,6 +17,15 @@ def home() -> Path:
     )
 
 
+def flush(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
 def staged(target: Path, *, durable: bool = True) -> Iterator[Path]:
     """A path at which to build a file or a folder, which takes `target`'s place if all goes well.
@@ -37,8 +46,7 @@ def staged(target: Path, *, durable: bool = True) -> Iterator[Path]:
             shutil.rmtree(old, ignore_errors=True)
         else:
             if durable and partial.is_file():
-                with partial.open("rb+") as file:
-                    os.fsync(file.fileno())
+                flush(partial)
             partial.replace(target)
     finally:
         if partial.is_dir():

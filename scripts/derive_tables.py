@@ -1,6 +1,6 @@
-"""Derive the table of AudioSet's classes and their ancestors from AudioSet's class list and ontology.
+"""Derive the tables of AudioSet's classes with their ancestors, and of the Universal Category System.
 
-python scripts/derive_tables.py FOLDER    (which holds classes.csv and ontology.json)
+python scripts/derive_tables.py FOLDER CATEGORIES_CSV    (the folder holds classes.csv and ontology.json)
 """
 
 import csv
@@ -10,12 +10,13 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-from act_resources import CLASS_TABLE
+from act_resources import CLASS_TABLE, UCS_TABLE
 
 CREDIT = "# Derived from the AudioSet ontology (Gemmeke and others, Google), CC BY-SA 4.0."
+UCS_CREDIT = "# Derived from the Universal Category System 8.2.1 (universalcategorysystem.com), CC0."
 
 
-def main(folder: Path) -> None:
+def derive_classes(folder: Path) -> None:
     with (folder / "classes.csv").open(encoding="utf-8", newline="") as file:
         names = {row["mid"]: row["display_name"] for row in csv.DictReader(file)}
     parents = defaultdict(list)
@@ -33,5 +34,12 @@ def main(folder: Path) -> None:
     CLASS_TABLE.write_text("\n".join([CREDIT, *rows, ""]), encoding="utf-8")
 
 
+def derive_categories(table: Path) -> None:
+    with table.open(encoding="utf-8-sig", newline="") as file:
+        rows = [f"{row['CatID']}\t{row['Category']}\t{row['SubCategory']}" for row in csv.DictReader(file)]
+    UCS_TABLE.write_text("\n".join([UCS_CREDIT, *rows, ""]), encoding="utf-8")
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    derive_classes(Path(sys.argv[1]))
+    derive_categories(Path(sys.argv[2]))

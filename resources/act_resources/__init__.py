@@ -8,6 +8,13 @@ BUILTIN_MODEL = _ROOT / "builtin"
 CLASS_TABLE = _ROOT / "tables" / "audioset.tsv"
 ICON = _ROOT / "icon.svg"
 SAMPLES = _ROOT / "samples"
+UCS_MAPPING = _ROOT / "tables" / "audioset_to_ucs.tsv"
+UCS_TABLE = _ROOT / "tables" / "ucs.tsv"
+
+
+def read_rows(table: Path) -> list[list[str]]:
+    lines = table.read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 def sample_sounds() -> list[Path]:

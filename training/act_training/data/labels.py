@@ -1,27 +1,16 @@
 """Labels as people write them, to classes."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from act_core.classes import SoundClass, audioset_classes, user_class
-
-
-@cache
-def _audioset() -> dict[str, SoundClass]:
-    """By mid, by name, and by any synonym in the name that no other class shares."""
-    synonyms = [(_plain(part), sound) for sound in audioset_classes() for part in sound.label.split(",")]
-    counts = Counter(word for word, _ in synonyms)
-    unique = {word: sound for word, sound in synonyms if counts[word] == 1}
-    return unique | {_plain(key): sound for sound in audioset_classes() for key in (sound.mid, sound.label)}
+from act_core.classes import SoundClass, audioset_classes, find_class, plain_name, user_class
 
 
 def class_of(label: str) -> SoundClass:
     """AudioSet's class of that name, or else a new one."""
-    return _audioset().get(_plain(label)) or user_class(label)
+    return find_class(label) or user_class(label)
 
 
 def mids_of(labels: Iterable[str]) -> set[str]:
@@ -45,8 +34,4 @@ def name_of(label: str) -> str:
 def caption_from(labels: Iterable[str]) -> str:
     """The wording of an example that has nothing but labels: "stove_burner" gives "stove burner"."""
     names = (name_of(label).partition(",")[0] for label in labels)
-    return " and ".join(_plain(name if " " in name else name.replace("-", " ")) for name in names)
-
-
-def _plain(label: str) -> str:
-    return " ".join(label.replace("_", " ").casefold().split())
+    return " and ".join(plain_name(name if " " in name else name.replace("-", " ")) for name in names)

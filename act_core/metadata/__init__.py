@@ -1,0 +1,1 @@
+"""The text inside audio files. Only `rewrite.py` ever changes one."""
