@@ -10,16 +10,33 @@ The names in `__all__` are the public API (docs/python.md). Every submodule is i
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from act_core.errors import AudioError, CaptionerError, DeviceError, ModelError
+from act_core.errors import AudioError, CaptionerError, DeviceError, LibraryError, MetadataError, ModelError
 
 if TYPE_CHECKING:
     from act_core.captioner import Captioner
-    from act_core.timeline import Timeline
+    from act_core.library.library import Library
+    from act_core.timeline import Segment, Timeline
 
-__all__ = ["AudioError", "Captioner", "CaptionerError", "DeviceError", "ModelError", "Timeline"]
+__all__ = [
+    "AudioError",
+    "Captioner",
+    "CaptionerError",
+    "DeviceError",
+    "Library",
+    "LibraryError",
+    "MetadataError",
+    "ModelError",
+    "Segment",
+    "Timeline",
+]
 
 # Imported on first use: torch takes seconds, which `--help` and the window's first frame cannot spare.
-_LAZY = {"Captioner": "act_core.captioner", "Timeline": "act_core.timeline"}
+_LAZY = {
+    "Captioner": "act_core.captioner",
+    "Library": "act_core.library.library",
+    "Segment": "act_core.timeline",
+    "Timeline": "act_core.timeline",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -2,9 +2,10 @@
 
 import os
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from act_core.audio.source import open_array, open_file
 from act_core.audio.stream import Stream
@@ -12,12 +13,14 @@ from act_core.devices import choose_placement
 from act_core.engine import Engine
 from act_core.errors import AudioError
 from act_core.events import find_events
-from act_core.evidence import Passage
+from act_core.evidence import Passage, Scores
 from act_core.listening import Listening, Progress
 from act_core.options import Options, Style
 from act_core.store.catalogue import find_model
 from act_core.store.folder import load_model
 from act_core.timeline import SILENCE, Tag, Timeline
+
+EMBEDDING_WIDTH = 256
 
 
 class Captioner:
@@ -109,4 +112,18 @@ class Captioner:
                 for w in self.engine.attend(whole, best.caption, options.style)
             ),
             warnings=tuple(warnings),
+            embedding=None if whole.embedding is None else _shortened(whole.embedding),
         )
+
+
+def _shortened(embedding: Scores) -> Scores:
+    """A count sketch, which keeps angles nearly as they were in a fraction of the room."""
+    bins, signs = _sketch(len(embedding))
+    return np.bincount(bins, embedding * signs, EMBEDDING_WIDTH).astype(np.float32)
+
+
+@cache
+def _sketch(width: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    # Libraries store the result, and NumPy promises that this older generator will never change.
+    random = np.random.RandomState(0)
+    return random.permutation(width) % EMBEDDING_WIDTH, random.choice([-1, 1], width)

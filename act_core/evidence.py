@@ -59,12 +59,13 @@ class Passage:
     track: Track
     logits: Scores | None  # of its most representative window; None if it is silent throughout
     logits_from: int = 0  # the step at which that window begins
+    embedding: Scores | None = None  # the mean over its audible windows
 
     @classmethod
     def of(cls, hearing: Hearing) -> Self:
         track = Track()
         track.extend(hearing.track)
-        return cls(range(track.steps), hearing.scores, track, hearing.logits)
+        return cls(range(track.steps), hearing.scores, track, hearing.logits, embedding=hearing.embedding)
 
     @property
     def confidence(self) -> float:
@@ -82,7 +83,7 @@ class Gathering:
         self.steps = range(first_step, first_step)
         self._total = np.zeros(classes)  # score x steps
         self._squares = np.zeros(classes)
-        self._audible_steps = 0
+        self._audible_steps, self._embeddings = 0, np.zeros(1, np.float32)
         self._typical: list[tuple[Hearing, int, int]] = []  # with its first step, and its weight in steps
 
     def add(self, hearing: Hearing, *, first: int, steps: int) -> None:
@@ -91,6 +92,8 @@ class Gathering:
             self._total += steps * hearing.scores
             self._squares += steps * hearing.scores.astype(np.float64) ** 2
             self._audible_steps += steps
+            if hearing.embedding is not None:
+                self._embeddings = self._embeddings + steps * hearing.embedding
             self._choose([(hearing, first, steps)])
 
     def absorb(self, other: Self) -> None:
@@ -98,6 +101,7 @@ class Gathering:
         self._total += other._total
         self._squares += other._squares
         self._audible_steps += other._audible_steps
+        self._embeddings = self._embeddings + other._embeddings
         self._choose(other._typical)
 
     def _choose(self, candidates: Sequence[tuple[Hearing, int, int]]) -> None:
@@ -117,7 +121,8 @@ class Gathering:
 
     def passage(self, track: Track) -> Passage:
         logits, first = next(((hearing.logits, first) for hearing, first, _ in self._typical), (None, 0))
-        return Passage(self.steps, self.scores, track, logits, first)
+        embedding = self._embeddings / np.float32(self._audible_steps) if self._audible_steps else None
+        return Passage(self.steps, self.scores, track, logits, first, embedding)
 
 
 def likeness(one: Scores, other: Scores) -> float:

@@ -1,4 +1,4 @@
-"""Results as text, JSON Lines, CSV and subtitles."""
+"""Results as text, JSON Lines, CSV, subtitles and Audacity's labels."""
 
 import csv
 import html
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError, cause_of
+from act_core.library.schema import is_library
 from act_core.storage import staged
 from act_core.timeline import Timeline, is_silence
 
@@ -23,7 +24,6 @@ CUE_SECONDS = (1.33, 6.0)
 class Failure:
     path: str
     error: str
-    caption: str | None = None  # one that the user wrote for it all the same
 
     def to_dict(self) -> dict[str, str]:
         return {"path": self.path, "error": self.error}
@@ -34,14 +34,24 @@ Result = Timeline | Failure
 
 def render(results: Iterable[Result], format_name: str) -> Iterator[str]:
     """The text of each result as it arrives."""
-    return {"text": _text, "json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt}[format_name](results)
+    formats = {"text": _text, "json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt, "audacity": _audacity}
+    return formats[format_name](results)
 
 
 def save(results: Iterable[Result], format_name: str, path: Path) -> None:
-    """Write results to a file, which is replaced only once they are all written, and never if it is audio."""
+    save_text(render(results, format_name), path, encoding=encoding_of(format_name))
+
+
+def encoding_of(format_name: str) -> str:
+    return "utf-8-sig" if format_name == "csv" else "utf-8"  # Excel needs the mark
+
+
+def save_text(texts: Iterable[str], path: Path, *, encoding: str, make_folder: bool = False) -> None:
+    """The file is replaced only once they are all written, and never if it is audio or a library."""
     refuse_recording(path)
-    encoding = "utf-8-sig" if format_name == "csv" else "utf-8"  # Excel needs the mark
     try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
             raise CaptionerError(f"{path}: this is a folder; name a file to write")
         in_place = path.exists() and not path.is_file()  # a pipe or a terminal
@@ -49,7 +59,7 @@ def save(results: Iterable[Result], format_name: str, path: Path) -> None:
             nullcontext(path) if in_place else staged(path.resolve()) as target,
             target.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
         ):
-            file.writelines(render(results, format_name))
+            file.writelines(texts)
     except OSError as error:
         raise CaptionerError(f"{path}: could not be written: {cause_of(error)}") from error
 
@@ -58,6 +68,8 @@ def refuse_recording(path: Path) -> None:
     """Call before writing to any path that the user names."""
     if path.is_file() and is_recording(path):
         raise CaptionerError(f"{path}: this is a recording, and will not be overwritten")
+    if is_library(path):
+        raise CaptionerError(f"{path}: this is a library, and will not be overwritten")
 
 
 def clock(seconds: float, *, decimals: int = 0) -> str:
@@ -85,20 +97,20 @@ def _json(results: Iterable[Result]) -> Iterator[str]:
 
 
 def _csv(results: Iterable[Result]) -> Iterator[str]:
-    yield _csv_row(
+    yield csv_row(
         "path", "duration", "caption", "uncertain", "tags", "tag_scores", "model", "warnings", "error"
     )
     for result in results:
         if isinstance(result, Failure):
-            yield _csv_row(result.path, "", result.caption or "", *[""] * 5, result.error)
+            yield csv_row(result.path, "", "", *[""] * 5, result.error)
         else:
             heard = [tag for tag in result.tags if tag.score > 0]
             tags = ("; ".join(tag.label for tag in heard), "; ".join(f"{tag.score:.3f}" for tag in heard))
             facts = (f"{result.duration:.3f}", result.caption, "yes" if result.uncertain else "no")
-            yield _csv_row(result.path or "", *facts, *tags, result.model, "; ".join(result.warnings), "")
+            yield csv_row(result.path or "", *facts, *tags, result.model, "; ".join(result.warnings), "")
 
 
-def _csv_row(*cells: str) -> str:
+def csv_row(*cells: str) -> str:
     # The apostrophe keeps a spreadsheet from running a cell as a formula.
     line = io.StringIO()
     csv.writer(line).writerow(
@@ -111,13 +123,19 @@ def _srt(results: Iterable[Result]) -> Iterator[str]:
     for number, (start, end, text) in enumerate(_cues(results), start=1):
         # SRT has no escapes, so brackets that a player would take for markup become others.
         plain = text.translate(str.maketrans("<>{}", "\u2039\u203a()"))
-        yield f"{number}\n{_timestamp(start, ',')} --> {_timestamp(end, ',')}\n{plain}\n\n"
+        yield f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{plain}\n\n"
 
 
 def _vtt(results: Iterable[Result]) -> Iterator[str]:
     yield "WEBVTT\n\n"
     for start, end, text in _cues(results):
-        yield f"{_timestamp(start, '.')} --> {_timestamp(end, '.')}\n{html.escape(text, quote=False)}\n\n"
+        yield f"{timestamp(start, '.')} --> {timestamp(end, '.')}\n{html.escape(text, quote=False)}\n\n"
+
+
+def _audacity(results: Iterable[Result]) -> Iterator[str]:
+    for timeline in _timelines(results):
+        for segment in timeline.segments:
+            yield f"{segment.start:.6f}\t{segment.end:.6f}\t{segment.caption}\n"
 
 
 def _cues(results: Iterable[Result]) -> Iterator[tuple[float, float, str]]:
@@ -137,6 +155,6 @@ def _cues(results: Iterable[Result]) -> Iterator[tuple[float, float, str]]:
                 start = free_from
 
 
-def _timestamp(seconds: float, point: str) -> str:
+def timestamp(seconds: float, point: str = ".") -> str:
     whole, milliseconds = divmod(round(1000 * seconds), 1000)
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"

@@ -35,6 +35,11 @@ class Row:
         return [self.cells[name] for name in sorted(columns, key=lambda name: (len(name), name))]
 
 
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell[1:] if re.match(r"'[=+@-]", cell) else cell
+
+
 def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()

@@ -76,6 +76,7 @@ class Timeline:
     segments: tuple[Segment, ...] = ()
     events: tuple[Event, ...] = ()
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
+    embedding: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `caption --format json` prints."""

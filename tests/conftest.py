@@ -96,6 +96,31 @@ def examples(tmp_path_factory):
 
 
 @pytest.fixture
+def drive(tmp_path):
+    from shelves import CAT, DOG, RAIN, record_tone
+
+    for name, pitch_hz, seconds in (
+        ("dog.wav", DOG, 1),
+        ("pets/Café_Take01.wav", CAT, 6),
+        ("storm.wav", RAIN, 25),
+    ):
+        record_tone(tmp_path / "drive" / name, pitch_hz, seconds)
+    return tmp_path / "drive"
+
+
+@pytest.fixture
+def library(drive):
+    """The default one, holding the drive's three sounds."""
+    from shelves import fill
+
+    from act_core import Library
+
+    with Library() as library:
+        fill(library, drive)
+        yield library
+
+
+@pytest.fixture
 def no_java(monkeypatch):
     """METEOR takes many seconds to start, so only its own test runs it."""
     import shutil

@@ -22,20 +22,20 @@ def drop(widget, *paths):
     return event
 
 
-def at_time(tracks, time_s):
-    return tracks.mapFromScene(tracks.rows[1].vb.mapViewToScene(QPointF(time_s, 0.5)))
+def at_time(tracks, time_s, row=1):
+    return tracks.mapFromScene(tracks.rows[row].vb.mapViewToScene(QPointF(time_s, 0.5)))
 
 
 def click(tracks, time_s):
     QTest.mouseClick(tracks.viewport(), LEFT, pos=at_time(tracks, time_s))
 
 
-def drag(tracks, start_s, end_s):
-    QTest.mousePress(tracks.viewport(), LEFT, pos=at_time(tracks, start_s))
+def drag(tracks, start_s, end_s, row=1):
+    QTest.mousePress(tracks.viewport(), LEFT, pos=at_time(tracks, start_s, row))
     for time_s in ((start_s + end_s) / 2, end_s):
         QTest.qWait(30)  # pyqtgraph ignores moves that come faster
-        QTest.mouseMove(tracks.viewport(), at_time(tracks, time_s))
-    QTest.mouseRelease(tracks.viewport(), LEFT, pos=at_time(tracks, end_s))
+        QTest.mouseMove(tracks.viewport(), at_time(tracks, time_s, row))
+    QTest.mouseRelease(tracks.viewport(), LEFT, pos=at_time(tracks, end_s, row))
 
 
 def wheel(tracks, time_s, notches):

@@ -1,14 +1,28 @@
 """The command line's grammar."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from act_app import __version__
-from act_core.options import DEVICES, FORMATS, LIMITS, PRECISIONS, STYLES, Options
+from act_app.cli.flags import add_captioning, add_device, add_model_choices, whole_number
+from act_app.cli.library_arguments import add_library_commands
+from act_core.options import FORMATS
 
-COMMANDS = ("caption", "models", "train", "evaluate", "doctor")
+COMMANDS = (
+    "caption",
+    "batch",
+    "search",
+    "export",
+    "embed",
+    "library",
+    "models",
+    "train",
+    "evaluate",
+    "doctor",
+)
 _PLAIN = "\0"  # marks an argument that is no flag; no real argument can hold it
 
 
@@ -23,10 +37,13 @@ def parse(argv: Sequence[str]) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     caption = commands.add_parser("caption", help="caption files and folders")
     _add_caption(caption)
+    add_library_commands(commands.add_parser)
     _add_models(commands.add_parser("models", help="list, fetch, import, export and remove models"))
     _add_train(commands.add_parser("train", help="train or fine-tune a model by a recipe"))
     _add_evaluate(commands.add_parser("evaluate", help="score a model, or a file of predictions"))
     commands.add_parser("doctor", help="say what this machine can do, and what it lacks")
+    if argv[0] == "search":  # where -dog means NOT dog
+        argv = [f" {word}" if re.match(r"-(?!-|h$)", word) else word for word in argv]
     if argv[0] != "caption":
         return parser.parse_args(argv)
     # A shell's `*.wav` may bring a name with a leading dash, and flags may stand between paths.
@@ -55,11 +72,7 @@ def _add_caption(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=_unmarked, metavar="PATH", help="a file; for subtitles of several inputs, a folder"
     )
-    parser.add_argument(
-        "--style", choices=STYLES, default=Options.style, help="a label is short: dog barking"
-    )
-    _add_model_choices(parser, "beam_size", "max_words", "top_tags")
-    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="auto: float16 on a GPU only")
+    add_captioning(parser, "beam_size", "max_words", "top_tags")
 
 
 def _add_models(parser: ArgumentParser) -> None:
@@ -84,7 +97,7 @@ def _add_models(parser: ArgumentParser) -> None:
     act.add_argument("checkpoint", type=Path)
     act.add_argument("--vocabulary", type=Path, required=True, help="words_list.p, or the csv_files folder")
     act.add_argument(
-        "--heads", type=_whole_number(range(1, 65)), metavar="N", help="default: 4 for 2 layers, else 8"
+        "--heads", type=whole_number(range(1, 65)), metavar="N", help="default: 4 for 2 layers, else 8"
     )
     act.add_argument("--name", required=True)
 
@@ -107,7 +120,7 @@ def _add_train(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--check", action="store_true", help="list what is wrong with the data, and stop")
     parser.add_argument("--format", choices=("text", "json"), default="text")
-    _add_device(parser)
+    add_device(parser)
 
 
 def _add_evaluate(parser: ArgumentParser) -> None:
@@ -121,37 +134,4 @@ def _add_evaluate(parser: ArgumentParser) -> None:
         "--save-predictions", type=Path, metavar="FILE", help="write the captions as a DCASE table"
     )
     parser.add_argument("--format", choices=("text", "json"), default="text")
-    _add_model_choices(parser, "beam_size", "max_words")
-
-
-def _add_model_choices(parser: ArgumentParser, *options: str) -> None:
-    parser.add_argument("--model", help="a name, a folder or a hub id (default: the best one installed)")
-    meanings = {
-        "beam_size": "captions searched at once",
-        "max_words": "longest caption",
-        "top_tags": "tags given",
-    }
-    for name in options:
-        parser.add_argument(
-            f"--{name.replace('_', '-')}",
-            type=_whole_number(LIMITS[name]),
-            default=getattr(Options, name),
-            metavar="N",
-            help=f"{meanings[name]} (default: %(default)s)",
-        )
-    _add_device(parser)
-
-
-def _add_device(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="auto: a GPU if there is one")
-
-
-def _whole_number(allowed: range) -> Callable[[str], int]:
-    def convert(text: str) -> int:
-        if not text.isdecimal() or int(text) not in allowed:
-            raise ArgumentTypeError(
-                f"expected a whole number from {allowed[0]} to {allowed[-1]}, not {text!r}"
-            )
-        return int(text)
-
-    return convert
+    add_model_choices(parser, "beam_size", "max_words")

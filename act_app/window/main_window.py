@@ -1,16 +1,17 @@
 """The window: its pages, the bars round them, and drops anywhere on it."""
 
-import os
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote_to_bytes
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QUrl
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from act_app.settings import Settings
 from act_app.window.download import ModelDownload
+from act_app.window.dragging import accept_as_copy, dropped_paths
+from act_app.window.library.delivery import Delivery
+from act_app.window.library.upkeep import Upkeep
 from act_app.window.live_page import LivePage
 from act_app.window.menus import Menus
 from act_app.window.notices import Notices
@@ -39,6 +40,10 @@ class MainWindow(QMainWindow):
         )
         self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
         self.train, self.pages = TrainPage(self.settings, theme), QStackedWidget()
+        self.delivery, self.upkeep = (
+            Delivery(self.sounds, self.session, theme),
+            Upkeep(self.sounds, self.session, theme),
+        )
         self._lay_out()
         self.menus = Menus(self)
         self.sounds.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -46,7 +51,9 @@ class MainWindow(QMainWindow):
 
         self.session.noticed.connect(self.notices.say)
         self.session.opened.connect(lambda: self.turn_to(self.sounds))
-        self.session.removed.connect(self._refresh)
+        self.session.listed.connect(self._refresh)
+        self.status.failures_wanted.connect(self._show_failures)
+        self.train.examples.corrections_wanted.connect(self.train_on_corrections)
         self.download.task.failed.connect(self.notices.say)
         self.download.task.busy_changed.connect(self._refresh)
         self.download.installed.connect(self._use_larger_model)
@@ -59,9 +66,11 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("ACT Captioner")
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.geometry.encode(errors="ignore"))):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1320, 860)))
+            self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.turn_to(self.sounds)
         self.sounds.setFocus()
+        if self.session.trouble:
+            self.notices.say(self.session.trouble)
 
     def _lay_out(self) -> None:
         theme = self.theme
@@ -76,7 +85,7 @@ class MainWindow(QMainWindow):
         for page, tab in self._tabs.items():
             tab.setCheckable(True)
             self.pages.addWidget(page)
-        self._save = button(theme, "Save CSV…", "table-arrow-down", self.sounds.ask_to_save)
+        self._save = button(theme, "Export…", "table-arrow-down", self.delivery.ask_to_export)
         top = row(
             *self._tabs.values(),
             STRETCH,
@@ -99,6 +108,15 @@ class MainWindow(QMainWindow):
         self.turn_to(self.live)
         self.live.toggle()
 
+    def train_on_corrections(self) -> None:
+        self.turn_to(self.train)
+        if self.train.examples.isEnabled():
+            self.upkeep.gather_examples(self.train.examples.choose)
+
+    def _show_failures(self) -> None:
+        self.turn_to(self.sounds)
+        self.sounds.search.show_list("Failed")
+
     def ask_for_settings(self) -> None:
         dialog = SettingsDialog(self.settings, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -114,6 +132,8 @@ class MainWindow(QMainWindow):
             self.theme.choose(new.appearance)
         if reload or new.captioning != old.captioning:
             self.session.use(new)
+            if (record := self.sounds.inspector.record) and not record.error:
+                self.session.caption([record.id])
             self.live.use(new)
         self.train.use(new)
         try:
@@ -137,65 +157,53 @@ class MainWindow(QMainWindow):
         self.sounds.welcome.offer.setVisible(lacks_model)
         self.sounds.welcome.get_button.setEnabled(not self.download.task.busy)
         self.menus.get_model.setEnabled(lacks_model and not self.download.task.busy)
-        self._save.setEnabled(bool(self.session.sounds))
+        self._save.setEnabled(bool(self.session.total))
         self.menus.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_paths(event.mimeData()):
-            _accept_as_copy(event)
+        if dropped_paths(event):
+            accept_as_copy(event)
             self.sounds.welcome.light_up(True)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        _accept_as_copy(event)
+        accept_as_copy(event)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.sounds.welcome.light_up(False)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        _accept_as_copy(event)
+        accept_as_copy(event)
         self.sounds.welcome.light_up(False)
-        paths = _local_paths(event.mimeData())
+        paths = dropped_paths(event)
         first = Path(paths[0])
         if self.train.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
             self.train.examples.choose(first)
+        elif self.session.total and first.suffix.lower() in (".csv", ".tsv"):
+            self.upkeep.correct(paths[0])
         else:
             self.session.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.sounds.inspector.editor.commit()
+        self.sounds.inspector.commit()
         if self.session.unstored_edits and not self._may_lose_edits():
             event.ignore()
             return
         self.change(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()  # at once, though a thread may need a moment to reach its next check
         self.train.process.stop()
+        self.session.timer.stop()
         tasks = self.findChildren(Task)
         for task in tasks:
             task.close()
         for task in tasks:
             task.join()
+        self.session.library.close()
 
     def _may_lose_edits(self) -> bool:
-        text = "Some of your captions could not be stored. Save the table as CSV to keep them."
+        QApplication.clipboard().setText("\n".join(text for _, text in self.session.unstored_edits))
+        text = "Some of your edits could not be stored yet. They have been copied to the clipboard."
         choices = QMessageBox.StandardButton
         answer = QMessageBox.warning(
-            self, "Unsaved captions", text, choices.Discard | choices.Cancel, choices.Cancel
+            self, "Unsaved edits", text, choices.Discard | choices.Cancel, choices.Cancel
         )
         return answer == choices.Discard
-
-
-def _accept_as_copy(event: QDropEvent) -> None:
-    """Never as a move, after which a file manager would delete the original."""
-    event.setDropAction(Qt.DropAction.CopyAction)
-    event.accept()
-
-
-def _local_paths(data: QMimeData) -> list[str]:
-    return [_path(url) for url in data.urls() if url.isLocalFile()]
-
-
-def _path(url: QUrl) -> str:
-    if os.name == "nt":
-        return url.toLocalFile()
-    # From the bytes, because Qt would replace those that are not UTF-8.
-    return os.fsdecode(unquote_to_bytes(url.path(QUrl.ComponentFormattingOption.FullyEncoded)))

@@ -27,11 +27,12 @@ class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, bar = window, window.menuBar()
         sounds, inspector = window.sounds, window.sounds.inspector
+        delivery, upkeep = window.delivery, window.upkeep
 
         file = bar.addMenu("&File")
         _add(file, "&Open Files…", sounds.ask_for_files, Key.Open)
         _add(file, "Open a &Folder…", sounds.ask_for_folder, "Ctrl+Shift+O")
-        self._save = _add(file, "&Save the Table as CSV…", sounds.ask_to_save, Key.Save)
+        export = _add(file, "&Export…", delivery.ask_to_export, Key.Save)
         file.addSeparator()
         self.get_model = _add(file, "&Get the Larger Model", window.download.start)
         _add(file, "Se&ttings…", window.ask_for_settings, "Ctrl+,").setMenuRole(
@@ -44,20 +45,21 @@ class Menus:
         self.for_selection = [
             _add(sound, "&Play or Pause", inspector.player.toggle, "Space"),
             _add(sound, "&Copy the Caption", sounds.copy_captions, Key.Copy),
-            _add(sound, "&Edit the Caption", inspector.editor.begin, "F2"),
+            _add(sound, "Find Sounds &Like It", sounds.find_similar, "Ctrl+Shift+F"),
+            _add(sound, "Show Its &Metadata…", upkeep.show_metadata, "Ctrl+I"),
             _add(sound, "Caption &Again", sounds.caption_again, "Ctrl+R"),
-            _add(sound, "&Remove from the Table", sounds.table.remove_selected, Key.Delete),
+            _add(sound, "&Remove from the Library", sounds.remove_selected, Key.Delete),
         ]
         sound.addSeparator()
-        _add(sound, "Ca&ncel", window.status.cancel, "Ctrl+.")
-        _add(sound, "Start or Stop &Listening", window.toggle_listening, "Ctrl+L")
+        _add(sound, "Start or Stop Lis&tening", window.toggle_listening, "Ctrl+L")
+        self._for_sounds = [export, *self.for_selection, *self._add_review(), *self._add_library()]
 
         view = bar.addMenu("&View")
         _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
         _add(view, "&Live", partial(window.turn_to, window.live), "Ctrl+2")
         _add(view, "&Train", partial(window.turn_to, window.train), "Ctrl+3")
         view.addSeparator()
-        self._for_plots = [
+        self._for_sounds += [
             _add(view, "Zoom &In", inspector.plots.zoom_in, "Ctrl++", "Ctrl+="),
             _add(view, "Zoom &Out", inspector.plots.zoom_out, "Ctrl+-"),
             _add(view, "Show the &Whole Sound", inspector.plots.show_all, "Ctrl+0"),
@@ -72,11 +74,60 @@ class Menus:
         about = partial(QMessageBox.about, window, "About ACT Captioner", ABOUT)
         _add(bar.addMenu("&Help"), "&About ACT Captioner", about).setMenuRole(QAction.MenuRole.AboutRole)
 
+    def _add_review(self) -> list[QAction]:
+        window, menu = self._window, self._window.menuBar().addMenu("&Review")
+        sounds, inspector = window.sounds, window.sounds.inspector
+        actions = [
+            _add(menu, "&Least Certain First", partial(sounds.search.show_list, "To review"), "Ctrl+Shift+R"),
+            _add(menu, "&Accept and Go On", sounds.accept, "Ctrl+Return"),
+            _add(menu, "Edit the &Caption", inspector.editor.begin, "F2"),
+            _add(menu, "Edit the &Tags", inspector.review.begin, "F3"),
+            _add(menu, "Edit the &Segment…", inspector.edit_segment, "F4"),
+            _add(menu, "Edit &Many…", window.upkeep.edit_many, "Ctrl+E"),
+            _add(menu, "Go &Back to the Model's Words", sounds.revert),
+        ]
+        others = menu.addMenu("Use An&other Caption")
+        actions += [
+            _add(others, f"Number &{n + 1}", partial(inspector.choose_alternative, n), str(n + 1))
+            for n in range(4)
+        ]
+        menu.addSeparator()
+        return [
+            *actions,
+            _add(menu, "&Undo", window.session.step_back, Key.Undo),
+            _add(menu, "&Redo", partial(window.session.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
+            _add(menu, "Bring &In Corrections…", window.upkeep.ask_for_corrections),
+            _add(menu, "Train on My Correctio&ns", window.train_on_corrections),
+        ]
+
+    def _add_library(self) -> list[QAction]:
+        window, menu = self._window, self._window.menuBar().addMenu("&Library")
+        delivery, upkeep = window.delivery, window.upkeep
+        actions = [
+            _add(menu, "&Search", window.sounds.search.begin, Key.Find),
+            _add(menu, "Look for &New and Changed Files", window.session.rescan, "F5"),
+            _add(menu, "Re&try the Failures", window.sounds.retry_failures),
+            _add(menu, "&Pause or Resume", window.status.toggle_pause, "Ctrl+P"),
+        ]
+        _add(menu, "Cance&l", window.status.cancel, "Ctrl+.")
+        menu.addSeparator()
+        actions += [
+            _add(menu, "&Write Captions into the Files…", delivery.embed, "Ctrl+Shift+W"),
+            _add(menu, "&Undo Writing…", delivery.undo_embedding),
+            _add(menu, "&Copy to UCS Names…", delivery.ask_to_copy),
+            _add(menu, "&Rename to UCS Names…", delivery.name),
+            _add(menu, "Un&do Renaming or Copying…", delivery.undo_naming),
+        ]
+        menu.addSeparator()
+        _add(menu, "&Folders…", upkeep.show_folders)
+        _add(menu, "&Back Up…", upkeep.ask_to_back_up)
+        _add(menu, "Rest&ore…", upkeep.ask_to_restore)
+        return actions
+
     def refresh(self) -> None:
         window = self._window
-        self._save.setEnabled(bool(window.session.sounds))
-        for action in (*self.for_selection, *self._for_plots):
-            action.setEnabled(bool(window.session.sounds) and window.pages.currentWidget() is window.sounds)
+        for action in self._for_sounds:
+            action.setEnabled(bool(window.session.total) and window.pages.currentWidget() is window.sounds)
         for name, action in self._appearances.items():
             action.setCheckable(True)
             action.setChecked(name == window.settings.appearance)

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from act_app.sounds import printable
 from act_app.window.theme import Theme
+from act_core.text import printable
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -76,6 +76,11 @@ class Grid(QTableWidget):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         if not stretch_all:
             header.setSectionResizeMode(len(headings) - 1, QHeaderView.ResizeMode.ResizeToContents)
+
+    def stretch_last(self) -> None:
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(self.columnCount() - 1, QHeaderView.ResizeMode.Stretch)
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         self.setRowCount(len(rows))

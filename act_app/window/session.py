@@ -1,159 +1,245 @@
-"""The files that are open, and the work on them. Every widget of the Sounds page shows this."""
+"""The library as the window sees it: what is listed, the work in hand, and edits on their way to the disk."""
 
-import os
-import time
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from act_app.edits import load_edit, save_edit
 from act_app.settings import Settings
-from act_app.sounds import Sound, State
 from act_app.window.tasks import Run, Task
 from act_app.window.worker import CaptionWorker, Job
-from act_core.audio.discovery import find_recordings
-from act_core.errors import CaptionerError
-from act_core.exports import Result, save
+from act_core import Library, LibraryError
+from act_core.exports import Result
+from act_core.library.batch import Tally
+from act_core.library.files import is_mounted
+from act_core.library.record import State
+from act_core.library.scanning import Scan, Scanner
 
-SCAN_REPORT_S = 0.2
+WATCH_MS = 1_000
+FEW = 200  # an edit of more sounds than this is made off the window's thread
+
+Edit = Callable[[], list[int]]  # gives the ids of the sounds that it changed
+
+
+@dataclass(frozen=True)
+class View:
+    query: str = ""
+    order: str = "added"
+    descending: bool = False
+    like: int | None = None
 
 
 class Session(QObject):
-    added = Signal(list)
-    removed = Signal(list)
-    changed = Signal(object)  # a Sound, or None for any number of them
-    opened = Signal(object)  # the first Sound of a drop, which may have been open already
+    listed = Signal()
+    changed = Signal(object)  # a sound's id, or None for any number of them
+    opened = Signal(int)  # a sound to choose, such as the first of a drop
     region_captioned = Signal(object)  # Result
     progressed = Signal()
     noticed = Signal(str)
 
     def __init__(self, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
-        self.sounds: dict[str, Sound] = {}
-        self.unstored_edits: set[Sound] = set()
-        self.scanner, self.worker = Task(self), CaptionWorker(settings, self)
-        self._jobs: dict[Sound, Job] = {}
+        self.library, self.trouble = _open_library()
+        self.view, self.ids, self.total, self.failures = View(), list[int](), 0, 0
+        self.tally: Tally | None = None
+        self.listening: dict[int, float] = {}  # the share that is done of each sound in hand
+        self.unstored_edits: list[tuple[Edit, str]] = []  # each with its text, for the user to copy
+        self.scanner, self.jobs, self._searcher, self._watcher = (Task(self) for _ in range(4))
+        self.worker = CaptionWorker(self.library, settings, self)
         self._region: Job | None = None
-        self.batch_done, self.batch_fraction = 0, 0.0
-        self.scanner.failed.connect(self.noticed)
+        self._seen: tuple[int, list[bool]] | None = None  # the library's version, and which folders are there
+        self._to_open: int | None = None
+        self._from_top = False
+        for task in (self.scanner, self.jobs, self._searcher):
+            task.failed.connect(self.noticed)
         self.scanner.busy_changed.connect(self.progressed)
         self.worker.noticed.connect(self.noticed)
+        self.worker.task.failed.connect(self._halt)
         self.worker.progressed.connect(self._progress)
-        self.worker.finished.connect(self._finish)
+        self.worker.tallied.connect(self._tally)
+        self.worker.region_captioned.connect(self._show_region)
+        self.timer = QTimer(self, interval=WATCH_MS)
+        self.timer.timeout.connect(self._watch)
+        self.timer.start()
+        self._list(self._find(self.view))
 
-    @property
-    def batch_left(self) -> int:
-        return len(self._jobs)
+    def show(self, *, from_top: bool = False, **changes: object) -> None:
+        """List the sounds anew, with these changes to the view."""
+        self._from_top |= from_top
+        self.view = view = replace(self.view, **changes)  # type: ignore[arg-type]
+        self._searcher.cancel()
+        self._searcher.start(lambda _: self._find(view), then=self._list)
 
     def open(self, paths: Sequence[str]) -> None:
-        self.scanner.start(lambda run: self._scan(run, paths))
+        if paths:
+            self.worker.paused = False
+            self.scanner.start(lambda run: self._scan(run, paths))
 
-    def caption(self, sounds: Iterable[Sound]) -> None:
-        if not self._jobs:
-            self.batch_done, self.batch_fraction = 0, 0
-        jobs = {sound: Job(sound) for sound in sounds if sound not in self._jobs}
-        for sound in jobs:
-            sound.state, sound.progress = State.WAITING, 0
-        self._jobs |= jobs
-        self.worker.submit(list(jobs.values()))
-        self._announce(None)
+    def rescan(self) -> None:
+        self.scanner.start(lambda run: self._scan(run, ()))
 
-    def hurry(self, sound: Sound) -> None:
-        if sound in self._jobs:
-            self.worker.hurry(self._jobs[sound])
+    def caption(self, sounds: Sequence[int], *, only: Sequence[State] = tuple(State)) -> None:
+        self.jobs.start(
+            lambda _: self.library.queue.again(sounds, only=only), then=lambda _: self.pause(False)
+        )
 
-    def caption_region(self, sound: Sound, region: tuple[float, float] | None) -> None:
+    def hurry(self, sound: int) -> None:
+        self.worker.hurry(Job(sound))
+
+    def caption_region(self, sound: int, region: tuple[float, float] | None) -> None:
         """A region replaces the one before it. None only withdraws that."""
         if self._region:
             self._region.withdrawn = True
         self._region = region and Job(sound, region)
         if self._region:
-            self.worker.submit([self._region])
             self.worker.hurry(self._region)
 
     def use(self, settings: Settings) -> None:
-        """Load a model, and caption again whatever the last one did or had yet to do."""
+        self.listening.clear()
         self.worker.load(settings)
-        self._jobs.clear()
-        self.caption(sound for sound in self.sounds.values() if sound.pending or sound.timeline)
         if self._region:
             self.caption_region(self._region.sound, self._region.region)
 
+    def pause(self, paused: bool) -> None:
+        self.worker.paused = paused
+        self.worker.wake()
+        self.changed.emit(None)
+        self.progressed.emit()
+
     def cancel(self) -> None:
         self.scanner.cancel()
-        for sound, job in self._jobs.items():
-            job.withdrawn = True
-            sound.cancel()
-        self._jobs.clear()
-        self._announce(None)
+        self.pause(True)
+        self.worker.withdraw()
+        self.scanner.start(lambda _: self.library.queue.cancel(), then=lambda _: self.pause(False))
 
-    def remove(self, sounds: list[Sound]) -> None:
-        """From the table only: the files and their edits stay."""
-        for sound in sounds:
-            del self.sounds[sound.path]
-            if job := self._jobs.pop(sound, None):
-                job.withdrawn = True
-        self.removed.emit(sounds)
-        self.progressed.emit()
+    def remove(self, sounds: list[int]) -> None:
+        def work(_: Run) -> None:
+            self.library.remove(sounds)
+            self.worker.withdraw(set(sounds))
 
-    def edit(self, sound: Sound, caption: str) -> None:
-        """An empty caption, or the model's own, ends the edit."""
-        caption = " ".join(caption.split())
-        edit = caption if caption and not (sound.timeline and caption == sound.timeline.caption) else None
-        if edit != sound.edit:
-            sound.edit = edit
+        self.jobs.start(work, then=lambda _: self.show())
+
+    def edit(self, edit: Edit, text: str = "", *, count: int = 1) -> None:
+        """One that cannot be stored is kept, and tried again every second."""
+        if count > FEW:
+            self.jobs.start(lambda _: edit(), then=lambda _: self.changed.emit(None))
+            return
+        self.unstored_edits.append((edit, text))
+        if error := self._store_edits():
+            self.noticed.emit(f"Your edit could not be stored yet, and will be tried again. {error}")
+
+    def step_back(self, *, redo: bool = False) -> None:
+        def show(changed: list[int]) -> None:
+            self.changed.emit(None)
+            if len(changed) == 1 and changed[0] in self.ids:
+                self.opened.emit(changed[0])
+
+        self.jobs.start(lambda _: self.library.edits.redo() if redo else self.library.edits.undo(), then=show)
+
+    def _store_edits(self) -> LibraryError | None:
+        while self.unstored_edits:
             try:
-                save_edit(sound.path, edit)
-                self.unstored_edits.discard(sound)
-            except CaptionerError as error:
-                self.unstored_edits.add(sound)
-                self.noticed.emit(str(error))
-            self.changed.emit(sound)
+                changed = self.unstored_edits[0][0]()
+            except LibraryError as error:
+                return error
+            del self.unstored_edits[0]
+            self.changed.emit(changed[0] if len(changed) == 1 else None)
+        return None
 
-    def save_csv(self, sounds: Sequence[Sound], path: Path) -> None:
-        save((sound.result() for sound in sounds), "csv", path)
-        self.unstored_edits.difference_update(sounds)
+    def _find(self, view: View) -> tuple[list[int], int]:
+        finder = self.library.finder
+        ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
+        if view.like is not None:
+            matching = set(ids)
+            ids = [sound for sound in finder.like(view.like) if sound in matching]
+        return ids, finder.count()
+
+    def _list(self, found: tuple[list[int], int]) -> None:
+        self.ids, self.total = found
+        self.listed.emit()
+        first = self.ids[0] if self._from_top and self.ids else self._to_open
+        self._from_top = False
+        if first in self.ids:
+            self._to_open = None
+            self.opened.emit(first)
+        self.progressed.emit()
 
     def _scan(self, run: Run, paths: Sequence[str]) -> None:
-        found: list[Sound] = []
-        first, reported_at = True, time.monotonic()
-        for given in map(os.path.abspath, paths):
-            path = None
-            for path in find_recordings([given]):
-                run.check()
-                found.append(Sound(path, load_edit(path)))
-                if time.monotonic() - reported_at > SCAN_REPORT_S:
-                    run.tell(self._add, found, first)
-                    found, first, reported_at = [], False, time.monotonic()
-            if path is None:
-                run.tell(self.noticed.emit, f"{given}: there are no sounds in this folder")
-        if found:
-            run.tell(self._add, found, first)
+        told = 0
 
-    def _add(self, found: list[Sound], first: bool) -> None:
-        if new := {sound.path: sound for sound in found if sound.path not in self.sounds}:
-            self.sounds |= new
-            self.added.emit(list(new.values()))
-        sounds = [self.sounds[sound.path] for sound in found]
-        self.caption(sound for sound in sounds if sound.state is not State.DONE)
-        if first:
-            self.opened.emit(sounds[0])
+        def report(scan: Scan) -> None:
+            nonlocal told
+            run.check()
+            if len(scan.ids) > 1.2 * told:  # ever less often, since listing takes ever longer
+                run.tell(self._found, scan.ids[0] if paths and not told else None)
+                told = len(scan.ids)
 
-    def _progress(self, job: Job, fraction: float) -> None:
-        if self._jobs.get(job.sound) is job:
-            job.sound.state, job.sound.progress, self.batch_fraction = State.LISTENING, fraction, fraction
-            self._announce(job.sound)
+        scan = self.library.add(*paths, report=report)
+        self.library.queue.again(scan.ids if paths else [], only=[State.CANCELLED, State.FAILED])
+        run.tell(self._found, None)
+        for problem in scan.problems:
+            run.tell(self.noticed.emit, problem)
 
-    def _finish(self, job: Job, result: Result) -> None:
-        if job is self._region:
-            self.region_captioned.emit(result)
-        elif self._jobs.get(job.sound) is job:
-            del self._jobs[job.sound]
-            job.sound.finish(result)
-            self.batch_done, self.batch_fraction = self.batch_done + 1, 0
-            self._announce(job.sound)
+    def _found(self, first: int | None) -> None:
+        if first is not None:
+            self._to_open, self.view = first, replace(self.view, query="", like=None)
+        self.show()
+        self.worker.wake()
 
-    def _announce(self, sound: Sound | None) -> None:
+    def _watch(self) -> None:
+        self._store_edits()
+        if not self._watcher.busy:
+            self._watcher.start(self._look_round)
+
+    def _look_round(self, run: Run) -> None:
+        """For another program's changes to the library, and for drives that come and go."""
+        library, seen = self.library, self._seen
+        mounted = list(map(is_mounted, library.permissions.folders()))
+        doubtful = not seen or (len(mounted) == len(seen[1]) and mounted != seen[1])
+        if doubtful and Scanner(library.records, lambda _: run.check()).check_presence():
+            run.tell(self._found, None)
+        self._seen = library.database.value("PRAGMA data_version"), mounted
+        if self._seen != seen:
+            run.tell(self._catch_up, library.finder.count(), library.finder.count(State.FAILED))
+
+    def _catch_up(self, total: int, failures: int) -> None:
+        self.failures = failures
+        if total != self.total and not self._searcher.busy:
+            self.show()
+        self.changed.emit(None)
+        self.progressed.emit()
+
+    def _halt(self, message: str) -> None:
+        self.worker.paused, self.tally = True, None
+        self.listening.clear()
+        self.noticed.emit(message)
+        self.progressed.emit()
+
+    def _progress(self, sound: int, share: float | None) -> None:
+        if share is None:
+            self.listening.pop(sound, None)
+        else:
+            self.listening[sound] = share
         self.changed.emit(sound)
         self.progressed.emit()
+
+    def _tally(self, tally: Tally | None) -> None:
+        self.tally = tally
+        self.progressed.emit()
+
+    def _show_region(self, job: Job, result: Result) -> None:
+        if job is self._region:
+            self.region_captioned.emit(result)
+
+
+def _open_library() -> tuple[Library, str | None]:
+    try:
+        return Library(), None
+    except LibraryError as error:
+        spare = Library(Path(tempfile.mkdtemp(prefix="act-captioner-"), "library.db"))
+        return (
+            spare,
+            f"{error}. Until it opens again, your work goes into {spare.path}; back that up to keep it.",
+        )

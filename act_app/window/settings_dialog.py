@@ -36,7 +36,7 @@ class SettingsDialog(QDialog):
         form.addRow("", Label("A larger beam gives more alternatives, and is slower.", "muted"))
         form.addRow("&Appearance", self.appearance)
         note = Label(
-            "A new model, device, style or beam size captions the open sounds again. Your edits stay.",
+            "Changes apply to the chosen sound and to new ones. For others, use Caption Again.",
             "muted",
             wrap=True,
         )

@@ -1,4 +1,4 @@
-"""The Sounds page: a table of files beside an inspector or, with no files, a welcome."""
+"""The Sounds page: the library's table beside an inspector or, while it is empty, a welcome."""
 
 import os
 from collections.abc import Callable
@@ -8,13 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QSplitter, QStackedWidget
 
 from act_app.window.inspector.panel import Inspector
-from act_app.window.parts import ask_where_to_save, column, frame
+from act_app.window.parts import column, frame
+from act_app.window.search_bar import SearchBar
 from act_app.window.session import Session
 from act_app.window.table import SoundTable
 from act_app.window.theme import Theme
 from act_app.window.welcome import Welcome
 from act_core.audio.discovery import AUDIO_EXTENSIONS
-from act_core.errors import CaptionerError
+from act_core.library.record import State
 
 
 class SoundsPage(QStackedWidget):
@@ -28,17 +29,24 @@ class SoundsPage(QStackedWidget):
             ask_for_folder=self.ask_for_folder,
             get_model=get_model,
         )
-        self.table, self.inspector = SoundTable(session, theme), Inspector(session, theme)
+        self.search, self.table = SearchBar(session, theme), SoundTable(session, theme)
+        self.inspector = Inspector(session, theme)
         self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
-        self._split.addWidget(frame(column(self.table, margin=4), "card"))
+        self._split.addWidget(frame(column(self.search, self.table, spacing=0, margin=4), "card"))
         self._split.addWidget(self.inspector)
-        self._split.setSizes([4000, 7000])
+        self._split.setSizes([4500, 6500])
         self.addWidget(self.welcome)
         self.addWidget(self._split)
         self.table.chosen.connect(self.inspector.inspect)
         self.table.doubleClicked.connect(self.inspector.player.toggle)
-        session.added.connect(self._turn)
-        session.removed.connect(self._turn)
+        self.table.accepted.connect(self.accept)
+        self.inspector.accepted.connect(self.accept)
+        self.inspector.left.connect(self.table.setFocus)
+        self.search.left.connect(self.table.setFocus)
+        session.listed.connect(self._turn)
+        self.setFocusProxy(self.table if session.total else None)  # type: ignore[arg-type]
+        self._turn()
+        self.table.choose_row(0)
 
     def ask_for_files(self) -> None:
         patterns = " ".join(f"*.{extension}" for extension in sorted(AUDIO_EXTENSIONS))
@@ -58,25 +66,42 @@ class SoundsPage(QStackedWidget):
             self._folder = folder
             self._session.open([folder])
 
-    def ask_to_save(self) -> None:
-        self.inspector.editor.commit()
-        ask_where_to_save(self, "Save the table", str(Path(self._folder, "captions.csv")), self.save)
+    def accept(self) -> None:
+        """Mark the selected sounds as reviewed, and go on to the next."""
+        self.inspector.commit()
+        sounds, edits = self.table.selected(), self._session.library.edits
+        self._session.edit(lambda: edits.edit(sounds, reviewed=True), count=len(sounds))
+        if len(sounds) == 1:
+            self.table.advance()
+        self.table.setFocus()
 
-    def save(self, path: str) -> None:
-        try:
-            self._session.save_csv(self.table.in_order(), Path(path))
-        except CaptionerError as error:
-            self._session.noticed.emit(str(error))
-        else:
-            self._session.noticed.emit(f"The table was saved as {path}")
+    def revert(self) -> None:
+        self.inspector.commit()
+        sounds = self.table.selected()
+        self._session.edit(lambda: self._session.library.edits.revert(sounds), count=len(sounds))
 
     def copy_captions(self) -> None:
-        self.inspector.editor.commit()
-        if captions := [sound.caption for sound in self.table.selected() if sound.caption]:
+        self.inspector.commit()
+        records = self._session.library.records.each(self.table.selected())
+        if captions := [record.caption for record in records if record.caption]:
             QApplication.clipboard().setText("\n".join(captions))
 
     def caption_again(self) -> None:
         self._session.caption(self.table.selected())
 
+    def retry_failures(self) -> None:
+        self._session.caption(self._session.library.ids("state:failed"), only=[State.FAILED])
+
+    def find_similar(self) -> None:
+        if record := self.inspector.record:
+            if self._session.library.finder.can_compare(record.id):
+                self._session.show(from_top=True, like=record.id, query="")
+            else:
+                self._session.noticed.emit(f"{record.name} is silent, or not captioned yet.")
+
+    def remove_selected(self) -> None:
+        self.inspector.commit()
+        self._session.remove(self.table.selected())
+
     def _turn(self) -> None:
-        self.setCurrentWidget(self._split if self._session.sounds else self.welcome)
+        self.setCurrentWidget(self._split if self._session.total else self.welcome)

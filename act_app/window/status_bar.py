@@ -1,15 +1,20 @@
-"""The bottom line: what is running, a way to cancel it, and the model and device in use."""
+"""The bottom line: what is running, ways to pause and cancel it, and the model and device in use."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from act_app.sounds import pace_of
 from act_app.window.download import ModelDownload
 from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, frame, row, tip
 from act_app.window.session import Session
 from act_app.window.theme import Theme
 from act_app.window.worker import InUse
+from act_core.text import count_of
 
 
 class StatusBar(QStatusBar):
+    failures_wanted = Signal()
+
     def __init__(self, session: Session, download: ModelDownload, theme: Theme) -> None:
         super().__init__()
         self._session, self._download = session, download
@@ -17,7 +22,10 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self.cancel_button = button(theme, "Cancel", "", self.cancel)
-        layout = row(self.activity, self._bar, self.cancel_button, STRETCH, self.in_use, spacing=12)
+        self.pause_button = button(theme, "Pause", "", self.toggle_pause)
+        self.failures_button = button(theme, "Show the failures", "", self.failures_wanted.emit)
+        controls = (self.pause_button, self.cancel_button, self.failures_button)
+        layout = row(self.activity, self._bar, *controls, STRETCH, self.in_use, spacing=12)
         layout.setContentsMargins(12, 0, 12, 2)
         layout.addStrut(self.cancel_button.sizeHint().height())
         self.addPermanentWidget(frame(layout), 1)
@@ -27,25 +35,38 @@ class StatusBar(QStatusBar):
         download.progressed.connect(self._refresh)
         self._refresh()
 
+    def toggle_pause(self) -> None:
+        self._session.pause(not self._session.worker.paused)
+
     def cancel(self) -> None:
         """Cancels what the bar is showing."""
         (self._download.task if self._download.task.busy else self._session).cancel()
 
     def _refresh(self) -> None:
-        session, total = self._session, self._session.batch_done + self._session.batch_left
+        session, tally, paused = self._session, self._session.tally, self._session.worker.paused
         share: float | None = None
         if self._download.task.busy:
             text, share = "Downloading the larger model", self._download.share
-        elif session.batch_left:
-            text = f"Captioning {session.batch_done + 1:,} of {total:,}"
-            share = (session.batch_done + session.batch_fraction) / total
+        elif paused:
+            text = "Paused"
+        elif tally and tally.done < tally.total:
+            text = "  ·  ".join(
+                filter(None, [f"Captioning {tally.done + 1:,} of {tally.total:,}", pace_of(tally)])
+            )
+            share = (tally.done + max(session.listening.values(), default=0)) / tally.total
         elif session.scanner.busy:
             text, share = "Looking for sounds", 0
         else:
-            text = {0: "", 1: "1 sound"}.get(len(session.sounds), f"{len(session.sounds):,} sounds")
+            text = count_of(session.total, "sound") if session.total else ""
+            text = f"{len(session.ids):,} of {text}" if len(session.ids) != session.total else text
+        self.pause_button.setText("Resume" if paused else "Pause")
+        self.pause_button.setAccessibleName(self.pause_button.text())
+        self.pause_button.setVisible(paused or bool(tally))
+        self.failures_button.setText(f"{session.failures:,} failed")
+        self.failures_button.setVisible(bool(session.failures))
         self.activity.setText(text)
         self._bar.setVisible(share is not None)
-        self.cancel_button.setVisible(share is not None)
+        self.cancel_button.setVisible(share is not None or paused)
         self._bar.setMaximum(1000 if share else 0)  # with no maximum, it only shows that work goes on
         self._bar.setValue(round(1000 * (share or 0)))
 

@@ -16,13 +16,13 @@ def subtitles(format_name, *segments):
 def test_csv_keeps_text_as_text(tmp_path):
     caption = '=HYPERLINK("x"), said the café'
     save(
-        [Timeline("-a.wav", 1, "builtin", caption), Failure("b.wav", "gone", "mine")],
+        [Timeline("-a.wav", 1, "builtin", caption), Failure("b.wav", "gone")],
         "csv",
         tmp_path / "t.csv",
     )
     good, bad = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (good["path"], good["caption"]) == ("'-a.wav", f"'{caption}")
-    assert (bad["caption"], bad["error"]) == ("mine", "gone")
+    assert (bad["path"], bad["error"]) == ("b.wav", "gone")
 
 
 def test_srt_has_a_cue_for_each_sound_and_none_for_silence():

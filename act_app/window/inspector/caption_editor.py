@@ -17,6 +17,7 @@ MOST_LINES = 3
 class CaptionEditor(QTextEdit):
     committed = Signal(str)
     finished = Signal()
+    left = Signal()  # by Enter
     pointed = Signal(object)  # WordAttention, or None
 
     def __init__(self, theme: Theme) -> None:
@@ -52,6 +53,7 @@ class CaptionEditor(QTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.clearFocus()
+            self.left.emit()
         else:
             super().keyPressEvent(event)
 

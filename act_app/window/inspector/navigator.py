@@ -1,5 +1,8 @@
 """Moving about a sound: zoom, scroll, clicks and regions, with the visible part redrawn in detail."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollBar, QWidget
 
@@ -8,22 +11,28 @@ from act_app.window.plots.tracks import Tracks
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_core.audio.overview import Overview, draw_overview
+from act_core.library.edits import with_segment
+from act_core.timeline import Segment
 
 CLOSEST_S = 0.02
 SHORTEST_REGION_S = 0.05
 SETTLE_MS = 120
+EDGE_PIXELS = 8
 
 
 class Navigator(QWidget):
     drawn = Signal(object)  # the Overview of the whole sound
     sought = Signal(float)
     region_changed = Signal(object)  # (start_s, end_s), or None
+    segment_opened = Signal(float)  # a time in it
+    retimed = Signal(list)  # all the segments
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.tracks, self._task, self._path = Tracks(theme), Task(self), ""
         self.duration_s, self.view = 1.0, (0.0, 1.0)
         self.region: tuple[float, float] | None = None
+        self.segments: Sequence[Segment] = ()
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
         self._bar.setAccessibleName("Time")
         self._bar.actionTriggered.connect(
@@ -32,16 +41,16 @@ class Navigator(QWidget):
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settled.timeout.connect(self._draw_close_up)
         for plot in self.tracks.rows:
-            plot.vb.clicked.connect(
-                self._click_caption if plot.vb is self.tracks.captions.getViewBox() else self._click
-            )
-            plot.vb.dragged.connect(self._drag)
+            is_lane = plot.vb is self.tracks.captions.getViewBox()
+            plot.vb.clicked.connect(self._click_caption if is_lane else self._click)
+            plot.vb.dragged.connect(self._drag_caption if is_lane else self._drag)
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
+        self.tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
         under = row(self._bar)
         under.setContentsMargins(self.tracks.gutter, 0, 14, 0)
         self.setLayout(column(self.tracks, under, spacing=0))
-        self.setMinimumHeight(250)
+        self.setMinimumHeight(200)
 
     def open(self, path: str | None) -> None:
         self.clear_region()
@@ -125,6 +134,27 @@ class Navigator(QWidget):
     def _click_caption(self, time_s: float, height: float) -> None:
         block = self.tracks.captions.block_at(time_s, height)
         self._click(block.start if block and len(self.tracks.captions.blocks) > 1 else time_s)
+
+    def _drag_caption(self, from_s: float, to_s: float, finished: bool) -> None:
+        """By its edge, a segment is retimed. Anywhere else, the lane is like the other rows."""
+        reach_s = EDGE_PIXELS * (self.view[1] - self.view[0]) / self.tracks.captions.getViewBox().width()
+        edges = [
+            (abs(getattr(one, edge) - from_s), edge, one)
+            for one in self.segments
+            for edge in ("end", "start")
+        ]
+        distance_s, edge, old = min(edges, key=lambda found: found[0], default=(reach_s, "", None))
+        if old is None or distance_s >= reach_s:
+            self._drag(from_s, to_s, finished)
+            return
+        to_s = round(self._inside(to_s), 3)
+        if edge == "end":
+            new = replace(old, end=max(to_s, min(old.end, old.start + SHORTEST_REGION_S)))
+        else:
+            new = replace(old, start=min(to_s, max(old.start, old.end - SHORTEST_REGION_S)))
+        self.tracks.draw_segments(segments := with_segment(self.segments, old, new))
+        if finished:
+            self.retimed.emit(segments)
 
     def _drag(self, from_s: float, to_s: float, finished: bool) -> None:
         start_s, end_s = sorted(map(self._inside, (from_s, to_s)))

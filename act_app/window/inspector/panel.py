@@ -1,37 +1,59 @@
 """The inspector: the chosen sound's caption, pictures, alternatives and tags."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QSizePolicy
+from functools import partial
+from typing import Any
 
-from act_app.sounds import Sound, State
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem, QSizePolicy
+
+from act_app.window.dragging import drag_files
 from act_app.window.inspector.caption_editor import CaptionEditor
 from act_app.window.inspector.navigator import Navigator
 from act_app.window.inspector.player import Player
 from act_app.window.inspector.region_strip import RegionStrip
+from act_app.window.inspector.review_row import ReviewRow
+from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
 from act_app.window.session import Session
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
+from act_core.audio.excerpt import save_excerpt
 from act_core.audio.overview import Overview
+from act_core.errors import AudioError
 from act_core.exports import clock
-from act_core.timeline import Timeline
+from act_core.library.edits import with_segment
+from act_core.library.record import Presence, Record, State
+from act_core.timeline import Segment, Timeline
 
 UNSURE = "The model is unsure of this sound, so the caption is a guess or a general word."
+ABSENT = {
+    Presence.OFFLINE: "Its drive or folder is not there. Nothing is lost: it comes back with them.",
+    Presence.MISSING: "The file has gone. If it was moved, drop its new folder here to keep its edits.",
+}
 
 
 class Inspector(QFrame):
+    accepted = Signal()
+    left = Signal()  # an edit has ended, and the keyboard should go back to the table
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
-        self._session, self._theme = session, theme
-        self.sound: Sound | None = None
-        self._shown: Timeline | None = None
+        self._session, self._library, self._theme = session, session.library, theme
+        self.record: Record | None = None
+        self._path: str | None = None
+        self._version: object = None  # of what is drawn
+        self.timeline: Timeline | None = None
         self.title, self.facts, self.note = (
             ShortenedLabel(role="title"),
             Label(role="muted"),
             Label(wrap=True),
         )
         self.editor, self.plots, self.player = CaptionEditor(theme), Navigator(theme), Player(self)
-        self.region, self.tag_bars = RegionStrip(theme, self.plots.clear_region), TagBars(theme, rows=5)
+        self.region, self.tag_bars = (
+            RegionStrip(theme, self.plots.clear_region, self.edit_segment),
+            TagBars(theme, rows=4),
+        )
+        self.review = ReviewRow(theme, self.accepted.emit)
         self.alternatives, self._time = QListWidget(), Label(role="muted")
         self.copy_button = button(theme, "Copy the caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
@@ -42,10 +64,18 @@ class Inspector(QFrame):
 
         session.changed.connect(self._refresh)
         session.region_captioned.connect(self.region.show_result)
-        self.editor.committed.connect(self._edit)
+        self.editor.committed.connect(lambda caption: self._edit(caption=caption))
+        self.review.committed.connect(lambda tags: self._edit(tags=tags))
+        self.plots.retimed.connect(lambda segments: self._edit(segments=segments))
+        self.plots.segment_opened.connect(self.edit_segment)
+        self.region.dragged_out.connect(self._drag_region)
+        self.editor.left.connect(self.left)
+        self.review.tags.returnPressed.connect(self.left)
         self.editor.finished.connect(self._show_caption)
         self.editor.pointed.connect(self.plots.tracks.draw_attention)
-        self.alternatives.itemActivated.connect(lambda item: self._replace(item.text()))
+        self.alternatives.itemActivated.connect(
+            lambda item: self.choose_alternative(self.alternatives.row(item))
+        )
         self.plots.drawn.connect(self._show_facts)
         self.plots.sought.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
@@ -61,7 +91,7 @@ class Inspector(QFrame):
         self.note.setIndent(5)
         self.alternatives.setAccessibleName("Other captions")
         self.alternatives.setWordWrap(True)
-        self.alternatives.setToolTip("Double-click a caption to use it")
+        self.alternatives.setToolTip("To use one, double-click it, or press its number")
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
@@ -75,68 +105,121 @@ class Inspector(QFrame):
             spacing=4,
         )
         findings = row(spacing=24)
-        for heading, widget in (("Other captions", self.alternatives), ("Tags", self.tag_bars)):
+        for heading, widget in (
+            ("Other captions", self.alternatives),
+            ("What the model heard", self.tag_bars),
+        ):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(transport, plots, self.region, findings, grow=plots, spacing=6))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(self.title, self.facts, grow=self.title)
         top.setContentsMargins(5, 0, 5, 0)
-        layout = column(top, caption, self.note, self._body, grow=self._body, spacing=6, margin=14)
+        layout = column(
+            top, caption, self.review, self.note, self._body, grow=self._body, spacing=6, margin=14
+        )
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
-        self.setLayout(layout)
+        self._content, self._nothing = frame(layout), Label("No sound matches the search.", "muted")
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._nothing.hide()
+        self.setLayout(column(self._content, self._nothing))
         self.setProperty("role", "card")
 
-    def inspect(self, sound: Sound | None) -> None:
-        if sound is self.sound:
-            return
-        self.editor.commit()
-        self.editor.clearFocus()
-        self.plots.open(sound.path if sound else None)
-        self.player.open(sound.path if sound else None)
-        self.sound = sound
-        self.facts.setText("")
-        if sound:
-            self.title.setText(sound.name)
-            self.title.setToolTip(tip(sound.path))
-            self._session.hurry(sound)
+    def inspect(self, sound: int | None) -> None:
+        if sound != (self.record and self.record.id):
+            self.commit()
+            self.editor.clearFocus()
+            self.record, self._path = None if sound is None else self._library.records[sound], None
             self._refresh(sound)
+            if self.record and self.record.state is State.WAITING:
+                self._session.hurry(self.record.id)
+        self._content.setVisible(self.record is not None)
+        self._nothing.setVisible(self.record is None)
+        if not self.record:
+            self._open(None)
+        elif (
+            moment := self._library.finder.moment(self.record, self._session.view.query, typing=True)
+        ) is not None:
+            self.player.seek(moment)
 
-    def _refresh(self, changed: Sound | None) -> None:
-        sound = self.sound
-        if sound is None or changed not in (sound, None):
+    def commit(self) -> None:
+        self.editor.commit()
+        self.review.commit()
+
+    def choose_alternative(self, number: int) -> None:
+        if item := self.alternatives.item(number):
+            self._replace(item.data(Qt.ItemDataRole.UserRole))
+
+    def edit_segment(self, time_s: float | None = None) -> None:
+        """The one at this time; or else a new one on the region, or the one at the cursor."""
+        if not self.timeline:
             return
-        timeline = sound.timeline
-        if not self.editor.hasFocus() or (timeline is not self._shown and not self.editor.toPlainText()):
+        segments, duration_s = self.timeline.segments, self.timeline.duration
+        region, at_s = self.plots.region if time_s is None else None, time_s or self.player.position_s
+        old = None if region else next((one for one in segments if one.start <= at_s < one.end), None)
+        fresh = Segment(*(region or (at_s, min(at_s + 1, duration_s))), self.region.heard, 1.0)
+        dialog = SegmentDialog(self, old or fresh, duration_s)
+        dialog.settled.connect(lambda new: self._edit(segments=with_segment(segments, old, new)))
+
+    def _refresh(self, changed: int | None) -> None:
+        if self.record is None or changed not in (self.record.id, None):
+            return
+        self.record = record = next(self._library.records.each([self.record.id]), self.record)
+        reachable = record.presence is Presence.HERE
+        self._open(record.path if reachable else None)
+        self.title.setText(record.name)
+        self.title.setToolTip(tip(record.path))
+        if (
+            version := (record.id, record.captioned_at, record.model_caption, record.settings, record.own)
+        ) != self._version:
+            self._version = version
+            self._show_timeline(self._library.records.timeline(record))
+        if not self.editor.hasFocus() or not (
+            self.editor.toPlainText() or self.editor.document().isUndoAvailable()
+        ):
             self._show_caption()
-        self.editor.setPlaceholderText("Listening…" if sound.pending else "No caption")
-        self.revert_button.setVisible(bool(sound.edit and timeline))
-        self.copy_button.setEnabled(bool(sound.caption))
-        self._body.setVisible(sound.state is not State.FAILED)
-        notes = [f"{warning[0].upper()}{warning[1:]}." for warning in (timeline.warnings if timeline else ())]
-        notes += [UNSURE] if timeline and timeline.uncertain and not sound.edit else []
-        self.note.say(sound.error or "\n".join(notes), "error" if sound.error else "warning")
-        if timeline is not self._shown:
-            self._show_timeline(sound, timeline)
+        self.review.show_record(record)
+        self.editor.setPlaceholderText(
+            "Listening…" if record.state is State.WAITING and reachable else "No caption"
+        )
+        self.revert_button.setVisible(bool(record.model) and record.caption != record.model_caption)
+        self.copy_button.setEnabled(bool(record.caption))
+        self._body.setVisible(reachable and record.state is not State.FAILED)
+        notes = [
+            f"{text[0].upper()}{text[1:]}." for text in (self.timeline.warnings if self.timeline else ())
+        ]
+        notes = [*notes, *[UNSURE] * record.uncertain] if reachable else [ABSENT[record.presence]]
+        self.note.say(record.error or "\n".join(notes), "error" if record.error else "warning")
+
+    def _open(self, path: str | None) -> None:
+        if path != self._path or path is None:
+            self._path = path
+            self.plots.open(path)
+            self.player.open(path)
+            self.facts.setText("")
 
     def _show_caption(self) -> None:
-        self.editor.show_caption(self.sound.caption if self.sound else "")
+        if not self._session.unstored_edits or not self.editor.document().isUndoAvailable():
+            self.editor.show_caption(self.record.caption if self.record else "")
 
-    def _show_timeline(self, sound: Sound, timeline: Timeline | None) -> None:
-        self._shown = timeline
+    def _show_timeline(self, timeline: Timeline | None) -> None:
+        self.timeline, self.plots.segments = timeline, timeline.segments if timeline else ()
         self.editor.attention = timeline.attention if timeline else ()
         self.plots.tracks.draw_timeline(timeline)
         self.tag_bars.show_tags(timeline.tags if timeline else ())
         self.alternatives.clear()
+        for number, other in enumerate(timeline.alternatives if timeline else (), start=1):
+            QListWidgetItem(f"{number}   {other.caption}", self.alternatives).setData(
+                Qt.ItemDataRole.UserRole, other.caption
+            )
         if timeline:
-            self.alternatives.addItems([alternative.caption for alternative in timeline.alternatives])
             self.plots.set_duration(timeline.duration)
 
     def _show_facts(self, overview: Overview) -> None:
         channels = {1: "mono", 2: "stereo"}.get(overview.channels, f"{overview.channels} channels")
         self.facts.setText(f"{overview.rate_hz / 1000:g} kHz  ·  {channels}")
         self._show_position(self.player.position_s)
-        if self._shown:
-            self.plots.set_duration(self._shown.duration)
+        if self.timeline:
+            self.plots.set_duration(self.timeline.duration)
 
     def _show_position(self, time_s: float) -> None:
         length = clock(self.plots.duration_s, decimals=1) if self.plots.tracks.whole else "…"
@@ -146,18 +229,25 @@ class Inspector(QFrame):
     def _caption_region(self, region: tuple[float, float] | None) -> None:
         self.region.show_region(region)
         self.player.keep_to(region)
-        if self.sound:
-            self._session.caption_region(self.sound, region)
+        if self.record:
+            self._session.caption_region(self.record.id, region)
 
-    def _edit(self, caption: str) -> None:
-        if self.sound:
-            self._session.edit(self.sound, caption)
+    def _drag_region(self) -> None:
+        if self.record and self.plots.region:
+            try:
+                drag_files(self, [str(save_excerpt(self.record.path, *self.plots.region))])
+            except AudioError as error:
+                self._session.noticed.emit(str(error))
+
+    def _edit(self, **changes: Any) -> None:
+        if record := self.record:
+            text = f"{record.name}: {next(iter(changes.values()))}"
+            self._session.edit(partial(self._library.edits.edit, [record.id], **changes), text)
 
     def _replace(self, caption: str) -> None:
-        """Through the editor, so that Undo brings back what was there."""
-        self.editor.selectAll()
-        self.editor.insertPlainText(caption or (self._shown.caption if self._shown else ""))
-        self.editor.commit()
+        self.commit()
+        self.editor.clearFocus()
+        self._edit(caption=caption)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.editor.toPlainText())

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QFrame
 
+from act_app.window.dragging import is_drag
 from act_app.window.parts import Label, ShortenedLabel, button, restyle, row, tip
 from act_app.window.theme import Theme
 from act_core.exports import Failure, Result, clock
@@ -12,29 +15,53 @@ HINT = "Drag to caption a part  ·  Scroll to zoom  ·  Point at a word to see w
 
 
 class RegionStrip(QFrame):
-    def __init__(self, theme: Theme, clear: Callable[[], None]) -> None:
+    dragged_out = Signal()
+
+    def __init__(self, theme: Theme, clear: Callable[[], None], make_segment: Callable[[], None]) -> None:
         super().__init__()
         self._times, self.caption = Label(role="heading"), ShortenedLabel()
         self._copy = button(theme, "Copy this part's caption", "content-copy", self._copy_caption, "flat")
         self._clear = button(theme, "Clear the region", "close", clear, "flat")
-        layout = row(self._times, self.caption, self._copy, self._clear, grow=self.caption)
+        self._segment = button(theme, "Make it a segment", "tooltip-plus-outline", make_segment, "flat")
+        self.handle = button(theme, "Drag this part out as a file", "drag", lambda: None, "flat")
+        self.handle.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.handle.installEventFilter(self)
+        self._pressed = QPoint()
+        layout = row(
+            self._times, self.caption, self._copy, self._segment, self.handle, self._clear, grow=self.caption
+        )
         layout.setContentsMargins(10, 2, 2, 2)
         layout.addStrut(self._clear.sizeHint().height())
         self.setLayout(layout)
         self.show_region(None)
 
     def show_region(self, region: tuple[float, float] | None) -> None:
+        self.heard = ""
         self._times.say(" – ".join(clock(time_s, decimals=1) for time_s in region or ()))
         self._say("Listening…" if region else HINT, "muted")
-        self._clear.setVisible(region is not None)
+        for control in (self._clear, self._segment, self.handle):
+            control.setVisible(region is not None)
         restyle(self, "role", "strip" if region else "")
 
     def show_result(self, result: Result) -> None:
         if isinstance(result, Failure):
             self._say(result.error, "error")
         else:
+            self.heard = result.caption
             self._say(result.caption, "")
             self._copy.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed = event.position().toPoint()
+        elif (
+            isinstance(event, QMouseEvent)
+            and event.type() == QEvent.Type.MouseMove
+            and is_drag(self._pressed, event)
+        ):
+            self.handle.setDown(False)
+            self.dragged_out.emit()
+        return False
 
     def _say(self, text: str, role: str) -> None:
         self.caption.say(text, role)

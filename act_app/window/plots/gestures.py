@@ -10,6 +10,7 @@ WHEEL_NOTCH = 120
 
 class TimeView(pyqtgraph.ViewBox):  # type: ignore[misc]
     clicked = Signal(float, float)  # time, and height in the row's own units
+    double_clicked = Signal(float)
     dragged = Signal(float, float, bool)  # from, to, and whether the button is up
     zoomed = Signal(float, float)  # the factor on the visible length, and the time that stays put
     scrolled = Signal(float)
@@ -29,6 +30,8 @@ class TimeView(pyqtgraph.ViewBox):  # type: ignore[misc]
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(*self.mapSceneToView(event.scenePos()).toTuple())
+            if event.double():
+                self.double_clicked.emit(self._time(event.scenePos()))
             event.accept()
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:

@@ -1,5 +1,7 @@
 """A sound's four rows: waveform, spectrogram, captions and tags. It draws what it is given."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QRectF
@@ -11,7 +13,7 @@ from act_app.window.plots.lane import Block, Lane, stack_events
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.theme import Theme
 from act_core.audio.overview import COLUMNS, Overview
-from act_core.timeline import STEP_S, Timeline, WordAttention
+from act_core.timeline import STEP_S, Segment, Timeline, WordAttention
 
 TAG_ROWS = 3
 DARKEST_SHADE = 215  # of 255
@@ -71,10 +73,11 @@ class Tracks(Canvas):
 
     def draw_timeline(self, timeline: Timeline | None) -> None:
         segments, events = (timeline.segments, timeline.events) if timeline else ((), ())
-        self.captions.show_blocks(
-            Block(segment.start, segment.end, 0, segment.caption) for segment in segments
-        )
+        self.draw_segments(segments)
         self.tags.show_blocks(stack_events(events, TAG_ROWS))
+
+    def draw_segments(self, segments: Sequence[Segment]) -> None:
+        self.captions.show_blocks(Block(one.start, one.end, 0, one.caption) for one in segments)
 
     def draw_attention(self, attention: WordAttention | None) -> None:
         """Darken the spectrogram wherever the decoder did not listen."""

@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget
 
-from act_app.sounds import printable
 from act_app.window.parts import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
+from act_core.text import printable
 from act_training.data.examples import Problem
 from act_training.finetune.lessons import Lesson, find_lessons
 from act_training.progress import Note, Progress
@@ -25,6 +25,7 @@ ADVICE = (
 
 class ExamplesCard(QFrame):
     changed = Signal()
+    corrections_wanted = Signal()
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -42,6 +43,7 @@ class ExamplesCard(QFrame):
             STRETCH,
             button(theme, "Folder…", "folder-outline", self._ask_for_folder),
             button(theme, "CSV…", "table", self._ask_for_table),
+            button(theme, "My corrections", "pencil-outline", self.corrections_wanted.emit),
         )
         self.setLayout(
             column(top, self._where, self.summary, self.found, self.problems, grow=self.found, margin=14)

@@ -13,7 +13,7 @@ def inspector(window, until, tmp_path, birds, siren):
     """Showing four seconds of birds, then four of a siren."""
     drop(window, write(tmp_path / "both.wav", np.concatenate([birds, siren])))
     inspector = window.sounds.inspector
-    until(lambda: inspector.sound and inspector.sound.timeline and inspector.plots.tracks.whole)
+    until(lambda: inspector.timeline and inspector.plots.tracks.whole)
     return inspector
 
 
@@ -69,14 +69,6 @@ def test_pointing_at_a_word_lights_the_half_where_it_was_heard(inspector, qtbot)
         assert lit[half] > 0.4 > lit[1 - half]
     qtbot.mouseMove(editor.viewport(), editor.viewport().rect().bottomRight())
     assert not shade.isVisible()
-
-
-def test_an_alternative_can_be_taken_and_undone(inspector):
-    before, item = inspector.sound.caption, inspector.alternatives.item(0)
-    inspector.alternatives.itemActivated.emit(item)
-    assert inspector.sound.edit == item.text()
-    inspector.editor.undo()
-    assert inspector.editor.toPlainText() == before
 
 
 def test_events_stack_by_strength_and_keep_their_row():

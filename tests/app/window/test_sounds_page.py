@@ -1,4 +1,3 @@
-import csv
 import shutil
 import sys
 
@@ -10,15 +9,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from act_app.settings import Settings
-from act_app.sounds import State
 from act_app.window.settings_dialog import SettingsDialog
+from act_core.library.record import State
 from act_resources import SAMPLES, sample_sounds
 
 SIREN, BIRDS = SAMPLES / "siren.ogg", SAMPLES / "birds.ogg"
+LISTENING = "listening"
 
 
 def states(window):
-    return [sound.state for sound in window.sounds.table.in_order()]
+    session = window.session
+    records = session.library.records.each(session.ids)
+    return [LISTENING if record.id in session.listening else record.state for record in records]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +42,7 @@ def test_a_dropped_file_gets_its_caption_tags_and_spectrogram(window, until, cap
         inspector.editor.toPlainText() == window.sounds.table.model().index(0, 1).data() == expected.caption
     )
     assert inspector.tag_bars.tags[0].label == expected.tags[0].label
-    assert inspector.alternatives.item(0).text() == expected.alternatives[0].caption
+    assert inspector.alternatives.item(0).text() == f"1   {expected.alternatives[0].caption}"
     assert np.ptp(inspector.plots.tracks.spectrogram.image) > 40
     assert "builtin" in window.status.in_use.text()
 
@@ -53,8 +55,8 @@ def test_a_drop_lands_anywhere(window, until):
         until(lambda count=count: states(window) == [State.DONE] * count)
     window.turn_to(window.live)
     drop(window.live.spectrogram, SIREN)
-    until(lambda: window.pages.currentWidget() is page)
-    assert (len(states(window)), inspector.title.text()) == (5, "siren.ogg")
+    until(lambda: window.pages.currentWidget() is page and inspector.title.text() == "siren.ogg")
+    assert len(states(window)) == 5
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
@@ -78,74 +80,69 @@ def test_a_sample_is_one_click_away_and_removing_it_brings_the_welcome_back(wind
     window.sounds.welcome.samples[0].click()
     until(lambda: states(window) == [State.DONE])
     qtbot.keyClick(window.sounds.table, Qt.Key.Key_Delete)
-    assert window.sounds.welcome.isVisible()
+    until(window.sounds.welcome.isVisible)
     assert sample_sounds()[0].exists()
 
 
-def test_a_clicked_file_jumps_ahead_and_the_rest_can_be_cancelled(window, until, long_file):
+def test_a_clicked_file_jumps_ahead_and_the_rest_can_be_paused_and_cancelled(window, until, long_file):
     drop(window, long_file, BIRDS, SIREN)
-    until(lambda: states(window) and window.sounds.table.in_order()[0].progress)
-    window.sounds.table.selectRow(2)
+    until(lambda: len(states(window)) == 3 and any(window.session.listening.values()))
+    window.sounds.table.choose_row(2)
     until(lambda: states(window)[2] is State.DONE)
-    assert states(window) == [State.LISTENING, State.WAITING, State.DONE]
-    assert window.status.activity.text() == "Captioning 2 of 3"
+    assert states(window) == [LISTENING, State.WAITING, State.DONE]
+    window.status.pause_button.click()
+    assert window.status.activity.text() == "Paused"
     window.status.cancel_button.click()
-    until(lambda: not window.session.worker.task.busy)
-    assert states(window) == [State.CANCELLED, State.CANCELLED, State.DONE]
-    window.sounds.table.selectRow(1)
+    until(lambda: states(window) == [State.CANCELLED, State.CANCELLED, State.DONE])
+    window.sounds.table.choose_row(1)
     window.sounds.caption_again()
     until(lambda: states(window)[1] is State.DONE)
 
 
-def test_closing_in_mid_job_ends_the_job(window, until, long_file):
+def test_closing_in_mid_job_ends_it_and_the_next_start_resumes_it(open_window, until, long_file):
+    window = open_window()
     drop(window, long_file)
-    until(lambda: states(window) == [State.LISTENING])
+    until(lambda: states(window) == [LISTENING])
     assert window.close()
-    QApplication.processEvents()
-    assert window.sounds.table.in_order()[0].timeline is None
+    assert [record.state for record in window.session.library.search()] == [State.WAITING]
+    again = open_window()
+    again.session.use(again.settings)
+    until(lambda: states(again) == [LISTENING])
 
 
-def test_an_edit_survives_a_new_model_the_csv_and_a_restart(open_window, until, qtbot, tmp_path):
+def test_an_edit_survives_a_new_model_and_a_restart(open_window, until, qtbot):
     window = open_window()
     drop(window, SIREN)
-    until(lambda: states(window) == [State.DONE])
-    editor, models_own = window.sounds.inspector.editor, window.sounds.table.current().caption
-    editor.begin()
-    editor.selectAll()
-    qtbot.keyClicks(editor, "Ambulance, <far> off")
+    inspector = window.sounds.inspector
+    until(inspector.editor.toPlainText)
+    models_own = inspector.record.caption
+    inspector.editor.begin()
+    inspector.editor.selectAll()
+    qtbot.keyClicks(inspector.editor, "Ambulance, <far> off")
     window.change(beam_size=2)
-    until(lambda: states(window) == [State.DONE])
-    window.sounds.inspector.copy_button.click()
+    until(lambda: inspector.record.settings["beam_size"] == 2)
+    inspector.copy_button.click()
     assert QApplication.clipboard().text() == "Ambulance, <far> off"
-    qtbot.keyClicks(editor, "!")
+    qtbot.keyClicks(inspector.editor, "!")
     window.close()
-    window.sounds.save(str(tmp_path / "t.csv"))
-    [row] = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert row["caption"] == "Ambulance, <far> off!"
 
-    again = open_window()
-    again.change(beam_size=3)
-    drop(again, SIREN)
-    until(lambda: states(again) == [State.DONE])
-    assert (again.sounds.table.current().status, again.sounds.table.current().caption) == (
+    page = open_window().sounds
+    assert [page.table.model().index(0, column).data() for column in (1, 3)] == [
+        "Ambulance, <far> off!",
         "Edited",
-        row["caption"],
-    )
-    again.sounds.inspector.revert_button.click()
-    assert (again.sounds.table.current().edit, again.sounds.inspector.editor.toPlainText()) == (
-        None,
-        models_own,
-    )
+    ]
+    page.inspector.revert_button.click()
+    assert page.inspector.editor.toPlainText() == models_own
 
 
-def test_an_edit_that_cannot_be_stored_holds_the_window_open(window, until, home, monkeypatch):
-    (home / "edits").write_text("in the way")
+def test_an_edit_that_cannot_be_stored_holds_the_window_open_until_it_is(library, window, until, monkeypatch):
     monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.StandardButton.Cancel)
-    drop(window, SIREN)
-    until(lambda: states(window))
-    window.session.edit(window.sounds.table.current(), "Mine")
+    window.session.library.database.rows("PRAGMA query_only = 1")
+    window.sounds.inspector.editor.committed.emit("Mine")
     assert "could not be stored" in window.notices.messages[0]
     assert not window.close()
+    window.session.library.database.rows("PRAGMA query_only = 0")
+    until(lambda: library.ids("mine"))
 
 
 def test_settings_are_used_and_remembered(open_window, until):
@@ -163,7 +160,7 @@ def test_settings_are_used_and_remembered(open_window, until):
     drop(again, SIREN)
     until(lambda: states(again) == [State.DONE])
     assert (again.settings.model, again.sounds.inspector.alternatives.count()) == ("builtin", 4)
-    assert again.sounds.inspector.editor.text() == "siren wailing"
+    assert again.sounds.inspector.editor.toPlainText() == "siren wailing"
     assert "the CPU was chosen" in again.status.in_use.text()
     assert again.grab().toImage().pixelColor(3, 300).lightness() < 60
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from act_core.tables import Row, TableError, read_table
+from act_core.tables import Row, TableError, read_table, unguarded
 
 _FILE = ("file_name", "filename", "file", "path", "file_path", "fname", "audio", "audio_file", "wav", "name")
 _VIDEO = ("youtube_id", "ytid")
@@ -42,9 +42,9 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def _names(row: Row) -> tuple[str, ...]:
-    if name := _unguarded(row.first(*_FILE)):
+    if name := unguarded(row.first(*_FILE)):
         return (name,)
-    video = _unguarded(row.first(*_VIDEO)).removeprefix("=")
+    video = unguarded(row.first(*_VIDEO)).removeprefix("=")
     if not video or video == _SPOILT:
         return (f"{_SPOILT} (a spreadsheet has replaced its id)",) if video else ()
     start = re.sub(r"[.,]\d*$", "", row.first("start_time", "start_seconds"))
@@ -53,17 +53,12 @@ def _names(row: Row) -> tuple[str, ...]:
 
 def _captions(row: Row) -> tuple[str, ...]:
     cells = row.numbered("caption_predicted") or row.numbered("caption") or [row.first(*_CAPTION)]
-    return tuple(_unguarded(cell) for cell in cells if cell)
+    return tuple(unguarded(cell) for cell in cells if cell)
 
 
 def _labels(row: Row) -> tuple[str, ...]:
-    if "tag_scores" in row.cells:  # our own export, whose tags are a model's guesses
+    if row.cells.keys() & {"tag_scores", "revision"}:  # our own exports, whose tags are a model's guesses
         return ()
     cell = row.first(*_LABELS)
     # Commas part mids, but not names: AudioSet's own hold them.
     return tuple(_MID.findall(cell) or filter(None, map(str.strip, re.split(r"[|;]", cell))))
-
-
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return cell[1:] if re.match(r"'[=+@-]", cell) else cell

@@ -1,0 +1,73 @@
+"""`act-captioner batch`."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+from tqdm import tqdm
+
+from act_app.sounds import pace_of
+from act_core import Library
+from act_core.library.batch import Tally
+from act_core.library.record import Presence, Record, State
+from act_core.text import count_of
+
+
+def run(arguments: Namespace) -> int:
+    with Library(arguments.library) as library:
+        with tqdm(desc="Looking for sounds", unit="", delay=1, leave=False, disable=None) as bar:
+            scan = library.add(*arguments.paths, report=lambda scan: bar.update(len(scan.ids) - bar.n))
+        for problem in scan.problems:
+            print(f"error: {problem}", file=sys.stderr)
+        ids = (
+            [sound for path in arguments.paths for sound in library.ids_at(path)]
+            if arguments.paths
+            else library.ids()
+        )
+        library.queue.again(
+            ids, only=State if arguments.again else [State.CANCELLED, *[State.FAILED] * arguments.retry]
+        )
+        options = {name: getattr(arguments, name) for name in ("beam_size", "max_words", "style")}
+        tally = caption_waiting(library, ids, arguments, **options)
+
+        counts = {
+            "new": scan.new,
+            "changed": scan.changed,
+            "moved": scan.moved,
+            "captioned": tally.done - tally.failed,
+        }
+        for state in (State.FAILED, Presence.OFFLINE, Presence.MISSING):
+            counts[state] = len(set(library.ids(f"state:{state}")).intersection(ids))
+        facts = ", ".join(
+            f"{number:,} {what}" for what, number in counts.items() if number or what == "captioned"
+        )
+        print(f"{count_of(len(set(ids)), 'sound')}: {facts}.")
+        if counts[State.FAILED]:
+            print(
+                "`act-captioner search state:failed` lists the failures, and --retry tries them again.",
+                file=sys.stderr,
+            )
+        return int(bool(scan.problems or counts[State.FAILED]))
+
+
+def caption_waiting(library: Library, ids: list[int], arguments: Namespace, **options: Any) -> Tally:
+    """The model is loaded only if there is work for it."""
+    if not (waiting := library.queue.waiting(ids)):
+        return Tally()
+    from act_core import Captioner
+
+    captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
+    layout = "{percentage:3.0f}%|{bar}| {n:,} of {total:,}  {desc}"
+    with tqdm(total=len(waiting), bar_format=layout, leave=False, disable=None) as bar:
+
+        def report(record: Record, tally: Tally) -> None:
+            if record.state is State.FAILED:
+                tqdm.write(f"error: {record.error}", file=sys.stderr)
+            elif record.warned and (timeline := library.timeline(record.id)):
+                tqdm.write(
+                    "\n".join(f"warning: {record.path}: {w}" for w in timeline.warnings), file=sys.stderr
+                )
+            bar.set_description_str(pace_of(tally), refresh=False)
+            bar.update()
+
+        return library.caption(captioner, waiting, report=report, **options)

@@ -1,0 +1,43 @@
+"""`act-captioner search`."""
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import replace
+
+from act_app.cli.previews import existing_library, ids_at
+from act_core.exports import clock
+from act_core.library.exports import to_dict
+from act_core.library.files import presence_of
+from act_core.library.record import Presence
+
+LIKE = 20
+
+
+def run(arguments: Namespace) -> int:
+    query = " ".join(arguments.query)
+    with existing_library(arguments) as library:
+        ids = library.ids(query, order=arguments.order)
+        if arguments.like:
+            matching, nearest = (
+                set(ids),
+                library.finder.like(ids_at(library, [arguments.like])[0], sys.maxsize),
+            )
+            ids = [sound for sound in nearest[1:] if sound in matching][: arguments.limit or LIKE]
+        ids = ids[: arguments.limit]
+        if arguments.format == "csv":
+            sys.stdout.writelines(library.exports.render(ids, "csv"))
+            return 0
+        for stored in library.records.each(ids):
+            record = replace(stored, presence=presence_of(stored.path))
+            moment = library.finder.moment(record, query)
+            if arguments.format == "json":
+                print(json.dumps(to_dict(record, library.records.timeline(record)) | {"moment": moment}))
+                continue
+            notes = [] if moment is None else [f"at {clock(moment)}"]
+            notes += ["uncertain"] * record.uncertain + [record.presence] * (
+                record.presence is not Presence.HERE
+            )
+            text = record.error.removeprefix(f"{record.path}: ") or record.caption or record.state
+            print(f"{record.path}: {text}" + (f" ({', '.join(notes)})" if notes else ""))
+    return 0

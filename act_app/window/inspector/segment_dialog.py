@@ -1,0 +1,33 @@
+"""One segment's times and caption."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QLineEdit, QWidget
+
+from act_app.window.library.dialog import Dialog
+from act_core import Segment
+
+
+class SegmentDialog(Dialog):
+    settled = Signal(object)  # the Segment; with no caption, it is to be deleted
+
+    def __init__(self, parent: QWidget, segment: Segment, duration_s: float) -> None:
+        super().__init__(parent, "Edit the segment", "OK")
+        self.caption = QLineEdit(segment.caption)
+        self.start, self.end = (
+            QDoubleSpinBox(decimals=3, singleStep=0.1, suffix=" s", maximum=duration_s) for _ in range(2)
+        )
+        for label, widget in (("&Caption", self.caption), ("&Start", self.start), ("&End", self.end)):
+            self.form.addRow(label, widget)
+        for box, value in ((self.start, segment.start), (self.end, segment.end)):
+            box.valueChanged.connect(lambda: self.go.setEnabled(self.start.value() < self.end.value()))
+            box.setValue(value)
+        delete = self.buttons.addButton("&Delete", QDialogButtonBox.ButtonRole.DestructiveRole)
+        delete.clicked.connect(self.caption.clear)
+        delete.clicked.connect(self.accept)
+        self.present(
+            note="Its neighbours give way to it.",
+            then=lambda: self.settled.emit(
+                Segment(self.start.value(), min(duration_s, self.end.value()), self.caption.text(), 1.0)
+            ),
+        )
+        self.caption.selectAll()

@@ -1,0 +1,1 @@
+"""The dialogs and commands that act on many sounds of the library."""

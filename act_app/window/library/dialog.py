@@ -1,0 +1,53 @@
+"""What the library's dialogs share."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from act_app.window.parts import Item, Label, column
+from act_core.text import count_of
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str = "") -> None:
+        """With no `verb` there is nothing to do but close it."""
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form, self.buttons = QFormLayout(verticalSpacing=10, horizontalSpacing=16), QDialogButtonBox()
+        self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go.setProperty("role", "primary")
+        self.go.setVisible(bool(verb))
+        self.leave = self.buttons.addButton(
+            "Cancel" if verb else "Close", QDialogButtonBox.ButtonRole.RejectRole
+        )
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def present(
+        self, *items: Item, note: str = "", grow: Item = None, then: Callable[[], object] | None = None
+    ) -> None:
+        advice = [Label(note, "muted", wrap=True)] if note else []
+        self.setLayout(column(self.form, *items, *advice, self.buttons, grow=grow, spacing=12, margin=20))
+        self.setMinimumWidth(860 if grow else 480)
+        self.setMinimumHeight(540 if grow else 0)
+        if then:
+            self.accepted.connect(then)
+        self.open()
+
+
+class Scope(QComboBox):
+    """The selected sounds, or all that are listed."""
+
+    def __init__(self, selected: Sequence[int], listed: Sequence[int], *, all_first: bool = False) -> None:
+        super().__init__()
+        self._choices = list(selected), list(listed)
+        self.addItems(
+            [f"{count_of(len(selected), 'selected sound')}", f"All that are listed ({len(listed):,})"]
+        )
+        self.setCurrentIndex(int(not selected or (all_first and len(selected) == 1)))
+
+    @property
+    def ids(self) -> list[int]:
+        return self._choices[self.currentIndex()]

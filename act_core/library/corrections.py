@@ -1,0 +1,155 @@
+"""Corrections that come back in a table, and those that go on to be examples for training."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from act_core.errors import LibraryError
+from act_core.exports import csv_row, save_text
+from act_core.library.edits import Edits, split_tags, with_review, with_tags
+from act_core.library.record import Change, Own, Record
+from act_core.library.records import Records
+from act_core.tables import Row, read_table, unguarded
+from act_core.text import one_line
+
+_FILE = ("path", "file_name", "filename", "file", "file_path", "name")
+_CAPTION = ("caption", "caption_predicted", "description")
+_TAGS = ("tags", "keywords")
+_ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], "yes") | dict.fromkeys(
+    ["no", "n", "false", "0"], "no"
+)
+
+
+def fields_of(record: Record) -> dict[str, str]:
+    """What a table can correct."""
+    return {
+        "caption": record.caption,
+        "tags": "; ".join(record.tags),
+        "reviewed": "yes" if record.reviewed else "no",
+    }
+
+
+def revision_of(fields: dict[str, str]) -> str:
+    """Exported with each row, it tells cells that a person changed from those that are out of date."""
+    return "r" + "-".join(hashlib.sha256(text.encode()).hexdigest()[:6] for text in fields.values())
+
+
+class Corrections:
+    def __init__(self, records: Records, edits: Edits) -> None:
+        self._records, self._edits = records, edits
+
+    def plan(self, table: str | os.PathLike[str]) -> list[Change]:
+        table, finder = Path(table), _Finder(self._records)
+        changes: dict[tuple[int | None, str], Change] = {}
+        for row in read_table(table, needs=[_FILE, (*_CAPTION, *_TAGS, "reviewed")]):
+            where, name = f"line {row.line}", unguarded(row.first(*_FILE))
+            try:
+                for change in self._changes(finder.find(name, row.first("id")), row):
+                    if (first := changes.setdefault((change.id, change.field), change)).new != change.new:
+                        reason = f"{where} corrects it again, differently"
+                        changes[change.id, change.field] = replace(first, skipped=reason, is_error=True)
+            except LookupError as error:
+                changes[None, where] = Change(None, name, "row", skipped=f"{where}: {error}", is_error=True)
+        return list(changes.values())
+
+    def apply(self, changes: Iterable[Change]) -> list[int]:
+        """As one edit, so that one undo takes it all back."""
+        wanted: dict[int, dict[str, str]] = defaultdict(dict)
+        for change in changes:
+            if change.id is not None and not change.skipped:
+                wanted[change.id][change.field] = change.new or ""
+
+        def revise(record: Record) -> Own:
+            fields = wanted[record.id]
+            if "caption" in fields:
+                record = replace(record, own=self._edits.with_caption(record, fields["caption"]))
+            if "tags" in fields:
+                record = replace(record, own=with_tags(record, split_tags(f"{fields['tags']};")))
+            return with_review(record, fields["reviewed"] == "yes") if "reviewed" in fields else record.own
+
+        return self._edits.apply(wanted, revise)
+
+    def save_examples(self, ids: Sequence[int], table: str | os.PathLike[str]) -> int:
+        """Those whose captions a person wrote, as a table that fine-tuning reads. Gives their number."""
+        written = [
+            record for record in self._records.each(ids) if record.own.caption and not record.caption_by
+        ]
+        if not written:
+            raise LibraryError("there are no corrected captions to learn from")
+        rows = (csv_row(record.path, record.caption) for record in written)
+        save_text([csv_row("path", "caption"), *rows], Path(table), encoding="utf-8-sig")
+        return len(written)
+
+    def _changes(self, record: Record, row: Row) -> Iterator[Change]:
+        now, given = fields_of(record), {"caption": one_line(unguarded(row.first(*_CAPTION)))}
+        given["tags"] = "; ".join(split_tags(unguarded(row.first(*_TAGS))))
+        given["reviewed"] = _ANSWERS.get(answer := row.first("reviewed").casefold(), "")
+        if answer and not given["reviewed"]:
+            raise LookupError(f"'reviewed' must be yes or no, not {answer!r}")
+        exported, typed = (
+            text.lower()[1:].split("-") for text in (row.first("revision"), revision_of(given))
+        )
+        for at, (field, new) in enumerate(given.items()):
+            untouched = exported[at : at + 1] == typed[at : at + 1]
+            # An empty cell says nothing, unless it is tags that a person deleted from our own export.
+            emptied = (
+                field == "tags" and len(exported) == len(given) and not row.cells.keys().isdisjoint(_TAGS)
+            )
+            if new != now[field] and not untouched and (new or emptied):
+                yield Change(record.id, record.path, field, now[field], new)
+
+
+class _Finder:
+    """The record that a row means: by its path, by the end of it, or by its name without the extension."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[int, list[str]]]]:
+        index = defaultdict(list)
+        for sound, path in self._records.database.rows(
+            "SELECT id, path FROM sounds WHERE NOT removed "
+            "UNION ALL SELECT -sound, former_paths.path FROM former_paths JOIN sounds ON sound = id "
+            "WHERE NOT removed"
+        ):
+            parts = _parts(os.fsdecode(path).encode(errors="backslashreplace").decode())
+            for name in {parts[-1], parts[-1].rpartition(".")[0]}:
+                index[name].append((sound, parts))
+        return index
+
+    def find(self, name: str, given_id: str) -> Record:
+        parts = _parts(name)
+        if not parts:
+            raise LookupError("this row names no file")
+        # A former path has a negative id, and counts only if no present one fits as well.
+        fits = {
+            (str(abs(sound)) == given_id, _shared_folders(own, parts), sound > 0, abs(sound))
+            for sound, own in self._by_name.get(parts[-1], ())
+        }
+        closest = max(fits, default=())[:-1]
+        best = {fit[-1] for fit in fits if fit[:-1] == closest}
+        if len(best) != 1:
+            raise LookupError(
+                f"{len(best)} sounds have this name; give more of its path"
+                if best
+                else "it is not in the library"
+            )
+        return self._records[best.pop()]
+
+
+def _shared_folders(one: list[str], other: list[str]) -> int:
+    """Counting up from the file."""
+    return len(list(takewhile(bool, map(str.__eq__, one[-2::-1], other[-2::-1]))))
+
+
+def _parts(path: str) -> list[str]:
+    plain = " ".join(unicodedata.normalize("NFC", path).casefold().split())
+    return [part for part in re.split(r"[/\\](?!udc)", plain) if part not in ("", ".")]

@@ -1,0 +1,174 @@
+"""The library's file: a connection for each thread, transactions, migrations and backups."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from act_core.errors import LibraryError, cause_of
+from act_core.library import schema
+from act_core.storage import staged
+
+BUSY_S = 30
+_CAUSES = {
+    "SQLITE_FULL": "the disk is full. Nothing finished is lost: free some space, and go on",
+    "SQLITE_IOERR": "it could not be read or written; the disk may be full. Nothing finished is lost",
+    "SQLITE_BUSY": "another program is keeping it locked",
+    "SQLITE_NOTADB": "this is not a library, or it is damaged. It was left as it is",
+    "SQLITE_CORRUPT": "it is damaged. It was left as it is: restore a backup",
+}
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local, self._connections = threading.local(), list[sqlite3.Connection]()
+        try:
+            with explained(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._migrate()
+        except LibraryError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._local = threading.local()
+        while self._connections:
+            self._connections.pop().close()
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with explained(self.path):
+            return self._connection.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first row's first column, or None."""
+        return next((row[0] for row in self.rows(sql, *values)), None)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """All of it is kept, or none. A durable one outlasts a power cut. An inner one joins the outer."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        self.rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            with suppress(sqlite3.Error):
+                self._connection.rollback()
+
+    def back_up(self, target: Path) -> None:
+        """One file, whole and consistent, whoever is writing meanwhile."""
+        if target.exists() and (target.samefile(self.path) or not schema.is_library(target)):
+            raise LibraryError(f"{target}: this is not an earlier backup, and will not be overwritten")
+        with explained(target), staged(target) as partial, closing(sqlite3.connect(partial)) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+
+    def back_up_beside(self, reason: str) -> Path:
+        target = _beside(self.path, reason)
+        self.back_up(target)
+        return target
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            with explained(self.path):
+                made = sqlite3.connect(self.path, BUSY_S, isolation_level=None, check_same_thread=False)
+                self._connections.append(made)
+                made.row_factory = sqlite3.Row
+                self._local.connection = made
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    def _migrate(self) -> None:
+        version = _version(self._connection, self.path)
+        if not version:  # before WAL begins, so that the file itself says what it is
+            self.rows(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        self.rows("PRAGMA journal_mode = WAL")
+        if version == len(schema.MIGRATIONS):
+            return
+        if version:
+            self.back_up_beside(f"version-{version}")
+        with self.transaction():
+            for script in schema.MIGRATIONS[
+                self.value("PRAGMA user_version") :
+            ]:  # another may have been first
+                for statement in script.split(";\n"):
+                    self.rows(statement)
+            self.rows(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+
+
+def restore(path: Path, backup: Path) -> Path | None:
+    """Put a backup in a library's place, even a damaged one's. Gives where what was there is now kept."""
+    with explained(backup), closing(_read_only(backup)) as source:
+        if not _version(source, backup) or source.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+            raise LibraryError(f"{backup}: this is not a whole library, so nothing was restored")
+        with explained(path):
+            if path.exists() and path.samefile(backup):
+                raise LibraryError(f"{backup}: this is the library itself")
+            kept = _set_aside(path) if path.exists() else None
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(path, BUSY_S)) as target:
+                source.backup(target)
+    Database(path).close()
+    return kept
+
+
+def _set_aside(path: Path) -> Path:
+    kept = _beside(path, "before-restore")
+    try:
+        with (
+            closing(_read_only(path)) as current,
+            staged(kept) as partial,
+            closing(sqlite3.connect(partial)) as copy,
+        ):
+            current.backup(copy)
+    except sqlite3.DatabaseError as error:
+        if _code(error) not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            raise
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{path}{suffix}").rename(f"{kept}{suffix}")
+    return kept
+
+
+def _beside(path: Path, reason: str) -> Path:
+    return path.with_name(f"{path.stem}-{reason}-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    path.stat()
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty database."""
+    application, version, tables = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != schema.APPLICATION_ID:
+        raise LibraryError(f"{path}: this is another program's database. It was left as it is")
+    if version > len(schema.MIGRATIONS):
+        raise LibraryError(
+            f"{path}: this library needs a newer ACT Captioner (its format is version {version})"
+        )
+    return int(version)
+
+
+def _code(error: Exception) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise LibraryError(f"{path}: {_CAUSES.get(_code(error)) or cause_of(error)}") from error

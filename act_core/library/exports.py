@@ -1,0 +1,136 @@
+"""A library's records as one file, as a file each in a folder, or as sidecars."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from act_core import exports
+from act_core.errors import CaptionerError, LibraryError
+from act_core.exports import csv_row, encoding_of, save_text
+from act_core.library import archives
+from act_core.library.archives import Entry
+from act_core.library.corrections import fields_of, revision_of
+from act_core.library.files import digest_of
+from act_core.library.naming import suggested_name
+from act_core.library.record import Record
+from act_core.library.records import Records
+from act_core.options import EXPORTS, TIMED_EXPORTS
+from act_core.timeline import Timeline
+
+COLUMNS = (
+    *(
+        "path",
+        "caption",
+        "tags",
+        "reviewed",
+        "duration",
+        "uncertain",
+        "confidence",
+        "ucs_category",
+        "ucs_name",
+    ),
+    *("caption_by", "model", "captioned_at", "state", "error", "id", "revision"),
+)
+
+
+def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
+    """What `caption --format json` prints, and what the library adds to it."""
+    heard = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
+    return heard | {
+        **({"error": record.error} if record.error else {}),
+        "id": record.id,
+        "state": record.state,
+        "presence": record.presence,
+        "keywords": list(record.tags),
+        "reviewed": record.reviewed,
+        "caption_by": record.caption_by,
+        "settings": record.settings,
+        "captioned_at": record.captioned_at,
+        "ucs": record.category and {**vars(record.category), "name": suggested_name(record)},
+    }
+
+
+class Exports:
+    def __init__(self, records: Records) -> None:
+        self._records, self._database = records, records.database
+
+    def render(self, ids: Sequence[int], format_name: str, *, single: bool = False) -> Iterator[str]:
+        if format_name not in EXPORTS:
+            raise LibraryError(f"format must be one of {', '.join(EXPORTS)}, not {format_name}")
+        if format_name in TIMED_EXPORTS and len(ids) > 1:
+            raise LibraryError(f"{format_name} is for one recording each: name a folder, or ask for sidecars")
+        records = self._records.each(ids)
+        entries: Iterable[Entry] = ((record, self._records.timeline(record)) for record in records)
+        match format_name:
+            case "csv":
+                return _csv(records)
+            case "dcase":
+                return _dcase(records)
+            case "json":
+                return (json.dumps(to_dict(*entry)) + "\n" for entry in entries)
+            case "pbcore":
+                return archives.pbcore(entries, single=single)
+            case "dublin-core":
+                return archives.dublin_core(entries, single=single)
+        return exports.render((timeline for _, timeline in entries if timeline), format_name)
+
+    def save(self, ids: Sequence[int], format_name: str, output: Path) -> Iterator[str | None]:
+        """Gives, for each file written, None or why it was not. A folder gets a file for each recording."""
+        if output.is_dir() or (format_name in TIMED_EXPORTS and len(ids) > 1 and not output.suffix):
+            yield from self.save_each(ids, format_name, output)
+        else:
+            save_text(self.render(ids, format_name), output, encoding=encoding_of(format_name))
+            yield None
+
+    def save_each(self, ids: Sequence[int], format_name: str, folder: Path | None) -> Iterator[str | None]:
+        """With no folder, beside each recording. Only a file that is as we left it is ever replaced."""
+        used, suffix = set[str](), EXPORTS.get(format_name, "")
+        for record in (record for record in self._records.each(ids) if record.caption):
+            audio, text = Path(record.path), "".join(self.render([record.id], format_name, single=True))
+            names = (audio.stem, audio.name, f"{audio.stem} ({record.id})")
+            choices = ((folder or audio.parent) / f"{name}{suffix}" for name in names)
+            target = next(path for path in choices if str(path).casefold() not in used)
+            used.add(str(target).casefold())
+            try:
+                self._save_ours(text, target, encoding_of(format_name), make_folder=folder is not None)
+            except LibraryError:
+                raise
+            except CaptionerError as error:
+                yield str(error)
+            else:
+                yield None
+
+    def _save_ours(self, text: str, target: Path, encoding: str, *, make_folder: bool) -> None:
+        digest, key = (
+            hashlib.sha256(text.encode(encoding, "backslashreplace")).digest(),
+            os.fsencode(target.absolute()),
+        )
+        ours = self._database.value("SELECT digest FROM sidecars WHERE path = ?", key)
+        if os.path.lexists(target) and digest_of(str(target)) not in {digest, ours or digest}:
+            raise CaptionerError(
+                f"{target}: someone else wrote or changed this file, so it was left as it is"
+            )
+        save_text([text], target, encoding=encoding, make_folder=make_folder)
+        with self._database.transaction(durable=False):
+            self._database.rows("INSERT OR REPLACE INTO sidecars VALUES (?, ?)", key, digest)
+
+
+def _csv(records: Iterable[Record]) -> Iterator[str]:
+    yield csv_row(*COLUMNS)
+    for record in records:
+        fields, category = fields_of(record), record.category
+        duration, confidence = ("" if n is None else f"{n:.3f}" for n in (record.duration, record.confidence))
+        yield csv_row(
+            *(record.path, *fields.values(), duration, "yes" if record.uncertain else "no", confidence),
+            *(category.cat_id if category else "", suggested_name(record) or ""),
+            *((record.caption_by or "a person") if record.caption else "", record.model, record.captioned_at),
+            *(record.state, record.error, str(record.id), revision_of(fields)),
+        )
+
+
+def _dcase(records: Iterable[Record]) -> Iterator[str]:
+    yield csv_row("file_name", "caption_predicted")
+    yield from (csv_row(record.name, record.caption) for record in records if record.caption)

@@ -1,0 +1,68 @@
+"""How the library tells one file from another, and where each is."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from act_core.library.record import Presence
+
+StrPath = str | os.PathLike[str]
+
+
+class Stamp(NamedTuple):
+    """It changes whenever the file does."""
+
+    size: int
+    modified_ns: int
+
+
+def canonical(path: StrPath) -> str:
+    """One spelling for each file. A link to a file keeps its own name."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+        return os.path.realpath(path)
+    return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
+
+
+def stamp_of(path: str | bytes) -> Stamp | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return Stamp(status.st_size, status.st_mtime_ns)
+
+
+def digest_of(path: str, checkpoint: Callable[[], object] = lambda: None) -> bytes | None:
+    if not os.path.isfile(path):  # noqa: PTH113 (a pipe would never end)
+        return None
+    digest = hashlib.sha256()
+    try:
+        with Path(path).open("rb") as file:
+            while block := file.read(1 << 22):
+                checkpoint()
+                digest.update(block)
+    except OSError:
+        return None
+    return digest.digest()
+
+
+def presence_of(path: str) -> Presence:
+    if os.path.lexists(path):
+        return Presence.HERE
+    return Presence.MISSING if is_mounted(os.path.dirname(path)) else Presence.OFFLINE  # noqa: PTH120
+
+
+def is_mounted(folder: str) -> bool:
+    """An unplugged drive leaves no folder, or an empty one."""
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is not None
+    except OSError:
+        return False
+
+
+def under(folder: str) -> tuple[bytes, bytes]:
+    """The range of stored paths that lie in a folder."""
+    prefix = os.fsencode(folder.rstrip(os.sep))
+    return prefix + os.sep.encode(), prefix + bytes([ord(os.sep) + 1])

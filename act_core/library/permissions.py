@@ -1,0 +1,49 @@
+"""Which folders' recordings may be changed. None may, until the user says so."""
+
+import os
+from pathlib import Path
+
+from act_core.library.database import Database
+from act_core.library.files import StrPath, canonical
+
+CHECKSUM_WARNING = (
+    "Writing into a file leaves its audio as it is, but changes the checksum of the whole file, "
+    "so a fixity record of it will no longer match."
+)
+RENAMING_WARNING = "Renaming a file breaks the links to it in DAW projects, and in other programs' libraries."
+READ_ONLY = "its folder is read-only"
+
+
+class Permissions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def set(self, folder: StrPath, writable: bool) -> None:
+        """For everything under it, but where a folder within says otherwise."""
+        with self._database.transaction():
+            self._database.rows(
+                "INSERT INTO folders (path, writable) VALUES (?1, ?2) "
+                "ON CONFLICT DO UPDATE SET writable = ?2",
+                *(os.fsencode(canonical(folder)), writable),
+            )
+
+    def of(self, path: StrPath) -> bool | None:
+        """For where a link leads. None if the user has not said."""
+        real = Path(os.path.realpath(path))
+        for folder in (real, *real.parents):
+            said = self._database.value("SELECT writable FROM folders WHERE path = ?", os.fsencode(folder))
+            if said is not None:
+                return bool(said)
+        return None
+
+    def allows(self, path: StrPath, *, this_once: bool = False) -> bool:
+        """Leave given `this_once` does not reach a folder that was made read-only on purpose."""
+        said = self.of(path)
+        return this_once if said is None else said
+
+    def folders(self) -> dict[str, bool | None]:
+        """Those that were added, or spoken of."""
+        paths = [
+            os.fsdecode(path) for (path,) in self._database.rows("SELECT path FROM folders ORDER BY path")
+        ]
+        return {path: self.of(path) for path in paths}

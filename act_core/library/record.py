@@ -1,0 +1,126 @@
+"""What the library knows of one recording, and a change that is proposed to one."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Any, Self
+
+from act_core.text import printable
+from act_core.timeline import Segment, Timeline
+from act_core.ucs import Category, suggest
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Presence(StrEnum):
+    HERE = "here"
+    OFFLINE = "offline"  # its folder has gone too, as when a drive is unplugged
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Own:
+    """What a person wrote or accepted, which no model replaces. None leaves a thing to the model."""
+
+    caption: str | None = None
+    caption_by: str | None = None  # the model, if the words are one's and the person only accepted them
+    tags: tuple[str, ...] | None = None
+    tags_by: str | None = None
+    segments: tuple[Segment, ...] | None = None
+    reviewed: bool = False
+
+    @property
+    def edited(self) -> bool:
+        wrote_tags = self.tags is not None and not self.tags_by
+        return bool(self.caption and not self.caption_by) or wrote_tags or self.segments is not None
+
+    def to_json(self) -> str:
+        return json.dumps({key: value for key, value in asdict(self).items() if value not in (None, False)})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = json.loads(text)
+        if "tags" in stored:
+            stored["tags"] = tuple(stored["tags"])
+        if "segments" in stored:
+            stored["segments"] = tuple(Segment(**segment) for segment in stored["segments"])
+        return cls(**stored)
+
+
+@dataclass(frozen=True)
+class Record:
+    id: int
+    path: str
+    state: State
+    presence: Presence
+    error: str
+    size: int
+    own: Own
+    duration: float | None = None
+    confidence: float | None = None
+    uncertain: bool = False  # never once a person has reviewed it
+    warned: bool = False
+    model: str = ""
+    model_caption: str = ""
+    model_tags: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict, compare=False)
+    captioned_at: str = ""
+
+    @property
+    def name(self) -> str:
+        return printable(PurePath(self.path).name or self.path)
+
+    @property
+    def caption(self) -> str:
+        return self.own.caption or self.model_caption
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.model_tags if self.own.tags is None else self.own.tags
+
+    @property
+    def reviewed(self) -> bool:
+        return self.own.reviewed
+
+    @property
+    def caption_by(self) -> str | None:
+        """The model that wrote the caption, or None if a person did."""
+        return self.own.caption_by if self.own.caption else self.model
+
+    @property
+    def tags_by(self) -> str | None:
+        return self.model if self.own.tags is None else self.own.tags_by
+
+    @property
+    def category(self) -> Category | None:
+        return suggest(self.tags)
+
+    def corrected(self, timeline: Timeline) -> Timeline:
+        """The model's timeline with the person's words in it."""
+        segments = timeline.segments
+        if self.own.segments is not None:
+            segments = self.own.segments
+        elif len(segments) == 1:
+            segments = (replace(segments[0], caption=self.caption),)
+        return replace(
+            timeline, path=self.path, caption=self.caption, uncertain=self.uncertain, segments=segments
+        )
+
+
+@dataclass(frozen=True)
+class Change:
+    """A line of a preview."""
+
+    id: int | None  # the record's
+    path: str
+    field: str
+    old: str | None = None
+    new: str | None = None
+    skipped: str = ""  # why it will not be made
+    is_error: bool = False  # whether that is a fault, rather than a rule at work

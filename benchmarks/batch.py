@@ -1,0 +1,54 @@
+"""A batch against the model alone: python -m benchmarks.batch CORPUS [--rows N] [--clips N]."""
+
+import argparse
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from act_core import Captioner, Library
+from act_training.data.corpus import read_clips
+from benchmarks.library import fill
+from benchmarks.reporting import report
+
+ROUNDS = 8
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--rows", type=int, default=100_000, help="that the library holds beforehand")
+    parser.add_argument("--clips", type=int, default=400)
+    arguments = parser.parse_args()
+    clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.source == "esc50"][
+        : arguments.clips
+    ]
+    captioner, alone_s, batch_s, peaks = Captioner("builtin"), 0.0, 0.0, []
+    with tempfile.TemporaryDirectory() as home, Library(Path(home, "library.db")) as library:
+        fill(library, arguments.rows)
+        library.database.rows("UPDATE embeddings SET model = 'made up'")
+        captioner.caption(clips[0].path)
+        for paths in (
+            [clip.path for clip in clips[turn::ROUNDS]] for turn in range(ROUNDS)
+        ):  # in turns, to be fair
+            started = time.perf_counter()
+            for path in paths:
+                captioner.caption(path)
+            between = time.perf_counter()
+            library.caption(captioner, library.add(*paths).ids)
+            alone_s, batch_s = alone_s + between - started, batch_s + time.perf_counter() - between
+            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        print(f"A batch takes {batch_s / alone_s:.2f} times as long as the model alone")
+        print(f"Peak memory at the end is {peaks[-1] / peaks[0]:.2f} times that after the first round")
+        kinds = {library.ids_at(clip.path)[0]: clip.source_label for clip in clips}
+        alike = (
+            np.mean([kinds[other.id] == kind for other in library.like(sound, 3)])
+            for sound, kind in kinds.items()
+        )
+        report("Of the three sounds most like one, the same kind", map(float, alike))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+import soundfile
+from gestures import drag, drop
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDrag
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+from shelves import DOG, fill, named, record_tone
+
+from act_app.window.inspector.segment_dialog import SegmentDialog
+from act_app.window.library.dialog import Dialog
+from act_app.window.library.preview import PreviewDialog
+from act_core.metadata.rewrite import read_metadata
+
+Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+@pytest.fixture
+def page(library, window):
+    return window.sounds
+
+
+@pytest.fixture
+def dragged(monkeypatch):
+    files = []
+
+    def carry(drag, actions):
+        assert actions == Qt.DropAction.CopyAction, "after a move, the recording would be gone"
+        files.extend(url.toLocalFile() for url in drag.mimeData().urls())
+
+    monkeypatch.setattr(QDrag, "exec", carry)
+    return files
+
+
+def press(key, modifiers=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(QApplication.focusWidget(), key, modifiers)
+
+
+def type_(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+
+
+def cells(page, column):
+    model = page.table.model()
+    return [model.index(row, column).data() for row in range(model.rowCount())]
+
+
+def pull(widget, start):
+    QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(widget, start + QPoint(40, 0))
+    QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=start)
+
+
+def test_a_review_needs_only_the_keyboard(page, library, until):
+    press(Key.Key_R, CTRL | SHIFT)
+    until(lambda: cells(page, 0) == ["Café_Take01.wav", "storm.wav", "dog.wav"])
+    assert page.inspector.record.name == "Café_Take01.wav"
+    press(Key.Key_1)
+    press(Key.Key_Down)
+    press(Key.Key_Return)
+    press(Key.Key_F2)
+    type_(" 2 times")
+    press(Key.Key_Return)
+    press(Key.Key_F3)
+    type_("; Rex")
+    press(Key.Key_Return)
+    assert cells(page, 1) == ["A cat meows twice", "Rain falls", "A dog barks 2 times"]
+    assert (cells(page, 3), named(library, "dog.wav").tags) == (
+        ["Accepted", "Accepted", "Edited"],
+        ("Bark", "Rex"),
+    )
+    for _ in range(2):
+        press(Key.Key_Z, CTRL)
+    until(lambda: page.inspector.editor.toPlainText() == "A dog barks")
+    assert page.inspector.review.tags.text() == "Bark"
+
+
+def test_search_follows_the_typing_and_jumps_to_the_moment(page, until):
+    press(Key.Key_F, CTRL)
+    type_("sire")
+    until(lambda: cells(page, 0) == ["storm.wav"])
+    assert page.inspector.player.position_s == 15
+    type_('n ("zz')
+    until(lambda: not cells(page, 0))
+    assert page.search.box.text() == 'siren ("zz'
+
+
+def test_the_window_follows_another_program_and_the_drive(page, library, drive, until):
+    fill(library, record_tone(drive / "puppy.wav", DOG + 9))
+    until(lambda: cells(page, 3) == ["Done", "Unsure", "Done", "Done"])
+    page.find_similar()
+    until(lambda: cells(page, 0)[:2] == ["dog.wav", "puppy.wav"])
+    away = drive.rename(drive.with_name("away"))
+    until(lambda: set(cells(page, 3)) == {"Offline"})
+    assert "Nothing is lost" in page.inspector.note.text()
+    away.rename(drive)
+    until(lambda: "Offline" not in cells(page, 3))
+
+
+def test_many_are_edited_at_once(page, window, library):
+    page.table.selectAll()
+    window.upkeep.edit_many()
+    dialog = window.findChild(Dialog)
+    dialog.findChildren(QLineEdit)[1].setText("reel 7")
+    dialog.accept()
+    assert len(library.ids("tag:reel")) == 3
+
+
+def test_a_segment_is_retimed_by_its_edge_and_reworded(page, library, until):
+    page.table.choose_row(2)
+    plots, storm = page.inspector.plots, named(library, "storm.wav").id
+    until(lambda: plots.tracks.whole and plots.duration_s == 25)
+    drag(plots.tracks, 15, 18, row=2)
+    rain, siren = library.timeline(storm).segments
+    assert rain.end == siren.start == pytest.approx(18, abs=0.2)
+    page.inspector.edit_segment(20)
+    dialog = page.findChild(SegmentDialog)
+    dialog.caption.setText("An ambulance")
+    dialog.accept()
+    assert [block.text for block in plots.tracks.captions.blocks] == ["Rain falls", "An ambulance"]
+
+
+def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
+    pull(page.table.viewport(), QPoint(20, 20))
+    until(lambda: page.inspector.plots.tracks.whole)
+    drag(page.inspector.plots.tracks, 0.25, 0.75)
+    pull(page.inspector.region.handle, QPoint(5, 5))
+    first, last = (round(8_000 * time_s) for time_s in page.inspector.plots.region)
+    assert dragged[0] == str(drive / "dog.wav")
+    assert np.array_equal(soundfile.read(dragged[1])[0], soundfile.read(dragged[0])[0][first:last])
+
+
+def test_nothing_is_written_until_the_folder_is_allowed(page, window, drive, until):
+    window.delivery.embed()
+    dialog = window.findChild(PreviewDialog)
+    until(lambda: dialog.model.changes and not dialog.task.busy)
+    assert ("checksum" in dialog.warning.text(), dialog.go.isEnabled()) == (True, False)
+    dialog.allow.setChecked(True)
+    dialog.go.click()
+    until(lambda: window.notices.messages == ["Changed: 1 sound."])
+    assert read_metadata(str(drive / "dog.wav")).fields["INFO ICMT"] == "A dog barks"
+    assert not read_metadata(str(drive / "storm.wav")).fields
+
+
+def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(page, window, tmp_path, until):
+    (table := tmp_path / "fixes.csv").write_text("file,caption\ndog.wav,A vixen screams\n")
+    drop(window, table)
+    dialog = window.findChild(PreviewDialog)
+    until(dialog.go.isEnabled)
+    assert cells(page, 1)[0] == "A dog barks"
+    dialog.go.click()
+    until(lambda: cells(page, 1)[0] == "A vixen screams")
+    window.train_on_corrections()
+    until(lambda: [lesson.caption for lesson in window.train.examples.lessons] == ["a vixen screams"])
+
+
+def test_a_damaged_library_is_left_alone_and_the_window_still_works(home, open_window):
+    (home / "library.db").write_bytes(b"damaged" * 999)
+    window = open_window()
+    assert "damaged" in window.notices.messages[0]
+    assert (window.sounds.welcome.isVisible(), (home / "library.db").read_bytes()) == (True, b"damaged" * 999)

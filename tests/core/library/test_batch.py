@@ -1,0 +1,177 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from shelves import CAT, DOG, RAIN, PitchCaptioner, fill, named, record_tone
+
+from act_core import Library, LibraryError
+from act_core.library import schema
+
+
+def edit(library, name, caption="Rex at the gate"):
+    library.edits.edit([named(library, name).id], caption=caption)
+
+
+def test_a_second_run_hears_only_what_is_new_or_changed(library, drive):
+    record_tone(drive / "new.wav", DOG, 2)
+    record_tone(drive / "dog.wav", CAT)
+    os.utime(drive / "storm.wav", (1, 1))
+    assert sorted(fill(library, drive)) == ["dog.wav", "new.wav"]
+    assert (named(library, "dog.wav").caption, fill(library)) == ("A cat meows", [])
+
+
+def test_a_result_records_its_model_and_another_never_overwrites_a_person(library):
+    edit(library, "dog.wav")
+    library.edits.edit([named(library, "storm.wav").id], reviewed=True)
+    library.caption(PitchCaptioner("newer", " softly"), again=True, beam_size=5)
+    dog, cat, storm = library.search()
+    assert [dog.caption, cat.caption, storm.caption] == [
+        "Rex at the gate",
+        "A cat meows softly",
+        "Rain falls",
+    ]
+    assert [dog.caption_by, cat.caption_by, storm.caption_by] == [None, "newer", "pitch"]
+    assert (dog.model, dog.settings["beam_size"]) == ("newer", 5)
+
+
+@pytest.mark.parametrize("how", ["file", "folder", "another disk"])
+def test_a_moved_file_keeps_its_edits_and_is_not_heard_again(library, drive, how):
+    edit(library, "dog.wav")
+    if how == "file":
+        (drive / "dog.wav").rename(drive / "pets/rex.wav")
+    elif how == "folder":
+        drive = drive.rename(drive.with_name("renamed"))
+    else:
+        shutil.copytree(drive, drive.with_name("copy"), copy_function=shutil.copyfile)
+        shutil.rmtree(drive)
+        drive = drive.with_name("copy")
+    assert fill(library, drive) == []
+    [rex] = library.search("rex")
+    assert (Path(rex.path).exists(), rex.presence, len(library.ids())) == (True, "here", 3)
+
+
+def test_renumbered_takes_keep_their_own_edits(library, tmp_path):
+    takes = [record_tone(tmp_path / f"takes/{n}.wav", pitch) for n, pitch in enumerate([DOG, CAT, RAIN])]
+    for n, take in enumerate(takes):
+        os.utime(take, (n, n))
+    fill(library, tmp_path / "takes")
+    for n in range(3):
+        edit(library, f"{n}.wav", f"take {n}")
+    takes[1].replace(takes[0])
+    takes[2].replace(takes[1])
+    assert fill(library, tmp_path / "takes") == []
+    assert [(named(library, f"{n}.wav").caption, named(library, f"{n}.wav").presence) for n in range(3)] == [
+        *[("take 1", "here"), ("take 2", "here"), ("take 0", "missing")]
+    ]
+
+
+def test_an_unplugged_drive_is_offline_and_loses_nothing_even_to_its_backup(library, drive):
+    edit(library, "dog.wav")
+    backup = shutil.copytree(drive, drive.with_name("backup"))
+    away = drive.rename(drive.with_name("away"))
+    assert (fill(library), {record.presence for record in library.search()}) == ([], {"offline"})
+    fill(library, backup)
+    away.rename(drive)
+    fill(library, drive)
+    assert {record.path for record in library.search("rex")} == {
+        str(drive / "dog.wav"),
+        str(backup / "dog.wav"),
+    }
+
+
+def test_a_drive_that_goes_in_mid_batch_leaves_its_sounds_waiting(library, tmp_path):
+    library.add(record_tone(tmp_path / "usb/a.wav", DOG, 3))
+    (tmp_path / "usb").rename(tmp_path / "away")
+    assert library.caption(PitchCaptioner()).failed == 0
+    (tmp_path / "away").rename(tmp_path / "usb")
+    assert fill(library) == ["a.wav"]
+
+
+def test_a_bad_file_fails_with_its_cause_and_the_rest_go_on(library, drive):
+    (drive / "a.wav").write_text("notes")
+    record_tone(drive / "b\udce9.wav", DOG, 2)
+    assert len(fill(library, drive)) == 2
+    [failed] = library.search("state:failed")
+    assert failed.error.startswith(f"{drive / 'a.wav'}: it is not audio")
+    assert named(library, "b\ufffd.wav").path == str(drive / "b\udce9.wav")
+    assert fill(library, drive) == []
+
+
+def test_a_removed_sound_stays_out_until_it_is_added_and_then_has_its_edits(library, drive):
+    edit(library, "dog.wav")
+    library.remove(library.ids("rex"))
+    assert (fill(library), library.ids("rex")) == ([], [])
+    assert (fill(library, drive / "dog.wav"), len(library.ids("rex"))) == ([], 1)
+
+
+def test_killed_in_mid_batch_it_resumes(library, tmp_path):
+    for n in range(6):
+        record_tone(tmp_path / f"more/{n}.wav", DOG + n)
+    code = (
+        "import os, sys, shelves, act_core; library = act_core.Library(); library.add(sys.argv[1]);"
+        "library.caption(shelves.PitchCaptioner(), report=lambda _, tally: tally.done == 4 and os._exit(9))"
+    )
+    run = subprocess.run([sys.executable, "-c", code, tmp_path / "more"], cwd=Path(__file__).parents[2])
+    assert (run.returncode, fill(library, tmp_path / "more")) == (9, ["4.wav", "5.wav"])
+
+
+def test_a_full_disk_stops_the_batch_and_loses_nothing(library, tmp_path):
+    library.add(*(record_tone(tmp_path / f"more/{n}.wav", DOG + n) for n in range(40)))
+    library.database.rows(f"PRAGMA max_page_count = {library.database.value('PRAGMA page_count') + 2}")
+    with pytest.raises(LibraryError, match="disk is full"):
+        library.caption(first := PitchCaptioner())
+    library.database.rows("PRAGMA max_page_count = 1000000")
+    assert len(first.heard) - 1 + len(fill(library)) == 40
+
+
+def test_two_users_of_one_library_share_the_work(library, tmp_path):
+    library.add(*(record_tone(tmp_path / f"more/{n}.wav", DOG + n) for n in range(4)))
+    with Library() as other:
+        turns = library.queue.turns(library.queue.waiting())
+        mine = next(turns)
+        assert next(other.queue.turns(other.queue.waiting())) == mine + 1
+        assert next(turns) == mine + 2
+
+
+def test_a_backup_is_restored_even_over_a_damaged_library(library, tmp_path):
+    edit(library, "dog.wav")
+    library.back_up(tmp_path / "backup.db")
+    edit(library, "dog.wav", "later")
+    with Library(Library.restore(tmp_path / "backup.db")) as kept:
+        assert (named(library, "dog.wav").caption, named(kept, "dog.wav").caption) == (
+            "Rex at the gate",
+            "later",
+        )
+    library.close()
+    library.path.write_bytes(b"damaged" * 999)
+    with pytest.raises(LibraryError, match="damaged"):
+        Library()
+    assert Library.restore(tmp_path / "backup.db").read_bytes() == b"damaged" * 999
+    assert named(library, "dog.wav").caption == "Rex at the gate"
+
+
+def test_nothing_but_a_backup_is_overwritten_or_restored(library, drive, tmp_path):
+    sqlite3.connect(tmp_path / "other.db").executescript("CREATE TABLE theirs (a)").close()
+    for file in (drive / "dog.wav", tmp_path / "other.db"):
+        before = file.read_bytes()
+        for attempt in (library.back_up, Library.restore, Library):
+            with pytest.raises(LibraryError, match=file.name):
+                attempt(file)
+        assert file.read_bytes() == before
+
+
+def test_a_migration_is_preceded_by_a_backup_and_an_older_app_refuses_the_result(library, monkeypatch):
+    library.close()
+    with monkeypatch.context() as later:
+        later.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE sounds ADD rating"])
+        with Library() as migrated:
+            assert len(migrated.database.rows("SELECT rating FROM sounds")) == 3
+    [backup] = library.path.parent.glob("library-version-*.db")
+    with Library(backup) as old:
+        assert len(old.ids("dog")) == 1
+    with pytest.raises(LibraryError, match="newer ACT Captioner"):
+        Library()
