@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
 from act_app.window.worker import CaptionWorker, Job
-from act_core import Library, LibraryError
+from act_core import CaptionerError, Library, LibraryError
 from act_core.exports import Result
 from act_core.library.batch import Tally
 from act_core.library.files import is_mounted
@@ -144,6 +144,9 @@ class Session(QObject):
                 changed = self.unstored_edits[0][0]()
             except LibraryError as error:
                 return error
+            except CaptionerError as error:  # it never could be stored, and must not hold up the rest
+                changed = []
+                self.noticed.emit(str(error))
             del self.unstored_edits[0]
             self.changed.emit(changed[0] if len(changed) == 1 else None)
         return None

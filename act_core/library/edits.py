@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from act_core.classes import find_class
-from act_core.errors import LibraryError
+from act_core.errors import CaptionerError
 from act_core.library.record import Own, Record
 from act_core.library.records import Records
 from act_core.text import one_line
 from act_core.timeline import Segment
+
+SLACK_S = 0.2  # decoders differ by this much on where a file ends
 
 Revision = Callable[[Record], Own]
 
@@ -148,8 +150,8 @@ def _checked(segments: Sequence[Segment], record: Record) -> tuple[Segment, ...]
     )
     free_from = 0.0
     for segment in ordered:
-        if not free_from - 1e-6 <= segment.start < segment.end <= (record.duration or math.inf) + 1e-3:
-            raise LibraryError(
+        if not free_from - 1e-6 <= segment.start < segment.end <= (record.duration or math.inf) + SLACK_S:
+            raise CaptionerError(
                 f"{record.path}: the segment from {segment.start:g} to {segment.end:g} s overlaps another, "
                 "ends before it begins, or lies outside the recording"
             )

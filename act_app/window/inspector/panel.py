@@ -128,6 +128,7 @@ class Inspector(QFrame):
         if sound != (self.record and self.record.id):
             self.commit()
             self.editor.clearFocus()
+            self.editor.show_caption("")  # and with it the last sound's undo history
             self.record, self._path = None if sound is None else self._library.records[sound], None
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:

@@ -11,6 +11,7 @@ from shelves import DOG, fill, named, record_tone
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.library.dialog import Dialog
 from act_app.window.library.preview import PreviewDialog
+from act_core import Segment
 from act_core.metadata.rewrite import read_metadata
 
 Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -119,6 +120,13 @@ def test_a_segment_is_retimed_by_its_edge_and_reworded(page, library, until):
     dialog.caption.setText("An ambulance")
     dialog.accept()
     assert [block.text for block in plots.tracks.captions.blocks] == ["Rain falls", "An ambulance"]
+
+
+def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, library):
+    page.inspector.plots.retimed.emit([Segment(0, 99, "Too long", 1)])
+    page.inspector.editor.committed.emit("Rex")
+    assert "outside the recording" in window.notices.messages[0]
+    assert (len(library.ids("rex")), window.session.unstored_edits) == (1, [])
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):

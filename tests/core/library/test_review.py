@@ -3,7 +3,7 @@ import csv
 import pytest
 from shelves import DOG, fill, named, record_tone
 
-from act_core import LibraryError, Segment
+from act_core import CaptionerError, Segment
 from act_core.library.edits import split_tags, with_segment
 from act_training.data.examples import find_examples
 from act_training.schema import Source
@@ -46,7 +46,7 @@ def test_segments_are_retimed_with_their_neighbours_and_never_overlap(library):
         (17, 25),
     ]
     assert library.finder.moment(library.records[storm], "thunder") == 3
-    with pytest.raises(LibraryError, match="overlaps"):
+    with pytest.raises(CaptionerError, match="overlaps"):
         library.edits.edit([storm], segments=[rain, Segment(14, 20, "x", 1)])
 
 
