@@ -56,10 +56,8 @@ class Engine:
             for index, (logits, embedding) in zip(
                 group, self._batched(self._tag, [*group.values()]), strict=True
             ):
-                scores, track = (
-                    tagger.scores(logits),
-                    tagger.track(logits, level.audible_steps(waves[index], step)),
-                )
+                scores = tagger.scores(logits)
+                track = tagger.track(logits, scores, level.audible_steps(waves[index], step))
                 hearings[index] = Hearing(scores.numpy(), track.numpy(), logits.numpy(), embedding.numpy())
         return hearings
 

@@ -49,13 +49,14 @@ class SndfileStream(Stream):
             self._file.read(min(1 << 16, frames - start), dtype="int16")
 
 
+def open_container(file: BinaryIO) -> av.container.InputContainer:
+    """With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL."""
+    return av.open(file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="replace")
+
+
 class FfmpegStream(Stream):
     def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
-        # With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL.
-        options = {"protocol_whitelist": "none"}
-        self._container = cleanup.enter_context(
-            av.open(file, "r", container_options=options, metadata_errors="replace")
-        )
+        self._container = cleanup.enter_context(open_container(file))
         stream = self._container.streams.best("audio")
         if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
             raise ValueError("it has no sound track that can be decoded")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from act_core.errors import AudioError
 from act_core.library.files import digest_of, presence_of, stamp_of
 from act_core.library.record import Presence, Record, State
-from act_core.library.records import Records
+from act_core.library.records import AMONG, Records
 from act_core.options import Options
 from act_core.text import printable
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from act_core.captioner import Captioner
 
 CLAIMED_S = 600  # a sound that another process took up this lately is left until last
-_AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
 @dataclass
@@ -59,13 +58,13 @@ class Queue:
         return ids if among is None else sorted(set(ids).intersection(among))
 
     def bytes_of(self, ids: list[int]) -> int:
-        return int(self._database.value(f"SELECT total(size) FROM sounds WHERE {_AMONG}", json.dumps(ids)))
+        return int(self._database.value(f"SELECT total(size) FROM sounds WHERE {AMONG}", json.dumps(ids)))
 
     def again(self, ids: Iterable[int], *, only: Iterable[State] = State) -> None:
         """Make them wait, if their state is one of `only`. Their results stand until there are new ones."""
         with self._database.transaction():
             self._database.rows(
-                f"UPDATE sounds SET state = 'waiting', error = '', claimed_at = 0 WHERE {_AMONG} "
+                f"UPDATE sounds SET state = 'waiting', error = '', claimed_at = 0 WHERE {AMONG} "
                 "AND state IN (SELECT value FROM json_each(?))",
                 *(json.dumps(list(ids)), json.dumps(list(only))),
             )

@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from act_core.errors import LibraryError
-from act_core.exports import csv_row, save_text
+from act_core.exports import csv_row, encoding_of, save_text
 from act_core.library.edits import Edits, split_tags, with_review, with_tags
 from act_core.library.record import Change, Own, Record
 from act_core.library.records import Records
@@ -84,7 +84,7 @@ class Corrections:
         if not written:
             raise LibraryError("there are no corrected captions to learn from")
         rows = (csv_row(record.path, record.caption) for record in written)
-        save_text([csv_row("path", "caption"), *rows], Path(table), encoding="utf-8-sig")
+        save_text([csv_row("path", "caption"), *rows], Path(table), encoding=encoding_of("csv"))
         return len(written)
 
     def _changes(self, record: Record, row: Row) -> Iterator[Change]:

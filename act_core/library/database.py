@@ -70,11 +70,6 @@ class Database:
             self._connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
-    def back_up_beside(self, reason: str) -> Path:
-        target = _beside(self.path, reason)
-        self.back_up(target)
-        return target
-
     @property
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
@@ -94,7 +89,7 @@ class Database:
         if version == len(schema.MIGRATIONS):
             return
         if version:
-            self.back_up_beside(f"version-{version}")
+            self.back_up(_beside(self.path, f"version-{version}"))
         with self.transaction():
             for script in schema.MIGRATIONS[
                 self.value("PRAGMA user_version") :

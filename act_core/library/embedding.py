@@ -14,6 +14,8 @@ from act_core.metadata.rewrite import obstacle, read_metadata, rewrite
 from act_core.text import one_line
 from act_core.ucs import fx_name
 
+Written = list[tuple[int, str, str | None, str | None]]  # job, field, old text and new, the earliest first
+
 OTHERS = "it holds someone else's text"
 
 
@@ -32,12 +34,13 @@ class Embedding:
     def plan_undo(self, ids: Iterable[int]) -> Iterator[Change]:
         """Each file's last writing, where its fields still hold it."""
         for record in self._records.each(ids):
+            written = self._written(record.id)
             try:
-                fields = read_metadata(record.path).fields if self._written(record.id) else {}
+                fields = read_metadata(record.path).fields if written else {}
             except MetadataError as error:
                 yield _refusal(record, str(error))
                 continue
-            for field, (old, new) in self._last_writing(record.id, fields).items():
+            for field, (old, new) in _last_writing(written, fields).items():
                 skipped = "" if fields.get(field) == new else "someone has changed it since"
                 yield Change(record.id, record.path, field, fields.get(field), old, skipped)
 
@@ -73,12 +76,13 @@ class Embedding:
         for _, field, old, _ in written:  # what we no longer have to say gives way to what was there first
             wanted.setdefault(field, old)
         fitted = file.fit(Description(one_line(record.caption), keywords, category, fx_name(record.caption)))
+        hindrance = obstacle(record.path)
         for field, new in (wanted | fitted).items():
             old = file.fields.get(field)
             ours = any((name, text) == (field, old) for _, name, _, text in written)
             if old != new and (field in fitted or ours):
                 free = replace or ours or not (old or "").strip()
-                blocked = obstacle(record.path) if free else None
+                blocked = hindrance if free else None
                 yield Change(
                     record.id,
                     record.path,
@@ -89,19 +93,11 @@ class Embedding:
                     bool(blocked),
                 )
 
-    def _written(self, sound: int) -> list[tuple[int, str, str | None, str | None]]:
+    def _written(self, sound: int) -> Written:
         query = "SELECT job, field, old, new FROM writes WHERE sound = ? AND NOT undone ORDER BY job"
         return [
             (job, field, *map(json.loads, texts)) for job, field, *texts in self._database.rows(query, sound)
         ]
-
-    def _last_writing(self, sound: int, fields: dict[str, str]) -> dict[str, tuple[str | None, str | None]]:
-        """The last that the file shows: one is recorded before it is made, and may not have been."""
-        for _, rows in groupby(reversed(self._written(sound)), key=lambda row: row[0]):
-            writing = {field: (old, new) for _, field, old, new in rows}
-            if any(fields.get(field) == new for field, (_, new) in writing.items()):
-                return writing
-        return {}
 
     def _write(self, record: Record, changes: list[Change], undoing: bool, this_once: bool) -> None:
         if not self._permissions.allows(record.path, this_once=this_once):
@@ -138,6 +134,15 @@ class Embedding:
                     "WHERE sound = ?1 AND NOT undone AND field = ?2 AND new = ?3)",
                     *(record.id, changes[0].field, json.dumps(changes[0].old)),
                 )
+
+
+def _last_writing(written: Written, fields: dict[str, str]) -> dict[str, tuple[str | None, str | None]]:
+    """The last that the file shows: one is recorded before it is made, and may not have been."""
+    for _, rows in groupby(reversed(written), key=lambda row: row[0]):
+        writing = {field: (old, new) for _, field, old, new in rows}
+        if any(fields.get(field) == new for field, (_, new) in writing.items()):
+            return writing
+    return {}
 
 
 def _refusal(record: Record, reason: str) -> Change:

@@ -17,7 +17,7 @@ from act_core.library.files import StrPath, canonical, under
 from act_core.library.naming import Naming
 from act_core.library.permissions import Permissions
 from act_core.library.record import Record, State
-from act_core.library.records import Records
+from act_core.library.records import AMONG, Records
 from act_core.library.scanning import Scan, Scanner
 from act_core.library.search import Search
 from act_core.options import Options, Style
@@ -67,8 +67,7 @@ class Library:
     def remove(self, ids: Iterable[int]) -> None:
         """From the library only. The files stay, and so do their edits, for when they are added again."""
         with self.database.transaction():
-            query = "UPDATE sounds SET removed = 1 WHERE id IN (SELECT value FROM json_each(?))"
-            self.database.rows(query, json.dumps(list(ids)))
+            self.database.rows(f"UPDATE sounds SET removed = 1 WHERE {AMONG}", json.dumps(list(ids)))
 
     def caption(
         self,
@@ -99,13 +98,11 @@ class Library:
 
     def ids_at(self, path: StrPath) -> list[int]:
         """A file's, or those under a folder."""
+        path = canonical(path)
         query = (
             "SELECT id FROM sounds WHERE NOT removed AND (path = ? OR (path > ? AND path < ?)) ORDER BY id"
         )
-        return [
-            sound
-            for (sound,) in self.database.rows(query, os.fsencode(canonical(path)), *under(canonical(path)))
-        ]
+        return [sound for (sound,) in self.database.rows(query, os.fsencode(path), *under(path))]
 
     def search(self, query: str = "", *, order: str = "added") -> Iterator[Record]:
         return self.records.each(self.ids(query, order=order))

@@ -17,6 +17,7 @@ from act_core.text import one_line, printable
 from act_core.timeline import Timeline
 
 PAGE = 200
+AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
 _SELECT = """
     SELECT id, path, state, presence, error, size, own, duration, confidence, uncertain,
         model, results.caption, tags, warned, settings, captioned_at
@@ -37,9 +38,7 @@ class Records:
         """In their order, a page at a time, so that any number fit in memory."""
         remaining = iter(ids)
         while page := list(islice(remaining, PAGE)):
-            rows = self.database.rows(
-                f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))", json.dumps(page)
-            )
+            rows = self.database.rows(f"{_SELECT} WHERE {AMONG}", json.dumps(page))
             found = {row["id"]: row for row in rows}
             yield from (_record(found[sound]) for sound in page if sound in found)
 
@@ -49,31 +48,18 @@ class Records:
         return record.corrected(timelines.from_json(stored)) if stored else None
 
     def store(self, sound: int, timeline: Timeline, settings: Mapping[str, Any]) -> None:
-        facts = (
-            timeline.model,
-            timeline.caption,
-            json.dumps(timelines.tags_of(timeline)),
-            bool(timeline.warnings),
-        )
+        model, tags = printable(timeline.model), json.dumps(timelines.tags_of(timeline))
         when = datetime.now(UTC).isoformat(timespec="seconds")
         with self.database.transaction():
             self.database.rows(
                 "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(
-                    sound,
-                    printable(facts[0]),
-                    *facts[1:],
-                    json.dumps(settings),
-                    when,
-                    timelines.to_json(timeline),
-                ),
+                *(sound, model, timeline.caption, tags, bool(timeline.warnings)),
+                *(json.dumps(settings), when, timelines.to_json(timeline)),
             )
             self.database.rows("DELETE FROM embeddings WHERE sound = ?", sound)
             if timeline.embedding is not None:
                 vector = timeline.embedding.astype("<f2").tobytes()
-                self.database.rows(
-                    "INSERT INTO embeddings VALUES (?, ?, ?)", sound, printable(timeline.model), vector
-                )
+                self.database.rows("INSERT INTO embeddings VALUES (?, ?, ?)", sound, model, vector)
             confidence = timeline.tags[0].score if timeline.tags else None
             self.update(sound, state=State.DONE, error="", duration=timeline.duration, confidence=confidence)
             self.index(sound)

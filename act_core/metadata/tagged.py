@@ -12,6 +12,7 @@ import av
 import mutagen
 from mutagen import aiff, flac, id3, mp3, mp4, oggflac, oggopus, oggvorbis
 
+from act_core.audio.decoders import open_container
 from act_core.metadata.fields import Changes, Description
 
 SEVERAL = "\0"  # between the values of a field that has more than one
@@ -87,12 +88,7 @@ class TaggedFile:
 
     def checksum(self) -> bytes:
         digest = hashlib.sha256(self._id3v1())
-        options = {"protocol_whitelist": "none"}  # a playlist is never followed
-        with (
-            _as_value_errors(),
-            self._path.open("rb") as file,
-            av.open(file, "r", container_options=options, metadata_errors="replace") as container,
-        ):
+        with _as_value_errors(), self._path.open("rb") as file, open_container(file) as container:
             streams = [s for s in container.streams if not s.disposition & s.disposition.attached_pic]
             for packet in container.demux(streams):
                 digest.update(bytes(packet))

@@ -58,7 +58,7 @@ class Tagger(nn.Module, ABC):
         """One clip's probabilities, [classes]."""
         return logits[0].sigmoid()
 
-    def track(self, logits: Tensor, audible: NDArray[np.bool_]) -> Tensor:
+    def track(self, logits: Tensor, scores: Tensor, audible: NDArray[np.bool_]) -> Tensor:
         """One clip's probabilities over time, [steps, classes]. Each class peaks at its clip score.
 
         Scores of single moments are good for timing only, so the clip's score says how likely a sound is.
@@ -69,7 +69,7 @@ class Tagger(nn.Module, ABC):
         moments = functional.pad(moments, (0, steps - moments.shape[1]), mode="replicate") * torch.from_numpy(
             audible
         )
-        return (moments / moments.amax(1, keepdim=True).clamp(min=1e-12)).T * self.scores(logits)
+        return (moments / moments.amax(1, keepdim=True).clamp(min=1e-12)).T * scores
 
 
 class ActTagger(Tagger):

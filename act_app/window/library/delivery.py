@@ -56,7 +56,7 @@ class Delivery:
         dialog.begin(
             lambda: partial(embedding.plan, scope.ids, replace=replace.isChecked()),
             embedding.apply,
-            warning=lambda: CHECKSUM_WARNING,
+            warning=CHECKSUM_WARNING,
         )
 
     def undo_embedding(self) -> None:
@@ -67,7 +67,7 @@ class Delivery:
         dialog.begin(
             lambda: partial(embedding.plan_undo, scope.ids),
             partial(embedding.apply, undoing=True),
-            warning=lambda: CHECKSUM_WARNING,
+            warning=CHECKSUM_WARNING,
         )
 
     def ask_to_copy(self) -> None:
@@ -93,7 +93,7 @@ class Delivery:
                 naming.plan, scope.ids, copy_to=copy_to, creator=creator.text(), source=source.text()
             ),
             naming.apply,
-            warning=lambda: "" if copy_to else RENAMING_WARNING,
+            warning="" if copy_to else RENAMING_WARNING,
         )
 
     def undo_naming(self) -> None:

@@ -76,7 +76,7 @@ class PreviewDialog(Dialog):
         self.task.failed.connect(lambda message: self.summary.say(message, "error"))
         self.task.busy_changed.connect(self._enable)
 
-    def begin(self, plan: Callable[[], Plan], apply: Apply, *, warning: Callable[[], str] = str) -> None:
+    def begin(self, plan: Callable[[], Plan], apply: Apply, *, warning: str = "") -> None:
         """`plan` reads the dialog's choices, and gives the work. A `warning` asks for leave."""
         self._make_plan, self._apply, self._warning = plan, apply, warning
         view = QTableView(showGrid=False, wordWrap=False)
@@ -115,7 +115,7 @@ class PreviewDialog(Dialog):
         super().done(result)
 
     def _plan(self) -> None:
-        plan, needs_leave = self._make_plan(), bool(self._warning())
+        plan, needs_leave = self._make_plan(), bool(self._warning)
         self._show(([], []))
         self.summary.say("Looking…", "muted")
 
@@ -134,7 +134,7 @@ class PreviewDialog(Dialog):
         files, left = len({c.path for c in changes if not c.skipped}), sum(bool(c.skipped) for c in changes)
         summary = f"This will change {count_of(files, 'sound')}." if files else "There is nothing to change."
         self.summary.say(summary + (f" Left alone: {left:,}." if left else ""), "")
-        self.warning.say(self._warning())
+        self.warning.say(self._warning)
         where = (
             f"“{shown(self._locked[0].name)}”"
             if len(self._locked) == 1
