@@ -16,6 +16,10 @@ def load_captioner(settings: Settings) -> tuple["Captioner", list[str]]:
 
     model, device = settings.model, settings.device
     notices: list[str] = []
+    if settings.speech_model and not settings.options.speech:
+        notices.append(
+            f"Spoken words are off, since {settings.speech_model} is not installed. Choose it in Settings to fetch it."
+        )
     while True:
         try:
             return Captioner(model, device=device), notices

@@ -1,26 +1,32 @@
 """The front door: a file or an array in, a Timeline out."""
 
 import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from act_core.audio.prefetch import Opened, in_groups
 from act_core.audio.source import open_array, open_file
-from act_core.audio.stream import Stream
-from act_core.devices import choose_placement
+from act_core.devices import choose_placement, settle_precision
 from act_core.engine import Engine
 from act_core.errors import AudioError
 from act_core.events import find_events
 from act_core.evidence import Passage, Scores
-from act_core.listening import Listening, Progress
+from act_core.listening import Heard, Progress, Recording, listen
 from act_core.options import Options, Style
+from act_core.speech.dictation import TAGGING_SHARE, Dictation
 from act_core.store.catalogue import find_model
 from act_core.store.folder import load_model
-from act_core.timeline import SILENCE, Tag, Timeline
+from act_core.store.whispers import find_whisper
+from act_core.timeline import SILENCE, Alternative, Failure, Result, Speech, Tag, Timeline
 
 EMBEDDING_WIDTH = 256
+
+FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 
 
 class Captioner:
@@ -31,7 +37,9 @@ class Captioner:
     ) -> None:
         placement = choose_placement(device, precision)
         self.name, folder = find_model(model)
-        self.engine = Engine(load_model(folder), placement)
+        network = load_model(folder)
+        self.engine = Engine(network, settle_precision(placement, precision, network.config))
+        self._dictation = Dictation(self.engine, precision)
 
     def caption(
         self,
@@ -44,21 +52,105 @@ class Captioner:
         max_words: int = Options.max_words,
         top_tags: int = Options.top_tags,
         style: Style = Options.style,
+        speech: bool = False,
+        speech_model: str | os.PathLike[str] | None = None,
+        language: str | None = None,
+        translate: bool = False,
         progress: Progress | None = None,
     ) -> Timeline:
         """Caption a file, or an array of samples at `rate_hz`, or the part of either between two times.
 
         `progress` is called with the seconds heard and the seconds in all (or None). Raising from it cancels.
         """
-        options = Options(beam_size, max_words, top_tags, style)
+        speech_model = None if speech_model is None else os.fspath(speech_model)
+        options = Options(beam_size, max_words, top_tags, style, speech, speech_model, language, translate)
         if start_s < 0:
             raise AudioError(f"start_s cannot be negative, and is {start_s}")
+        recording = partial(Recording, progress=progress or (lambda *_: None), start_s=start_s, end_s=end_s)
         if isinstance(audio, str | os.PathLike):
             with open_file(audio) as stream:
-                return self._caption(stream, os.fspath(audio), start_s, end_s, options, progress)
-        if rate_hz is None:
+                [result] = self._caption([recording(stream, os.fspath(audio))], options)
+        elif rate_hz is None:
             raise AudioError("an array needs its sample rate: pass rate_hz")
-        return self._caption(open_array(audio, rate_hz), None, start_s, end_s, options, progress)
+        else:
+            [result] = self._caption([recording(open_array(audio, rate_hz), None)], options)
+        if isinstance(result, Failure):
+            raise AudioError(result.error)
+        return result
+
+    def caption_each(
+        self, paths: Iterable[str], options: Options, progress: FileProgress = lambda *_: None
+    ) -> Generator[Result, None, None]:
+        """In order, in shared batches. A child process decodes them, so none can bring the others down."""
+        most = 1 if options.speech else self.engine.batch_size
+        with closing(in_groups(paths, self.engine.model.tagger.rate_hz, most)) as groups:
+            for group in groups:
+                yield from self._caption_group(group, options, progress)
+
+    def _caption_group(self, group: list[Opened], options: Options, progress: FileProgress) -> list[Result]:
+        recordings = [
+            Recording(stream, path, partial(progress, path))
+            for path, stream in group
+            if not isinstance(stream, AudioError)
+        ]
+        try:
+            results = iter(list(self._caption(recordings, options)))
+        except AudioError as error:  # only a long file is still being read, and it is alone
+            return [Failure(group[0][0], str(error))]
+        return [
+            Failure(path, str(one)) if isinstance(one, AudioError) else next(results) for path, one in group
+        ]
+
+    def _caption(self, recordings: Sequence[Recording], options: Options) -> Iterator[Result]:
+        if options.speech:
+            find_whisper(
+                options.speech_model
+            )  # so that its lack is told at once, whatever the recording holds
+        notices = len(self.engine.notices)
+        tagged = [_slowed(recording) for recording in recordings] if options.speech else recordings
+        found = listen(tagged, self.engine, options)
+        rivals = iter(self.engine.rivals([heard.whole for heard in found if heard], options))
+        for recording, heard in zip(recordings, found, strict=True):
+            yield (
+                self._timeline(recording, heard, next(rivals), options, notices)
+                if heard
+                else _empty(recording)
+            )
+
+    def _timeline(
+        self, recording: Recording, heard: Heard, rivals: list[Alternative], options: Options, notices: int
+    ) -> Timeline:
+        whole, (best, *others), start_s = heard.whole, heard.captions, recording.start_s
+        ranked = sorted([*others, *rivals], key=lambda other: other.score)
+        distinct = {other.caption: other for other in ranked if other.caption != best.caption}
+        others = sorted(distinct.values(), key=lambda other: -other.score)[: options.beam_size - 1]
+        events = find_events(
+            whole.track, self.engine.model.classes, start_s=start_s, end_s=start_s + heard.duration_s
+        )
+        segments, speech = heard.segments, list[Speech]()
+        if options.speech:
+            segments, speech = self._dictation.take(recording, heard, options)
+        warnings = [*recording.stream.warnings, *self.engine.notices[notices:]]
+        if not self.engine.model.writer.vocabulary.can_write(options.style):
+            warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")
+        return Timeline(
+            path=recording.path,
+            duration=heard.duration_s,
+            model=self.name,
+            caption=best.caption,
+            uncertain=whole.uncertain,
+            alternatives=tuple(others),
+            tags=self.tags(whole, options.top_tags),
+            segments=tuple(segments),
+            events=tuple(events),
+            speech=tuple(speech),
+            attention=tuple(
+                replace(w, start=start_s + w.start)
+                for w in self.engine.attend(whole, best.caption, options.style)
+            ),
+            warnings=tuple(warnings),
+            embedding=None if whole.embedding is None else _shortened(whole.embedding),
+        )
 
     def tags(self, passage: Passage, count: int) -> tuple[Tag, ...]:
         classes = self.engine.model.classes
@@ -70,50 +162,20 @@ class Captioner:
         best = np.argsort(-scores, kind="stable")[:count]
         return tuple(Tag(classes[index].label, classes[index].mid, float(scores[index])) for index in best)
 
-    def _caption(
-        self,
-        stream: Stream,
-        path: str | None,
-        start_s: float,
-        end_s: float | None,
-        options: Options,
-        progress: Progress | None,
-    ) -> Timeline:
-        notices = len(self.engine.notices)
-        heard = Listening(self.engine, options, stream, progress or (lambda *_: None)).run(start_s, end_s)
-        if heard is None:
-            cause = (
-                "no audio could be decoded from it" if stream.warnings else "it is empty: it has no samples"
-            )
-            region = "that part of it has no samples" if start_s or end_s is not None else None
-            raise AudioError(f"{path or 'the array'}: {region or cause}")
-        whole, (best, *others) = heard.whole, heard.captions
-        rivals = sorted([*others, *self.engine.rivals(whole, options)], key=lambda other: other.score)
-        distinct = {other.caption: other for other in rivals if other.caption != best.caption}
-        others = sorted(distinct.values(), key=lambda other: -other.score)[: options.beam_size - 1]
-        events = find_events(
-            whole.track, self.engine.model.classes, start_s=start_s, end_s=start_s + heard.duration_s
-        )
-        warnings = [*stream.warnings, *self.engine.notices[notices:]]
-        if not self.engine.model.writer.vocabulary.can_write(options.style):
-            warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")
-        return Timeline(
-            path=path,
-            duration=heard.duration_s,
-            model=self.name,
-            caption=best.caption,
-            uncertain=whole.uncertain,
-            alternatives=tuple(others),
-            tags=self.tags(whole, options.top_tags),
-            segments=tuple(heard.segments),
-            events=tuple(events),
-            attention=tuple(
-                replace(w, start=start_s + w.start)
-                for w in self.engine.attend(whole, best.caption, options.style)
-            ),
-            warnings=tuple(warnings),
-            embedding=None if whole.embedding is None else _shortened(whole.embedding),
-        )
+
+def _slowed(recording: Recording) -> Recording:
+    """Tagging is only the start of the work, when speech is transcribed too."""
+    return replace(
+        recording, progress=lambda heard_s, all_s: recording.progress(TAGGING_SHARE * heard_s, all_s)
+    )
+
+
+def _empty(recording: Recording) -> Failure:
+    cause = (
+        "no audio could be decoded from it" if recording.stream.warnings else "it is empty: it has no samples"
+    )
+    region = "that part of it has no samples" if recording.start_s or recording.end_s is not None else None
+    return Failure(recording.path or "", f"{recording.path or 'the array'}: {region or cause}")
 
 
 def _shortened(embedding: Scores) -> Scores:

@@ -2,11 +2,13 @@
 
 import platform
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
 from act_core.errors import DeviceError
+from act_core.models import int8
+from act_core.models.config import BUILTIN_TAGGER, ModelConfig
 from act_core.options import DEVICES, PRECISIONS
 
 
@@ -26,6 +28,9 @@ def choose_placement(device: str = "auto", precision: str = "auto") -> Placement
         raise DeviceError(
             f"the device is one of {', '.join(DEVICES)}; the precision, of {', '.join(PRECISIONS)}"
         )
+    if precision == "int8" and (device not in ("auto", "cpu") or not int8.is_available()):
+        raise DeviceError("int8 needs an x86 CPU, and a PyTorch with oneDNN")
+    device = "cpu" if precision == "int8" else device
     gpu_precision = "float16" if precision == "auto" else precision
     obstacle = "the CPU was chosen"
     if device != "cpu":
@@ -37,6 +42,12 @@ def choose_placement(device: str = "auto", precision: str = "auto") -> Placement
             raise DeviceError(f"{device} cannot be used: {problem}")
         obstacle = problem
     return on_cpu(obstacle, "float32" if precision == "auto" else precision)
+
+
+def settle_precision(placement: Placement, asked: str, config: ModelConfig) -> Placement:
+    """`auto` is int8 for the built-in tagger, the only one whose accuracy in it has been measured."""
+    checked = asked == "auto" and placement.device == "cpu" and config.tagger == BUILTIN_TAGGER
+    return replace(placement, precision="int8") if checked and int8.is_available() else placement
 
 
 def on_cpu(why_not_gpu: str, precision: str = "float32") -> Placement:

@@ -1,8 +1,9 @@
 """Runs a model on a device: windows to hearings, and passages to captions. Files and live mode share it."""
 
 import math
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from threading import RLock
@@ -14,16 +15,21 @@ from torch import Tensor
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
+from act_core.cores import keep_freed_memory, share_out
 from act_core.devices import Placement, is_out_of_memory, on_cpu
 from act_core.evidence import Hearing, Passage, Scores
+from act_core.models import int8
 from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.model import Model
 from act_core.models.taggers import Tagging
 from act_core.options import Options, Style
-from act_core.selection import Selector, track_of
+from act_core.selection import Choice, Selector, track_of
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
 from act_core.writing import write
+
+CPU_BATCH, GPU_BATCH = 16, 64
+CORE_BATCH = 2  # windows in one pass on one core
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,12 +38,15 @@ Result = TypeVar("Result")
 class Engine:
     def __init__(self, model: Model, placement: Placement) -> None:
         self.model, self.placement = model.eval(), placement
-        self.batch_size = 4 if placement.device == "cpu" else 32
+        self.batch_size = CPU_BATCH if placement.device == "cpu" else GPU_BATCH
+        keep_freed_memory()
         self.notices: list[str] = []  # what the user should be told of falling back
         self._lock = RLock()  # falling back moves the model, so one batch runs at a time
         self._taught = sum(model.config.taught)
         self._selector = Selector(model.classes, taught=self._taught)
         self._placed_on: str | None = None
+        if placement.precision == "int8":
+            int8.quantise(model.tagger)
 
     def hear(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[Hearing]:
         """Tag windows at the tagger's rate. Only equal lengths share a batch, so none affects another."""
@@ -52,13 +61,10 @@ class Engine:
                     level.normalise(wave, max_gain_db=max_gain_db) if tagger.normalises_level else wave
                 )
                 by_length[len(padded)][index] = padded
-        for group in by_length.values():
-            for index, (logits, embedding) in zip(
-                group, self._batched(self._tag, [*group.values()]), strict=True
-            ):
-                scores = tagger.scores(logits)
-                track = tagger.track(logits, scores, level.audible_steps(waves[index], step))
-                hearings[index] = Hearing(scores.numpy(), track.numpy(), logits.numpy(), embedding.numpy())
+        for index, (logits, embedding) in self._tag_each(list(by_length.values())).items():
+            scores = tagger.scores(logits)
+            track = tagger.track(logits, scores, level.audible_steps(waves[index], step))
+            hearings[index] = Hearing(scores.numpy(), track.numpy(), logits.numpy(), embedding.numpy())
         return hearings
 
     def describe(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
@@ -68,20 +74,15 @@ class Engine:
         silence = SILENCE.lower() if options.style == "label" else SILENCE
         return [[Alternative(silence, 1.0)] if p.logits is None else next(captions) for p in passages]
 
-    def rivals(self, passage: Passage, options: Options) -> list[Alternative]:
-        """Captions of other things that it may be. The beams of one search differ only in their wording."""
-        if passage.logits is None or self.model.writer.config.bridge != "tag":
-            return []
-        choices = list(islice(self._selector.rivals(passage.scores), options.beam_size))
-        if len(choices) < 2 and not passage.uncertain:
-            return []
-        sounds, greedy = (
-            [[Sound(one.class_index, one.score)] for one in choices],
-            replace(options, beam_size=1),
-        )
-        found = self._batched(lambda batch: self._write(self._memory((), batch), batch, greedy), sounds)
+    def rivals(self, passages: Sequence[Passage], options: Options) -> list[list[Alternative]]:
+        """Captions of other things that each may be. The beams of one search differ only in their wording."""
+        choices = [self._rival_choices(passage, options) for passage in passages]
+        sounds = [[Sound(one.class_index, one.score)] for own in choices for one in own]
+        greedy = replace(options, beam_size=1)
+        found = iter(self._batched(lambda batch: self._write(self._memory((), batch), batch, greedy), sounds))
         return [
-            replace(best, score=best.score * one.score) for one, [best] in zip(choices, found, strict=True)
+            [replace(best, score=best.score * one.score) for one, [best] in zip(own, found, strict=False)]
+            for own in choices
         ]
 
     def attend(self, passage: Passage, caption: str, style: Style = "sentence") -> tuple[WordAttention, ...]:
@@ -106,11 +107,34 @@ class Engine:
             WordAttention(word, first * STEP_S, row) for word, row in named if word not in FUNCTION_WORDS
         )
 
+    def _rival_choices(self, passage: Passage, options: Options) -> list[Choice]:
+        if passage.logits is None or self.model.writer.config.bridge != "tag" or options.beam_size == 1:
+            return []
+        choices = list(islice(self._selector.rivals(passage.scores), options.beam_size))
+        return choices if len(choices) > 1 or passage.uncertain else []
+
+    def _tag_each(self, groups: list[dict[int, Samples]]) -> dict[int, tuple[Tensor, Tensor]]:
+        """On the CPU each core takes windows of its own, which is faster than all sharing each window."""
+
+        def tag(group: dict[int, Samples]) -> dict[int, tuple[Tensor, Tensor]]:
+            return dict(zip(group, self._batched(self._tag, [*group.values()]), strict=True))
+
+        if self.placement.device != "cpu":
+            return dict(ChainMap(*map(tag, groups)))
+        size = min(CORE_BATCH, max(1, sum(map(len, groups)) // torch.get_num_threads()))
+        shares = [
+            dict([*group.items()][at : at + size]) for group in groups for at in range(0, len(group), size)
+        ]
+        shares.sort(key=lambda share: -sum(map(len, share.values())))
+        return dict(ChainMap(*share_out(tag, shares)))
+
     def _tag(self, waves: Sequence[Samples]) -> list[tuple[Tensor, Tensor]]:
         device, precision = self.placement.device, self.placement.precision
-        log_mel = self.model.tagger.front_end(torch.from_numpy(np.stack(waves)).to(device))
+        batch = torch.from_numpy(np.stack(waves))
+        batch = batch.pin_memory().to(device, non_blocking=True) if device == "cuda" else batch.to(device)
+        log_mel = self.model.tagger.front_end(batch)
         tagging: Tagging | None = None
-        if precision != "float32":
+        if precision in ("float16", "bfloat16"):
             with torch.autocast(device, getattr(torch, precision)):
                 tagging = self.model.tagger(log_mel)
         if tagging is None or not tagging.logits.isfinite().all():  # half precision can overflow
@@ -157,7 +181,7 @@ class Engine:
         """Out of GPU memory means half the batch, and at last the CPU."""
         results: list[Result] = []
         while batch := items[len(results) :][: self.batch_size]:
-            with self._lock:
+            with nullcontext() if self._placed_on == "cpu" else self._lock:
                 try:
                     self._place()
                     with torch.inference_mode():
@@ -178,5 +202,5 @@ class Engine:
             self.batch_size = failed_size // 2
             self.notices.append(f"the GPU ran out of memory, so the batch size is now {self.batch_size}")
         else:
-            self.placement, self.batch_size = on_cpu("the GPU ran out of memory"), 4
+            self.placement, self.batch_size = on_cpu("the GPU ran out of memory"), CPU_BATCH
             self.notices.append("the GPU ran out of memory, so the CPU took over")

@@ -1,35 +1,18 @@
 """Results as text, JSON Lines, CSV, subtitles and Audacity's labels."""
 
 import csv
-import html
 import io
 import json
-import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 
 from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError, cause_of
 from act_core.library.schema import is_library
 from act_core.storage import staged
-from act_core.timeline import Timeline, is_silence
-
-CUE_COLUMNS, CUE_LINES = 42, 2
-CUE_SECONDS = (1.33, 6.0)
-
-
-@dataclass(frozen=True)
-class Failure:
-    path: str
-    error: str
-
-    def to_dict(self) -> dict[str, str]:
-        return {"path": self.path, "error": self.error}
-
-
-Result = Timeline | Failure
+from act_core.subtitles import to_srt, to_vtt
+from act_core.timeline import Failure, Result, Segment, Timeline
 
 
 def render(results: Iterable[Result], format_name: str) -> Iterator[str]:
@@ -87,8 +70,8 @@ def _timelines(results: Iterable[Result]) -> Iterator[Timeline]:
 def _text(results: Iterable[Result]) -> Iterator[str]:
     for timeline in _timelines(results):
         yield f"{timeline.path}: {timeline.caption}{' (uncertain)' if timeline.uncertain else ''}\n"
-        for segment in timeline.segments if len(timeline.segments) > 1 else ():
-            yield f"  {clock(segment.start)}-{clock(segment.end)}  {segment.caption}\n"
+        for start, end, text in _in_order(timeline, timeline.segments if len(timeline.segments) > 1 else ()):
+            yield f"  {clock(start)}-{clock(end)}  {text}\n"
 
 
 def _json(results: Iterable[Result]) -> Iterator[str]:
@@ -98,16 +81,26 @@ def _json(results: Iterable[Result]) -> Iterator[str]:
 
 def _csv(results: Iterable[Result]) -> Iterator[str]:
     yield csv_row(
-        "path", "duration", "caption", "uncertain", "tags", "tag_scores", "model", "warnings", "error"
+        "path",
+        "duration",
+        "caption",
+        "uncertain",
+        "tags",
+        "tag_scores",
+        "model",
+        "warnings",
+        "error",
+        "speech",
     )
     for result in results:
         if isinstance(result, Failure):
-            yield csv_row(result.path, "", "", *[""] * 5, result.error)
+            yield csv_row(result.path, "", "", *[""] * 5, result.error, "")
         else:
             heard = [tag for tag in result.tags if tag.score > 0]
             tags = ("; ".join(tag.label for tag in heard), "; ".join(f"{tag.score:.3f}" for tag in heard))
             facts = (f"{result.duration:.3f}", result.caption, "yes" if result.uncertain else "no")
-            yield csv_row(result.path or "", *facts, *tags, result.model, "; ".join(result.warnings), "")
+            notes = ("; ".join(result.warnings), "", " ".join(line.text for line in result.speech))
+            yield csv_row(result.path or "", *facts, *tags, result.model, *notes)
 
 
 def csv_row(*cells: str) -> str:
@@ -120,41 +113,22 @@ def csv_row(*cells: str) -> str:
 
 
 def _srt(results: Iterable[Result]) -> Iterator[str]:
-    for number, (start, end, text) in enumerate(_cues(results), start=1):
-        # SRT has no escapes, so brackets that a player would take for markup become others.
-        plain = text.translate(str.maketrans("<>{}", "\u2039\u203a()"))
-        yield f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{plain}\n\n"
+    for timeline in _timelines(results):
+        yield from to_srt(timeline)
 
 
 def _vtt(results: Iterable[Result]) -> Iterator[str]:
     yield "WEBVTT\n\n"
-    for start, end, text in _cues(results):
-        yield f"{timestamp(start, '.')} --> {timestamp(end, '.')}\n{html.escape(text, quote=False)}\n\n"
+    for timeline in _timelines(results):
+        yield from to_vtt(timeline)
 
 
 def _audacity(results: Iterable[Result]) -> Iterator[str]:
     for timeline in _timelines(results):
-        for segment in timeline.segments:
-            yield f"{segment.start:.6f}\t{segment.end:.6f}\t{segment.caption}\n"
+        for start, end, text in _in_order(timeline, timeline.segments):
+            yield f"{start:.6f}\t{end:.6f}\t{text}\n"
 
 
-def _cues(results: Iterable[Result]) -> Iterator[tuple[float, float, str]]:
-    """A cue as each sound begins, and none while it merely continues. A long caption takes several."""
-    shortest, longest = CUE_SECONDS
-    for timeline in _timelines(results):
-        free_from = 0.0
-        for segment in timeline.segments:
-            if is_silence(segment.caption):
-                continue
-            lines = textwrap.wrap(segment.caption.lower(), CUE_COLUMNS - 2)
-            pages = ["\n".join(lines[first : first + CUE_LINES]) for first in range(0, len(lines), CUE_LINES)]
-            start = max(segment.start, free_from)
-            for left, page in zip(range(len(pages), 0, -1), pages, strict=True):
-                free_from = start + min(longest, max(shortest, (segment.end - start) / left))
-                yield start, free_from, f"[{page}]"
-                start = free_from
-
-
-def timestamp(seconds: float, point: str = ".") -> str:
-    whole, milliseconds = divmod(round(1000 * seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"
+def _in_order(timeline: Timeline, segments: Iterable[Segment]) -> list[tuple[float, float, str]]:
+    spoken = ((line.start, line.end, f'"{line.text}"') for line in timeline.speech)
+    return sorted([*((one.start, one.end, one.caption) for one in segments), *spoken], key=lambda row: row[0])

@@ -22,7 +22,14 @@ EXPORTS = {  # a library's formats, with their extensions
 TIMED_EXPORTS = ("srt", "vtt", "audacity")  # each is for one recording
 ORDERS = ("added", "name", "caption", "duration", "certainty")
 DEVICES = ("auto", "cpu", "cuda", "mps")
-PRECISIONS = ("auto", "float32", "float16", "bfloat16")
+PRECISIONS = ("auto", "float32", "float16", "bfloat16", "int8")
+LANGUAGES = tuple(
+    """
+    af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi hr ht hu
+    hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no oc pa pl ps pt
+    ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo zh
+    """.split()  # noqa: SIM905
+)
 LIMITS = {"beam_size": range(1, 17), "max_words": range(1, 101), "top_tags": range(100_000)}
 
 
@@ -32,8 +39,14 @@ class Options:
     max_words: int = 22
     top_tags: int = 10
     style: Style = "sentence"
+    speech: bool = False
+    speech_model: str | None = None  # None: the largest installed
+    language: str | None = None  # None: detected
+    translate: bool = False
 
     def __post_init__(self) -> None:
+        if self.language is not None and self.language not in LANGUAGES:
+            raise CaptionerError(f"language must be one of Whisper's codes, such as en, not {self.language}")
         if self.style not in STYLES:
             raise CaptionerError(f"style must be {' or '.join(STYLES)}, not {self.style}")
         for name, allowed in LIMITS.items():

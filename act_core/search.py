@@ -45,6 +45,8 @@ def beam_search(
     scores[:, 0] = 0
     ended = torch.zeros(clips * beams, dtype=torch.bool, device=device)
     first_rows = beams * torch.arange(clips, device=device)[:, None]
+    on_cuda = device.type == "cuda"
+    all_ended = torch.zeros((), dtype=torch.bool, pin_memory=on_cuda)
 
     for _ in range(search.max_words):
         log_probs = decoding.step(tokens[:, -1]).float().log_softmax(-1)
@@ -58,7 +60,8 @@ def beam_search(
         rows, chosen = (first_rows + best // words).flatten(), (best % words).flatten()
         tokens = torch.cat([tokens[rows], chosen[:, None]], dim=1)
         ended = chosen == search.end
-        if ended.all():
+        # On CUDA the flag arrives when it will, and the host never waits: a step too many changes nothing.
+        if all_ended.copy_(ended.all(), non_blocking=on_cuda):
             break
         decoding.follow(rows)
 

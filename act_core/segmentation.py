@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from act_core.audio.windows import Window
-from act_core.evidence import Hearing, Scores, likeness
+from act_core.evidence import Hearing, Scores
 
 CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
 MIN_SEGMENT_STEPS = 6
@@ -50,12 +51,20 @@ def find_changes(track: Scores, least: float) -> list[int]:
     """The steps of a track [steps, classes] at which what follows is most unlike what went before."""
     # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
     sounds = np.column_stack([track, 0.05 * ~track.any(1)]).astype(np.float32)
-    change = np.zeros(len(track))
-    for step in range(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1):
-        past, future = sounds[max(0, step - CONTEXT_STEPS) : step], sounds[step : step + CONTEXT_STEPS]
-        # The second term peaks at the very step of the change, where the first is often flat.
-        change[step] = 1 - likeness(past.mean(0), future.mean(0))
-        change[step] *= 1 + 0.2 * (1 - likeness(past[-2:].mean(0), future[:2].mean(0)))
+    sums = np.pad(sounds.cumsum(0, dtype=np.float64), ((1, 0), (0, 0)))
+    steps, change = np.arange(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1), np.zeros(len(track))
+
+    def unlikeness(reach: int) -> NDArray[np.float64]:
+        past, future = (
+            sums[steps] - sums[(steps - reach).clip(0)],
+            sums[(steps + reach).clip(0, len(track))] - sums[steps],
+        )
+        norms = np.linalg.norm(past, axis=1) * np.linalg.norm(future, axis=1)
+        found: NDArray[np.float64] = 1 - (past * future).sum(1) / norms.clip(1e-300)
+        return found
+
+    # The second term peaks at the very step of the change, where the first is often flat.
+    change[steps] = unlikeness(CONTEXT_STEPS) * (1 + 0.2 * unlikeness(2))
     return [
         step
         for step in map(int, np.flatnonzero(change >= least))

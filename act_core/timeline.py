@@ -1,5 +1,6 @@
 """The one result type: what was heard, and when."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,10 @@ FUNCTION_WORDS = frozenset(
 def is_silence(caption: str) -> bool:
     """In either style."""
     return caption.capitalize() == SILENCE
+
+
+def tells_of_speech(caption: str) -> bool:
+    return bool(re.search(r"\b(speak|speech|talk|convers|narrat|whisper|chatter|voice)", caption.lower()))
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,14 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Speech:
+    start: float
+    end: float
+    text: str
+    language: str  # that was spoken, even if the text is a translation
+
+
+@dataclass(frozen=True)
 class WordAttention:
     """Where the decoder listened for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
 
@@ -63,7 +76,7 @@ class WordAttention:
 
 @dataclass(frozen=True)
 class Timeline:
-    """A recording's caption, tags, segments and events. Times are seconds from the start of the file."""
+    """A recording's caption, tags, segments, events and speech. Times are seconds from the start of the file."""
 
     path: str | None
     duration: float
@@ -75,6 +88,7 @@ class Timeline:
     tags: tuple[Tag, ...] = ()
     segments: tuple[Segment, ...] = ()
     events: tuple[Event, ...] = ()
+    speech: tuple[Speech, ...] = ()
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     embedding: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
 
@@ -89,10 +103,21 @@ class Timeline:
             "warnings": list(self.warnings),
             **{
                 key: list(map(_rounded, getattr(self, key)))
-                for key in ("alternatives", "tags", "segments", "events")
+                for key in ("alternatives", "tags", "segments", "events", "speech")
             },
-            "speech": [],
         }
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    error: str
+
+    def to_dict(self) -> dict[str, str]:
+        return {"path": self.path, "error": self.error}
+
+
+Result = Timeline | Failure
 
 
 def _rounded(record: object) -> dict[str, Any]:

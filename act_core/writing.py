@@ -29,7 +29,8 @@ def write(
     search = Search(vocabulary.start_of(options.style), vocabulary.end, options.beam_size, options.max_words)
     if sounds:  # the paper's models get their authors' treatment: no constraint on the search
         faithful = _grounded(writer, sounds, options), _complete(writer, sounds, options)
-        search = replace(search, constraints=(*faithful, _whole(vocabulary), _no_echo(vocabulary)))
+        fluent = _whole(vocabulary, memory.tokens.device), _no_echo(vocabulary, memory.tokens.device)
+        search = replace(search, constraints=(*faithful, *fluent))
     decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
     found = beam_search(decoding, search, clips=clips, device=memory.tokens.device)
     return [_tidy(hypotheses, vocabulary, search.max_words) for hypotheses in found] if sounds else found
@@ -64,19 +65,20 @@ def _complete(writer: Writer, clips: Sequence[Sequence[Sound]], options: Options
     return constraint
 
 
-def _whole(vocabulary: Vocabulary) -> Constraint:
+def _whole(vocabulary: Vocabulary, device: torch.device) -> Constraint:
     """A caption is not empty, and does not end on "and" or "a". It may "pass by"."""
-    dangling = torch.tensor([*vocabulary.starts, *vocabulary.known(FUNCTION_WORDS - {"by", "in"})])
+    dangling = torch.zeros(len(vocabulary), dtype=torch.bool, device=device)
+    dangling[[*vocabulary.starts, *vocabulary.known(FUNCTION_WORDS - {"by", "in"})]] = True
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
-        log_probs[:, vocabulary.end].masked_fill_(torch.isin(tokens[:, -1], dangling.to(tokens)), -torch.inf)
+        log_probs[:, vocabulary.end].masked_fill_(dangling[tokens[:, -1]], -torch.inf)
 
     return constraint
 
 
-def _no_echo(vocabulary: Vocabulary) -> Constraint:
+def _no_echo(vocabulary: Vocabulary, device: torch.device) -> Constraint:
     """No pair of words comes twice, unless it ends as "and a" does."""
-    spared = vocabulary.known(FUNCTION_WORDS)
+    spared = torch.tensor(vocabulary.known(FUNCTION_WORDS), dtype=torch.long, device=device)
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
         kept = log_probs[:, spared]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner, Library
+from act_core.options import Options
 from act_training.data.corpus import read_clips
 from benchmarks.library import fill
 from benchmarks.reporting import report
@@ -34,8 +35,7 @@ def main() -> None:
             [clip.path for clip in clips[turn::ROUNDS]] for turn in range(ROUNDS)
         ):  # in turns, to be fair
             started = time.perf_counter()
-            for path in paths:
-                captioner.caption(path)
+            list(captioner.caption_each(map(str, paths), Options()))
             between = time.perf_counter()
             library.caption(captioner, library.add(*paths).ids)
             alone_s, batch_s = alone_s + between - started, batch_s + time.perf_counter() - between

@@ -1,6 +1,10 @@
-"""Figures with their intervals."""
+"""What the benchmarks share: timing, and figures with their intervals."""
 
-from collections.abc import Iterable
+import argparse
+import sys
+import timeit
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -12,3 +16,28 @@ def report(name: str, values: Iterable[float], form: str = ".1%") -> None:
             np.random.default_rng(0).choice(each, (2_000, len(each))).mean(1), [2.5, 97.5]
         )
         print(f"{name:52}{each.mean():{form}}  ({low:{form}} to {high:{form}}; n = {len(each)})", flush=True)
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The median, after a first run that is not counted."""
+    work()
+    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
+
+
+def spread(name: str, delays_s: Sequence[float], target_s: float) -> None:
+    median, most = np.percentile(delays_s, [50, 95])
+    share = np.mean(np.array(delays_s) < target_s)
+    print(
+        f"{name}: median {median:.2f} s; 95% under {most:.2f} s; {share:.0%} under {target_s:g} s (n = {len(delays_s)})",
+        flush=True,
+    )
+
+
+def run_parts(description: str | None, parts: Mapping[str, Callable[[Path], None]]) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        parts[name](arguments.corpus)
+        sys.stdout.flush()

@@ -38,6 +38,14 @@ def captioner():
 
 
 @pytest.fixture(scope="session")
+def exact():
+    """The built-in model in float32, whose weights can be saved and moved."""
+    from act_core import Captioner
+
+    return Captioner("builtin", device="cpu", precision="float32")
+
+
+@pytest.fixture(scope="session")
 def siren():
     """Four seconds at 44.1 kHz."""
     return soundfile.read(SAMPLES / "siren.ogg", dtype="float32", frames=4 * 44_100)[0]
@@ -128,3 +136,33 @@ def no_java(monkeypatch):
     monkeypatch.setattr(
         shutil, "which", lambda name, real=shutil.which: None if name == "java" else real(name)
     )
+
+
+@pytest.fixture(scope="session")
+def whisper(tmp_path_factory):
+    """The folder of whisper-base, fetched from the model hub as a user's would be."""
+    return _fetch_whisper("whisper-base", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def tiny_whisper(tmp_path_factory):
+    return _fetch_whisper("whisper-tiny", tmp_path_factory)
+
+
+def _fetch_whisper(name, tmp_path_factory):
+    from act_core import ModelError
+    from act_core.store.whispers import find_whisper
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ACT_CAPTIONER_HOME", str(tmp_path_factory.mktemp("whisper")))
+        try:
+            return str(find_whisper(name))
+        except ModelError as error:
+            if "could not be fetched" not in str(error):
+                raise
+            pytest.skip(f"the model hub cannot be reached: {error}")
+
+
+@pytest.fixture(scope="session")
+def knocking():
+    return soundfile.read(SAMPLES / "knocking.ogg", dtype="float32")[0]

@@ -8,7 +8,7 @@ import soundfile
 
 from act_core import AudioError, Segment, Timeline
 from act_core.audio.source import open_file
-from act_core.timeline import Alternative, Event, Tag
+from act_core.timeline import Alternative, Event, Failure, Tag
 
 SOUNDS = {  # by pitch: caption, tag, score
     300: ("A dog barks", "Bark", 0.9),
@@ -34,7 +34,14 @@ class PitchCaptioner:
     def __init__(self, name="pitch", suffix=""):
         self.name, self.suffix, self.heard = name, suffix, []
 
-    def caption(self, path, progress, **_):
+    def caption_each(self, paths, options, progress):
+        for path in paths:
+            try:
+                yield self.caption(path)
+            except AudioError as error:
+                yield Failure(path, str(error))
+
+    def caption(self, path):
         self.heard.append(Path(path).name)
         with open_file(path) as stream:
             wave = np.concatenate([*stream.blocks(), np.zeros((0, stream.channels))])[:, 0]

@@ -44,9 +44,9 @@ class SoundCard:
         closed = threading.Event()
 
         def deliver():
-            frames = np.arange(4_410)
-            while self.plugged_in and not closed.wait(0.02):
-                callback(np.repeat(self.room.take(frames, mode="wrap")[:, None], 2, axis=1))
+            frames, fine = np.arange(2_205), SimpleNamespace(input_overflow=False)
+            while self.plugged_in and not closed.wait(0.025):
+                callback(np.repeat(self.room.take(frames, mode="wrap")[:, None], 2, axis=1), 0, 0, fine)
                 frames += len(frames)
 
         return Stream(start=threading.Thread(target=deliver, daemon=True).start, close=closed.set)

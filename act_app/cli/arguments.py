@@ -9,10 +9,16 @@ from pathlib import Path
 from act_app import __version__
 from act_app.cli.flags import add_captioning, add_device, add_model_choices, whole_number
 from act_app.cli.library_arguments import add_library_commands
+from act_app.cli.live_arguments import add_alerts, add_live
 from act_core.options import FORMATS
+from act_core.store.catalogue import WHISPERS
+from act_core.store.whispers import whisper_name
 
 COMMANDS = (
     "caption",
+    "live",
+    "alerts",
+    "desktop",
     "batch",
     "search",
     "export",
@@ -28,20 +34,27 @@ _PLAIN = "\0"  # marks an argument that is no flag; no real argument can hold it
 
 def parse(argv: Sequence[str]) -> Namespace:
     if not argv or (argv[0] not in COMMANDS and _are_paths(argv)):
-        return Namespace(command="window", paths=list(argv))
+        return Namespace(command="window", paths=list(argv), listen=False)
+    if list(argv) == ["--listen"]:
+        return Namespace(command="window", paths=[], listen=True)
     parser = ArgumentParser(
         prog="act-captioner",
         description="Say in a sentence what a sound is. With no arguments, or only paths, the window opens.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument("--listen", action="store_true", help="open the window, and start listening")
     commands = parser.add_subparsers(dest="command", required=True)
     caption = commands.add_parser("caption", help="caption files and folders")
     _add_caption(caption)
+    add_live(commands.add_parser("live", help="caption a microphone as it happens, with alerts"))
+    add_alerts(commands.add_parser("alerts", help="list the sounds that it alerts to, and teach it more"))
     add_library_commands(commands.add_parser)
     _add_models(commands.add_parser("models", help="list, fetch, import, export and remove models"))
     _add_train(commands.add_parser("train", help="train or fine-tune a model by a recipe"))
     _add_evaluate(commands.add_parser("evaluate", help="score a model, or a file of predictions"))
     commands.add_parser("doctor", help="say what this machine can do, and what it lacks")
+    desktop = commands.add_parser("desktop", help="add the app to the applications menu, on Linux")
+    desktop.add_argument("--remove", action="store_true")
     if argv[0] == "search":  # where -dog means NOT dog
         argv = [f" {word}" if re.match(r"-(?!-|h$)", word) else word for word in argv]
     if argv[0] != "caption":
@@ -79,8 +92,14 @@ def _add_models(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="show the installed models")
     get = actions.add_parser("get", help="download and install a model")
-    get.add_argument("name", choices=["efficientat"])
-    get.add_argument("--from", dest="source", type=Path, metavar="FILE", help="a local .pt or .safetensors")
+    get.add_argument("name", type=whisper_name, choices=["efficientat", *WHISPERS])
+    get.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="FILE",
+        help="a local .pt or .safetensors; for Whisper, a folder",
+    )
     actions.add_parser("remove", help="delete an installed model").add_argument("name")
     rename = actions.add_parser("rename", help="rename an installed model")
     rename.add_argument("name")

@@ -2,10 +2,10 @@
 
 import sys
 from argparse import Namespace
-from typing import Any
 
 from tqdm import tqdm
 
+from act_app.cli.choices import options_of
 from act_app.sounds import pace_of
 from act_core import Library
 from act_core.library.batch import Tally
@@ -27,8 +27,7 @@ def run(arguments: Namespace) -> int:
         library.queue.again(
             ids, only=State if arguments.again else [State.CANCELLED, *[State.FAILED] * arguments.retry]
         )
-        options = {name: getattr(arguments, name) for name in ("beam_size", "max_words", "style")}
-        tally = caption_waiting(library, ids, arguments, **options)
+        tally = caption_waiting(library, ids, arguments)
 
         counts = {
             "new": scan.new,
@@ -50,12 +49,13 @@ def run(arguments: Namespace) -> int:
         return int(bool(scan.problems or counts[State.FAILED]))
 
 
-def caption_waiting(library: Library, ids: list[int], arguments: Namespace, **options: Any) -> Tally:
+def caption_waiting(library: Library, ids: list[int], arguments: Namespace) -> Tally:
     """The model is loaded only if there is work for it."""
     if not (waiting := library.queue.waiting(ids)):
         return Tally()
     from act_core import Captioner
 
+    options = {name: value for name, value in vars(options_of(arguments)).items() if name != "top_tags"}
     captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
     layout = "{percentage:3.0f}%|{bar}| {n:,} of {total:,}  {desc}"
     with tqdm(total=len(waiting), bar_format=layout, leave=False, disable=None) as bar:

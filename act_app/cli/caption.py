@@ -4,15 +4,16 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Never
 
 from tqdm import tqdm
 
-from act_core import AudioError, Captioner
+from act_app.cli.choices import options_of
 from act_core.audio.discovery import find_recordings
+from act_core.audio.isolation import warm_up
 from act_core.errors import CaptionerError
-from act_core.exports import Failure, Result, render, save
-from act_core.options import FORMATS, Options
+from act_core.exports import render, save
+from act_core.options import FORMATS
+from act_core.timeline import Failure, Result
 
 SUBTITLES = ("srt", "vtt")
 
@@ -43,8 +44,11 @@ class Job:
     """Captions each path in turn, with progress, warnings and failures on standard error."""
 
     def __init__(self, arguments: Namespace, paths: list[str]) -> None:
+        self._options = options_of(arguments)
+        warm_up()
+        from act_core import Captioner
+
         self._captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
-        self._options = {name: getattr(arguments, name) for name in vars(Options())}
         self._paths, self.failed = paths, False
 
     def __iter__(self) -> Iterator[Result]:
@@ -52,26 +56,23 @@ class Job:
         with tqdm(
             total=len(self._paths), bar_format=layout, delay=1, leave=False, disable=None, miniters=0
         ) as bar:
-            for done, path in enumerate(self._paths):
-                bar.set_description_str(f"file {done + 1} of {len(self._paths)}", refresh=False)
-                yield self._caption(path, bar, done)
+            done = 0
 
-    def fail(self, error: CaptionerError) -> None:
+            def progress(_: str, heard_s: float, total_s: float | None) -> None:
+                bar.set_description_str(f"file {done + 1} of {len(self._paths)}", refresh=False)
+                bar.update(done + (min(1, heard_s / total_s) if total_s else 0) - bar.n)
+
+            for result in self._captioner.caption_each(self._paths, self._options, progress):
+                done += 1
+                if isinstance(result, Failure):
+                    self.fail(result.error)
+                for warning in () if isinstance(result, Failure) else result.warnings:
+                    tqdm.write(f"warning: {result.path}: {warning}", file=sys.stderr)
+                yield result
+
+    def fail(self, error: object) -> None:
         self.failed = True
         tqdm.write(f"error: {error}", file=sys.stderr)
-
-    def _caption(self, path: str, bar: "tqdm[Never]", done: int) -> Result:
-        def progress(heard_s: float, total_s: float | None) -> None:
-            bar.update(done + (min(1, heard_s / total_s) if total_s else 0) - bar.n)
-
-        try:
-            timeline = self._captioner.caption(path, progress=progress, **self._options)
-        except AudioError as error:
-            self.fail(error)
-            return Failure(path, str(error))
-        for warning in timeline.warnings:
-            tqdm.write(f"warning: {path}: {warning}", file=sys.stderr)
-        return timeline
 
 
 def _save_each(job: Job, format_name: str, folder: Path) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
-from act_core.options import DEVICES, LIMITS, PRECISIONS, STYLES, Options
+from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, STYLES, Options
 
 
 def add_captioning(parser: ArgumentParser, *options: str) -> None:
@@ -11,7 +11,10 @@ def add_captioning(parser: ArgumentParser, *options: str) -> None:
         "--style", choices=STYLES, default=Options.style, help="a label is short: dog barking"
     )
     add_model_choices(parser, *options)
-    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="auto: float16 on a GPU only")
+    parser.add_argument(
+        "--precision", choices=PRECISIONS, default="auto", help="auto: the fastest that was checked"
+    )
+    add_speech(parser)
 
 
 def add_model_choices(parser: ArgumentParser, *options: str) -> None:
@@ -45,3 +48,24 @@ def whole_number(allowed: range) -> Callable[[str], int]:
         return int(text)
 
     return convert
+
+
+def add_speech(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("spoken words", "Each of these implies --speech.")
+    group.add_argument("--speech", action="store_true", help="transcribe them too, with Whisper")
+    group.add_argument(
+        "--speech-model",
+        metavar="MODEL",
+        help="such as whisper-base, a folder or a hub id; fetched if need be (default: the largest installed)",
+    )
+    group.add_argument(
+        "--language", type=_language, metavar="CODE", help="such as en or de (default: detected)"
+    )
+    group.add_argument("--translate", action="store_true", help="into English")
+
+
+def _language(text: str) -> str | None:
+    code = text.lower().replace("_", "-").partition("-")[0]
+    if code not in (*LANGUAGES, "auto"):
+        raise ArgumentTypeError(f"expected one of {' '.join(LANGUAGES)}, not {text!r}")
+    return None if code == "auto" else code

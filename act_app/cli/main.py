@@ -29,4 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"error: {error.filename or 'the output'}: {cause_of(error)}", file=sys.stderr)
         return 1
+    except Exception as error:
+        from act_app import faults
+
+        faults.watch()
+        print(f"error: {faults.explain(error)}. The details are in {faults.log_file()}", file=sys.stderr)
+        return 1
     return status

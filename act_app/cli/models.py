@@ -3,16 +3,17 @@
 import sys
 from argparse import Namespace
 
-from tqdm import tqdm
-
+from act_app.cli.choices import download_bar
 from act_core.store.catalogue import (
     EFFICIENTAT,
+    WHISPERS,
     default_model,
     free_name,
     installed_models,
     remove_model,
     rename_model,
 )
+from act_core.store.whispers import RECOMMENDED, install_whisper, installed_whispers, remove_whisper
 from act_resources import sample_sounds
 
 
@@ -20,8 +21,15 @@ def run(arguments: Namespace) -> int:
     match arguments.action:
         case "list":
             print(*describe_models(), sep="\n")
+        case "get" if arguments.name in WHISPERS:
+            with download_bar() as progress:
+                folder = install_whisper(arguments.name, arguments.source, progress)
+            print(f"Installed {arguments.name} in {folder}. --speech uses the largest that is installed.")
         case "get":
             _get(arguments)
+        case "remove" if arguments.name in WHISPERS:
+            remove_whisper(arguments.name)
+            print(f"Removed {arguments.name}.")
         case "remove":
             remove_model(arguments.name)
             print(f"Removed {arguments.name}. The default model is {default_model()}.")
@@ -42,8 +50,8 @@ def run(arguments: Namespace) -> int:
 
 
 def describe_models() -> list[str]:
-    models, default = installed_models(), default_model()
-    width = max(len(EFFICIENTAT), *(len(model.name) for model in models))
+    models, whispers, default = installed_models(), installed_whispers(), default_model()
+    width = max(len(RECOMMENDED), *(len(model.name) for model in (*models, *whispers)))
     lines = [
         f"{model.name:{width}}  {model.megabytes:4.0f} MB  {model.summary}"
         + " (default)" * (model.name == default)
@@ -53,7 +61,9 @@ def describe_models() -> list[str]:
         lines.append(
             f"{EFFICIENTAT:{width}}  not installed; more accurate: act-captioner models get efficientat"
         )
-    return lines
+    spoken = [f"{model.name:{width}}  {model.megabytes:4.0f} MB  Spoken words" for model in whispers]
+    advice = f"{RECOMMENDED:{width}}  not installed; for spoken words: act-captioner models get {RECOMMENDED}"
+    return lines + (spoken or [advice])
 
 
 def _get(arguments: Namespace) -> None:
@@ -62,8 +72,8 @@ def _get(arguments: Namespace) -> None:
     if arguments.source:
         folder = import_efficientat.install_efficientat(arguments.source)
     else:
-        with tqdm(total=import_efficientat.MN10.size, unit="B", unit_scale=True, leave=False) as bar:
-            folder = import_efficientat.fetch_efficientat(lambda done, _: bar.update(done - bar.n))
+        with download_bar() as progress:
+            folder = import_efficientat.fetch_efficientat(progress)
     print(f"Installed {EFFICIENTAT} in {folder}. It is now the default model.")
 
 

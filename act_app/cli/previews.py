@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from act_app.cli.choices import agrees
 from act_app.sounds import shown
 from act_core import Library, LibraryError
 from act_core.library.record import Change
@@ -67,10 +68,8 @@ def consents(library: Library, ids: Sequence[int], warning: str) -> bool:
     folders = {Path(record.path).parent for record in library.records.each(ids)}
     if unasked := sorted(folder for folder in folders if library.permissions.of(folder) is None):
         print(warning, file=sys.stderr)
-        if sys.stdin and sys.stdin.isatty():
-            where = unasked[0] if len(unasked) == 1 else count_of(len(unasked), "folder")
-            print(f"Change files in {where}? [y/N] ", end="", file=sys.stderr, flush=True)
-            return sys.stdin.readline().strip().lower() in ("y", "yes")
+        where = unasked[0] if len(unasked) == 1 else count_of(len(unasked), "folder")
+        return agrees(f"Change files in {where}?") is not False
     return True
 
 

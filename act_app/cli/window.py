@@ -5,11 +5,14 @@ from argparse import Namespace
 
 from act_app.cli.arguments import parse
 from act_app.system import why_no_window
+from act_core.errors import DeviceError
 from act_resources import sample_sounds
 
 
 def run(arguments: Namespace) -> int:
-    if obstacle := why_no_window():
+    if (obstacle := why_no_window()) and arguments.listen:
+        raise DeviceError(f"the window cannot open: {obstacle}. `act-captioner live` listens in a terminal")
+    if obstacle:
         from act_app.cli import caption
 
         print(f"The window cannot open: {obstacle}", file=sys.stderr)
@@ -21,4 +24,4 @@ def run(arguments: Namespace) -> int:
 
     from act_app.window.launch import launch
 
-    return launch(arguments.paths)
+    return launch(arguments.paths, listen=arguments.listen)

@@ -1,30 +1,38 @@
-"""Fetch the larger model in the background."""
+"""Fetch a model in the background."""
 
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Run, Task
+from act_core.store.catalogue import EFFICIENTAT
 
 
 class ModelDownload(QObject):
     progressed = Signal()
-    installed = Signal()
+    installed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.share = 0.0
+        self.name, self.share = "", 0.0
         self.task = Task(self)
         self.task.busy_changed.connect(self.progressed)
 
-    def start(self) -> None:
-        if not self.task.busy:
-            self.share = 0
-            self.task.start(self._fetch, then=lambda _: self.installed.emit())
+    def start(self, name: str = EFFICIENTAT) -> None:
+        if not (self.task.busy and name == self.name):
+            self._advance(name, 0)
+            self.task.start(lambda run: self._fetch(run, name), then=lambda _: self.installed.emit(name))
 
-    def _fetch(self, run: Run) -> None:
+    def _fetch(self, run: Run, name: str) -> None:
         from act_core.store.import_efficientat import fetch_efficientat
+        from act_core.store.whispers import find_whisper
 
-        fetch_efficientat(lambda done, total: run.tell(self._advance, done / total))
+        def progress(done: int, total: int) -> None:
+            run.tell(self._advance, name, done / total)
 
-    def _advance(self, share: float) -> None:
-        self.share = share
+        if name == EFFICIENTAT:
+            fetch_efficientat(progress)
+        else:
+            find_whisper(name, progress=progress)
+
+    def _advance(self, name: str, share: float) -> None:
+        self.name, self.share = name, share
         self.progressed.emit()

@@ -1,51 +1,71 @@
 """Start Qt and show the window. The model loads behind it."""
 
-import logging
+import gc
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from act_app import faults
+from act_app.window.fault_dialog import FaultDialog
 from act_app.window.main_window import MainWindow
-from act_app.window.tasks import explain
-from act_core.storage import home
+from act_core.errors import CaptionerError
 from act_resources import ICON
 
+COLLECT_MS = 500
+IMPORTED = 20_000  # so many new objects at once are a library being loaded
+UNSEEN_MS = 1_500  # a window that starts minimised is never painted
 
-def launch(paths: Sequence[str]) -> int:
-    from pyqtgraph.util.garbage_collector import GarbageCollector
 
+def launch(paths: Sequence[str], *, listen: bool = False) -> int:
+    app, window = open_window()
+    start = QTimer(window, singleShot=True)
+    start.timeout.connect(lambda: begin(window, paths, listen=listen))
+    start.start(UNSEEN_MS)
+    # The first frame comes before the model's libraries compete with it.
+    window.painted.connect(
+        lambda: start.isActive() and start.start(0), Qt.ConnectionType.SingleShotConnection
+    )
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    return app.exec()
+
+
+def open_window() -> tuple[QApplication, MainWindow]:
+    gc.disable()  # Qt crashes if Python collects a widget on a worker thread
     app = QApplication(["act-captioner"])
     app.setApplicationName("ACT Captioner")
     app.setDesktopFileName("act-captioner")
     app.setWindowIcon(QIcon(str(ICON)))
     app.setStyle("Fusion")
-    _log_to_file()
-    # Qt crashes if Python collects a widget on a worker thread. The timer also lets signals be handled.
-    _collector = GarbageCollector(interval=0.5)
-
+    app.setQuitOnLastWindowClosed(False)  # it may be listening from the tray
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _trace: window.notices.say(explain(error))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    window.closed.connect(lambda: app.exit())
+    faults.watch(FaultDialog(window).reported.emit)
+    sys.excepthook = lambda _, error, __: (
+        window.notices.say(str(error)) if isinstance(error, CaptionerError) else faults.explain(error)
+    )
+    collector = QTimer(window, interval=COLLECT_MS)  # it also lets signals be handled
+    collector.timeout.connect(_collect)
+    collector.start()
     window.show()
-    app.processEvents()  # the first frame, before the model's libraries compete with it
+    return app, window
+
+
+def begin(window: MainWindow, paths: Sequence[str], *, listen: bool = False) -> None:
     window.session.use(window.settings)
     window.session.open(paths)
-    return app.exec()
+    if listen:
+        window.toggle_listening()
 
 
-def _log_to_file() -> None:
-    log = logging.getLogger("act_app")
-    log.propagate = False
-    log.setLevel(logging.INFO)
-    log.addHandler(logging.NullHandler())
-    with suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        file = home() / "errors.log"
-        log.addHandler(RotatingFileHandler(file, "a", 1_000_000, 1, "utf-8", True, "backslashreplace"))
+def _collect() -> None:
+    """As Python would, but on this thread. What the imports left is set aside: looking through it stalls."""
+    young, middle, old = gc.get_count()
+    if young > IMPORTED:
+        gc.freeze()
+    elif young > 700:
+        gc.collect(0 if middle < 10 else 1 if old < 10 else 2)

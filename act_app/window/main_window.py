@@ -3,19 +3,30 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy, QStackedWidget, QWidget
 
 from act_app.settings import Settings
 from act_app.window.download import ModelDownload
 from act_app.window.dragging import accept_as_copy, dropped_paths
 from act_app.window.library.delivery import Delivery
 from act_app.window.library.upkeep import Upkeep
-from act_app.window.live_page import LivePage
+from act_app.window.live.banner import Banner
+from act_app.window.live.herald import Herald
+from act_app.window.live.overlay import Overlay
+from act_app.window.live.page import LivePage
+from act_app.window.live.state import Live
 from act_app.window.menus import Menus
 from act_app.window.notices import Notices
-from act_app.window.parts import STRETCH, button, column, frame, row
+from act_app.window.parts import STRETCH, button, column, frame, geometry_of, row
 from act_app.window.session import Session
 from act_app.window.settings_dialog import SettingsDialog
 from act_app.window.sounds_page import SoundsPage
@@ -29,15 +40,19 @@ from act_core.store.catalogue import EFFICIENTAT, default_model
 
 
 class MainWindow(QMainWindow):
+    painted = Signal()
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.settings = Settings.load()
         self.theme = theme = Theme(self.settings.appearance, self)
         self.session, self.download = Session(self.settings, self), ModelDownload(self)
-        self.sounds, self.live = (
-            SoundsPage(self.session, theme, self.download.start),
-            LivePage(self.settings, theme),
-        )
+        self.sounds = SoundsPage(self.session, theme, self.download.start)
+        self._ended = False
+        self.listening = Live(self.settings, self.change, self)
+        self.live = LivePage(self.listening, theme, self.ask_about_speech)
+        self.banner, self.overlay = Banner(self.listening, theme), Overlay(self.listening, theme)
         self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
         self.train, self.pages = TrainPage(self.settings, theme), QStackedWidget()
         self.delivery, self.upkeep = (
@@ -46,6 +61,7 @@ class MainWindow(QMainWindow):
         )
         self._lay_out()
         self.menus = Menus(self)
+        self.herald = Herald(self.listening, self, self.menus.for_tray, self.come_forward)
         self.sounds.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.sounds.table.addActions(self.menus.for_selection)
 
@@ -56,12 +72,11 @@ class MainWindow(QMainWindow):
         self.train.examples.corrections_wanted.connect(self.train_on_corrections)
         self.download.task.failed.connect(self.notices.say)
         self.download.task.busy_changed.connect(self._refresh)
-        self.download.installed.connect(self._use_larger_model)
+        self.download.installed.connect(self._use_download)
         self.train.models.noticed.connect(self.notices.say)
         self.train.models.chosen.connect(lambda name: self.change(model=name))
         self.train.models.changed.connect(self._follow_model)
-        self.live.noticed.connect(self.notices.say)
-        self.live.microphone_chosen.connect(lambda name: self.change(microphone=name))
+        self.listening.noticed.connect(self.notices.say)
 
         self.setWindowTitle("ACT Captioner")
         self.setAcceptDrops(True)
@@ -93,7 +108,7 @@ class MainWindow(QMainWindow):
             self._save,
             button(theme, "Settings", "cog-outline", self.ask_for_settings, "flat"),
         )
-        layout = column(top, self.notices, self.pages, grow=self.pages, spacing=10)
+        layout = column(top, self.banner, self.notices, self.pages, grow=self.pages, spacing=10)
         layout.setContentsMargins(12, 8, 12, 2)
         self.setCentralWidget(frame(layout))
         self.setStatusBar(self.status)
@@ -102,11 +117,19 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(page)
         for other, tab in self._tabs.items():
             tab.setChecked(other is page)
+            policy = QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
+            other.setSizePolicy(policy, policy)  # or the tallest page sets every page's least size
         self._refresh()
 
     def toggle_listening(self) -> None:
         self.turn_to(self.live)
-        self.live.toggle()
+        self.listening.toggle()
+
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
 
     def train_on_corrections(self) -> None:
         self.turn_to(self.train)
@@ -117,11 +140,21 @@ class MainWindow(QMainWindow):
         self.turn_to(self.sounds)
         self.sounds.search.show_list("Failed")
 
-    def ask_for_settings(self) -> None:
+    def ask_for_settings(self) -> SettingsDialog:
         dialog = SettingsDialog(self.settings, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self._adopt(dialog.chosen()))
+        dialog.accepted.connect(lambda: self._take_settings(dialog.chosen(self.settings)))
         dialog.open()
+        return dialog
+
+    def ask_about_speech(self) -> None:
+        self.ask_for_settings().speech_model.setFocus()
+
+    def _take_settings(self, new: Settings) -> None:
+        if new.speech_model and not new.options.speech:  # it takes effect once it is here
+            self.download.start(new.speech_model)
+            new = new.but(speech_model=self.settings.speech_model)
+        self._adopt(new)
 
     def change(self, **changes: object) -> None:
         self._adopt(self.settings.but(**changes))
@@ -134,7 +167,7 @@ class MainWindow(QMainWindow):
             self.session.use(new)
             if (record := self.sounds.inspector.record) and not record.error:
                 self.session.caption([record.id])
-            self.live.use(new)
+        self.listening.use(new, reload=reload)
         self.train.use(new)
         try:
             new.save()
@@ -142,9 +175,12 @@ class MainWindow(QMainWindow):
             self.notices.say(str(error))
         self._refresh()
 
-    def _use_larger_model(self) -> None:
-        self.notices.say("The larger model is installed, and is now in use.")
-        self._adopt(self.settings.but(model=None), reload=True)
+    def _use_download(self, name: str) -> None:
+        larger = name == EFFICIENTAT
+        self.notices.say(f"{'The larger model' if larger else name} is installed, and is now in use.")
+        self._adopt(
+            self.settings.but(model=None) if larger else self.settings.but(speech_model=name), reload=True
+        )
 
     def _follow_model(self, name: str, new_name: str | None) -> None:
         if name == self.settings.model or (self.settings.model is None and name == EFFICIENTAT):
@@ -159,6 +195,10 @@ class MainWindow(QMainWindow):
         self.menus.get_model.setEnabled(lacks_model and not self.download.task.busy)
         self._save.setEnabled(bool(self.session.total))
         self.menus.refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.painted.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event):
@@ -184,13 +224,28 @@ class MainWindow(QMainWindow):
             self.session.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._ended:
+            return
         self.sounds.inspector.commit()
+        if self._goes_on_listening(
+            by_user=event.spontaneous() and not QApplication.instance().isSavingSession()
+        ):  # type: ignore[union-attr]
+            event.ignore()
+            self.hide()
+            self.herald.notify("Still listening", "To stop, choose Quit from ACT Captioner's tray icon.")
+            return
         if self.session.unstored_edits and not self._may_lose_edits():
             event.ignore()
             return
-        self.change(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        self._ended = True
+        self.change(geometry=geometry_of(self), overlay_geometry=self.overlay.plain_geometry())
+        self.listening.changed.disconnect(self.overlay.refresh)
+        self.overlay.hide()
+        self.overlay.deleteLater()
+        self.herald.tray.hide()
         self.hide()  # at once, though a thread may need a moment to reach its next check
         self.train.process.stop()
+        self.live.history.finish()
         self.session.timer.stop()
         tasks = self.findChildren(Task)
         for task in tasks:
@@ -198,6 +253,11 @@ class MainWindow(QMainWindow):
         for task in tasks:
             task.join()
         self.session.library.close()
+        self.closed.emit()
+
+    def _goes_on_listening(self, *, by_user: bool) -> bool:
+        """Closing the window must not end someone's alerts, so long as the tray can bring it back."""
+        return by_user and self.listening.task.busy and self.herald.tray.isVisible()
 
     def _may_lose_edits(self) -> bool:
         QApplication.clipboard().setText("\n".join(text for _, text in self.session.unstored_edits))

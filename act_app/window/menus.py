@@ -8,7 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from act_app import __version__
+from act_app.desktop import start_at_login, starts_at_login
 from act_app.window.settings_dialog import APPEARANCES
+from act_core.errors import CaptionerError
 
 if TYPE_CHECKING:
     from act_app.window.main_window import MainWindow
@@ -39,7 +41,8 @@ class Menus:
             QAction.MenuRole.PreferencesRole
         )
         file.addSeparator()
-        _add(file, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        leave = _add(file, "&Quit", window.close, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
 
         sound = bar.addMenu("&Sound")
         self.for_selection = [
@@ -50,9 +53,8 @@ class Menus:
             _add(sound, "Caption &Again", sounds.caption_again, "Ctrl+R"),
             _add(sound, "&Remove from the Library", sounds.remove_selected, Key.Delete),
         ]
-        sound.addSeparator()
-        _add(sound, "Start or Stop Lis&tening", window.toggle_listening, "Ctrl+L")
         self._for_sounds = [export, *self.for_selection, *self._add_review(), *self._add_library()]
+        self.for_tray = [*self._add_live(), leave]
 
         view = bar.addMenu("&View")
         _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
@@ -124,8 +126,40 @@ class Menus:
         _add(menu, "Rest&ore…", upkeep.ask_to_restore)
         return actions
 
+    def _add_live(self) -> list[QAction]:
+        window, menu = self._window, self._window.menuBar().addMenu("L&ive")
+        live, page = window.listening, window.live
+        listening = _add(menu, "Start or Stop &Listening", window.toggle_listening, "Ctrl+L")
+        _add(menu, "Start or Stop &Recording", live.toggle_recording)
+        _add(menu, "Spoken &Words…", window.ask_about_speech)
+        self._at_login = _add(menu, "Start Listening at Lo&gin", self._toggle_login)
+        self._at_login.setCheckable(True)
+        menu.aboutToShow.connect(lambda: self._at_login.setChecked(starts_at_login()))
+        menu.addSeparator()
+        _add(menu, "&Alerts and Taught Sounds…", page.ask_about_alerts, "Ctrl+Shift+A")
+        dismiss = _add(menu, "&Dismiss the Alerts", live.dismiss, "Ctrl+D")
+        _add(menu, "S&nooze the Last Alert", live.snooze_latest, "Ctrl+Shift+D")
+        menu.addSeparator()
+        overlay = _add(menu, "Show or Hide the &Overlay", page.toggle_overlay, "Ctrl+Shift+L")
+        _add(menu, "&Move the Overlay by Keys", window.overlay.take_keys)
+        _add(menu, "The Overlay's &Font and Colours…", window.overlay.ask_about_look)
+        menu.addSeparator()
+        self._for_live = [
+            _add(menu, "S&earch the History", page.history.begin_search, Key.Find),
+            _add(menu, "&Save the History…", page.history.ask_to_save, Key.Save),
+        ]
+        return [listening, overlay, dismiss]
+
+    def _toggle_login(self) -> None:
+        try:
+            start_at_login(not starts_at_login())
+        except CaptionerError as error:
+            self._window.notices.say(str(error))
+
     def refresh(self) -> None:
         window = self._window
+        for action in self._for_live:
+            action.setEnabled(window.pages.currentWidget() is window.live)
         for action in self._for_sounds:
             action.setEnabled(bool(window.session.total) and window.pages.currentWidget() is window.sounds)
         for name, action in self._appearances.items():

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFileDialog,
@@ -140,6 +140,18 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.style().unpolish(widget)
         widget.style().polish(widget)
         widget.update()
+
+
+def announce(widget: QWidget, text: str, *, urgent: bool = False) -> None:
+    """To a screen reader."""
+    if text:
+        event, manner = QAccessibleAnnouncementEvent(widget, text), QAccessible.AnnouncementPoliteness
+        event.setPoliteness(manner.Assertive if urgent else manner.Polite)
+        QAccessible.updateAccessibility(event)
+
+
+def geometry_of(widget: QWidget) -> str:
+    return bytes(widget.saveGeometry().toBase64().data()).decode()
 
 
 def tip(text: str) -> str:

@@ -11,11 +11,11 @@ from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
 from act_app.window.worker import CaptionWorker, Job
 from act_core import CaptionerError, Library, LibraryError
-from act_core.exports import Result
 from act_core.library.batch import Tally
 from act_core.library.files import is_mounted
 from act_core.library.record import State
 from act_core.library.scanning import Scan, Scanner
+from act_core.timeline import Result
 
 WATCH_MS = 1_000
 FEW = 200  # an edit of more sounds than this is made off the window's thread

@@ -1,16 +1,28 @@
-"""The settings: model, device, style, beam size and appearance."""
+"""The settings: model, device, style, beam size, spoken words and appearance."""
 
 import sys
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QSpinBox,
+    QWidget,
+)
 
 from act_app.settings import Settings
 from act_app.window.parts import Label, column
-from act_core.options import LIMITS
-from act_core.store.catalogue import default_model, installed_models
+from act_core.options import LANGUAGES, LIMITS
+from act_core.store.catalogue import WHISPERS, default_model, installed_models
+from act_core.store.whispers import RECOMMENDED, is_at_hand
 
 STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
+A_FOLDER = ""
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 
 
@@ -34,6 +46,7 @@ class SettingsDialog(QDialog):
         form.addRow("&Style", self.caption_style)
         form.addRow("&Beam size", self.beam_size)
         form.addRow("", Label("A larger beam gives more alternatives, and is slower.", "muted"))
+        self._add_speech(form)
         form.addRow("&Appearance", self.appearance)
         note = Label(
             "Changes apply to the chosen sound and to new ones. For others, use Caption Again.",
@@ -48,14 +61,51 @@ class SettingsDialog(QDialog):
         self.setLayout(column(form, note, buttons, spacing=16, margin=20))
         self.setWindowTitle("Settings")
 
-    def chosen(self) -> Settings:
-        return self._settings.but(
+    def _add_speech(self, form: QFormLayout) -> None:
+        settings = self._settings
+        sizes: dict[str | None, str] = {None: "Off"} | {
+            name: f"Whisper {name.removeprefix('whisper-')}"
+            + ", recommended" * (name == RECOMMENDED)
+            + ("" if is_at_hand(name) else f" (downloads {megabytes:,} MB)")
+            for name, megabytes in WHISPERS.items()
+        }
+        self.speech_model = _choice(sizes | {A_FOLDER: "From a folder…"}, settings.speech_model)
+        self.speech_model.activated.connect(self._ask_for_folder)
+        names = sorted((_language_name(code), code) for code in LANGUAGES)
+        detected: dict[str | None, str] = {None: "Detect it"}
+        self.language = _choice(detected | {code: name for name, code in names}, settings.language)
+        self.translate = QCheckBox("&Translate into English", checked=settings.translate)
+        form.addRow("Spoken &words", self.speech_model)
+        form.addRow(
+            "",
+            Label("A larger size makes fewer mistakes. Live, small and above need a fast computer.", "muted"),
+        )
+        form.addRow("&Language", self.language)
+        form.addRow("", self.translate)
+
+    def _ask_for_folder(self) -> None:
+        box = self.speech_model
+        if box.currentData() == A_FOLDER:
+            if folder := QFileDialog.getExistingDirectory(self, "A Whisper model's folder"):
+                box.addItem(folder, folder)
+            box.setCurrentIndex(box.count() - 1 if folder else 0)
+
+    def chosen(self, current: Settings) -> Settings:
+        return current.but(
             model=self.model.currentData(),
             device=self.device.currentData(),
             beam_size=self.beam_size.value(),
             style=self.caption_style.currentData(),
+            speech_model=self.speech_model.currentData() or None,
+            language=self.language.currentData(),
+            translate=self.translate.isChecked(),
             appearance=self.appearance.currentData(),
         )
+
+
+def _language_name(code: str) -> str:
+    language = QLocale.codeToLanguage({"jw": "jv", "tl": "fil"}.get(code, code))
+    return code if language == QLocale.Language.AnyLanguage else QLocale.languageToString(language)
 
 
 def _choice(texts: Mapping[str | None, str] | Mapping[str, str], current: str | None) -> QComboBox:

@@ -46,7 +46,7 @@ class StatusBar(QStatusBar):
         session, tally, paused = self._session, self._session.tally, self._session.worker.paused
         share: float | None = None
         if self._download.task.busy:
-            text, share = "Downloading the larger model", self._download.share
+            text, share = f"Downloading {self._download.name}", self._download.share
         elif paused:
             text = "Paused"
         elif tally and tally.done < tally.total:

@@ -1,6 +1,5 @@
 """Work off the window's thread, with results delivered back on it."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,10 +8,9 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from act_core.errors import CaptionerError
+from act_app.faults import explain
 
 Result = TypeVar("Result")
-log = logging.getLogger(__name__)
 
 
 class Cancelled(Exception):
@@ -34,6 +32,10 @@ class Run:
     def tell(self, receiver: Callable[..., object], *news: object) -> None:
         """Call `receiver` on the window's thread, unless this run is cancelled by then."""
         self.check()
+        self.offer(receiver, *news)
+
+    def offer(self, receiver: Callable[..., object], *news: object) -> None:
+        """As `tell`, for threads that must not be interrupted."""
         self._deliver(self, partial(receiver, *news))
 
 
@@ -80,6 +82,7 @@ class Task(QObject):
         self.cancel()
 
     def join(self) -> None:
+        self._closed = True
         self._thread.shutdown()
 
     def _perform(
@@ -104,10 +107,3 @@ class Task(QObject):
         if run in self._runs:
             self._runs.remove(run)
             self.busy_changed.emit(self.busy)
-
-
-def explain(error: BaseException) -> str:
-    if isinstance(error, CaptionerError):
-        return str(error)
-    log.error("unexpected error", exc_info=error)
-    return f"an unexpected error stopped this ({type(error).__name__}: {error})"

@@ -1,21 +1,23 @@
 """The caption worker: waiting sounds in their order, except that a clicked one or a region goes at once."""
 
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import takewhile
 from queue import Empty, LifoQueue
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from act_app.faults import explain
 from act_app.loading import load_captioner
 from act_app.settings import Settings
-from act_app.window.tasks import Cancelled, Run, Task, explain
+from act_app.window.tasks import Cancelled, Run, Task
 from act_core import Library
-from act_core.errors import CaptionerError, LibraryError
-from act_core.exports import Failure, Result
+from act_core.audio.isolation import warm_up
+from act_core.errors import CaptionerError
 from act_core.library.batch import Tally
-from act_core.options import Options
+from act_core.timeline import Failure, Result
 
 if TYPE_CHECKING:
     from act_core import Captioner
@@ -50,7 +52,7 @@ class CaptionWorker(QObject):
         self.task, self.paused = Task(self), False
         self._library, self._settings = library, settings
         self._captioner: Captioner | None = None
-        self._urgent, self._in_hand = LifoQueue[Job](), list[Job]()
+        self._urgent, self._begun, self._interrupted = LifoQueue[Job](), dict[int, Job](), 0
         self._tally, self._woken = Tally(), False
 
     def load(self, settings: Settings) -> None:
@@ -71,11 +73,12 @@ class CaptionWorker(QObject):
 
     def withdraw(self, sounds: set[int] | None = None) -> None:
         """Stop work on these, or on all."""
-        for job in list(self._in_hand):
-            job.withdrawn |= not job.region and (sounds is None or job.sound in sounds)
+        for job in list(self._begun.values()):
+            job.withdrawn |= sounds is None or job.sound in sounds
 
     def _reload(self, run: Run) -> None:
         self._captioner = None
+        warm_up(2)  # one to caption a dropped file, and one to draw it
         self._loaded(run)
 
     def _loaded(self, run: Run) -> "Captioner":
@@ -92,11 +95,8 @@ class CaptionWorker(QObject):
         self._tally = Tally()
         while (waiting := self._count(run)) or not self._urgent.empty():
             self._serve_urgent(run)
-            for sound in self._library.queue.turns(waiting):
-                self._caption(run, Job(sound, urgent=False))
-                self._serve_urgent(run)
-                if self._woken or self.paused:
-                    break
+            turns = self._library.queue.turns(waiting)
+            self._caption(run, takewhile(lambda _: not (self._woken or self.paused), turns), urgent=False)
 
     def _count(self, run: Run) -> list[int]:
         self._woken, queue, tally = False, self._library.queue, self._tally
@@ -107,56 +107,73 @@ class CaptionWorker(QObject):
 
     def _serve_urgent(self, run: Run) -> None:
         with suppress(Empty):
-            while len(self._in_hand) <= MAX_INTERRUPTED and (job := self._urgent.get_nowait()):
-                begun = any(other.sound == job.sound and not other.region for other in self._in_hand)
-                if job.region or (not begun and self._library.queue.claim(job.sound)):
-                    self._caption(run, job)
+            while self._interrupted < MAX_INTERRUPTED and (job := self._urgent.get_nowait()):
+                self._interrupted += 1
+                try:
+                    if job.region:
+                        self._caption_region(run, job, *job.region)
+                    elif job.sound not in self._begun and self._library.queue.claim(job.sound):
+                        self._caption(run, [job.sound], urgent=True)
+                finally:
+                    self._interrupted -= 1
 
-    def _caption(self, run: Run, job: Job) -> None:
-        self._in_hand.append(job)
+    def _caption(self, run: Run, sounds: Iterable[int], *, urgent: bool) -> None:
+        """Until they end, or one that is in hand is withdrawn."""
+        queue, own, captioner = self._library.queue, dict[int, Job](), self._loaded(run)
+
+        def progress(sound: int, heard_s: float, total_s: float | None) -> None:
+            if sound not in own:
+                own[sound] = self._begun[sound] = Job(sound, urgent=urgent)
+            run.tell(self.progressed.emit, sound, min(1, heard_s / total_s) if total_s else 0)
+            self._pause_for(run, own[sound])
+
+        def release(sound: int) -> None:
+            own.pop(sound, None)
+            self._begun.pop(sound, None)
+            run.offer(self.progressed.emit, sound, None)
+
         try:
-            self._progress(run, job, 0, None)
-            if job.region:
-                run.tell(self.region_captioned.emit, job, self._region(run, job, *job.region))
-            else:
-                self._whole(run, job)
+            with closing(queue.caption(sounds, captioner, self._settings.options, progress)) as records:
+                for record in records:
+                    release(record.id)
+                    self._tally.count(record)
+                    run.tell(self.tallied.emit, None if self.paused else replace(self._tally))
+                    self._serve_urgent(run)
         except Cancelled:
             run.check()
-        finally:
-            self._in_hand.remove(job)
-        if not job.region:
-            run.tell(self.progressed.emit, job.sound, None)
-
-    def _whole(self, run: Run, job: Job) -> None:
-        queue, captioner = self._library.queue, self._loaded(run)
-        options = Options(self._settings.beam_size, style=self._settings.style)
-        try:
-            record = queue.caption(job.sound, captioner, options, partial(self._progress, run, job))
-        except (Cancelled, LibraryError):
+        except CaptionerError:
             raise
-        except Exception as error:  # one file's fault, of whatever kind, must not end the batch
-            record = queue.fail(job.sound, f"{self._library.records[job.sound].path}: {explain(error)}")
-        self._tally.count(record)
-        run.tell(self.tallied.emit, None if self.paused else replace(self._tally))
+        except Exception as error:  # a fault of ours must not end the batch, nor come round for ever
+            if not own:
+                raise
+            for sound in own:
+                self._tally.count(queue.fail(sound, f"{self._library.records[sound].path}: {explain(error)}"))
+        finally:
+            for sound in list(own):
+                release(sound)
 
-    def _region(self, run: Run, job: Job, start_s: float, end_s: float) -> Result:
+    def _caption_region(self, run: Run, job: Job, start_s: float, end_s: float) -> None:
         path, settings = self._library.records[job.sound].path, self._settings
         try:
-            return self._loaded(run).caption(
+            self._pause_for(run, job)
+            result: Result = self._loaded(run).caption(
                 path,
                 start_s=start_s,
                 end_s=end_s,
                 beam_size=settings.beam_size,
                 style=settings.style,
-                progress=partial(self._progress, run, job),
+                progress=lambda *_: self._pause_for(run, job),
             )
+        except Cancelled:
+            run.check()
+            return
         except CaptionerError as error:
-            return Failure(path, str(error))
+            result = Failure(path, str(error))
+        run.tell(self.region_captioned.emit, job, result)
 
-    def _progress(self, run: Run, job: Job, heard_s: float, total_s: float | None) -> None:
+    def _pause_for(self, run: Run, job: Job) -> None:
+        """A chance to cancel `job`, or to put something more urgent before it."""
+        run.check()
         if job.withdrawn or (self.paused and not job.urgent):
             raise Cancelled
-        if not job.region:
-            run.tell(self.progressed.emit, job.sound, min(1, heard_s / total_s) if total_s else 0)
-        if heard_s:
-            self._serve_urgent(run)
+        self._serve_urgent(run)

@@ -49,14 +49,18 @@ class SndfileStream(Stream):
             self._file.read(min(1 << 16, frames - start), dtype="int16")
 
 
-def open_container(file: BinaryIO) -> av.container.InputContainer:
+def open_container(file: BinaryIO, **options: str) -> av.container.InputContainer:
     """With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL."""
-    return av.open(file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="replace")
+    return av.open(
+        file, "r", container_options={"protocol_whitelist": "none", **options}, metadata_errors="replace"
+    )
 
 
 class FfmpegStream(Stream):
-    def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
-        self._container = cleanup.enter_context(open_container(file))
+    def __init__(self, file: BinaryIO, cleanup: ExitStack, *, promptly: bool = False) -> None:
+        """`promptly` is for a pipe, where FFmpeg would otherwise read for seconds before it began."""
+        options = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"} if promptly else {}
+        self._container = cleanup.enter_context(open_container(file, **options))
         stream = self._container.streams.best("audio")
         if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
             raise ValueError("it has no sound track that can be decoded")

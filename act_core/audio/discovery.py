@@ -64,4 +64,8 @@ def is_recording(path: Path) -> bool:
             start = file.read(16)
     except OSError:
         return False
+    return has_signature(start)
+
+
+def has_signature(start: bytes) -> bool:
     return any(start.startswith(magic, offset) for offset, magic in _SIGNATURES)

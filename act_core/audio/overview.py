@@ -1,13 +1,15 @@
 """A waveform and a spectrogram of any part of a file, with as many columns as a screen can show."""
 
+import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from act_core.audio.isolation import Emit, isolated
 from act_core.audio.mono import Downmix
-from act_core.audio.source import open_file
 from act_core.audio.spectrum import Analyser
 from act_core.audio.stream import Samples, Stream
 from act_core.errors import AudioError
@@ -16,6 +18,7 @@ COLUMNS = 1_400
 # Past this (12 minutes in all), a column shows an excerpt, so that hours draw in seconds.
 LONGEST_COLUMN_S = 0.5
 EXCERPT_S = 0.2
+HEARTBEAT_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,27 @@ class Overview:
     decibels: Samples  # [columns, bands]
 
 
+def draw_apart(path: str, start_s: float, end_s: float | None, checkpoint: Callable[[], None]) -> Overview:
+    """`draw_overview` in a child process, where a damaged file can neither crash nor stall a window."""
+    with closing(isolated(_send, path, start_s, end_s)) as news:
+        while (overview := next(news)) is None:
+            checkpoint()
+    assert isinstance(overview, Overview)
+    return overview
+
+
+def _send(emit: Emit, path: str, start_s: float, end_s: float | None) -> None:
+    due = time.monotonic() + HEARTBEAT_S
+
+    def checkpoint() -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            emit(None)
+            due = time.monotonic() + HEARTBEAT_S
+
+    emit(draw_overview(path, start_s, end_s, checkpoint=checkpoint))
+
+
 def draw_overview(
     path: str,
     start_s: float = 0,
@@ -36,6 +60,8 @@ def draw_overview(
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Overview:
     """Raising from `checkpoint` cancels."""
+    from act_core.audio.source import open_file
+
     with open_file(path) as stream:
         end_s = end_s or stream.duration_s or _measure(stream, checkpoint)
         first, last = round(start_s * stream.rate_hz), round(end_s * stream.rate_hz)

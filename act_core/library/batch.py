@@ -2,21 +2,25 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
-from act_core.errors import AudioError
-from act_core.library.files import digest_of, presence_of, stamp_of
+from act_core.library.files import Stamp, digest_of, presence_of, stamp_of
 from act_core.library.record import Presence, Record, State
 from act_core.library.records import AMONG, Records
 from act_core.options import Options
 from act_core.text import printable
+from act_core.timeline import Failure
 
 if TYPE_CHECKING:
     from act_core.captioner import Captioner
 
 CLAIMED_S = 600  # a sound that another process took up this lately is left until last
+
+Progress = Callable[[int, float, float | None], None]  # a sound, the seconds heard, and the seconds in all
 
 
 @dataclass
@@ -95,26 +99,43 @@ class Queue:
 
     def caption(
         self,
-        sound: int,
+        sounds: Iterable[int],
         captioner: "Captioner",
         options: Options,
-        progress: Callable[[float, float | None], None] = lambda *_: None,
-    ) -> Record:
-        """A file's fault is stored with it. The library's own, such as a full disk, is raised."""
-        path = self._records[sound].path
-        stamp = stamp_of(path)
-        try:
-            timeline = captioner.caption(path, progress=progress, **asdict(options))
-        except AudioError as error:
-            return self.fail(sound, str(error))
-        digest = digest_of(path, lambda: progress(timeline.duration, timeline.duration))
+        progress: Progress = lambda *_: None,
+    ) -> Generator[Record, None, None]:
+        """Each as it is stored. A file's fault is stored with it. The library's own, such as a full disk, is raised."""
+        taken: dict[str, tuple[int, Stamp | None]] = {}
+
+        def paths() -> Iterator[str]:
+            for sound in sounds:
+                if (path := self._records[sound].path) not in taken:
+                    taken[path] = sound, stamp_of(path)
+                    yield path
+
         settings = asdict(options) | {"precision": captioner.engine.placement.precision}
-        with self._database.transaction():
-            self._records.store(sound, timeline, settings)
-            self._records.update(
-                sound, presence=Presence.HERE, claimed_at=0, digest=digest, **stamp._asdict() if stamp else {}
-            )
-        return self._records[sound]
+        results = captioner.caption_each(
+            paths(), options, lambda path, *news: progress(taken[path][0], *news)
+        )
+        with closing(results):
+            for result in results:
+                sound, stamp = taken.pop(result.path or "")
+                if isinstance(result, Failure):
+                    yield self.fail(sound, result.error)
+                    continue
+                digest = digest_of(
+                    result.path or "", partial(progress, sound, result.duration, result.duration)
+                )
+                with self._database.transaction():
+                    self._records.store(sound, result, settings)
+                    self._records.update(
+                        sound,
+                        presence=Presence.HERE,
+                        claimed_at=0,
+                        digest=digest,
+                        **stamp._asdict() if stamp else {},
+                    )
+                yield self._records[sound]
 
     def fail(self, sound: int, error: str) -> Record:
         """A sound on an unplugged drive has not failed: it waits for the drive."""

@@ -36,7 +36,7 @@ class Edits:
                 record = replace(record, own=self.with_caption(record, caption))
             if tags is not None or add_tags or remove_tags:
                 gone = {tag.casefold() for tag in tidy_tags(remove_tags)}
-                kept = tidy_tags([*(record.tags if tags is None else tags), *add_tags])
+                kept = tidy_tags([*(record.tags if tags is None else tidy_tags(tags)), *tidy_tags(add_tags)])
                 record = replace(record, own=with_tags(record, [t for t in kept if t.casefold() not in gone]))
             if segments is not None:
                 record = replace(record, own=replace(record.own, segments=_checked(segments, record)))

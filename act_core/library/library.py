@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -78,19 +79,24 @@ class Library:
         beam_size: int = Options.beam_size,
         max_words: int = Options.max_words,
         style: Style = Options.style,
+        speech: bool = False,
+        speech_model: str | None = None,
+        language: str | None = None,
+        translate: bool = False,
         report: Callable[[Record, Tally], object] = lambda *_: None,
     ) -> Tally:
         """Caption those that have yet to be; or with `again`, all. Raising from `report` stops it."""
-        options, ids = (
-            Options(beam_size, max_words, style=style),
-            self.finder.ids() if ids is None else list(ids),
+        options = Options(
+            beam_size, max_words, Options.top_tags, style, speech, speech_model, language, translate
         )
+        ids = self.finder.ids() if ids is None else list(ids)
         self.queue.again(ids, only=State if again else [State.CANCELLED])
         waiting = self.queue.waiting(ids)
         tally = Tally(len(waiting), self.queue.bytes_of(waiting))
-        for sound in self.queue.turns(waiting):
-            tally.count(record := self.queue.caption(sound, captioner, options))
-            report(record, tally)
+        with closing(self.queue.caption(self.queue.turns(waiting), captioner, options)) as records:
+            for record in records:
+                tally.count(record)
+                report(record, tally)
         return tally
 
     def ids(self, query: str = "", *, order: str = "added") -> list[int]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 APPLICATION_ID = int.from_bytes(b"ACTL")
+TOKENIZER = "porter unicode61 remove_diacritics 2"  # as the migrations leave it
 
 MIGRATIONS = [
     """

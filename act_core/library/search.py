@@ -11,6 +11,7 @@ from act_core.errors import LibraryError
 from act_core.library.query import TEXT_FIELDS, Node, Term, parse, wanted
 from act_core.library.record import Record, State
 from act_core.library.records import Records
+from act_core.library.schema import TOKENIZER
 from act_core.library.timelines import with_ancestors
 from act_core.options import ORDERS
 
@@ -81,23 +82,25 @@ class Search:
         return [int(other) for other in ids[np.argsort(-likeness, kind="stable")[:count]]]
 
     def moment(self, record: Record, query: str, *, typing: bool = False) -> float | None:
-        """When the first segment or event that best fits the query begins, in a recording of several."""
+        """When the first segment, event or line that best fits the query begins, in a recording of several."""
         terms, long = list(wanted(parse(query, typing=typing))), (record.duration or 0) > SHORT_S
         if not terms or not (long or record.own.segments) or not (timeline := self._records.timeline(record)):
             return None
         moments = [
-            (segment.start, segment.caption, "")
+            (segment.start, segment.caption, "", "")
             for segment in timeline.segments
             if len(timeline.segments) > 1
         ]
-        moments += [(event.start, "", with_ancestors([event.label])) for event in timeline.events]
+        moments += [(event.start, "", with_ancestors([event.label]), "") for event in timeline.events]
+        moments += [(line.start, "", "", line.text) for line in timeline.speech]
         with closing(sqlite3.connect(":memory:")) as scratch:
             scratch.execute(
                 "CREATE VIRTUAL TABLE words USING fts5 "
-                "(start UNINDEXED, caption, tags, speech, name, "
-                "tokenize = 'porter unicode61 remove_diacritics 2')"
+                f"(start UNINDEXED, caption, tags, speech, name, tokenize = '{TOKENIZER}')"
             )
-            scratch.executemany("INSERT INTO words (start, caption, tags) VALUES (?, ?, ?)", moments)
+            scratch.executemany(
+                "INSERT INTO words (start, caption, tags, speech) VALUES (?, ?, ?, ?)", moments
+            )
             for joint in (" AND ", " OR "):
                 match = joint.join(map(_match, terms))
                 [(start,)] = scratch.execute("SELECT min(start) FROM words WHERE words MATCH ?", [match])

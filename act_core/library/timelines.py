@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from act_core.classes import find_class, implied_by
-from act_core.timeline import Alternative, Event, Segment, Tag, Timeline, WordAttention
+from act_core.timeline import Alternative, Event, Segment, Speech, Tag, Timeline, WordAttention
 
 TAGGED_FROM = 0.25
 EVENT_TAGGED_FROM = 0.6  # a brief sound in a long recording hardly moves the whole's scores
@@ -32,6 +32,7 @@ def from_json(text: str) -> Timeline:
         tags=tuple(Tag(**one) for one in stored["tags"]),
         segments=tuple(Segment(**one) for one in stored["segments"]),
         events=tuple(Event(**one) for one in stored["events"]),
+        speech=tuple(Speech(**one) for one in stored["speech"]),
         attention=tuple(
             WordAttention(word, start, np.frombuffer(base64.b64decode(weights), "<f2"))
             for word, start, weights in stored["attention"]

@@ -80,6 +80,7 @@ class ResNetStem(Stem):
 class WhisperStem(Stem):
     """The start of Whisper-base's encoder, frozen. Its later layers care for words, and less for sounds."""
 
+    positions: Tensor
     width, depth, heads = 512, 2, 8
     frames_per_token, inner_width = 32, 2 * depth * width
 
@@ -91,14 +92,15 @@ class WhisperStem(Stem):
             Block(self.width, self.heads, qkv_bias=True, norm_layer=nn.LayerNorm) for _ in range(self.depth)
         )
         self.requires_grad_(False)
+        angles = torch.arange(1_500)[:, None] * torch.logspace(0, -4, self.width // 2)
+        self.register_buffer("positions", torch.cat([angles.sin(), angles.cos()], dim=1), persistent=False)
         self.standardise = nn.BatchNorm1d(self.inner_width, affine=False)
         self.project = nn.Linear(self.inner_width, config.width)
 
     def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The frozen half. Its features are its layers' `step_moments`."""
         x = functional.gelu(self.conv2(functional.gelu(self.conv1(mel / 40 + 1)))).mT
-        angles = torch.arange(x.shape[1])[:, None] * torch.logspace(0, -4, self.width // 2)
-        x = x + torch.cat([angles.sin(), angles.cos()], dim=1).to(x)
+        x = x + self.positions[: x.shape[1]].to(x.dtype)
         x = x.unflatten(1, (-1, 2)).mean(2)  # half of Whisper's rate tags as well, in half the time
         layers = []
         for block in self.blocks:

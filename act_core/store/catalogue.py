@@ -12,10 +12,18 @@ from act_core.storage import home
 from act_resources import BUILTIN_MODEL
 
 BUILTIN, EFFICIENTAT = "builtin", "efficientat"
+WHISPERS = {  # with the megabytes to download
+    "whisper-tiny": 151,
+    "whisper-base": 290,
+    "whisper-small": 967,
+    "whisper-medium": 3_060,
+    "whisper-large-v3": 3_090,
+}
+RESERVED = (BUILTIN, EFFICIENTAT, *WHISPERS)
 CONFIG, CARD = "config.json", "README.md"
 
 _NAME = re.compile(r"\w([\w .+-]{0,62}\w)?")
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ def folder_for(name: str) -> Path:
 
 
 def new_folder_for(name: str) -> Path:
-    if name.casefold() in (BUILTIN, EFFICIENTAT) or folder_for(name).exists():
+    if name.casefold() in RESERVED or folder_for(name).exists():
         raise ModelError(f"the name {name!r} is taken: choose another")
     return folder_for(name)
 
@@ -67,7 +75,7 @@ def new_folder_for(name: str) -> Path:
 def free_name(wanted: str) -> str:
     """`wanted`, or the nearest to it that can name a new model."""
     stem = " ".join(re.sub(r"[^\w.+-]", " ", wanted).split())[:56].strip(" .+-") or "My sounds"
-    taken = {BUILTIN, EFFICIENTAT, *(model.name.casefold() for model in installed_models())}
+    taken = {*RESERVED, *(model.name.casefold() for model in installed_models())}
     return next(name for n in count(1) if (name := f"{stem} {n}" if n > 1 else stem).casefold() not in taken)
 
 
@@ -79,7 +87,7 @@ def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:
         return name, known[name]
     if Path(name).is_dir():
         return Path(name).resolve().name, Path(name)
-    if _HUB_ID.fullmatch(name) and not Path(name).parent.is_dir():
+    if HUB_ID.fullmatch(name) and not Path(name).parent.is_dir():
         return name, _from_hub(name)
     advice = (
         "fetch it with: act-captioner models get efficientat"

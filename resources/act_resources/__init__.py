@@ -4,6 +4,7 @@ from pathlib import Path
 
 _ROOT = Path(__file__).parent
 
+ALERT_HEAD = _ROOT / "alerts.safetensors"
 BUILTIN_MODEL = _ROOT / "builtin"
 CLASS_TABLE = _ROOT / "tables" / "audioset.tsv"
 ICON = _ROOT / "icon.svg"

@@ -10,7 +10,8 @@ def test_format_1_opens_and_keeps_keys_that_it_does_not_know(home):
     stored |= {"microphone": "USB", "geometry": "", "style": "label", "from_the_future": [1]}
     (home / "settings.json").write_text(json.dumps(stored), encoding="utf-16")
     Settings.load().but(beam_size=2).save()
-    assert json.loads((home / "settings.json").read_text()) == stored | {"beam_size": 2}
+    saved = json.loads((home / "settings.json").read_text())
+    assert {key: saved[key] for key in stored} == stored | {"beam_size": 2}
 
 
 def test_one_wrong_value_does_not_cost_the_others(home):

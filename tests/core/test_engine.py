@@ -31,9 +31,9 @@ def test_a_window_is_captioned_the_same_alone_and_among_others(captioner, waves)
     ("fits", "device", "last_notice"), [(2, "mps", "size is now 2"), (0, "cpu", "CPU took over")]
 )
 def test_out_of_gpu_memory_means_a_smaller_batch_and_then_the_cpu(
-    captioner, monkeypatch, fits, device, last_notice
+    exact, monkeypatch, fits, device, last_notice
 ):
-    engine = Engine(captioner.engine.model, replace(captioner.engine.placement, device="mps"))
+    engine = Engine(exact.engine.model, replace(exact.engine.placement, device="mps"))
     moves = []
     monkeypatch.setattr(engine.model, "to", moves.append)
 
@@ -47,9 +47,9 @@ def test_out_of_gpu_memory_means_a_smaller_batch_and_then_the_cpu(
     assert last_notice in engine.notices[-1]
 
 
-def test_half_precision_stays_close(captioner, waves):
+def test_half_precision_stays_close(exact, waves):
     half = Captioner("builtin", device="cpu", precision="bfloat16").engine.hear(waves[1:2])[0]
-    difference = np.abs(half.scores - captioner.engine.hear(waves[1:2])[0].scores).max()
+    difference = np.abs(half.scores - exact.engine.hear(waves[1:2])[0].scores).max()
     assert 0 < difference < 0.05
 
 
@@ -67,11 +67,9 @@ def test_the_reason_for_not_using_a_gpu_is_given(monkeypatch, driver, cuda, reas
         devices.choose_placement("cuda")
 
 
-def test_a_gpu_agrees_with_the_cpu(captioner, waves):
+def test_a_gpu_agrees_with_the_cpu(exact, waves):
     if devices.choose_placement().device == "cpu":
         pytest.skip("this machine has no GPU")
-    assert captions(Captioner("builtin", precision="float32").engine, waves) == captions(
-        captioner.engine, waves
-    )
-    for half, full in zip(Captioner("builtin").engine.hear(waves), captioner.engine.hear(waves), strict=True):
+    assert captions(Captioner("builtin", precision="float32").engine, waves) == captions(exact.engine, waves)
+    for half, full in zip(Captioner("builtin").engine.hear(waves), exact.engine.hear(waves), strict=True):
         np.testing.assert_allclose(half.scores, full.scores, atol=0.05)

@@ -4,8 +4,8 @@ import pytest
 from recordings import write
 
 from act_core import CaptionerError, Timeline
-from act_core.exports import Failure, clock, render, save
-from act_core.timeline import Segment
+from act_core.exports import clock, render, save
+from act_core.timeline import Failure, Segment
 
 
 def subtitles(format_name, *segments):
@@ -28,8 +28,7 @@ def test_csv_keeps_text_as_text(tmp_path):
 def test_srt_has_a_cue_for_each_sound_and_none_for_silence():
     text = subtitles("srt", (0, 2.5, "A dog barks"), (2.5, 3_601, "Silence"), (3_601, 3_700, "Rain falls"))
     assert text == (
-        "1\n00:00:00,000 --> 00:00:02,500\n[a dog barks]\n\n"
-        "2\n01:00:01,000 --> 01:00:07,000\n[rain falls]\n\n"
+        "1\n00:00:00,000 --> 00:00:02,500\n[dog barks]\n\n2\n01:00:01,000 --> 01:00:07,000\n[rain falls]\n\n"
     )
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from act_training.builtin.sound.acoustics import RATE_HZ
+from act_core.audio.acoustics import RATE_HZ
 from act_training.builtin.sound.music import INSTRUMENTS, music
 from act_training.builtin.sound.pool import Source
 from act_training.builtin.sound.scenes import STEP, SceneComposer

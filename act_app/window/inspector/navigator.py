@@ -10,7 +10,7 @@ from act_app.window.parts import column, row
 from act_app.window.plots.tracks import Tracks
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.audio.overview import Overview, draw_overview
+from act_core.audio.overview import Overview, draw_apart
 from act_core.library.edits import with_segment
 from act_core.timeline import Segment
 
@@ -58,16 +58,14 @@ class Navigator(QWidget):
         self.tracks.draw_whole(None)
         self._path = path or ""
         if path:
-            self._task.start(lambda run: draw_overview(path, checkpoint=run.check), then=self._show_whole)
+            self._task.start(lambda run: draw_apart(path, 0, None, run.check), then=self._show_whole)
 
     def set_duration(self, duration_s: float) -> None:
         """Decoding gives the true length, where a header may have been wrong."""
         whole = self.tracks.whole
         if whole and abs(whole.end_s - duration_s) > 0.1:
             path = self._path
-            self._task.start(
-                lambda run: draw_overview(path, 0, duration_s, checkpoint=run.check), self._show_whole
-            )
+            self._task.start(lambda run: draw_apart(path, 0, duration_s, run.check), self._show_whole)
 
     def zoom_in(self) -> None:
         self._zoom(0.5, sum(self.region or self.view) / 2)
@@ -120,7 +118,7 @@ class Navigator(QWidget):
         if whole and end_s - start_s < 0.99 * self.duration_s:
             self._task.cancel()
             self._task.start(
-                lambda run: draw_overview(path, start_s, end_s, checkpoint=run.check),
+                lambda run: draw_apart(path, start_s, end_s, run.check),
                 self.tracks.draw_close_up,
             )
         elif whole:

@@ -13,6 +13,7 @@ from act_app.window.inspector.player import Player
 from act_app.window.inspector.region_strip import RegionStrip
 from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
+from act_app.window.inspector.transcript import Transcript
 from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
 from act_app.window.session import Session
 from act_app.window.tag_bars import TagBars
@@ -54,6 +55,7 @@ class Inspector(QFrame):
             TagBars(theme, rows=4),
         )
         self.review = ReviewRow(theme, self.accepted.emit)
+        self.transcript = Transcript()
         self.alternatives, self._time = QListWidget(), Label(role="muted")
         self.copy_button = button(theme, "Copy the caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
@@ -78,6 +80,7 @@ class Inspector(QFrame):
         )
         self.plots.drawn.connect(self._show_facts)
         self.plots.sought.connect(self.player.seek)
+        self.transcript.sought.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
         self.player.task.busy_changed.connect(
@@ -105,6 +108,7 @@ class Inspector(QFrame):
             spacing=4,
         )
         findings = row(spacing=24)
+        findings.addWidget(self.transcript, 1)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),
@@ -206,6 +210,7 @@ class Inspector(QFrame):
         self.timeline, self.plots.segments = timeline, timeline.segments if timeline else ()
         self.editor.attention = timeline.attention if timeline else ()
         self.plots.tracks.draw_timeline(timeline)
+        self.transcript.show_speech(timeline.speech if timeline else ())
         self.tag_bars.show_tags(timeline.tags if timeline else ())
         self.alternatives.clear()
         for number, other in enumerate(timeline.alternatives if timeline else (), start=1):
@@ -226,6 +231,7 @@ class Inspector(QFrame):
         length = clock(self.plots.duration_s, decimals=1) if self.plots.tracks.whole else "…"
         self._time.setText(f"{clock(time_s, decimals=1)} / {length}")
         self.plots.follow(time_s)
+        self.transcript.follow(time_s)
 
     def _caption_region(self, region: tuple[float, float] | None) -> None:
         self.region.show_region(region)

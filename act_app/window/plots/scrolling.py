@@ -7,12 +7,12 @@ from PySide6.QtCore import QTimer
 from act_app.window.plots.canvas import Canvas
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.theme import Theme
-from act_core.audio.microphone import Ring
+from act_core.audio.ring import Ring
 from act_core.audio.spectrum import BANDS, Analyser
 
 SHOWN_S = 10
-COLUMNS_PER_S = 50
-FRAME_MS = 40
+COLUMNS_PER_S = 32
+FRAME_MS = 125  # it runs all day
 TOP_DB = -15
 
 

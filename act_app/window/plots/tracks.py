@@ -1,4 +1,4 @@
-"""A sound's four rows: waveform, spectrogram, captions and tags. It draws what it is given."""
+"""A sound's rows: waveform, spectrogram, captions, speech and tags. It draws what it is given."""
 
 from collections.abc import Sequence
 
@@ -27,6 +27,8 @@ class Tracks(Canvas):
         self._wave_row = self.add_row(TimeView())
         self._spectrum_row = self.add_row(TimeView(), stretch=4)
         self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
+        self.speech = self._add_lane("Speech", Lane(theme, 1, filled=True), line + 4)
+        self._speech_row, self._lane_height = self.rows[-1], line + 4
         self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
         self.rows[-1].showAxis("bottom")
         self._wave_row.setMinimumHeight(2 * line)
@@ -48,9 +50,10 @@ class Tracks(Canvas):
         ):
             item.setZValue(10)
             plot.addItem(item, ignoreBounds=True)
-        self.setAccessibleName("Waveform, spectrogram, captions and tags")
+        self.setAccessibleName("Waveform, spectrogram, captions, speech and tags")
         self.recolour()
         self.draw_region(None)
+        self.draw_timeline(None)
 
     def draw_whole(self, overview: Overview | None) -> None:
         self.whole = overview
@@ -72,8 +75,13 @@ class Tracks(Canvas):
         self._draw_waveform(overview)
 
     def draw_timeline(self, timeline: Timeline | None) -> None:
-        segments, events = (timeline.segments, timeline.events) if timeline else ((), ())
+        segments, events, speech = (
+            (timeline.segments, timeline.events, timeline.speech) if timeline else ((), (), ())
+        )
         self.draw_segments(segments)
+        self.speech.show_blocks(Block(one.start, one.end, 0, one.text, 0.2) for one in speech)
+        self._speech_row.setFixedHeight(self._lane_height * bool(speech))
+        self._speech_row.setVisible(bool(speech))
         self.tags.show_blocks(stack_events(events, TAG_ROWS))
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:

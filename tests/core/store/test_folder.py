@@ -10,8 +10,8 @@ from act_core.store.folder import save_model
 from act_resources import BUILTIN_MODEL, SAMPLES
 
 
-def test_a_saved_model_captions_as_before(captioner, tmp_path):
-    save_model(captioner.engine.model, tmp_path / "copy", card="# Copy")
+def test_a_saved_model_captions_as_before(captioner, exact, tmp_path):
+    save_model(exact.engine.model, tmp_path / "copy", card="# Copy")
     copy, original = (
         c.caption(SAMPLES / "birds.ogg") for c in (Captioner(tmp_path / "copy", device="cpu"), captioner)
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from act_core.audio.acoustics import RATE_HZ
 from act_core.classes import audioset_classes
 from act_core.devices import choose_placement
 from act_core.engine import Engine
@@ -14,7 +15,7 @@ from act_core.models.config import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHI
 from act_core.models.encoder import ActEncoder
 from act_core.models.model import Model, Writer
 from act_core.store.folder import BACKGROUND, save_model
-from act_training.builtin.sound.acoustics import RATE_HZ
+from act_core.teaching.background import Background
 from act_training.builtin.sound.pool import Source, gather
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
@@ -24,7 +25,6 @@ from act_training.builtin.train_resnet import SceneObjective
 from act_training.builtin.train_whisper import HeardObjective
 from act_training.data.corpus import ancestors, parse_labels
 from act_training.errors import TrainingError
-from act_training.finetune.background import Background
 from act_training.finetune.hearing import embed
 from act_training.finetune.variations import loudest
 from act_training.progress import Report, counted

@@ -14,12 +14,12 @@ from act_core.models.vocabulary import split_words
 from act_core.selection import Selector
 from act_core.store.catalogue import find_model
 from act_core.store.folder import BACKGROUND, save_model
+from act_core.teaching.background import Background
+from act_core.teaching.head import fit_head
 from act_training.data.check import CHECKED_S
 from act_training.data.splits import fingerprint, tell_problems
 from act_training.errors import TrainingError
-from act_training.finetune.background import Background
 from act_training.finetune.growth import grow_model, grow_writer, hastened, new_classes
-from act_training.finetune.head import fit_head
 from act_training.finetune.hearing import embed, hear_examples
 from act_training.finetune.lessons import MOST_WORDS, Lesson, find_lessons
 from act_training.finetune.prompts import Prompter, imagine, prompt_of
@@ -137,7 +137,7 @@ class FineTuner:
         extras = {BACKGROUND: self._recorded.serialise()} if self._recorded else {}
         trial = self._run.folder / "cache" / "model"
         save_model(grow_model(old, self._classes, head, writer), trial, card=card)
-        compared = self._compare(Captioner(trial, device=self._team.device.type))
+        compared = self._compare(Captioner(trial, device=self._team.device.type, precision="float32"))
         # Examples are scarce, so those held out are learnt too, once they have been the test.
         final = grow_model(old, self._classes, self._fit_head(torch.ones_like(self._held)), writer)
         save_model(final, self._run.model, card=card, extras=extras)

@@ -5,9 +5,9 @@ import soxr
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
+from act_core.audio.acoustics import loud_crop, record
 from act_core.audio.stream import Samples
 from act_core.audio.windows import WINDOW_S
-from act_training.builtin.sound.acoustics import loud_crop, record
 
 Signal = NDArray[np.float64]
 

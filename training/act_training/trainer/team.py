@@ -74,5 +74,6 @@ def assemble(device: str) -> Iterator[Team]:
     try:
         own = torch.device("cuda", torch.cuda.current_device()) if kind == "cuda" else torch.device("cpu")
         yield Team(own, distributed.get_rank(), size)
+        distributed.barrier()  # so that no process tears down its connections under another
     finally:
         distributed.destroy_process_group()

@@ -11,9 +11,9 @@ import numpy as np
 import soundfile
 from numpy.random import Generator
 
+from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.stream import Samples
 from act_core.errors import cause_of
-from act_training.builtin.sound.acoustics import RATE_HZ
 from act_training.errors import TrainingError
 
 PIECE_S, SLOT_S = 6, 8  # the rest of a slot is for the last notes to die away

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from act_core.audio.acoustics import RATE_HZ, echo
 from act_core.audio.stream import Samples
-from act_training.builtin.sound.acoustics import RATE_HZ, echo
 from act_training.builtin.sound.music import music
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
+from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, record
 from act_core.audio.stream import Samples
 from act_core.classes import audioset_classes
-from act_training.builtin.sound.acoustics import RATE_HZ, echo, loud_crop, record
 from act_training.builtin.sound.pool import Source
 from act_training.data.corpus import ancestors, class_index
 

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from act_core.models.taught import TaughtHead
-from act_training.finetune.background import Background
+from act_core.teaching.background import Background
 
 PENALTY = 0.03
 LEAST_TYPICAL_LOGIT = 1

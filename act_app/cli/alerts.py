@@ -1,0 +1,42 @@
+"""`act-captioner alerts`."""
+
+import sys
+from argparse import Namespace
+
+from act_core.audio.parts import Parts
+from act_core.audio.source import open_file
+from act_core.audio.stream import Samples
+from act_core.errors import AudioError
+from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
+from act_core.live.taught import RATE_HZ, forget, taught_sounds, teach, trimmed
+
+LOOKED_AT_S = 60
+
+
+def run(arguments: Namespace) -> int:
+    match arguments.action:
+        case "teach":
+            sound = teach(arguments.name, list(map(_take, arguments.files)))
+            print(
+                f"Taught {sound.name}. `act-captioner live` alerts to it; in the window, tick it under Alerts."
+            )
+        case "forget":
+            forget(arguments.name)
+        case "list":
+            sounds, problems = taught_sounds()
+            rows = {key: kind.record for key, kind in KINDS.items()}
+            rows |= {sound.name: f"{UNTESTED}: you taught it" for sound in sounds}
+            print(*(f"{name:{max(map(len, rows))}}  {note}" for name, note in rows.items()), sep="\n")
+            print(
+                *(f"warning: {problem}" for problem in problems), NO_SAFETY_DEVICE, sep="\n", file=sys.stderr
+            )
+    return 0
+
+
+def _take(path: str) -> Samples:
+    with open_file(path) as stream:
+        wave = Parts(stream, 0, LOOKED_AT_S, RATE_HZ).wave(0, LOOKED_AT_S)
+    try:
+        return trimmed(wave)
+    except AudioError as error:
+        raise AudioError(f"{path}: {error}") from error

@@ -1,0 +1,46 @@
+"""From a command's flags to its options, with any speech model that they name made ready."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tqdm import tqdm
+
+from act_core.options import Options
+from act_core.store.catalogue import WHISPERS
+from act_core.store.download import ByteProgress
+from act_core.store.whispers import RECOMMENDED, find_whisper, installed_whispers
+
+
+def options_of(arguments: Namespace) -> Options:
+    options = Options(**{name: value for name, value in vars(arguments).items() if name in vars(Options())})
+    if not (options.speech or options.speech_model or options.language or options.translate):
+        return options
+    model = options.speech_model
+    if model is None and not installed_whispers():
+        question = f"No speech model is installed. Download {RECOMMENDED} ({WHISPERS[RECOMMENDED]} MB)?"
+        model = RECOMMENDED if agrees(question) else None
+    with download_bar() as progress:
+        find_whisper(model, progress=progress)
+    return replace(options, speech=True, speech_model=model)
+
+
+def agrees(question: str) -> bool | None:
+    """None where there is no terminal to ask at."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return None
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@contextmanager
+def download_bar() -> Iterator[ByteProgress]:
+    with tqdm(desc="Downloading", unit="B", unit_scale=True, leave=False, delay=0.5, disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield progress

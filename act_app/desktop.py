@@ -1,0 +1,106 @@
+"""The app's place on the desktop: in the menu, and among what starts at login."""
+
+import os
+import plistlib
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from act_core.errors import CaptionerError, cause_of
+from act_resources import ICON
+
+NAME = "act-captioner"
+_RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+_TYPES = """
+    audio/aac audio/flac audio/mp4 audio/mpeg audio/ogg audio/vnd.wave audio/wav audio/x-aiff audio/x-caf audio/x-flac
+    audio/x-m4a audio/x-matroska audio/x-ms-wma audio/x-opus+ogg audio/x-vorbis+ogg audio/x-wav
+    video/mp4 video/quicktime video/webm video/x-matroska
+    """.split()  # noqa: SIM905
+
+
+def starts_at_login() -> bool:
+    if sys.platform == "win32":
+        import winreg
+
+        try:
+            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+                return bool(winreg.QueryValueEx(key, NAME)[0])
+        except OSError:
+            return False
+    return _login_file().exists()
+
+
+def start_at_login(wanted: bool) -> None:
+    command = _command("--listen")
+    if sys.platform == "win32":
+        import winreg
+
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+            winreg.SetValueEx(key, NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
+            if not wanted:
+                winreg.DeleteValue(key, NAME)
+    elif sys.platform == "darwin":
+        agent = plistlib.dumps({"Label": NAME, "ProgramArguments": command, "RunAtLoad": True})
+        _put(_login_file(), agent if wanted else None)
+    else:
+        _put(_login_file(), _entry(command) if wanted else None)
+
+
+def add_to_menu(wanted: bool) -> Path:
+    """With its icon, and as a choice under "Open With" for sounds and videos."""
+    if sys.platform in ("win32", "darwin"):
+        raise CaptionerError(
+            "a desktop entry is for Linux; here, make a shortcut to the act-captioner command"
+        )
+    data = _xdg("XDG_DATA_HOME", ".local/share")
+    entry = _entry(_command(), " %F") + f"MimeType={';'.join(_TYPES)};\n".encode()
+    _put(data / "icons/hicolor/scalable/apps" / f"{NAME}.svg", ICON.read_bytes() if wanted else None)
+    _put(path := data / "applications" / f"{NAME}.desktop", entry if wanted else None)
+    if updater := shutil.which("update-desktop-database"):
+        subprocess.run([updater, "--quiet", path.parent], check=False)
+    return path
+
+
+def _command(*arguments: str) -> list[str]:
+    python = Path(sys.executable)
+    windowless = python.with_name("pythonw.exe")
+    return [str(windowless if windowless.exists() else python), "-P", "-m", "act_app", *arguments]
+
+
+def _entry(command: list[str], files: str = "") -> bytes:
+    # By the Desktop Entry Specification: quoted as for a shell, and then escaped as any value is.
+    quoted = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"' for word in command)
+    fields = {
+        "Type": "Application",
+        "Name": "ACT Captioner",
+        "Comment": "Say in a sentence what a sound is",
+        "Exec": quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", r"\n") + files,
+        "Icon": NAME,
+        "Categories": "AudioVideo;Audio;",
+        "Keywords": "captions;subtitles;sounds;deaf;accessibility;",
+        "StartupWMClass": NAME,
+    }
+    return os.fsencode("[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in fields.items()))
+
+
+def _login_file() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library/LaunchAgents" / f"{NAME}.plist"
+    return _xdg("XDG_CONFIG_HOME", ".config") / "autostart" / f"{NAME}.desktop"
+
+
+def _xdg(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def _put(path: Path, content: bytes | None) -> None:
+    try:
+        if content is None:
+            path.unlink(missing_ok=True)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    except OSError as error:
+        raise CaptionerError(f"{path}: {cause_of(error)}") from error

@@ -1,0 +1,62 @@
+"""Sharing the CPU's cores among threads."""
+
+import ctypes
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_lock = threading.Lock()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def use_cores(count: int) -> None:
+    """For torch's work on this thread. Small work on several wastes more in spinning than it saves."""
+    import torch
+
+    with _lock:
+        usual = torch.get_num_threads()
+        torch.set_num_threads(count)
+        # That also set the number for threads yet to start, which only another thread can set back.
+        other = threading.Thread(target=torch.set_num_threads, args=[usual])
+        other.start()
+        other.join()
+
+
+def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """An item to each of this thread's cores, if there are enough to go round."""
+    import torch
+
+    count = torch.get_num_threads()
+    return list(_pool(count).map(work, items) if 1 < count < 2 * len(items) else map(work, items))
+
+
+@cache
+def _pool(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, "core", initializer=use_cores, initargs=(1,))
+
+
+def keep_freed_memory() -> None:
+    """glibc gives each large tensor back to the system, and faulting the next one in costs a sixth of the time."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+            mallopt(mmap_threshold, 32 << 20)
+            mallopt(trim_threshold, 128 << 20)
+
+
+def give_way() -> None:
+    """Lower the priority of this thread, and of those that it starts. Only Linux has one for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)

@@ -1,0 +1,45 @@
+"""The head that scores a glance for each kind of alert. It belongs to the built-in tagger."""
+
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from act_core.errors import ModelError, cause_of
+from act_core.live.kinds import KINDS
+from act_core.models.taught import TAUGHT_WIDTH
+from act_core.store.folder import fill
+from act_core.store.weights import deserialise
+from act_resources import ALERT_HEAD
+
+HIDDEN = 256
+BACKGROUND_GLANCES = 4_000
+
+
+class AlertHead(nn.Module):
+    """Each logit is shifted so that zero is passed by few glances at other sounds."""
+
+    background: Tensor  # other glances, on the built-in model's axes, against which a taught sound is fitted
+
+    def __init__(self, embedding_width: int, *, dropout: float = 0) -> None:
+        super().__init__()
+        self.standardise = nn.BatchNorm1d(embedding_width, affine=False, momentum=0.02)
+        self.hidden, self.output = nn.Linear(embedding_width, HIDDEN), nn.Linear(HIDDEN, len(KINDS))
+        self.dropout = nn.Dropout(dropout)
+        self.register_buffer("background", torch.zeros(BACKGROUND_GLANCES, TAUGHT_WIDTH))
+
+    def forward(self, embeddings: Tensor) -> Tensor:
+        standard = self.standardise(embeddings).clamp(-5, 5)
+        logits: Tensor = self.output(self.dropout(self.hidden(self.dropout(standard)).relu()))
+        return logits
+
+    @classmethod
+    def load(cls, embedding_width: int, path: Path = ALERT_HEAD) -> Self:
+        head = cls(embedding_width)
+        try:
+            fill(head, deserialise(path.read_bytes()))
+        except (OSError, SafetensorError, ValueError) as error:
+            raise ModelError(f"{path}: {cause_of(error)}; install the app again") from error
+        return head.eval().requires_grad_(False)

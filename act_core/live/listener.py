@@ -1,0 +1,172 @@
+"""Listen until told to stop. A source that is lost is opened again, and whatever goes wrong is reported."""
+
+import time
+from collections import deque
+from functools import partial
+from threading import Event, Thread
+
+from act_core.audio.ring import Ring
+from act_core.captioner import Captioner
+from act_core.cores import give_way, use_cores
+from act_core.engine import Engine
+from act_core.errors import AudioError, CaptionerError, DeviceError
+from act_core.live.lessons import learn
+from act_core.live.narrator import Narrator
+from act_core.live.news import Line, Report, Status
+from act_core.live.sentry import Sentry
+from act_core.live.sources import Source
+from act_core.live.speech_thread import SpeechThread
+from act_core.live.taught import taught_sounds
+from act_core.live.turns import Turns
+from act_core.live.watch import WORD, Watch
+from act_core.options import Options
+from act_core.store.catalogue import BUILTIN
+
+STALLED_S = 2.0  # an unplugged device often just stops delivering
+RETRY_S = 2.0
+ASLEEP_S = 5
+ZEROS_S = 3
+STRUGGLE_SHOWN_S = 5
+STRUGGLING = "This computer is not keeping up. Alerts come first, so some captions and words are skipped."
+STALLED = "The sound has stopped arriving."
+
+
+class Listener:
+    """`report` is called from several threads. Any may set `watch`, or call `recall`."""
+
+    def __init__(self, captioner: Captioner, options: Options, watch: Watch, report: Report) -> None:
+        self._engine, self._options, self.watch, self._report = captioner.engine, options, watch, report
+        self._sentry = Sentry(captioner.engine if captioner.name == BUILTIN else _builtin(captioner))
+        self._speech: SpeechThread | None = None
+        self._learner: Thread | None = None
+        self._words_told = deque[tuple[str, float]](maxlen=20)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._speech and not self._speech.works)
+
+    def recall(self) -> None:
+        """Take up the taught sounds, on a thread of its own, since that takes a second for each."""
+        self._learner = Thread(target=self._learn, args=[self._learner], name="act-learn", daemon=True)
+        self._learner.start()
+
+    def run(self, source: Source, stop: Event) -> None:
+        use_cores(1)
+        self.recall()
+        if self._options.speech:
+            self._speech = SpeechThread(self._options, self._engine.placement.device, self.tell_speech)
+        try:
+            if source.is_device:
+                self._keep_listening(source, stop)
+            else:
+                self._listen_once(source, stop)
+        finally:
+            if self._speech:
+                self._speech.finish()
+            if self._learner:
+                self._learner.join()
+
+    def tell_speech(self, line: Line) -> None:
+        self._report(line)
+        for key in self.watch.words_in(line.text, final=line.final) if line.kind == "speech" else ():
+            # A partial line comes many times, and its words may end up in the next.
+            if not any(told == key and line.start <= at_s <= line.end + 1 for told, at_s in self._words_told):
+                self._words_told.append((key, line.end - 0.05))
+                self._report(
+                    Line("alert", f"Someone said “{key.removeprefix(WORD)}”", line.start, line.end, alert=key)
+                )
+
+    def _listen_once(self, source: Source, stop: Event) -> None:
+        """A recording can wait until everything is loaded."""
+        while self._speech and not self._speech.ready and not stop.wait(0.05):
+            pass
+        if self._learner:
+            self._learner.join()
+        with source.open() as ring:
+            problem = self._follow(source, ring, stop)
+        if problem:
+            raise AudioError(problem)
+
+    def _keep_listening(self, source: Source, stop: Event) -> None:
+        lost = False
+        while not stop.is_set():
+            try:
+                with source.open() as ring:
+                    if problem := self._follow(source, ring, stop, again=lost):
+                        lost = self._lose(problem, told=False)  # before closing, which can hang
+                stop.wait(0 if problem is None else RETRY_S / 4)
+            except DeviceError as error:
+                lost = self._lose(str(error), told=lost)
+                stop.wait(RETRY_S)
+
+    def _lose(self, problem: str, *, told: bool) -> bool:
+        self._report(Status(None, problem))
+        if not told:
+            self._report(Line("notice", f"Not listening. {problem}"))
+        return True
+
+    def _follow(self, source: Source, ring: Ring, stop: Event, *, again: bool = False) -> str | None:
+        """Until it is stopped or the sound ends, or else until the problem that it gives."""
+        speech, narrator = self._speech, Narrator(self._engine, self._options)
+        noticed = partial(speech.notice, ring) if speech else lambda _: None
+        turns, overflows, problem = Turns(ring, self._sentry, narrator, self._report, noticed), 0, None
+        self._words_told.clear()
+        last_opened = time.time() - ring.now_s  # it jumps when the wall clock goes on without the sound
+        if speech:
+            speech.follow(ring)
+        while not (stop.is_set() or ring.ended or (problem := ring.failure)):
+            missed_s = (opened := time.time() - ring.now_s) - last_opened
+            last_opened = opened
+            if source.is_device and missed_s > ASLEEP_S:
+                problem = "The computer slept."
+                break
+            if turns.due_in_s <= 0:
+                if again:
+                    again = False
+                    self._report(Line("notice", "Listening again"))
+                narrator.leaves_out_speech = bool(speech and speech.works)
+                turns.take(self.watch)
+                if overflows < (overflows := ring.overflows):
+                    turns.struggled_s = ring.now_s
+                self._report(Status(ring, self._trouble(source, ring, turns), turns.tags))
+            elif (problem := self._wait(source, ring, turns, stop)) is not None:
+                break
+        if ring.written:  # the audio before a stop still gets its turn
+            turns.take(self.watch, last=True)
+        while ring.ended and turns.heard_s < ring.now_s:
+            turns.take(self.watch, last=True)
+        return problem or ring.failure
+
+    def _wait(self, source: Source, ring: Ring, turns: Turns, stop: Event) -> str | None:
+        stop.wait(max(0.01, turns.due_in_s))
+        if time.monotonic() - ring.written_at > STALLED_S:
+            if source.is_device:
+                return STALLED
+            self._report(Status(ring, STALLED))
+        return None
+
+    def _trouble(self, source: Source, ring: Ring, turns: Turns) -> str | None:
+        if ring.now_s - turns.struggled_s < STRUGGLE_SHOWN_S:
+            return STRUGGLING
+        deaf = source.if_only_zeros and ring.now_s > ZEROS_S and ring.now_s - ring.sounded_s > ZEROS_S
+        return source.if_only_zeros if deaf else self._speech.problem if self._speech else None
+
+    def _learn(self, earlier: Thread | None) -> None:
+        if earlier:
+            earlier.join()
+        give_way()
+        use_cores(1)
+        heads = {}
+        sounds, problems = taught_sounds()
+        for sound in sounds:
+            try:
+                heads[sound.name] = learn(sound.takes(), self._sentry)
+            except CaptionerError as error:
+                problems.append(str(error))
+        self._sentry.taught = heads
+        for problem in problems:
+            self._report(Line("notice", f"A taught sound will not alert: {problem}"))
+
+
+def _builtin(captioner: Captioner) -> Engine:
+    return Captioner(BUILTIN, device=captioner.engine.placement.device).engine

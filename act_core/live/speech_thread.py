@@ -1,0 +1,94 @@
+"""Whisper's own thread, which gives way to everything else and cannot take the alerts down with it."""
+
+import logging
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from act_core.audio.ring import Ring
+from act_core.cores import cores, give_way
+from act_core.errors import CaptionerError
+from act_core.live.news import Line
+from act_core.options import Options
+from act_core.store.whispers import find_whisper
+
+if TYPE_CHECKING:
+    from act_core.live.scribe import Scribe
+    from act_core.speech.transcription import Transcriber
+
+POLL_S = 0.08
+SLOW_S = 3
+MOST_THREADS = 4
+
+log = logging.getLogger(__name__)
+
+
+def load_transcriber(options: Options, device: str) -> "Transcriber":
+    from act_core.speech.transcription import Transcriber
+    from act_core.speech.whisper import Whisper
+
+    threads = min(MOST_THREADS, max(1, cores() - 1))  # one core is left to the alerts
+    whisper = Whisper(find_whisper(options.speech_model, fetch=False), device, threads=threads)
+    return Transcriber(whisper, options, hurried=True)
+
+
+class SpeechThread:
+    def __init__(self, options: Options, device: str, report: Callable[[Line], None]) -> None:
+        self._options, self._device, self._report = options, device, report
+        self._rings = SimpleQueue[Ring | None]()
+        self._scribe: Scribe | None = None
+        self._ring: Ring | None = None
+        self._failure: str | None = None
+        self._thread = Thread(target=self._run, name="act-speech", daemon=True)
+        self.ready = False
+        self._thread.start()
+
+    @property
+    def works(self) -> bool:
+        return self._failure is None
+
+    @property
+    def problem(self) -> str | None:
+        slow = self._scribe and self._scribe.behind_s > SLOW_S
+        return self._failure or (
+            "Spoken words are coming late. A smaller speech model would keep up." if slow else None
+        )
+
+    def follow(self, ring: Ring) -> None:
+        self._rings.put(ring)
+
+    def notice(self, ring: Ring, end_s: float) -> None:
+        if self._scribe and self._ring is ring:
+            self._scribe.notice(end_s)
+
+    def finish(self) -> None:
+        """Once the last words are written."""
+        self._rings.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        give_way()
+        try:
+            self._transcribe(load_transcriber(self._options, self._device))
+        except CaptionerError as error:
+            self._failure = f"Spoken words are off: {error}."
+        except Exception as error:
+            log.error("unexpected error", exc_info=error)
+            self._failure = f"Spoken words have stopped after an unexpected error ({error})."
+        self.ready = True
+
+    def _transcribe(self, transcriber: "Transcriber") -> None:
+        from act_core.live.scribe import Scribe
+
+        self.ready = True
+        while True:
+            try:
+                ring = self._rings.get(timeout=0 if self._scribe and self._scribe.step() else POLL_S)
+            except Empty:
+                continue
+            while self._scribe and self._scribe.step(last=True):
+                pass
+            if ring is None:
+                return
+            self._scribe, self._ring = Scribe(transcriber, ring, self._report), ring

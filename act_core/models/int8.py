@@ -1,0 +1,126 @@
+"""A tagger's large layers in 8-bit integers, which oneDNN multiplies twice as fast on an x86 CPU.
+
+Each token or clip is scaled by its own peak, so nothing is calibrated and no clip affects another. Inputs keep
+to 7 bits, since without VNNI a pair of products is summed in 16.
+"""
+
+import platform
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LARGE = 30_000  # weights
+TOP, MIDDLE = 127, 64
+
+
+class _Layer(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        rows = weight.detach().flatten(1)
+        self._scales = rows.abs().amax(1).clamp(min=1e-12) / 127
+        self._weight = (rows / self._scales[:, None]).round().to(torch.int8).reshape(weight.shape)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+
+
+class Int8Linear(_Layer):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__(weight, bias)
+        self.out_features, self.in_features = weight.shape
+        self._weight = torch.ops.onednn.qlinear_prepack(self._weight, None)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = x.reshape(-1, self.in_features)
+        step = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12).div_(MIDDLE - 1)
+        levels = (rows / step).add_(MIDDLE + 0.5).to(torch.uint8)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            levels,
+            1.0,
+            MIDDLE,
+            self._weight,
+            self._scales,
+            self._zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        )
+        return torch.addcmul(self._bias, product, step, out=product).view(*x.shape[:-1], -1)
+
+
+class Int8Conv1d(nn.Module):
+    def __init__(self, layer: nn.Conv1d) -> None:
+        super().__init__()
+        self._size, self._stride, self._padding = layer.kernel_size[0], layer.stride[0], int(layer.padding[0])
+        self._linear = Int8Linear(layer.weight.mT.flatten(1), layer.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        frames = functional.pad(x.mT, (0, 0, self._padding, self._padding))
+        return self._linear.forward(frames.unfold(1, self._size, self._stride).mT.flatten(2)).mT
+
+
+class Int8Conv2d(_Layer):
+    """With the batch norm after it folded in. Its input must come from a ReLU."""
+
+    def __init__(self, layer: nn.Conv2d, norm: nn.BatchNorm2d) -> None:
+        fused = nn.utils.fuse_conv_bn_eval(layer, norm)
+        super().__init__(fused.weight.contiguous(), fused.bias)
+        self._form = (list(layer.stride), list(layer.padding), [1, 1], 1)
+        self._weight = torch.ops.onednn.qconv_prepack(self._weight, self._scales, 1.0, 0, *self._form, None)
+
+    def forward(self, x: Tensor) -> Tensor:
+        outputs = list(map(self._convolve, x.split(1)))
+        return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+
+    def _convolve(self, clip: Tensor) -> Tensor:
+        step = max(float(clip.amax()), 1e-12) / TOP
+        levels, weights = (clip / step).add_(0.5).to(torch.uint8), (self._weight, self._scales, self._zeros)
+        output: Tensor = torch.ops.onednn.qconv2d_pointwise(
+            levels, step, 0, *weights, self._bias, *self._form, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return output
+
+
+@cache
+def is_available() -> bool:
+    """These operators are not among PyTorch's stable ones, so they are tried before they are trusted."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    with torch.random.fork_rng(devices=[]), torch.no_grad():
+        x, convolution, norm = (
+            torch.rand(1, 32, 4, 32),
+            nn.Conv2d(32, 32, 3).eval(),
+            nn.BatchNorm2d(32).eval(),
+        )
+        weight = convolution.weight[:, :, 0, 0].contiguous()
+        try:
+            errors = (
+                Int8Conv2d(convolution, norm)(x) - convolution(x),
+                Int8Linear(weight, None)(x) - x @ weight.T,
+            )
+        except (AttributeError, RuntimeError, TypeError):
+            return False
+    return all(float(error.abs().max()) < 0.02 for error in errors)
+
+
+def quantise(module: nn.Module) -> None:
+    """In place, for inference only. Heads stay as they are: they are cheap, and nearest to the result."""
+    from timm.models.resnet import BasicBlock
+
+    for name, child in module.named_children():
+        if isinstance(child, BasicBlock):
+            child.conv1, child.conv2 = Int8Conv2d(child.conv1, child.bn1), Int8Conv2d(child.conv2, child.bn2)  # type: ignore[assignment,arg-type]
+            child.bn1 = child.bn2 = nn.Identity()
+        elif (
+            isinstance(child, nn.Linear) and child.weight.numel() >= LARGE and name not in ("head", "project")
+        ):
+            setattr(module, name, Int8Linear(child.weight, child.bias))
+        elif isinstance(child, nn.Conv1d) and child.weight.numel() >= 10 * LARGE:
+            setattr(module, name, Int8Conv1d(child))
+        elif name not in ("taught", "front_end"):
+            quantise(child)

@@ -1,0 +1,130 @@
+"""One window of a voice to timed words. CTranslate2 runs the network, and each window is encoded once."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import merge_punctuations
+
+from act_core.audio import level
+from act_core.audio.stream import Samples
+from act_core.errors import ModelError
+from act_core.speech import RATE_HZ
+from act_core.speech.voice import Span
+
+WINDOW_S = 30
+HURRIED_WINDOW_S = 14  # less than Whisper learnt from, which it bears, and a third of the work
+FRAMES_PER_S = 100
+TOKENS_PER_S = 14  # faster than anyone speaks: it ends a search that runs in circles
+LOYALTY = 20  # a few words are poor evidence, so the last language heard is this much likelier
+# Whisper's own tests of a failed transcript.
+LEAST_LOG_PROBABILITY, MOST_NO_SPEECH, MOST_COMPRESSION = -1.0, 0.6, 2.4
+_OPENING, _CLOSING = "\"'“¿¡([{-", "\"'.。,\uff0c!\uff01?\uff1f:\uff1a”)]}、"
+
+
+class Word(NamedTuple):
+    start: float
+    end: float
+    text: str  # with the space before it, in a script that has spaces
+    language: str
+
+
+class Whisper:
+    def __init__(
+        self, folder: Path, device: str = "cpu", *, threads: int = 0, precision: str = "auto"
+    ) -> None:
+        self.notices: list[str] = []
+        if not (folder / "tokenizer.json").is_file():  # or the runtime would fetch one
+            raise ModelError(f"{folder}: damaged speech model: it has no tokenizer.json")
+        if device == "cuda":
+            try:
+                self._load(folder, "cuda", "float32" if precision == "float32" else "float16", threads)
+                self._encode(np.zeros(RATE_HZ, np.float32), WINDOW_S)  # its CUDA libraries load on first use
+                return
+            except (RuntimeError, ValueError) as error:
+                self.notices.append(f"Whisper runs on the CPU, since it could not use the GPU ({error})")
+        try:
+            self._load(folder, "cpu", "float32" if precision == "float32" else "int8", threads)
+        except Exception as error:  # the tokeniser's reader raises nothing narrower
+            raise ModelError(
+                f"{folder}: damaged speech model ({error}); remove it, and fetch it again"
+            ) from error
+
+    def _load(self, folder: Path, device: str, precision: str, threads: int) -> None:
+        self._runtime = WhisperModel(str(folder), device, compute_type=precision, cpu_threads=threads)
+
+    def words(
+        self,
+        wave: Samples,
+        voice: Sequence[Span],
+        *,
+        language: str | None,
+        translate: bool,
+        expected: str | None = None,
+        hurried: bool = False,
+    ) -> list[Word]:
+        """Of up to 30 s. With no `language` it is detected, and `expected` is the likeliest."""
+        seconds, network = len(wave) / RATE_HZ, self._runtime.model
+        heard = self._encode(
+            wave, min(WINDOW_S, max(HURRIED_WINDOW_S, round(seconds) + 4)) if hurried else WINDOW_S
+        )
+        if not network.is_multilingual:
+            language = "en"
+        elif language is None:
+            odds = {token[2:-2]: chance for token, chance in network.detect_language(heard)[0]}
+            language = max(odds, key=lambda code: odds[code] * (LOYALTY if code == expected else 1))
+        task = "translate" if translate else "transcribe"
+        tokenizer = Tokenizer(self._runtime.hf_tokenizer, network.is_multilingual, task, language)
+        if not (tokens := self._search(heard, tokenizer, seconds, beams=1 if hurried else 3)):
+            return []
+        [aligned] = self._runtime.find_alignment(
+            tokenizer, [tokens], heard, max(2, round(seconds * FRAMES_PER_S))
+        )
+        merge_punctuations(aligned, _OPENING, _CLOSING)
+        return [
+            Word(*_within(Span(float(one["start"]), float(one["end"])), voice), one["word"], language)
+            for one in aligned
+            if one["word"].strip()
+        ]
+
+    def _encode(self, wave: Samples, window_s: int) -> Any:
+        padded = np.pad(level.normalise(wave), (0, max(0, window_s * RATE_HZ - len(wave))))
+        return self._runtime.encode(self._runtime.feature_extractor(padded)[:, : window_s * FRAMES_PER_S])
+
+    def _search(self, heard: Any, tokenizer: Tokenizer, seconds: float, *, beams: int) -> list[int]:
+        """No tokens, if Whisper itself doubts that it heard speech."""
+        for result in self._attempts(heard, tokenizer, seconds, beams):
+            tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+            text = tokenizer.decode(tokens)
+            if result.no_speech_prob > MOST_NO_SPEECH and result.scores[0] < LEAST_LOG_PROBABILITY:
+                return []
+            if len(text.encode()) / len(zlib.compress(text.encode())) <= MOST_COMPRESSION:
+                break
+        return tokens if any(map(str.isalnum, text)) else []
+
+    def _attempts(self, heard: Any, tokenizer: Tokenizer, seconds: float, beams: int) -> Iterator[Any]:
+        prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
+        special = range(tokenizer.eot + 1, tokenizer.timestamp_begin)
+        for forbidden_repeat in (0, 4):
+            yield self._runtime.model.generate(
+                heard,
+                [prompt],
+                beam_size=beams,
+                # CTranslate2 writes at most half of this.
+                max_length=min(448, 2 * round(10 + TOKENS_PER_S * seconds)),
+                no_repeat_ngram_size=forbidden_repeat,
+                suppress_tokens=[*tokenizer.non_speech_tokens, *special],
+                return_scores=True,
+                return_no_speech_prob=True,
+            )[0]
+
+
+def _within(word: Span, voice: Sequence[Span]) -> Span:
+    """The alignment gives each pause to a word beside it. A word keeps the stretch of voice that holds most of it."""
+    parts = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voice]
+    longest = max(parts, key=lambda part: part.end - part.start, default=word)
+    return longest if longest.start < longest.end else word

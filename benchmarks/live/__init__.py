@@ -1,0 +1,1 @@
+"""Live mode, on streams composed from dev clips."""

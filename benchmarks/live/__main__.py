@@ -1,0 +1,14 @@
+"""Live mode: python -m benchmarks.live CORPUS [--only PART...]. It needs whisper-tiny and whisper-base."""
+
+from benchmarks.live import day, real_time, teaching
+from benchmarks.reporting import run_parts
+
+run_parts(
+    __doc__,
+    {
+        "day": day.measure,
+        "taught": teaching.measure,
+        "sounds": real_time.measure_sounds,
+        "words": real_time.measure_words,
+    },
+)

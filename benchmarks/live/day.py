@@ -1,0 +1,125 @@
+"""Eight simulated hours: every dev clip in a noisy room, then one every few minutes in a quiet one. For Linux."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from act_core import Captioner
+from act_core.audio.acoustics import RATE_HZ
+from act_core.audio.ring import Ring
+from act_core.audio.stream import Samples
+from act_core.cores import use_cores
+from act_core.live.kinds import KINDS, SENSITIVITIES
+from act_core.live.narrator import Narrator
+from act_core.live.news import Line
+from act_core.live.scribe import Scribe
+from act_core.live.sentry import Alerting, Glance, Sentry
+from act_core.live.speech_thread import load_transcriber
+from act_core.live.turns import Turns
+from act_core.live.watch import Watch
+from act_core.options import Options
+from act_training.data.corpus import class_index
+from benchmarks.judging import names
+from benchmarks.live.streams import Happening, compose, dev_clips, judge
+from benchmarks.reporting import report, spread
+
+HOURS, QUIET_GAP_S, QUIET_ROOM_DB = 8, 180, -78
+BLOCK = RATE_HZ // 25
+
+
+class Witness(Sentry):
+    """It also weighs each glance at every sensitivity."""
+
+    def __init__(self, captioner: Captioner) -> None:
+        super().__init__(captioner.engine)
+        self._alertings = {how: (Alerting(), Watch(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
+        self.alerts = defaultdict[str, list[tuple[str, float]]](list)
+
+    def glance(self, ring: Ring, end_s: float) -> Glance:
+        glance = super().glance(ring, end_s)
+        for how, (alerting, watch) in self._alertings.items():
+            self.alerts[how] += ((line.alert or "", line.start) for line in alerting.weigh(glance, watch))
+        return glance
+
+
+class Day:
+    def __init__(self) -> None:
+        captioner, options = Captioner("builtin"), Options(speech=True, speech_model="whisper-tiny")
+        self.ring, self.witness, self.lines = Ring(RATE_HZ, 1), Witness(captioner), list[Line]()
+        self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, self.lines.append)
+        narrator = Narrator(captioner.engine, options)
+        self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, self._scribe.notice)
+        self.megabytes: list[float] = []  # at the end of each hour
+
+    def hear(self, waves: Iterable[Samples]) -> None:
+        for wave in waves:
+            for first in range(0, len(wave), BLOCK):
+                self.ring.write(wave[first : first + BLOCK, None])
+                while self._turns.due_in_s <= 0:
+                    self._turns.take(Watch(dict.fromkeys(KINDS, "normal")))
+                    self._scribe.step()
+            if self.ring.now_s >= 3_600 * (len(self.megabytes) + 1):
+                self.megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4_096 / 1e6)
+            if len(self.megabytes) == HOURS:
+                return
+
+
+def measure(corpus: Path) -> None:
+    use_cores(1)
+    day, clips, happenings = Day(), dev_clips(corpus), list[Happening]()
+    day.hear(compose(clips, happenings, gap_s=1.5))
+    hours = day.ring.now_s / 3_600
+    print(f"{len(happenings):,} clips in {hours:.1f} h. Caught, and false alerts an hour:")
+    _show_alerts(day.witness, happenings, hours)
+    _show_lines(day.lines, happenings)
+    day.hear(compose(clips, [], gap_s=QUIET_GAP_S, room_db=QUIET_ROOM_DB))
+    print(
+        "Memory after each hour, over the first's:",
+        *(f"{now / day.megabytes[0]:.2f}" for now in day.megabytes),
+    )
+    print(f"  at the end, {day.megabytes[-1]:.0f} MB")
+
+
+def _show_alerts(witness: Witness, happenings: list[Happening], hours: float) -> None:
+    verdicts = {how: judge(witness.alerts[how], happenings) for how in SENSITIVITIES}
+    for key in KINDS:
+        cells = (
+            f"{how} {sum(kind == key for kind, _ in caught)}, {sum(kind == key for kind, _ in false) / hours:.1f}"
+            for how, (caught, false) in verdicts.items()
+        )
+        print(f"  {key}, of {sum(key in one.kinds for one in happenings)}: {'; '.join(cells)}")
+    spread("Onset to alert, by the audio's clock", list(verdicts["normal"][0].values()), 1)
+
+
+def _show_lines(lines: list[Line], happenings: list[Happening]) -> None:
+    onsets, during = [one.onset_s for one in happenings], defaultdict[Happening, list[Line]](list)
+    for line in lines:
+        during[happenings[max(0, int(np.searchsorted(onsets, line.end)) - 1)]].append(line)
+    told = {
+        one: [line for line in during[one] if line.kind == "sound" and line.text and not line.is_silence]
+        for one in happenings
+    }
+    right = (
+        [any(names(label, line.text) for label in one.clip.labels) for line in own]
+        for one, own in told.items()
+    )
+    report("A caption names a labelled sound", map(any, right))
+    report("Captions for each clip", (len({line.id for line in own}) for own in told.values()), ".2f")
+    voices = {class_index()[label] for label in ("Speech", "Children playing", "Crowd", "Singing")}
+    worded = {one: any(line.kind == "speech" for line in during[one]) for one in happenings}
+    report(
+        "Clips of speech that get words",
+        (worded[one] for one in happenings if class_index()["Speech"] in one.clip.labels),
+    )
+    report(
+        "Clips with no voice labelled that get words",
+        (worded[one] for one in happenings if voices.isdisjoint(one.clip.labels)),
+    )
+    print(
+        "  they are:",
+        *sorted(
+            one.clip.source_label for one in happenings if worded[one] and voices.isdisjoint(one.clip.labels)
+        ),
+    )

@@ -1,0 +1,76 @@
+"""Drops and a batch, in the real window: python -m benchmarks.speed.window FOLDER."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from act_app.window.launch import begin, open_window
+
+DROPS = 12
+TICK_MS = 2
+
+
+def wait(condition: Callable[[], object]) -> list[float]:
+    """Runs the window until it holds, and gives the seconds between ticks of a fast timer."""
+    loop, timer, ticks = (
+        QEventLoop(),
+        QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer),
+        [time.perf_counter()],
+    )
+
+    def tick() -> None:
+        ticks.append(time.perf_counter())
+        if condition():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return list(np.diff(ticks))
+
+
+def pause(seconds: float) -> None:
+    until = time.perf_counter() + seconds
+    wait(lambda: time.perf_counter() > until)
+
+
+def main(folder: Path) -> None:
+    _app, window = open_window()
+    begin(window, [])
+    session, inspector, paths = (
+        window.session,
+        window.sounds.inspector,
+        list(map(str, sorted(folder.iterdir()))),
+    )
+    wait(lambda: window.status.in_use.text().startswith("Model") and not session.worker.task.busy)
+
+    def drop(path: str) -> float:
+        pause(0.5)
+        session.open([path])
+        return sum(
+            wait(
+                lambda: inspector.record and inspector.record.path == path and inspector.editor.toPlainText()
+            )
+        )
+
+    drops = list(map(drop, paths[:: len(paths) // DROPS]))
+    print(
+        f"Drop to caption, 10 s clips: median {np.median(drops):.2f} s; the first {drops[0]:.2f}; longest {max(drops):.2f}"
+    )
+    pause(1)
+    session.open([str(folder)])
+    gaps = wait(lambda: session.tally) + wait(lambda: not session.tally)
+    print(
+        f"Stalls during a batch of {len(paths) - len(drops)}, which took {sum(gaps):.1f} s: longest {1000 * max(gaps):.0f} ms; "
+        f"99% under {1000 * np.percentile(gaps, 99):.0f} ms"
+    )
+    window.close()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
