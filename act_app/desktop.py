@@ -14,9 +14,9 @@ from act_resources import ICON
 NAME = "act-captioner"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _TYPES = """
-    audio/aac audio/flac audio/mp4 audio/mpeg audio/ogg audio/vnd.wave audio/wav audio/x-aiff audio/x-caf audio/x-flac
-    audio/x-m4a audio/x-matroska audio/x-ms-wma audio/x-opus+ogg audio/x-vorbis+ogg audio/x-wav
-    video/mp4 video/quicktime video/webm video/x-matroska
+    audio/aac audio/flac audio/mp4 audio/mpeg audio/ogg audio/vnd.wave audio/wav audio/x-aiff
+    audio/x-caf audio/x-flac audio/x-m4a audio/x-matroska audio/x-ms-wma audio/x-opus+ogg
+    audio/x-vorbis+ogg audio/x-wav video/mp4 video/quicktime video/webm video/x-matroska
     """.split()  # noqa: SIM905
 
 

@@ -18,7 +18,16 @@ def send(title: str, text: str) -> bool:
     name = "org.freedesktop.Notifications"
     service = DBusAddress("/org/freedesktop/Notifications", name, name)
     hints = {"urgency": ("y", CRITICAL), "desktop-entry": ("s", "act-captioner")}
-    fields = ("ACT Captioner", 0, str(ICON), title, html.escape(text, quote=False), [], hints, -1)
+    fields: tuple[object, ...] = (
+        "ACT Captioner",
+        0,
+        str(ICON),
+        title,
+        html.escape(text, quote=False),
+        [],
+        hints,
+        -1,
+    )
     try:
         with open_dbus_connection() as bus:
             reply = bus.send_and_get_reply(

@@ -1,71 +1,67 @@
-"""What the window remembers between runs. docs/storage.md gives the format."""
+"""What the window remembers between runs. docs/storage.md gives the format.
+
+It is checked by hand: pydantic would take a sixth of the time to the first frame.
+"""
 
 import json
-from contextlib import suppress
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal, Self
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing import Any, Literal, Self, get_args
 
 from act_core.errors import CaptionerError, cause_of
-from act_core.live.kinds import KINDS, Sensitivity
-from act_core.options import LANGUAGES, LIMITS, Options, Style
+from act_core.live.kinds import KINDS, SENSITIVITIES, Sensitivity
+from act_core.options import DEVICES, LANGUAGES, LIMITS, STYLES, Options, Style
 from act_core.storage import home, staged
 from act_core.store.whispers import is_at_hand
 from act_core.tables import TableError, read_text
 
 Appearance = Literal["system", "light", "dark"]
 
-
 TEXT_SIZES, OPACITIES = range(8, 97), range(20, 101)
-Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
 
 
-class Look(BaseModel):
-    """The overlay's."""
-
-    model_config = ConfigDict(frozen=True, extra="allow")
-
-    font: str = ""  # the system's
-    size: int = Field(default=22, ge=TEXT_SIZES[0], le=TEXT_SIZES[-1])
-    text: Colour = "#ffffff"
-    background: Colour = "#000000"
-    opacity: int = Field(default=85, ge=OPACITIES[0], le=OPACITIES[-1])
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="allow")  # a later release's keys survive a save
-
+@dataclass(frozen=True)
+class Settings:
     format_version: int = 1
     model: str | None = None  # None: the best one installed
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    beam_size: int = Field(default=Options.beam_size, ge=LIMITS["beam_size"][0], le=LIMITS["beam_size"][-1])
+    device: str = "auto"
+    beam_size: int = Options.beam_size
     style: Style = Options.style
-    appearance: Appearance = "system"
     speech_model: str | None = None  # None: no spoken words
-    language: Literal[LANGUAGES] | None = None  # type: ignore[valid-type]
+    language: str | None = None
     translate: bool = False
+    appearance: Appearance = "system"
+    geometry: str = ""
     microphone: str | None = None  # None: the system's default
-    alerts: dict[str, Sensitivity] = Field(default_factory=lambda: dict.fromkeys(KINDS, "normal"))
+    alerts: dict[str, Sensitivity] = field(default_factory=lambda: dict.fromkeys(KINDS, "normal"))
     keep_history: bool = False
-    overlay: Look = Look()
     overlay_shown: bool = False
     overlay_geometry: str = ""
-    geometry: str = ""
+    overlay_font: str = ""  # the system's
+    overlay_size: int = 22
+    overlay_text: str = "#ffffff"
+    overlay_background: str = "#000000"
+    overlay_opacity: int = 85
+    unknown: Mapping[str, Any] = field(default_factory=dict, compare=False)  # a later release's keys
+    trouble: str = field(default="", compare=False)  # with the file, which is then set aside before a save
 
     @classmethod
     def load(cls) -> Self:
         """A value that makes no sense takes its default, and the others are kept."""
-        stored = None
-        with suppress(TableError, ValueError):
-            stored = json.loads(read_text(_file()))
-        if not isinstance(stored, dict):
-            return cls()
         try:
-            return cls.model_validate(stored)
-        except ValidationError as error:
-            wrong = {problem["loc"][0] for problem in error.errors()}
-            return cls.model_validate({key: value for key, value in stored.items() if key not in wrong})
+            stored = dict(json.loads(read_text(_file())).items())
+        except TableError as error:
+            missing = isinstance(error.__cause__, FileNotFoundError | NotADirectoryError)
+            return cls(trouble="" if missing else f"{error}. {_DEFAULTS}")
+        except (ValueError, AttributeError, RecursionError):
+            return cls(trouble=f"{_file()}: it is damaged. {_DEFAULTS}")
+        known = {key: stored.pop(key) for key in _stored_keys() if key in stored}
+        wrong = [key for key, value in known.items() if not _fits(key, value)]
+        trouble = f"{_file()}: {', '.join(wrong)} made no sense. {_DEFAULTS}" if wrong else ""
+        return cls(**{key: known[key] for key in known if key not in wrong}, unknown=stored, trouble=trouble)
 
     @property
     def captioning(self) -> tuple[object, ...]:
@@ -87,16 +83,44 @@ class Settings(BaseModel):
         spoken = (bool(model), model, self.language, self.translate)
         return Options(self.beam_size, Options.max_words, Options.top_tags, self.style, *spoken)
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
     def save(self) -> None:
+        values = asdict(replace(self, unknown={}))
+        text = json.dumps({key: values[key] for key in _stored_keys()} | dict(self.unknown), indent=2)
         try:
             home().mkdir(parents=True, exist_ok=True)
             with staged(_file()) as partial:
-                partial.write_text(json.dumps(self.model_dump(), indent=2) + "\n", encoding="ascii")
+                partial.write_text(f"{text}\n", encoding="ascii")
+                if self.trouble and self.load().trouble:
+                    _file().rename(home() / f"settings-damaged-{datetime.now():%Y%m%d-%H%M%S}.json")
         except OSError as error:
             raise CaptionerError(f"{_file()}: the settings could not be saved: {cause_of(error)}") from error
+
+
+_DEFAULTS = "Defaults are in use for that, and the file will be kept beside the new one."
+_ALLOWED: dict[str, Callable[[Any], object]] = {
+    "device": DEVICES.__contains__,
+    "beam_size": LIMITS["beam_size"].__contains__,
+    "style": STYLES.__contains__,
+    "language": (None, *LANGUAGES).__contains__,
+    "appearance": get_args(Appearance).__contains__,
+    "alerts": lambda alerts: all(how in SENSITIVITIES for how in alerts.values()),
+    "overlay_size": TEXT_SIZES.__contains__,
+    "overlay_opacity": OPACITIES.__contains__,
+    **dict.fromkeys(("overlay_text", "overlay_background"), re.compile("#[0-9a-fA-F]{6}").fullmatch),
+}
+
+
+def _stored_keys() -> list[str]:
+    return [one.name for one in fields(Settings) if one.compare]
+
+
+def _fits(key: str, value: object) -> bool:
+    default = getattr(Settings(), key)
+    same_type = type(value) is type(default) or (default is None and isinstance(value, str))
+    return same_type and (key not in _ALLOWED or bool(_ALLOWED[key](value)))
 
 
 def _file() -> Path:

@@ -47,7 +47,7 @@ def _pool(count: int) -> ThreadPoolExecutor:
 
 
 def keep_freed_memory() -> None:
-    """glibc gives each large tensor back to the system, and faulting the next one in costs a sixth of the time."""
+    """glibc gives each large tensor back to the system, and the next must then be faulted in."""
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3

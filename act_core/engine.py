@@ -101,10 +101,12 @@ class Engine:
             starts = np.arange(1, attention.shape[1], self.model.tagger.tokens_per_step)
             first = passage.logits_from
             heat = np.add.reduceat(attention, starts, axis=1)[:, : passage.steps.stop - first]
-        heat = (heat / heat.max(1, keepdims=True).clip(1e-9)).astype(np.float16)
+        heat = (heat / heat.max(1, keepdims=True).clip(1e-9)).astype("<f2")
         named = zip(words, heat, strict=False)  # the last row is the end token's
         return tuple(
-            WordAttention(word, first * STEP_S, row) for word, row in named if word not in FUNCTION_WORDS
+            WordAttention(word, first * STEP_S, row.tobytes())
+            for word, row in named
+            if word not in FUNCTION_WORDS
         )
 
     def _rival_choices(self, passage: Passage, options: Options) -> list[Choice]:

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from itertools import starmap
 from pathlib import Path
 
 from act_core.audio.discovery import is_recording
@@ -110,6 +111,12 @@ def csv_row(*cells: str) -> str:
         f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in cells
     )
     return line.getvalue()
+
+
+def dcase_table(captions: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """A submission, from file names and their captions."""
+    yield csv_row("file_name", "caption_predicted")
+    yield from starmap(csv_row, captions)
 
 
 def _srt(results: Iterable[Result]) -> Iterator[str]:

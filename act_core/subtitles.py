@@ -51,7 +51,10 @@ def rows_of(text: str, columns: int = CUE_COLUMNS) -> list[str]:
 
 
 def cues(timeline: Timeline) -> list[Cue]:
-    """In order, and never two at once. A cue may come late so that another can be read, but none is dropped."""
+    """In order, and never two at once.
+
+    A cue may come late so that another can be read, but none is dropped.
+    """
     pages = (page for line in timeline.speech for page in _pages(Cue(line.start, line.end, line.text)))
     spoken = (page._replace(end=page.end + LINGER_S) for page in pages)
     laid: list[Cue] = []

@@ -2,6 +2,8 @@
 
 import re
 
+YES, NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
+
 
 def printable(text: str) -> str:
     """Bytes of a file's name that are not UTF-8 become replacement marks."""

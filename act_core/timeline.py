@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # loading NumPy would double the time of a search at the command line
+    import numpy as np
+    from numpy.typing import NDArray
 
 SILENCE = "Silence"
 STEP_S = 0.32  # the time grid of every tag track
@@ -71,12 +72,21 @@ class WordAttention:
 
     word: str
     start: float
-    weights: NDArray[np.float16]
+    packed: bytes  # in little-endian half precision
+
+    @property
+    def weights(self) -> "NDArray[np.float16]":
+        import numpy as np
+
+        return np.frombuffer(self.packed, "<f2")
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """A recording's caption, tags, segments, events and speech. Times are seconds from the start of the file."""
+    """A recording's caption, tags, segments, events and speech.
+
+    Times are seconds from the start of the file.
+    """
 
     path: str | None
     duration: float
@@ -90,7 +100,7 @@ class Timeline:
     events: tuple[Event, ...] = ()
     speech: tuple[Speech, ...] = ()
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
-    embedding: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
+    embedding: "NDArray[np.float32] | None" = field(default=None, compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `caption --format json` prints."""

@@ -1,4 +1,4 @@
-"""Each reduced precision against float32, on the dev clips: python -m benchmarks.precision CORPUS [PRECISION...]."""
+"""Reduced precisions against float32: python -m benchmarks.precision CORPUS [PRECISION...]."""
 
 import argparse
 from pathlib import Path

@@ -28,7 +28,8 @@ def spread(name: str, delays_s: Sequence[float], target_s: float) -> None:
     median, most = np.percentile(delays_s, [50, 95])
     share = np.mean(np.array(delays_s) < target_s)
     print(
-        f"{name}: median {median:.2f} s; 95% under {most:.2f} s; {share:.0%} under {target_s:g} s (n = {len(delays_s)})",
+        f"{name}: median {median:.2f} s; 95% under {most:.2f} s; "
+        f"{share:.0%} under {target_s:g} s (n = {len(delays_s)})",
         flush=True,
     )
 

@@ -1,4 +1,7 @@
-"""Whisper's runtimes and precisions: python -m benchmarks.whisper CORPUS. It compares `transformers` if that is installed."""
+"""Whisper's runtimes and precisions: python -m benchmarks.whisper CORPUS.
+
+It compares `transformers` if that is installed.
+"""
 
 from difflib import SequenceMatcher
 from functools import partial
@@ -39,7 +42,8 @@ def measure_runtimes(corpus: Path) -> None:
             whisper = Whisper(find_whisper(size), threads=cores(), precision=precision)
             work = partial(whisper.words, wave, [], language="en", translate=False, hurried=True)
             print(
-                f"{size}, CTranslate2 in {precision}: {seconds(work):.2f} s, with word times, for {len(work())} words"
+                f"{size}, CTranslate2 in {precision}: {seconds(work):.2f} "
+                f"s, with word times, for {len(work())} words"
             )
         if find_spec("transformers"):
             _measure_transformers(size, wave)
@@ -53,7 +57,7 @@ def _measure_transformers(size: str, wave: Samples) -> None:
         wave,
         generate_kwargs={"language": "en", "num_beams": 1},
     )
-    print(f"{size}, transformers in float32: {seconds(work):.2f} s, for {len(work()['text'].split())} words")
+    print(f"{size}, transformers in float32: {seconds(work):.2f} s, for {len(str(work()).split()) - 1} words")
 
 
 def measure_words(corpus: Path) -> None:

@@ -73,6 +73,7 @@ def _install_packages(extras: str) -> None:
             sys.exit(
                 "The packages could not be installed; pip's message above says why. Run this again to retry."
             )
+    _succeeds([str(PYTHON), "-m", "compileall", "-q", "act_app", "act_core", "training"])  # for a quick start
     for old in VENV.glob("installed-*"):
         old.unlink()
     stamp.write_text(extras)

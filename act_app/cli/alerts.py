@@ -18,7 +18,8 @@ def run(arguments: Namespace) -> int:
         case "teach":
             sound = teach(arguments.name, list(map(_take, arguments.files)))
             print(
-                f"Taught {sound.name}. `act-captioner live` alerts to it; in the window, tick it under Alerts."
+                f"Taught {sound.name}. `act-captioner live` alerts to "
+                "it; in the window, tick it under Alerts."
             )
         case "forget":
             forget(arguments.name)

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tqdm import tqdm
-
 from act_core.options import Options
 from act_core.store.catalogue import WHISPERS
 from act_core.store.download import ByteProgress
@@ -37,6 +35,8 @@ def agrees(question: str) -> bool | None:
 
 @contextmanager
 def download_bar() -> Iterator[ByteProgress]:
+    from tqdm import tqdm
+
     with tqdm(desc="Downloading", unit="B", unit_scale=True, leave=False, delay=0.5, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:

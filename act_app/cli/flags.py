@@ -56,7 +56,9 @@ def add_speech(parser: ArgumentParser) -> None:
     group.add_argument(
         "--speech-model",
         metavar="MODEL",
-        help="such as whisper-base, a folder or a hub id; fetched if need be (default: the largest installed)",
+        help=(
+            "such as whisper-base, a folder or a hub id; fetched if need be (default: the largest installed)"
+        ),
     )
     group.add_argument(
         "--language", type=_language, metavar="CODE", help="such as en or de (default: detected)"

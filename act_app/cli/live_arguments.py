@@ -12,7 +12,10 @@ def add_live(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--input",
         metavar="SOURCE",
-        help="a microphone's name, `output` for the computer's own sound, a file, or - (default: the microphone)",
+        help=(
+            "a microphone's name, `output` for the computer's own "
+            "sound, a file, or - (default: the microphone)"
+        ),
     )
     parser.add_argument("--list", action="store_true", help="only list the devices")
     parser.add_argument("--format", choices=("text", "json"), default="text")

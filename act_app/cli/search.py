@@ -19,11 +19,8 @@ def run(arguments: Namespace) -> int:
     with existing_library(arguments) as library:
         ids = library.ids(query, order=arguments.order)
         if arguments.like:
-            matching, nearest = (
-                set(ids),
-                library.finder.like(ids_at(library, [arguments.like])[0], sys.maxsize),
-            )
-            ids = [sound for sound in nearest[1:] if sound in matching][: arguments.limit or LIKE]
+            [sound, *_] = ids_at(library, [arguments.like])
+            ids = library.finder.like(sound, 1 + (arguments.limit or LIKE), among=ids)[1:]
         ids = ids[: arguments.limit]
         if arguments.format == "csv":
             sys.stdout.writelines(library.exports.render(ids, "csv"))

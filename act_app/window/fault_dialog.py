@@ -1,4 +1,7 @@
-"""Shows an unexpected error's report, to be copied. It never blocks the window, and there is only ever one."""
+"""Shows an unexpected error's report, to be copied.
+
+It never blocks the window, and there is only ever one.
+"""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase

@@ -1,7 +1,8 @@
 """The window: its pages, the bars round them, and drops anywhere on it."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -33,15 +34,18 @@ from act_app.window.sounds_page import SoundsPage
 from act_app.window.status_bar import StatusBar
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_app.window.train.page import TrainPage
 from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError
 from act_core.store.catalogue import EFFICIENTAT, default_model
 
+if TYPE_CHECKING:
+    from act_app.window.train.page import TrainPage
+
 
 class MainWindow(QMainWindow):
     painted = Signal()
-    closed = Signal()
+    adopted = Signal(object)  # Settings
+    closing, closed = Signal(), Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,7 +58,7 @@ class MainWindow(QMainWindow):
         self.live = LivePage(self.listening, theme, self.ask_about_speech)
         self.banner, self.overlay = Banner(self.listening, theme), Overlay(self.listening, theme)
         self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
-        self.train, self.pages = TrainPage(self.settings, theme), QStackedWidget()
+        self.training, self.pages = QWidget(), QStackedWidget()  # the first holds `train`, once that is made
         self.delivery, self.upkeep = (
             Delivery(self.sounds, self.session, theme),
             Upkeep(self.sounds, self.session, theme),
@@ -69,13 +73,9 @@ class MainWindow(QMainWindow):
         self.session.opened.connect(lambda: self.turn_to(self.sounds))
         self.session.listed.connect(self._refresh)
         self.status.failures_wanted.connect(self._show_failures)
-        self.train.examples.corrections_wanted.connect(self.train_on_corrections)
         self.download.task.failed.connect(self.notices.say)
         self.download.task.busy_changed.connect(self._refresh)
         self.download.installed.connect(self._use_download)
-        self.train.models.noticed.connect(self.notices.say)
-        self.train.models.chosen.connect(lambda name: self.change(model=name))
-        self.train.models.changed.connect(self._follow_model)
         self.listening.noticed.connect(self.notices.say)
 
         self.setWindowTitle("ACT Captioner")
@@ -84,8 +84,8 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.turn_to(self.sounds)
         self.sounds.setFocus()
-        if self.session.trouble:
-            self.notices.say(self.session.trouble)
+        for trouble in filter(None, [self.settings.trouble, self.session.trouble]):
+            self.notices.say(trouble)
 
     def _lay_out(self) -> None:
         theme = self.theme
@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
             for page, name, icon in (
                 (self.sounds, "Sounds", "waveform"),
                 (self.live, "Live", "microphone"),
-                (self.train, "Train", "school-outline"),
+                (self.training, "Train", "school-outline"),
             )
         }
         for page, tab in self._tabs.items():
@@ -113,7 +113,24 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(frame(layout))
         self.setStatusBar(self.status)
 
+    @cached_property
+    def train(self) -> "TrainPage":
+        """Made on first use, since its libraries are too slow to load before the first frame."""
+        from act_app.window.train.page import TrainPage
+
+        page = TrainPage(self.settings, self.theme)
+        page.examples.corrections_wanted.connect(self.train_on_corrections)
+        page.models.noticed.connect(self.notices.say)
+        page.models.chosen.connect(lambda name: self.change(model=name))
+        page.models.changed.connect(self._follow_model)
+        self.adopted.connect(page.use)
+        self.closing.connect(page.process.stop)
+        self.training.setLayout(column(page))
+        return page
+
     def turn_to(self, page: QWidget) -> None:
+        if page is self.training:
+            self.train.show()
         self.pages.setCurrentWidget(page)
         for other, tab in self._tabs.items():
             tab.setChecked(other is page)
@@ -132,7 +149,7 @@ class MainWindow(QMainWindow):
         self.activateWindow()
 
     def train_on_corrections(self) -> None:
-        self.turn_to(self.train)
+        self.turn_to(self.training)
         if self.train.examples.isEnabled():
             self.upkeep.gather_examples(self.train.examples.choose)
 
@@ -168,7 +185,7 @@ class MainWindow(QMainWindow):
             if (record := self.sounds.inspector.record) and not record.error:
                 self.session.caption([record.id])
         self.listening.use(new, reload=reload)
-        self.train.use(new)
+        self.adopted.emit(new)
         try:
             new.save()
         except CaptionerError as error:
@@ -216,7 +233,7 @@ class MainWindow(QMainWindow):
         self.sounds.welcome.light_up(False)
         paths = dropped_paths(event)
         first = Path(paths[0])
-        if self.train.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
+        if self.training.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
             self.train.examples.choose(first)
         elif self.session.total and first.suffix.lower() in (".csv", ".tsv"):
             self.upkeep.correct(paths[0])
@@ -227,9 +244,7 @@ class MainWindow(QMainWindow):
         if self._ended:
             return
         self.sounds.inspector.commit()
-        if self._goes_on_listening(
-            by_user=event.spontaneous() and not QApplication.instance().isSavingSession()
-        ):  # type: ignore[union-attr]
+        if event.spontaneous() and self._goes_on_listening():
             event.ignore()
             self.hide()
             self.herald.notify("Still listening", "To stop, choose Quit from ACT Captioner's tray icon.")
@@ -244,7 +259,7 @@ class MainWindow(QMainWindow):
         self.overlay.deleteLater()
         self.herald.tray.hide()
         self.hide()  # at once, though a thread may need a moment to reach its next check
-        self.train.process.stop()
+        self.closing.emit()
         self.live.history.finish()
         self.session.timer.stop()
         tasks = self.findChildren(Task)
@@ -255,9 +270,11 @@ class MainWindow(QMainWindow):
         self.session.library.close()
         self.closed.emit()
 
-    def _goes_on_listening(self, *, by_user: bool) -> bool:
+    def _goes_on_listening(self) -> bool:
         """Closing the window must not end someone's alerts, so long as the tray can bring it back."""
-        return by_user and self.listening.task.busy and self.herald.tray.isVisible()
+        app = QApplication.instance()
+        logging_out = isinstance(app, QApplication) and app.isSavingSession()
+        return not logging_out and self.listening.task.busy and self.herald.tray.isVisible()
 
     def _may_lose_edits(self) -> bool:
         QApplication.clipboard().setText("\n".join(text for _, text in self.session.unstored_edits))

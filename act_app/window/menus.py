@@ -59,7 +59,7 @@ class Menus:
         view = bar.addMenu("&View")
         _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
         _add(view, "&Live", partial(window.turn_to, window.live), "Ctrl+2")
-        _add(view, "&Train", partial(window.turn_to, window.train), "Ctrl+3")
+        _add(view, "&Train", partial(window.turn_to, window.training), "Ctrl+3")
         view.addSeparator()
         self._for_sounds += [
             _add(view, "Zoom &In", inspector.plots.zoom_in, "Ctrl++", "Ctrl+="),

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFileDialog,
     QFrame,
     QHeaderView,
@@ -115,6 +116,12 @@ def button(theme: Theme, text: str, icon: str, action: Callable[[], object], rol
         made.setToolTip(text)
     if icon:
         theme.decorate(made, icon)
+    return made
+
+
+def check_box(text: str, checked: bool) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setChecked(checked)
     return made
 
 

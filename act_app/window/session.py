@@ -154,10 +154,7 @@ class Session(QObject):
     def _find(self, view: View) -> tuple[list[int], int]:
         finder = self.library.finder
         ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
-        if view.like is not None:
-            matching = set(ids)
-            ids = [sound for sound in finder.like(view.like) if sound in matching]
-        return ids, finder.count()
+        return ids if view.like is None else finder.like(view.like, among=ids), finder.count()
 
     def _list(self, found: tuple[list[int], int]) -> None:
         self.ids, self.total = found
@@ -199,7 +196,7 @@ class Session(QObject):
     def _look_round(self, run: Run) -> None:
         """For another program's changes to the library, and for drives that come and go."""
         library, seen = self.library, self._seen
-        mounted = list(map(is_mounted, library.permissions.folders()))
+        mounted = list(map(is_mounted, library.permissions.paths()))
         doubtful = not seen or (len(mounted) == len(seen[1]) and mounted != seen[1])
         if doubtful and Scanner(library.records, lambda _: run.check()).check_presence():
             run.tell(self._found, None)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from act_app.settings import Settings
-from act_app.window.parts import Label, column
+from act_app.window.parts import Label, check_box, column
 from act_core.options import LANGUAGES, LIMITS
 from act_core.store.catalogue import WHISPERS, default_model, installed_models
 from act_core.store.whispers import RECOMMENDED, is_at_hand
@@ -74,7 +73,7 @@ class SettingsDialog(QDialog):
         names = sorted((_language_name(code), code) for code in LANGUAGES)
         detected: dict[str | None, str] = {None: "Detect it"}
         self.language = _choice(detected | {code: name for name, code in names}, settings.language)
-        self.translate = QCheckBox("&Translate into English", checked=settings.translate)
+        self.translate = check_box("&Translate into English", settings.translate)
         form.addRow("Spoken &words", self.speech_model)
         form.addRow(
             "",

@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from act_app.settings import Appearance
+from act_app.window.icons import draw_icon
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,8 @@ class Theme(QObject):
         QApplication.styleHints().setColorScheme(schemes[appearance])  # for the title bar, where Qt can
         self._apply()
 
-    def icon(self, name: str, colour: str) -> QIcon:
-        icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=self.colours.line)
-        return icon
+    def icon(self, name: str, colour: str, *, large: bool = False) -> QIcon:
+        return draw_icon(name, colour, self.colours.line, large=large)
 
     def decorate(self, button: QAbstractButton, name: str) -> None:
         """Give a button an icon that follows the theme."""

@@ -66,5 +66,5 @@ class Welcome(QWidget):
 
     def _draw(self) -> None:
         self._picture.setPixmap(
-            self._theme.icon("tray-arrow-down", self._theme.colours.accent).pixmap(72, 72)
+            self._theme.icon("tray-arrow-down", self._theme.colours.accent, large=True).pixmap(72, 72)
         )

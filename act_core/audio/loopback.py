@@ -12,7 +12,8 @@ from act_core.errors import DeviceError
 RATE_HZ, BLOCK = 48_000, 1_920
 BLOCKS_PER_CHECK = 50
 ON_MACOS = (
-    "macOS needs a loopback driver to hear its own sound. Install BlackHole (existential.audio/blackhole), add it to a "
+    "macOS needs a loopback driver to hear its own sound. Install "
+    "BlackHole (existential.audio/blackhole), add it to a "
     "Multi-Output Device in Audio MIDI Setup, and choose BlackHole as the microphone."
 )
 

@@ -7,7 +7,6 @@ import soxr
 
 from act_core.audio.mono import Downmix
 from act_core.audio.portaudio import open_stream, portaudio
-from act_core.audio.source import open_file
 from act_core.audio.stream import Samples, Stream
 from act_core.errors import DeviceError
 
@@ -16,6 +15,8 @@ REPORTS_PER_S = 40
 
 def play(path: str, start_s: float, end_s: float | None, position: Callable[[float], None]) -> None:
     """Block until the end, telling `position` the time that is being heard. Raising from it stops."""
+    from act_core.audio.source import open_file  # FFmpeg is slow to load, and a first frame needs none
+
     with open_file(path) as source:
         rate_hz, channels = _best_format(source)
         blocks: Iterable[Samples] = source.blocks(start_s, end_s)

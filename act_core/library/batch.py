@@ -104,7 +104,10 @@ class Queue:
         options: Options,
         progress: Progress = lambda *_: None,
     ) -> Generator[Record, None, None]:
-        """Each as it is stored. A file's fault is stored with it. The library's own, such as a full disk, is raised."""
+        """Each as it is stored.
+
+        A file's fault is stored with it. The library's own, such as a full disk, is raised.
+        """
         taken: dict[str, tuple[int, Stamp | None]] = {}
 
         def paths() -> Iterator[str]:

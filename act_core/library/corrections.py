@@ -17,14 +17,12 @@ from act_core.library.edits import Edits, split_tags, with_review, with_tags
 from act_core.library.record import Change, Own, Record
 from act_core.library.records import Records
 from act_core.tables import Row, read_table, unguarded
-from act_core.text import one_line
+from act_core.text import NO, YES, one_line
 
 _FILE = ("path", "file_name", "filename", "file", "file_path", "name")
 _CAPTION = ("caption", "caption_predicted", "description")
 _TAGS = ("tags", "keywords")
-_ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], "yes") | dict.fromkeys(
-    ["no", "n", "false", "0"], "no"
-)
+_ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 
 
 def fields_of(record: Record) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The library's file: a connection for each thread, transactions, migrations and backups."""
 
+import errno
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -13,12 +14,16 @@ from act_core.library import schema
 from act_core.storage import staged
 
 BUSY_S = 30
+_WAY_ON = "It was left as it is: restore a backup, or move it away to start anew"
+_ELSEWHERE = "Use another with --library, or set ACT_CAPTIONER_HOME to a folder that can be written"
 _CAUSES = {
+    "SQLITE_CANTOPEN": f"it cannot be opened or made there. {_ELSEWHERE}",
+    "SQLITE_READONLY": f"it or its folder is read-only. {_ELSEWHERE}",
     "SQLITE_FULL": "the disk is full. Nothing finished is lost: free some space, and go on",
     "SQLITE_IOERR": "it could not be read or written; the disk may be full. Nothing finished is lost",
     "SQLITE_BUSY": "another program is keeping it locked",
-    "SQLITE_NOTADB": "this is not a library, or it is damaged. It was left as it is",
-    "SQLITE_CORRUPT": "it is damaged. It was left as it is: restore a backup",
+    "SQLITE_NOTADB": f"this is not a library, or it is damaged. {_WAY_ON}",
+    "SQLITE_CORRUPT": f"it is damaged. {_WAY_ON}",
 }
 
 
@@ -166,4 +171,9 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
+        if (
+            isinstance(error, PermissionError | NotADirectoryError)
+            or getattr(error, "errno", 0) == errno.EROFS
+        ):
+            raise LibraryError(f"{path}: {cause_of(error)}. {_ELSEWHERE}") from error
         raise LibraryError(f"{path}: {_CAUSES.get(_code(error)) or cause_of(error)}") from error

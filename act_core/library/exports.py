@@ -68,7 +68,9 @@ class Exports:
             case "csv":
                 return _csv(records)
             case "dcase":
-                return _dcase(records)
+                return exports.dcase_table(
+                    (record.name, record.caption) for record in records if record.caption
+                )
             case "json":
                 return (json.dumps(to_dict(*entry)) + "\n" for entry in entries)
             case "pbcore":
@@ -129,8 +131,3 @@ def _csv(records: Iterable[Record]) -> Iterator[str]:
             *((record.caption_by or "a person") if record.caption else "", record.model, record.captioned_at),
             *(record.state, record.error, str(record.id), revision_of(fields)),
         )
-
-
-def _dcase(records: Iterable[Record]) -> Iterator[str]:
-    yield csv_row("file_name", "caption_predicted")
-    yield from (csv_row(record.name, record.caption) for record in records if record.caption)

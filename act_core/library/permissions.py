@@ -41,9 +41,11 @@ class Permissions:
         said = self.of(path)
         return this_once if said is None else said
 
-    def folders(self) -> dict[str, bool | None]:
-        """Those that were added, or spoken of."""
-        paths = [
+    def paths(self) -> list[str]:
+        """The folders that were added, or spoken of."""
+        return [
             os.fsdecode(path) for (path,) in self._database.rows("SELECT path FROM folders ORDER BY path")
         ]
-        return {path: self.of(path) for path in paths}
+
+    def folders(self) -> dict[str, bool | None]:
+        return {path: self.of(path) for path in self.paths()}

@@ -1,11 +1,10 @@
 """Find records by a query or by likeness, and the moment in one that a query means."""
 
+import json
 import re
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
-
-import numpy as np
-from numpy.typing import NDArray
 
 from act_core.errors import LibraryError
 from act_core.library.query import TEXT_FIELDS, Node, Term, parse, wanted
@@ -14,6 +13,7 @@ from act_core.library.records import Records
 from act_core.library.schema import TOKENIZER
 from act_core.library.timelines import with_ancestors
 from act_core.options import ORDERS
+from act_core.text import NO, YES
 
 _SORT_KEYS = dict(
     zip(
@@ -23,7 +23,6 @@ _SORT_KEYS = dict(
     )
 )
 SHORT_S = 10.1  # a recording of one window has no moment to jump to
-_YES, _NO = ("yes", "y", "ye", "true", "1"), ("no", "n", "false", "0")
 _AMOUNT = r"\d{1,9}(?::\d{1,2}){1,2}(?:\.\d+)?|(?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:ms|s|min|m|h|%)?"
 _UNITS = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "%": 0.01, "": 1}
 
@@ -46,9 +45,8 @@ class Search:
             else:
                 values: list[object] = []
                 matching = self._listed(f"SELECT id FROM sounds WHERE {_condition(node, values)}", *values)
-            ids = ids[np.isin(ids, matching, kind="table")]
-        found: list[int] = (ids[::-1] if descending else ids).tolist()
-        return found
+            ids = list(filter(set(matching).__contains__, ids))
+        return ids[::-1] if descending else ids
 
     def count(self, state: State | None = None) -> int:
         query = "SELECT count(*) FROM sounds WHERE removed = 0"
@@ -62,8 +60,10 @@ class Search:
     def can_compare(self, sound: int) -> bool:
         return bool(self._database.value("SELECT 1 FROM embeddings WHERE sound = ?", sound))
 
-    def like(self, sound: int, count: int = 100) -> list[int]:
+    def like(self, sound: int, count: int = 100, *, among: Iterable[int] | None = None) -> list[int]:
         """Itself, then the most alike first. Only sounds that the same model heard can be compared."""
+        import numpy as np
+
         rows = self._database.rows(
             "SELECT sound, vector FROM embeddings "
             "WHERE model = (SELECT model FROM embeddings WHERE sound = ?1) "
@@ -79,10 +79,11 @@ class Search:
         vectors -= vectors.sum(0) / (len(rows) + 1)  # what all sounds share says nothing of any
         likeness = vectors @ vectors[ids == sound][0] / np.linalg.norm(vectors, axis=1).clip(1e-9)
         likeness[ids == sound] = np.inf
-        return [int(other) for other in ids[np.argsort(-likeness, kind="stable")[:count]]]
+        ranked = ids[np.argsort(-likeness, kind="stable")]
+        return list(map(int, (ranked if among is None else ranked[np.isin(ranked, [sound, *among])])[:count]))
 
     def moment(self, record: Record, query: str, *, typing: bool = False) -> float | None:
-        """When the first segment, event or line that best fits the query begins, in a recording of several."""
+        """When the first segment, event or line that best fits the query begins, in a long recording."""
         terms, long = list(wanted(parse(query, typing=typing))), (record.duration or 0) > SHORT_S
         if not terms or not (long or record.own.segments) or not (timeline := self._records.timeline(record)):
             return None
@@ -108,10 +109,11 @@ class Search:
                     return float(start)
         return None
 
-    def _listed(self, query: str, *values: object) -> NDArray[np.int64]:
+    def _listed(self, query: str, *values: object) -> list[int]:
         """One string crosses into Python ten times as fast as a row for each id."""
         text = self._database.value(f"SELECT group_concat(id) FROM ({query})", *values)
-        return np.fromstring(text or "", np.int64, sep=",")
+        ids: list[int] = json.loads(f"[{text or ''}]")
+        return ids
 
 
 def _condition(node: Node, values: list[object]) -> str:
@@ -147,7 +149,7 @@ def _filter(field: str, text: str, values: list[object]) -> str:
     word = text.casefold()
     match field:
         case "reviewed" | "edited" | "uncertain":
-            return f"{field} = {int(word in _YES)}" if word in _YES + _NO else "0"
+            return f"{field} = {int(word not in NO)}" if word in (*YES, *NO, "ye") else "0"  # as it is typed
         case "state":
             values += [word, word]
             return "(instr(state, ?) = 1 OR instr(presence, ?) = 1)"

@@ -4,8 +4,6 @@ import base64
 import json
 from collections.abc import Iterable
 
-import numpy as np
-
 from act_core.classes import find_class, implied_by
 from act_core.timeline import Alternative, Event, Segment, Speech, Tag, Timeline, WordAttention
 
@@ -17,8 +15,7 @@ APART = " \ue000 "  # a word that nobody types, so that no phrase is found acros
 
 def to_json(timeline: Timeline) -> str:
     attention = [
-        (heard.word, heard.start, base64.b64encode(heard.weights.astype("<f2").tobytes()).decode())
-        for heard in timeline.attention
+        (heard.word, heard.start, base64.b64encode(heard.packed).decode()) for heard in timeline.attention
     ]
     return json.dumps(timeline.to_dict() | {"path": None, "attention": attention}, separators=(",", ":"))
 
@@ -34,7 +31,7 @@ def from_json(text: str) -> Timeline:
         events=tuple(Event(**one) for one in stored["events"]),
         speech=tuple(Speech(**one) for one in stored["speech"]),
         attention=tuple(
-            WordAttention(word, start, np.frombuffer(base64.b64decode(weights), "<f2"))
+            WordAttention(word, start, base64.b64decode(weights))
             for word, start, weights in stored["attention"]
         ),
     )

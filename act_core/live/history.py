@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from act_core.errors import CaptionerError, cause_of
 from act_core.live.news import Line
@@ -13,13 +14,12 @@ from act_core.storage import home
 FORMAT_VERSION = 1
 MOST_LINES = 30_000  # days of talk
 REVISED_WITHIN = 200  # lines
-_TYPES = {
+_TYPES: dict[str, Any] = {
     "kind": str,
     "text": str,
     "id": str,
     "start": int | float,
     "end": int | float,
-    "final": bool,
     "uncertain": bool,
 }
 
@@ -84,9 +84,9 @@ def erase() -> None:
 def _parsed(row: bytes) -> Line | None:
     try:
         stored = json.loads(row)
-        if not all(isinstance(stored[key], kind) for key, kind in _TYPES.items()):  # type: ignore[arg-type]
+        if not all(isinstance(stored[key], kind) for key, kind in _TYPES.items()):
             return None
-        fields = {key: stored.get(key) for key in (*_TYPES, "language", "alert")}
-        return Line(**fields | {"final": True}, time=datetime.fromisoformat(stored["time"]))
+        fields: dict[str, Any] = {key: stored.get(key) for key in (*_TYPES, "language", "alert")}
+        return Line(**fields, time=datetime.fromisoformat(stored["time"]))
     except (ValueError, LookupError, TypeError, RecursionError):
         return None

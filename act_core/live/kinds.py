@@ -12,7 +12,7 @@ NO_SAFETY_DEVICE = "This is no certified safety device. It misses sounds, and ra
 class Kind(NamedTuple):
     name: str
     labels: tuple[str, ...]  # AudioSet's, with all that they include
-    lenience: float  # in logits, chosen on the dev clips: about one false alert an hour, or more where a miss is dear
+    lenience: float  # in logits, chosen on the dev clips; more where a miss is dear
     tested_on: int  # real clips, in `benchmarks.live`
     caught: int  # of those, at normal sensitivity
 

@@ -14,7 +14,7 @@ from act_core.teaching.head import fit_head
 from act_resources import BUILTIN_MODEL
 
 GLANCES = 48
-MARGIN = 2.5
+MARGIN = 0.5
 
 
 def learn(takes: Sequence[Samples], sentry: Sentry) -> TaughtHead:

@@ -22,7 +22,10 @@ def now() -> datetime:
 
 @dataclass(frozen=True)
 class Line:
-    """A line of the history. A later one with the same `id` takes its place. A sound with no text ends the last caption."""
+    """A line of the history.
+
+    A later one with the same `id` takes its place. A sound with no text ends the last caption.
+    """
 
     kind: Literal["sound", "speech", "alert", "notice"]
     text: str

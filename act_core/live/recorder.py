@@ -21,7 +21,10 @@ def new_recording() -> Path:
 
 
 def record(path: Path, current: Callable[[], Ring | None], stop: Event) -> None:
-    """From now until `stop`, as FLAC, which plays up to wherever a crash cut it off. Nothing is overwritten."""
+    """From now until `stop`, as FLAC, which plays up to wherever a crash cut it off.
+
+    Nothing is overwritten.
+    """
     ring = current()
     done, resampler = ring.written if ring else 0, None
     try:

@@ -1,4 +1,7 @@
-"""Alerts to sounds. Three times a second the built-in tagger takes a glance, whichever model writes captions."""
+"""Alerts to sounds.
+
+Three times a second the built-in tagger takes a glance, whichever model writes captions.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

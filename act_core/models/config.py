@@ -2,9 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from act_core.audio.windows import WINDOW_S
+from act_core.timeline import STEP_S
 
 FORMAT_VERSION = 1
+FRAMES_PER_TOKEN = {"patch": 4, "resnet18": 16, "whisper": 32}
 
 # Bounded, so that a damaged config is refused before anything is allocated for it.
 Size = Annotated[int, Field(gt=0, le=8192)]
@@ -21,7 +25,7 @@ class MelConfig(Frozen):
     window_size: Size = 1024
     hop_size: Size = 640
     mels: Size = 64
-    max_hz: float = 16_000
+    max_hz: float = Field(default=16_000, gt=0, le=48_000)
 
 
 class TransformerConfig(Frozen):
@@ -35,6 +39,10 @@ class TransformerConfig(Frozen):
             raise ValueError(f"{self.heads} heads do not divide a width of {self.width}")
         return self
 
+    @property
+    def least_weights(self) -> int:
+        return 4 * self.depth * self.width**2
+
 
 class ActConfig(TransformerConfig):
     kind: Literal["act"] = "act"
@@ -42,13 +50,24 @@ class ActConfig(TransformerConfig):
     mel: MelConfig = MelConfig()
     normalise_level: bool = False
 
+    @model_validator(mode="after")
+    def _fits_the_tag_track(self) -> Self:
+        mel, token = self.mel, self.mel.hop_size * FRAMES_PER_TOKEN[self.stem]
+        tokens, rest = divmod(round(STEP_S * mel.rate_hz), token)
+        fixed = self.stem == "patch" and tokens <= 16 and WINDOW_S * mel.rate_hz % token == 0
+        if rest or not (fixed or (self.stem != "patch" and tokens == 1)):
+            raise ValueError(f"a hop of {mel.hop_size} at {mel.rate_hz} Hz does not fit the {self.stem} stem")
+        if not mel.mels <= mel.window_size <= mel.fft_size or mel.max_hz > mel.rate_hz / 2:
+            raise ValueError("the spectrogram's sizes do not fit each other")
+        return self
+
 
 class EnsembleConfig(Frozen):
     """ACT encoders whose logits are summed, by weights that also calibrate them."""
 
     kind: Literal["ensemble"] = "ensemble"
     members: tuple[ActConfig, ...] = Field(min_length=1, max_length=8)
-    weights: tuple[FiniteFloat, ...]
+    weights: tuple[Annotated[float, Field(ge=-100, le=100)], ...]
 
     @model_validator(mode="after")
     def _members_agree(self) -> Self:
@@ -71,12 +90,18 @@ class DecoderConfig(TransformerConfig):
     bridge: Literal["paper", "tag"]
     feed_forward: Size
 
+    @property
+    def least_weights(self) -> int:
+        return super().least_weights + 2 * self.depth * self.width * self.feed_forward
+
 
 class ModelConfig(Frozen):
     format_version: int = FORMAT_VERSION
     tagger: TaggerConfig = Field(discriminator="kind")
     decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
-    taught: tuple[Size, ...] = ()  # how many classes each fine-tuning added, after the tagger's own
+    taught: Annotated[
+        tuple[Size, ...], Field(max_length=200)
+    ] = ()  # how many classes each fine-tuning added, after the tagger's own
 
 
 def paper_preset(*, depth: int, heads: int) -> ModelConfig:

@@ -1,7 +1,7 @@
 """A tagger's large layers in 8-bit integers, which oneDNN multiplies twice as fast on an x86 CPU.
 
-Each token or clip is scaled by its own peak, so nothing is calibrated and no clip affects another. Inputs keep
-to 7 bits, since without VNNI a pair of products is summed in 16.
+Each token or clip is scaled by its own peak, so nothing is calibrated and no clip affects another.
+Inputs keep to 7 bits, since without VNNI a pair of products is summed in 16.
 """
 
 import platform
@@ -13,6 +13,7 @@ from torch.nn import functional
 
 LARGE = 30_000  # weights
 TOP, MIDDLE = 127, 64
+_HALF, _ROUNDED_MIDDLE = torch.tensor(0.5), torch.tensor(MIDDLE + 0.5)
 
 
 class _Layer(nn.Module):
@@ -33,8 +34,9 @@ class Int8Linear(_Layer):
 
     def forward(self, x: Tensor) -> Tensor:
         rows = x.reshape(-1, self.in_features)
-        step = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12).div_(MIDDLE - 1)
-        levels = (rows / step).add_(MIDDLE + 0.5).to(torch.uint8)
+        peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+        step = peaks.clamp_(min=1e-12).div_(MIDDLE - 1)
+        levels = torch.addcmul(_ROUNDED_MIDDLE, rows, step.reciprocal()).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels,
             1.0,
@@ -78,8 +80,11 @@ class Int8Conv2d(_Layer):
         return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
 
     def _convolve(self, clip: Tensor) -> Tensor:
-        step = max(float(clip.amax()), 1e-12) / TOP
-        levels, weights = (clip / step).add_(0.5).to(torch.uint8), (self._weight, self._scales, self._zeros)
+        step = max(float(clip.permute(0, 2, 3, 1).amax()), 1e-12) / TOP
+        levels, weights = (
+            torch.add(_HALF, clip, alpha=1 / step).to(torch.uint8),
+            (self._weight, self._scales, self._zeros),
+        )
         output: Tensor = torch.ops.onednn.qconv2d_pointwise(
             levels, step, 0, *weights, self._bias, *self._form, 1.0, 0, torch.float32, "none", [], ""
         )

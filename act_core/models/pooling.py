@@ -23,6 +23,9 @@ def step_moments(series: Tensor, frames_per_step: int) -> Tensor:
 
 
 def around_each_step(moments: Tensor) -> Tensor:
-    nearby = functional.avg_pool1d(moments, 3, stride=1, padding=1, count_include_pad=False)
+    steps = torch.arange(moments.shape[2], device=moments.device)
+    near = ((steps - steps[:, None]).abs() <= 1).to(moments)
+    with torch.autocast(moments.device.type, enabled=False):
+        nearby = moments @ (near / near.sum(0))  # the mean of three steps, and far faster than pooling
     mean, square = torch.cat([moments.mean(2, keepdim=True), nearby], dim=2).mT.chunk(2, dim=-1)
     return torch.cat([mean, (square - mean**2).clamp(min=1e-8).sqrt()], dim=-1)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from act_core.audio.windows import WINDOW_S
-from act_core.models.config import ActConfig
+from act_core.models.config import FRAMES_PER_TOKEN, ActConfig
 from act_core.models.pooling import around_each_step, statistics, step_moments
 
 
@@ -33,7 +33,7 @@ class Stem(nn.Module, ABC):
 class PatchStem(Stem):
     """The paper's stem: each patch is four frames of every mel band, and has a learned position."""
 
-    frames_per_token = 4
+    frames_per_token = FRAMES_PER_TOKEN["patch"]
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class PatchStem(Stem):
 class ResNetStem(Stem):
     """A ResNet-18 over the spectrogram. It needs no positions, so it takes a window of any length."""
 
-    frames_per_token, inner_width = 16, 2 * (128 + 256 + 512)
+    frames_per_token, inner_width = FRAMES_PER_TOKEN["resnet18"], 2 * (128 + 256 + 512)
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()
@@ -82,7 +82,7 @@ class WhisperStem(Stem):
 
     positions: Tensor
     width, depth, heads = 512, 2, 8
-    frames_per_token, inner_width = 32, 2 * depth * width
+    frames_per_token, inner_width = FRAMES_PER_TOKEN["whisper"], 2 * depth * width
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()

@@ -124,7 +124,10 @@ class Whisper:
 
 
 def _within(word: Span, voice: Sequence[Span]) -> Span:
-    """The alignment gives each pause to a word beside it. A word keeps the stretch of voice that holds most of it."""
+    """The alignment gives each pause to a word beside it.
+
+    A word keeps the stretch of voice that holds most of it.
+    """
     parts = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voice]
     longest = max(parts, key=lambda part: part.end - part.start, default=word)
     return longest if longest.start < longest.end else word

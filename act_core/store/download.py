@@ -72,7 +72,10 @@ def download_from_hub(repository: str, folder: Path) -> None:
 
 
 def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> None:
-    """Only what conversion reads. Files that arrived whole stay for the next try. Raising from `progress` cancels."""
+    """Only what conversion reads.
+
+    Files that arrived whole stay for the next try. Raising from `progress` cancels.
+    """
     from huggingface_hub import errors, hf_hub_download
     from tqdm import tqdm
 

@@ -1,6 +1,7 @@
 """A model as a folder of JSON, text and safetensors: nothing in it can run. See docs/models.md."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from torch import nn
 
 from act_core.classes import SoundClass, audioset_classes
 from act_core.errors import ModelError, cause_of
-from act_core.models.config import FORMAT_VERSION, ModelConfig
+from act_core.models.config import FORMAT_VERSION, ModelConfig, TransformerConfig
 from act_core.models.model import Model, Writer
 from act_core.models.vocabulary import Vocabulary
 from act_core.storage import staged
@@ -22,6 +23,7 @@ from act_resources import BUILTIN_MODEL
 CLASSES, VOCABULARY = "classes.json", "vocabulary.json"
 TAGGER, WRITER = "tagger.safetensors", "decoder.safetensors"
 BACKGROUND = "background.safetensors"  # optional, and read only by fine-tuning
+_WAY_ON = "Install it again, or choose another model"
 FILES = (CONFIG, CARD, CLASSES, VOCABULARY, TAGGER, WRITER, BACKGROUND)
 
 
@@ -49,6 +51,7 @@ def load_model(folder: Path) -> Model:
     try:
         config = _read_config(folder)
         classes = TypeAdapter(list[SoundClass]).validate_json((folder / CLASSES).read_bytes())
+        _check_size(folder / TAGGER, getattr(config.tagger, "members", [config.tagger]))
         model = Model(
             config, classes, _load_writer(folder, len(classes)) if config.decoder else builtin_writer()
         )
@@ -60,10 +63,10 @@ def load_model(folder: Path) -> Model:
     except ValidationError as error:
         problem = error.errors()[0]
         raise ModelError(
-            f"{folder}: damaged model: {'.'.join(map(str, problem['loc']))} {problem['msg']}"
+            f"{folder}: damaged model: {'.'.join(map(str, problem['loc']))} {problem['msg']}. {_WAY_ON}"
         ) from error
     except (ValueError, RuntimeError) as error:
-        raise ModelError(f"{folder}: damaged model: {error}") from error
+        raise ModelError(f"{folder}: damaged model: {error}. {_WAY_ON}") from error
     return model.eval()
 
 
@@ -90,9 +93,16 @@ def _load_writer(folder: Path, classes: int) -> Writer:
     config = _read_config(folder).decoder
     assert config is not None
     words = TypeAdapter(list[str]).validate_json((folder / VOCABULARY).read_bytes())
+    _check_size(folder / WRITER, [config])
     writer = Writer(config, classes, Vocabulary(words))
     _load_weights(writer, folder / WRITER)
     return writer
+
+
+def _check_size(file: Path, parts: Iterable[object]) -> None:
+    """Before anything is allocated: a damaged config can ask for more memory than there is."""
+    if sum(part.least_weights for part in parts if isinstance(part, TransformerConfig)) > file.stat().st_size:
+        raise ValueError(f"{file.name} is too small for the shapes in {CONFIG}")
 
 
 def _stored(module: nn.Module) -> dict[str, torch.Tensor]:

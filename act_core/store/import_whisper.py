@@ -73,7 +73,7 @@ def convert_whisper(source: Path, target: Path) -> None:
     later_heads = list(product(range(shape[2] // 2, shape[2]), range(shape[3])))
     spec.config.alignment_heads = generation.get("alignment_heads", later_heads)
     spec.config.suppress_ids, spec.config.suppress_ids_begin = [], config.get("begin_suppress_tokens") or []
-    first, last = (tokenizer.token_to_id(token) for token in ("<|startoftranscript|>", "<|translate|>"))
+    first, last = (tokenizer.get_vocab()[token] for token in ("<|startoftranscript|>", "<|translate|>"))
     spec.config.lang_ids = list(range(first + 1, last))
 
     spec.validate()

@@ -60,9 +60,13 @@ def install_whisper(name: str, source: Path | None = None, progress: ByteProgres
     downloads = home() / "downloads" / name
     download_whisper(f"openai/{name}" if name in WHISPERS else name, downloads, progress)
     try:
-        return _convert(downloads, _folder(name))
-    finally:
-        shutil.rmtree(downloads, ignore_errors=True)
+        folder = _convert(downloads, _folder(name))
+    except ModelError as error:
+        if not isinstance(error.__cause__, OSError):  # after a full disk, the download is still good
+            shutil.rmtree(downloads, ignore_errors=True)
+        raise
+    shutil.rmtree(downloads, ignore_errors=True)
+    return folder
 
 
 def remove_whisper(name: str) -> None:

@@ -1,4 +1,7 @@
-"""Eight simulated hours: every dev clip in a noisy room, then one every few minutes in a quiet one. For Linux."""
+"""Eight simulated hours: every dev clip in a noisy room, then one every few minutes in a quiet one.
+
+For Linux.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -86,7 +89,8 @@ def _show_alerts(witness: Witness, happenings: list[Happening], hours: float) ->
     verdicts = {how: judge(witness.alerts[how], happenings) for how in SENSITIVITIES}
     for key in KINDS:
         cells = (
-            f"{how} {sum(kind == key for kind, _ in caught)}, {sum(kind == key for kind, _ in false) / hours:.1f}"
+            f"{how} {sum(kind == key for kind, _ in caught)}, "
+            f"{sum(kind == key for kind, _ in false) / hours:.1f}"
             for how, (caught, false) in verdicts.items()
         )
         print(f"  {key}, of {sum(key in one.kinds for one in happenings)}: {'; '.join(cells)}")

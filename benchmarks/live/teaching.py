@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from act_core import Captioner
-from act_core.audio.acoustics import RATE_HZ
+from act_core.audio.acoustics import RATE_HZ, echo
 from act_core.audio.ring import Ring
 from act_core.live.kinds import SENSITIVITIES
 from act_core.live.lessons import learn
@@ -39,20 +41,26 @@ def measure(corpus: Path) -> None:
         :OTHERS
     ]
     print(f"Taught: {', '.join(own[0].source_label for own in taught.values())}")
+    replayed = _alerts([own[0] for own in taught.values()], sentry, decay_s=0.5)
     heard, false = _alerts(again, sentry), _alerts(others, sentry)
     for how in SENSITIVITIES:
         caught = sum(TAUGHT + clip.group in heard[how, clip] for clip in again)
+        same = sum(TAUGHT + name in replayed[how, own[0]] for name, own in taught.items())
         wrong = sum(len(false[how, clip]) for clip in others) / len(taught) / len(others)
         print(
-            f"  {how}: {caught} of {len(again)} further takes; each also alerts to {wrong:.1%} of {len(others)} other sounds"
+            f"  {how}: {same} of {len(taught)} first takes, in another "
+            f"room; {caught} of {len(again)} further takes; "
+            f"each also alerts to {wrong:.1%} of {len(others)} other sounds"
         )
 
 
-def _alerts(clips: Iterable[Clip], sentry: Sentry) -> dict[tuple[str, Clip], set[str | None]]:
+def _alerts(
+    clips: Iterable[Clip], sentry: Sentry, decay_s: float = 0
+) -> dict[tuple[str, Clip], set[str | None]]:
     found, happenings = defaultdict[tuple[str, Clip], set[str | None]](set), list[Happening]()
     for wave in compose(clips, happenings, gap_s=0.3):
         ring = Ring(RATE_HZ, 1)
-        ring.write(wave[:, None])
+        ring.write((echo(wave, decay_s, 1, np.random.default_rng(1)) if decay_s else wave)[:, None])
         glances = [sentry.glance(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]
         for how in SENSITIVITIES:
             alerting, watch = Alerting(), Watch({TAUGHT + name: how for name in sentry.taught})

@@ -34,7 +34,8 @@ def measure(corpus: Path) -> None:
             captioner = Captioner("builtin", precision=precision)
             for form, paths in forms.items():
                 print(
-                    f"Built-in, {len(paths)} {form} files, {captioner.engine.placement}: {_speed(captioner, paths):.0f} times real time"
+                    f"Built-in, {len(paths)} {form} files, {captioner.engine.placement}: "
+                    f"{_speed(captioner, paths):.0f} times real time"
                 )
 
 

@@ -70,5 +70,6 @@ def measure(corpus: Path) -> None:
                 f"{hours} h: {3600 * hours / times[-1]:.0f} times real time; peak {peak:.0f} MB", flush=True
             )
     print(
-        f"The long one takes {times[1] / times[0]:.1f} times as long, and {peaks[1] / peaks[0]:.2f} times the memory"
+        f"The long one takes {times[1] / times[0]:.1f} times as long, "
+        f"and {peaks[1] / peaks[0]:.2f} times the memory"
     )

@@ -82,5 +82,6 @@ def _compare(engine: Engine, waves: list[Samples], plain_s: float) -> None:
         rate = 2 * products * len(waves) / seconds(lambda: engine.hear(waves))
         best = 2 * np.prod(square.shape) * len(square) / seconds(lambda: square @ square, 9)
         print(
-            f"  its encoder: {rate / 1e9:.0f} GFLOPS, {rate / best:.0%} of the matrix-multiply rate ({best / 1e9:.0f})"
+            f"  its encoder: {rate / 1e9:.0f} GFLOPS, {rate / best:.0%} "
+            f"of the matrix-multiply rate ({best / 1e9:.0f})"
         )

@@ -1,5 +1,6 @@
 """What a user waits for. The window is drawn on whatever display there is."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -10,6 +11,9 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+import act_app
+import act_core
+import act_training
 from act_core import Library
 from benchmarks.library import fill
 from benchmarks.reporting import seconds
@@ -36,6 +40,8 @@ def measure_commands(_: Path) -> None:
     def run(*arguments: str) -> None:
         subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
 
+    for package in (act_app, act_core, act_training):  # as installing it does
+        compileall.compile_dir(package.__path__[0], quiet=1)
     with _new_home():
         print(f"Launch to first frame: {seconds(partial(run, '-c', FIRST_FRAME), 5):.2f} s")
         with Library() as library:

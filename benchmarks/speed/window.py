@@ -60,13 +60,15 @@ def main(folder: Path) -> None:
 
     drops = list(map(drop, paths[:: len(paths) // DROPS]))
     print(
-        f"Drop to caption, 10 s clips: median {np.median(drops):.2f} s; the first {drops[0]:.2f}; longest {max(drops):.2f}"
+        f"Drop to caption, 10 s clips: median {np.median(drops):.2f} s; "
+        f"the first {drops[0]:.2f}; longest {max(drops):.2f}"
     )
     pause(1)
     session.open([str(folder)])
     gaps = wait(lambda: session.tally) + wait(lambda: not session.tally)
     print(
-        f"Stalls during a batch of {len(paths) - len(drops)}, which took {sum(gaps):.1f} s: longest {1000 * max(gaps):.0f} ms; "
+        f"Stalls during a batch of {len(paths) - len(drops)}, which took "
+        f"{sum(gaps):.1f} s: longest {1000 * max(gaps):.0f} ms; "
         f"99% under {1000 * np.percentile(gaps, 99):.0f} ms"
     )
     window.close()

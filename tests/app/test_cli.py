@@ -87,5 +87,18 @@ def test_with_no_display_the_samples_are_captioned_in_the_terminal(cli, monkeypa
 
 
 def test_help_and_the_first_frame_need_no_torch():
-    code = "import sys, act_app.cli.main, act_app.window.launch; sys.exit('torch' in sys.modules)"
+    code = (
+        "import sys, act_app.cli.main, act_app.window.launch; "
+        "sys.exit(len({'torch', 'pyqtgraph', 'av'} & set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", code], env=os.environ).returncode == 0
+
+
+def test_search_and_export_need_neither_torch_nor_numpy(library):
+    code = (
+        "import sys; from act_app.cli.main import main; main(['search', "
+        "'siren']); main(['export', '--format', 'json'])"
+    )
+    check = "; print({'torch', 'numpy', 'av'} & set(sys.modules))"
+    out = subprocess.check_output([sys.executable, "-c", code + check], text=True)
+    assert ("storm.wav" in out, out.splitlines()[-1]) == (True, "set()")

@@ -23,3 +23,14 @@ def test_one_wrong_value_does_not_cost_the_others(home):
 def test_an_unreadable_file_gives_the_defaults(home, text):
     (home / "settings.json").write_text(text)
     assert Settings.load() == Settings()
+
+
+@pytest.mark.parametrize("text", ['{"device": "cpu", ', '{"alerts": {"dog": "loud"}}', '{"beam_size": true}'])
+def test_a_damaged_file_is_told_of_and_kept(home, text):
+    (home / "settings.json").write_text(text)
+    settings = Settings.load()
+    assert "settings.json" in settings.trouble
+    settings.save()
+    settings.save()
+    assert [file.read_text() for file in home.glob("settings-damaged-*")] == [text]
+    assert Settings.load().trouble == ""

@@ -8,6 +8,7 @@ import torch
 from act_core import Captioner, DeviceError, devices
 from act_core.engine import Engine
 from act_core.evidence import Passage
+from act_core.models import int8
 from act_core.options import Options
 
 
@@ -23,8 +24,8 @@ def captions(engine, waves):
     return [found[0].caption for found in engine.describe(passages, Options())]
 
 
-def test_a_window_is_captioned_the_same_alone_and_among_others(captioner, waves):
-    assert captions(captioner.engine, waves) == [captions(captioner.engine, [wave])[0] for wave in waves]
+def test_a_window_is_captioned_the_same_alone_and_among_others(exact, waves):
+    assert captions(exact.engine, waves) == [captions(exact.engine, [wave])[0] for wave in waves]
 
 
 @pytest.mark.parametrize(
@@ -45,6 +46,16 @@ def test_out_of_gpu_memory_means_a_smaller_batch_and_then_the_cpu(
     assert engine._batched(run, range(9)) == list(range(9))
     assert engine.placement.device == moves[-1] == device
     assert last_notice in engine.notices[-1]
+
+
+def test_int8_stays_close_and_no_window_affects_another(exact, waves):
+    if not int8.is_available():
+        pytest.skip("int8 needs an x86 CPU")
+    engine = Captioner("builtin", device="cpu").engine
+    for wave, among_others, full in zip(waves, engine.hear(waves), exact.engine.hear(waves), strict=True):
+        np.testing.assert_allclose(among_others.scores, full.scores, atol=0.08)
+        np.testing.assert_allclose(among_others.scores, engine.hear([wave])[0].scores, atol=0.02)
+    assert engine.placement.precision == "int8"
 
 
 def test_half_precision_stays_close(exact, waves):

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from act_app.window.parts import column, row
-from act_app.window.plots.tracks import Tracks
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_core.audio.overview import Overview, draw_apart
 from act_core.library.edits import with_segment
-from act_core.timeline import Segment
+from act_core.timeline import Segment, Timeline, WordAttention
+
+if TYPE_CHECKING:
+    from act_app.window.plots.tracks import Tracks
 
 CLOSEST_S = 0.02
 SHORTEST_REGION_S = 0.05
@@ -29,10 +33,10 @@ class Navigator(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.tracks, self._task, self._path = Tracks(theme), Task(self), ""
+        self._theme, self._task, self._path = theme, Task(self), ""
         self.duration_s, self.view = 1.0, (0.0, 1.0)
         self.region: tuple[float, float] | None = None
-        self.segments: Sequence[Segment] = ()
+        self._timeline: Timeline | None = None
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
         self._bar.setAccessibleName("Time")
         self._bar.actionTriggered.connect(
@@ -40,29 +44,62 @@ class Navigator(QWidget):
         )
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settled.timeout.connect(self._draw_close_up)
-        for plot in self.tracks.rows:
-            is_lane = plot.vb is self.tracks.captions.getViewBox()
+        self._under = row(self._bar)
+        self._layout = column(self._under, spacing=0)
+        self.setLayout(self._layout)
+        self.setMinimumHeight(200)
+
+    @cached_property
+    def tracks(self) -> "Tracks":
+        """Made on first use, since pyqtgraph is too slow to load before the first frame."""
+        from act_app.window.plots.tracks import Tracks
+
+        tracks = Tracks(self._theme)
+        for plot in tracks.rows:
+            is_lane = plot.vb is tracks.captions.getViewBox()
             plot.vb.clicked.connect(self._click_caption if is_lane else self._click)
             plot.vb.dragged.connect(self._drag_caption if is_lane else self._drag)
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
-        self.tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
-        under = row(self._bar)
-        under.setContentsMargins(self.tracks.gutter, 0, 14, 0)
-        self.setLayout(column(self.tracks, under, spacing=0))
-        self.setMinimumHeight(200)
+        tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
+        self._under.setContentsMargins(tracks.gutter, 0, 14, 0)
+        self._layout.insertWidget(0, tracks, 1)
+        tracks.draw_timeline(self._timeline)
+        return tracks
+
+    @property
+    def _has_tracks(self) -> bool:
+        return "tracks" in vars(self)
+
+    @property
+    def is_drawn(self) -> bool:
+        return self._has_tracks and self.tracks.whole is not None
+
+    @property
+    def segments(self) -> Sequence[Segment]:
+        return self._timeline.segments if self._timeline else ()
 
     def open(self, path: str | None) -> None:
         self.clear_region()
         self._task.cancel()
-        self.tracks.draw_whole(None)
+        if self._has_tracks:
+            self.tracks.draw_whole(None)
         self._path = path or ""
         if path:
             self._task.start(lambda run: draw_apart(path, 0, None, run.check), then=self._show_whole)
 
+    def show_timeline(self, timeline: Timeline | None) -> None:
+        self._timeline = timeline
+        if self._has_tracks:
+            self.tracks.draw_timeline(timeline)
+
+    def show_attention(self, attention: WordAttention | None) -> None:
+        if self._has_tracks:
+            self.tracks.draw_attention(attention)
+
     def set_duration(self, duration_s: float) -> None:
         """Decoding gives the true length, where a header may have been wrong."""
-        whole = self.tracks.whole
+        whole = self.tracks.whole if self._has_tracks else None
         if whole and abs(whole.end_s - duration_s) > 0.1:
             path = self._path
             self._task.start(lambda run: draw_apart(path, 0, duration_s, run.check), self._show_whole)
@@ -78,7 +115,8 @@ class Navigator(QWidget):
 
     def follow(self, time_s: float) -> None:
         """Move the cursor, and turn the page as it leaves the view."""
-        self.tracks.draw_cursor(time_s)
+        if self._has_tracks:
+            self.tracks.draw_cursor(time_s)
         start_s, end_s = self.view
         if end_s < time_s < end_s + max(0.1, 0.05 * (end_s - start_s)):
             self._scroll(time_s - start_s)
@@ -162,7 +200,8 @@ class Navigator(QWidget):
             self.sought.emit(start_s)
 
     def _select(self, region: tuple[float, float] | None) -> None:
-        self.tracks.draw_region(region)
+        if self._has_tracks:
+            self.tracks.draw_region(region)
         if region != self.region:
             self.region = region
             self.region_changed.emit(region)

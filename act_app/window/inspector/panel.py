@@ -18,7 +18,6 @@ from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, column,
 from act_app.window.session import Session
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
-from act_core.audio.excerpt import save_excerpt
 from act_core.audio.overview import Overview
 from act_core.errors import AudioError
 from act_core.exports import clock
@@ -74,7 +73,7 @@ class Inspector(QFrame):
         self.editor.left.connect(self.left)
         self.review.tags.returnPressed.connect(self.left)
         self.editor.finished.connect(self._show_caption)
-        self.editor.pointed.connect(self.plots.tracks.draw_attention)
+        self.editor.pointed.connect(self.plots.show_attention)
         self.alternatives.itemActivated.connect(
             lambda item: self.choose_alternative(self.alternatives.row(item))
         )
@@ -170,7 +169,7 @@ class Inspector(QFrame):
             return
         self.record = record = next(self._library.records.each([self.record.id]), self.record)
         reachable = record.presence is Presence.HERE
-        self._open(record.path if reachable else None)
+        self._open(record.path if reachable and record.state is not State.FAILED else None)
         self.title.setText(record.name)
         self.title.setToolTip(tip(record.path))
         if (
@@ -207,9 +206,9 @@ class Inspector(QFrame):
             self.editor.show_caption(self.record.caption if self.record else "")
 
     def _show_timeline(self, timeline: Timeline | None) -> None:
-        self.timeline, self.plots.segments = timeline, timeline.segments if timeline else ()
+        self.timeline = timeline
         self.editor.attention = timeline.attention if timeline else ()
-        self.plots.tracks.draw_timeline(timeline)
+        self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
         self.tag_bars.show_tags(timeline.tags if timeline else ())
         self.alternatives.clear()
@@ -228,7 +227,7 @@ class Inspector(QFrame):
             self.plots.set_duration(self.timeline.duration)
 
     def _show_position(self, time_s: float) -> None:
-        length = clock(self.plots.duration_s, decimals=1) if self.plots.tracks.whole else "…"
+        length = clock(self.plots.duration_s, decimals=1) if self.plots.is_drawn else "…"
         self._time.setText(f"{clock(time_s, decimals=1)} / {length}")
         self.plots.follow(time_s)
         self.transcript.follow(time_s)
@@ -240,6 +239,8 @@ class Inspector(QFrame):
             self._session.caption_region(self.record.id, region)
 
     def _drag_region(self) -> None:
+        from act_core.audio.excerpt import save_excerpt
+
         if self.record and self.plots.region:
             try:
                 drag_files(self, [str(save_excerpt(self.record.path, *self.plots.region))])

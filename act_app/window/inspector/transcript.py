@@ -16,7 +16,8 @@ class Transcript(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines, self._starts = QListWidget(wordWrap=True), list[float]()
+        self.lines, self._starts = QListWidget(), list[float]()
+        self.lines.setWordWrap(True)
         self.lines.setAccessibleName("Spoken words")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QDialog,
     QFrame,
@@ -18,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from act_app.window.live.state import SNOOZE_MINUTES, Live
 from act_app.window.live.teach_dialog import TeachDialog
-from act_app.window.parts import STRETCH, Label, button, column, frame, row
+from act_app.window.parts import STRETCH, Label, button, check_box, column, frame, row
 from act_app.window.theme import Theme
 from act_core.errors import CaptionerError
 from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
@@ -31,7 +30,8 @@ class AlertsDialog(QDialog):
     def __init__(self, live: Live, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
         self._live, self._theme = live, theme
-        self._list = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._list = QScrollArea(widgetResizable=True)
+        self._list.setFrameShape(QFrame.Shape.NoFrame)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.word = QLineEdit(placeholderText="A word, or your name")
         self.word.setAccessibleName(self.word.placeholderText())
@@ -67,7 +67,8 @@ class AlertsDialog(QDialog):
         rows += [
             (key, f"“{key.removeprefix(WORD)}”", needs) for key in settings.alerts if key.startswith(WORD)
         ]
-        grid = QGridLayout(horizontalSpacing=14, verticalSpacing=6)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(14)
         for place, heading in enumerate(("Alert me to", "Sensitivity", "In our tests, at normal")):
             grid.addWidget(Label(heading, "heading"), 0, place)
         self.rows = {key: self._row(key, name, note) for key, name, note in rows}
@@ -86,7 +87,7 @@ class AlertsDialog(QDialog):
 
     def _row(self, key: str, name: str, note: str) -> list[QWidget]:
         chosen = self._live.settings.alerts.get(key)
-        wanted, sensitivity = QCheckBox(name.replace("&", "&&"), checked=bool(chosen)), QComboBox()
+        wanted, sensitivity = check_box(name.replace("&", "&&"), bool(chosen)), QComboBox()
         sensitivity.addItems([how.capitalize() for how in SENSITIVITIES])
         sensitivity.setCurrentIndex(SENSITIVITIES.index(chosen or "normal"))
         sensitivity.setAccessibleName(f"Sensitivity to {name}")

@@ -14,7 +14,7 @@ class Banner(QFrame):
         super().__init__()
         self._live = live
         self.label, self._earlier, sign = ShortenedLabel(role="alert"), Label(role="alert-note"), Label()
-        sign.setPixmap(theme.icon("alert", "#000000").pixmap(32, 32))
+        sign.setPixmap(theme.icon("alert", "#000000", large=True).pixmap(32, 32))
         self.snooze_button = button(theme, f"Snooze {SNOOZE_MINUTES} min", "", live.snooze_latest)
         self.dismiss_button = button(theme, "Dismiss", "", live.dismiss)
         layout = row(

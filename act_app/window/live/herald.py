@@ -28,7 +28,7 @@ class Herald(QObject):
         self._menu.addActions(actions)
         self.tray.setContextMenu(self._menu)
         self.tray.activated.connect(
-            lambda why: why == QSystemTrayIcon.ActivationReason.Trigger and show_window()
+            lambda why: show_window() if why == QSystemTrayIcon.ActivationReason.Trigger else None
         )
         self.tray.messageClicked.connect(show_window)
         live.lined.connect(self._tell)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QLineEdit, QMessageBox, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QMessageBox, QPlainTextEdit
 
 from act_app.window.live.state import Live
-from act_app.window.parts import Label, ask_where_to_save, button, column, row
+from act_app.window.parts import Label, ask_where_to_save, button, check_box, column, row
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_core.exports import save_text
@@ -31,7 +31,7 @@ class History(QFrame):
         self.text.setAccessibleName("History")
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the history")
-        self.keep = QCheckBox("Keep on this computer", checked=live.settings.keep_history)
+        self.keep = check_box("Keep on this computer", live.settings.keep_history)
         self.keep.setToolTip("The text is stored as it comes, and is here again after a restart or a crash")
         tools = row(
             Label("History", "heading"),

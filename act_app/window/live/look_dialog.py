@@ -32,13 +32,13 @@ PRESETS = {
 class LookDialog(QDialog):
     def __init__(self, live: Live, parent: QWidget) -> None:
         super().__init__(parent)
-        self._live, look = live, live.settings.overlay
+        self._live, look = live, live.settings
         self.presets, fonts = QComboBox(placeholderText="Your own"), QFontComboBox()
         self.presets.addItems(list(PRESETS))
-        fonts.setCurrentFont(QFont(look.font or self.font().family()))
-        size = QSpinBox(minimum=TEXT_SIZES[0], maximum=TEXT_SIZES[-1], value=look.size, suffix=" pt")
+        fonts.setCurrentFont(QFont(look.overlay_font or self.font().family()))
+        size = QSpinBox(minimum=TEXT_SIZES[0], maximum=TEXT_SIZES[-1], value=look.overlay_size, suffix=" pt")
         opacity = QSpinBox(
-            minimum=OPACITIES[0], maximum=OPACITIES[-1], value=look.opacity, suffix="%", singleStep=5
+            minimum=OPACITIES[0], maximum=OPACITIES[-1], value=look.overlay_opacity, suffix="%", singleStep=5
         )
         self._swatches = {part: QPushButton(autoDefault=False) for part in ("text", "background")}
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
@@ -70,21 +70,21 @@ class LookDialog(QDialog):
 
     def _ask_for_colour(self, part: str, *_: object) -> None:
         if (
-            colour := QColorDialog.getColor(QColor(getattr(self._live.settings.overlay, part)), self)
+            colour := QColorDialog.getColor(QColor(getattr(self._live.settings, f"overlay_{part}")), self)
         ).isValid():
             self._set(**{part: colour.name()})
 
     def _set(self, **changes: object) -> None:
-        self._live.change(overlay=self._live.settings.overlay.model_copy(update=changes))
+        self._live.change(**{f"overlay_{key}": value for key, value in changes.items()})
         self._show_colours()
 
     def _show_colours(self) -> None:
-        look, pairs = self._live.settings.overlay, list(PRESETS.values())
+        look, pairs = self._live.settings, list(PRESETS.values())
         self.presets.setCurrentIndex(
-            pairs.index(pair) if (pair := (look.text, look.background)) in pairs else -1
+            pairs.index(pair) if (pair := (look.overlay_text, look.overlay_background)) in pairs else -1
         )
         for part, swatch in self._swatches.items():
             patch = QPixmap(16, 16)
-            patch.fill(QColor(getattr(look, part)))
+            patch.fill(QColor(getattr(look, f"overlay_{part}")))
             swatch.setIcon(QIcon(patch))
-            swatch.setText(f" {getattr(look, part)}")
+            swatch.setText(f" {getattr(look, f'overlay_{part}')}")

@@ -28,7 +28,7 @@ class Overlay(QWidget):
 
     def __init__(self, live: Live, theme: Theme) -> None:
         super().__init__(None, Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
-        self._live, self._look, self._held = live, live.settings.overlay, QPoint()
+        self._live, self._look, self._held = live, live.settings, QPoint()
         self.banner, self.problem = Banner(live, theme), Label(role="problem", wrap=True)
         self.caption, self.words, self._grip = Label(wrap=True), Words(live, rows=1), QSizeGrip(self)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -76,8 +76,8 @@ class Overlay(QWidget):
 
     def refresh(self) -> None:
         live = self._live
-        if self._look != live.settings.overlay:
-            self._look = live.settings.overlay
+        if self._look is not live.settings:
+            self._look = live.settings
             self._restyle()
         self.caption.setText(f"[{live.headline}]")
         self.problem.say(live.status.problem or "")
@@ -105,17 +105,19 @@ class Overlay(QWidget):
             self.setGeometry(wanted)
 
     def _restyle(self) -> None:
-        font = QFont(self._look.font or self.font().family(), self._look.size, QFont.Weight.DemiBold)
-        self.caption.setStyleSheet(f"color: {self._look.text}")
-        self.words.colour = QColor(self._look.text)
+        font = QFont(
+            self._look.overlay_font or self.font().family(), self._look.overlay_size, QFont.Weight.DemiBold
+        )
+        self.caption.setStyleSheet(f"color: {self._look.overlay_text}")
+        self.words.colour = QColor(self._look.overlay_text)
         for widget in (self.caption, self.words):
             widget.setFont(font)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._grip.setGeometry(self.width() - 20, self.height() - 20, 20, 20)
-        colour = QColor(self._look.background)
-        colour.setAlphaF(self._look.opacity / 100)  # the text stays solid
+        colour = QColor(self._look.overlay_background)
+        colour.setAlphaF(self._look.overlay_opacity / 100)  # the text stays solid
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour)
 

@@ -1,6 +1,8 @@
 """The Live page: what is heard, as it happens."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QWidget
@@ -11,13 +13,15 @@ from act_app.window.live.meter import LevelMeter
 from act_app.window.live.state import Live
 from act_app.window.live.words import Words
 from act_app.window.parts import STRETCH, Label, button, column, frame, row
-from act_app.window.plots.scrolling import ScrollingSpectrogram
 from act_app.window.tag_bars import TagBars
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_core.audio.microphone import list_microphones
 from act_core.live.kinds import NO_SAFETY_DEVICE
 from act_core.live.sources import OUTPUT
+
+if TYPE_CHECKING:
+    from act_app.window.plots.scrolling import ScrollingSpectrogram
 
 
 class LivePage(QWidget):
@@ -35,7 +39,7 @@ class LivePage(QWidget):
         self.record_button = button(theme, "Record", "record-circle-outline", live.toggle_recording)
         self.caption, self.words = Label(role="display", wrap=True), Words(live, rows=3)
         self.problem = Label(role="problem", wrap=True)
-        self.spectrogram, self.tag_bars = ScrollingSpectrogram(theme), TagBars(theme, rows=4)
+        self.tag_bars = TagBars(theme, rows=4)
         self.history = History(live, theme)
         self._lay_out()
         self._offer(None)
@@ -55,17 +59,26 @@ class LivePage(QWidget):
         )
         now = frame(column(controls, self.problem, self.caption, self.words, spacing=10, margin=14), "card")
         now.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.spectrogram.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.spectrogram.setMinimumHeight(60)
+        self._side = column(self.tag_bars, margin=12)
         below = row(spacing=10)
         below.addWidget(self.history, 3)
-        below.addWidget(
-            frame(column(self.spectrogram, self.tag_bars, grow=self.spectrogram, margin=12), "card"), 2
-        )
+        below.addWidget(frame(self._side, "card"), 2)
         warning = Label(f"{NO_SAFETY_DEVICE} No sound is stored unless you press Record.", "muted", wrap=True)
         self.setLayout(column(now, below, warning, grow=below, spacing=10))
 
+    @cached_property
+    def spectrogram(self) -> "ScrollingSpectrogram":
+        """Made on first use, since pyqtgraph is too slow to load before the first frame."""
+        from act_app.window.plots.scrolling import ScrollingSpectrogram
+
+        made = ScrollingSpectrogram(self._theme)
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        made.setMinimumHeight(60)
+        self._side.insertWidget(0, made, 1)
+        return made
+
     def showEvent(self, event: QShowEvent) -> None:
+        self.spectrogram.watch(self._live.status.ring)
         self.scan()
 
     def scan(self) -> None:
@@ -95,7 +108,8 @@ class LivePage(QWidget):
         live, status, busy = self._live, self._live.status, self._live.task.busy
         self.caption.setText(live.headline)
         self.problem.say(status.problem or ("" if busy else self._lack))
-        self.spectrogram.watch(status.ring)
+        if self.isVisible():
+            self.spectrogram.watch(status.ring)
         self.tag_bars.show_tags(status.tags)
         self.overlay_button.setChecked(live.settings.overlay_shown)
         if (state := (busy, live.recorder.busy, live.settings.speech_model)) != self._state:

@@ -120,7 +120,7 @@ def test_the_overlay_stays_on_top_moves_by_keys_and_remembers_its_look(open_wind
     assert overlay.geometry() == before.adjusted(0, -20, -20, -20)
     window.close()
     assert open_window().overlay.width() == before.width() - 20
-    assert (Settings.load().overlay.opacity, Settings.load().overlay_shown) == (100, True)
+    assert (Settings.load().overlay_opacity, Settings.load().overlay_shown) == (100, True)
 
 
 def test_alerts_are_chosen_and_a_sound_is_taught(window, until, sound_card, birds, monkeypatch, qtbot):

@@ -106,3 +106,8 @@ def test_corrections_become_examples(library, drive, tmp_path):
     library.corrections.save_examples(library.ids(), tmp_path / "examples.csv")
     [example] = find_examples(Source(path=tmp_path / "examples.csv")).examples
     assert (example.path, example.captions) == (drive / "dog.wav", ("A vixen screams",))
+
+
+def test_tags_given_as_one_string_are_split_at_semicolons(library):
+    [sound] = library.edits.edit(library.ids("dog"), tags="yard; night", add_tags="wind")
+    assert library.records[sound].tags == ("yard", "night", "wind")

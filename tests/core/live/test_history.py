@@ -7,8 +7,9 @@ from act_core.live import history
 from act_core.live.news import Line
 
 FORMAT_1 = (
-    '{"format_version": 1, "kind": "speech", "text": "Gr\\u00fc\\u00df Gott", "start": 1.0, "end": 2.5, "final": true, '
-    '"uncertain": false, "language": "de", "alert": null, "id": "0a1b", "time": "2026-12-25T09:30:00.000+01:00"}\n'
+    '{"format_version": 1, "kind": "speech", "text": "Gr\\u00fc\\u00df Gott", "start": 1.0, '
+    '"end": 2.5, "final": true, "uncertain": false, "language": "de", "alert": null, '
+    '"id": "0a1b", "time": "2026-12-25T09:30:00.000+01:00"}\n'
 )
 
 

@@ -18,11 +18,13 @@ from act_core.speech.voice import Span
 from act_core.speech.whisper import Whisper, Word
 from act_core.store.whispers import STAMP, find_whisper
 
-STORY = """Good morning. Yesterday we walked to the station together. The weather was beautiful, and the children were
-happy. My brother is working in the hospital. Please remember to open the window. Tomorrow we will visit the museum.
-The library is closed in the afternoon. I would like a cup of coffee. The government has made a difficult decision.
-There is a computer on the table. We are going to the mountains in December. The president is speaking on television.
-My daughter is studying history at the university. Everybody enjoyed the dinner. Thank you very much."""
+STORY = """
+Good morning. Yesterday we walked to the station together. The weather was beautiful, and the children
+were happy. My brother is working in the hospital. Please remember to open the window. Tomorrow we will
+visit the museum. The library is closed in the afternoon. I would like a cup of coffee. The government
+has made a difficult decision. There is a computer on the table. We are going to the mountains in
+December. The president is speaking on television. My daughter is studying history at the university.
+Everybody enjoyed the dinner. Thank you very much."""
 LANDMARKS = [
     "yesterday",
     "station",
@@ -160,6 +162,9 @@ def test_a_folder_with_only_pickled_weights_is_refused(tmp_path):
 
 
 def test_the_voice_detectors_telemetry_is_off_before_it_loads():
-    code = "import os, sys, act_core.speech; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    code = (
+        "import os, sys, act_core.speech; print(os.environ['ORT_DISABLE_TELEMETRY'], "
+        "'onnxruntime' in sys.modules)"
+    )
     environment = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment).split() == [b"1", b"False"]

@@ -1,4 +1,7 @@
-"""Fire sounders, sirens and doorbells beyond those that the tagger learnt from. Their labels are model-made."""
+"""Fire sounders, sirens and doorbells beyond those that the tagger learnt from.
+
+Their labels are model-made.
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -41,7 +44,8 @@ def _fire_sounder(random: Generator) -> Signal:
         case 4:  # a rasping horn
             rasp = 1 + np.sign(np.sin(2 * np.pi * between(50, 450, random) * TIMES))
             steady = random.random() < 0.4
-            return tone(random.uniform(1_200, 3_400), random) * rasp * (1 if steady else _in_threes(random))
+            horn: Signal = tone(random.uniform(1_200, 3_400), random) * rasp
+            return horn if steady else horn * _in_threes(random)
         case 5:
             return _electric_bell(random)
     gate = pulses(between(0.1, 3, random), between(0.03, 0.5, random), random)

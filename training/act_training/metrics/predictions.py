@@ -1,11 +1,10 @@
 """Score a file of predictions against a file of references."""
 
-import csv
 import json
 from dataclasses import replace
 from pathlib import Path
 
-from act_core.storage import staged
+from act_core.exports import dcase_table, save_text
 from act_core.tables import TableError, read_text
 from act_training.data.locate import NameIndex
 from act_training.data.tables import Entry, read_entries
@@ -42,13 +41,10 @@ def evaluate_files(predictions: Path, references: Path) -> Evaluation:
 
 
 def save_predictions(evaluation: Evaluation, path: Path) -> None:
-    """As a DCASE submission."""
-    with (
-        staged(path) as partial,
-        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        rows = ((Path(name).name, prediction.caption) for name, prediction in evaluation.predictions.items())
-        csv.writer(file).writerows([("file_name", "caption_predicted"), *rows])
+    rows = (
+        (Path(name).name, prediction.caption or "") for name, prediction in evaluation.predictions.items()
+    )
+    save_text(dcase_table(rows), path, encoding="utf-8")
 
 
 def _read_references(path: Path) -> list[Entry]:

@@ -1,0 +1,23 @@
+"""A decoding job that dies, hangs or gorges on files of certain names."""
+
+import os
+import time
+from pathlib import Path
+
+from act_core.audio.prefetch import _send
+
+
+def send(emit, path, *arguments):
+    def emit_then_crash(piece):
+        emit(piece)
+        if piece.read_s:
+            os._exit(139)
+
+    match Path(path).stem:
+        case "crash":
+            os._exit(139)
+        case "hang":
+            time.sleep(600)
+        case "greedy":
+            bytearray(3 << 30)
+    _send(emit_then_crash if Path(path).stem == "late" else emit, path, *arguments)
