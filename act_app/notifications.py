@@ -5,10 +5,10 @@ import sys
 
 from act_resources import ICON
 
-CRITICAL = 2  # shown even over a full-screen video, and until it is dismissed
+NORMAL, CRITICAL = 1, 2  # the second is shown even over a full-screen video, and until it is dismissed
 
 
-def send(title: str, text: str) -> bool:
+def send(title: str, text: str, *, urgent: bool = True) -> bool:
     """Whether the desktop took it."""
     if sys.platform in ("win32", "darwin"):
         return False
@@ -17,7 +17,7 @@ def send(title: str, text: str) -> bool:
 
     name = "org.freedesktop.Notifications"
     service = DBusAddress("/org/freedesktop/Notifications", name, name)
-    hints = {"urgency": ("y", CRITICAL), "desktop-entry": ("s", "act-captioner")}
+    hints = {"urgency": ("y", CRITICAL if urgent else NORMAL), "desktop-entry": ("s", "act-captioner")}
     fields: tuple[object, ...] = (
         "ACT Captioner",
         0,

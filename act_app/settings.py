@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from act_core.errors import CaptionerError, cause_of
+from act_core.formats.tables import TableError, read_text
 from act_core.live.kinds import KINDS, SENSITIVITIES, Sensitivity
 from act_core.options import DEVICES, LANGUAGES, LIMITS, STYLES, Options, Style
 from act_core.storage import home, staged
 from act_core.store.whispers import is_at_hand
-from act_core.tables import TableError, read_text
 
 Appearance = Literal["system", "light", "dark"]
 
@@ -44,7 +44,7 @@ class Settings:
     overlay_size: int = 22
     overlay_text: str = "#ffffff"
     overlay_background: str = "#000000"
-    overlay_opacity: int = 85
+    overlay_opacity: int = 90
     unknown: Mapping[str, Any] = field(default_factory=dict, compare=False)  # a later release's keys
     trouble: str = field(default="", compare=False)  # with the file, which is then set aside before a save
 
@@ -58,7 +58,7 @@ class Settings:
             return cls(trouble="" if missing else f"{error}. {_DEFAULTS}")
         except (ValueError, AttributeError, RecursionError):
             return cls(trouble=f"{_file()}: it is damaged. {_DEFAULTS}")
-        known = {key: stored.pop(key) for key in _stored_keys() if key in stored}
+        known = {key: _as_meant(key, stored.pop(key)) for key in _stored_keys() if key in stored}
         wrong = [key for key, value in known.items() if not _fits(key, value)]
         trouble = f"{_file()}: {', '.join(wrong)} made no sense. {_DEFAULTS}" if wrong else ""
         return cls(**{key: known[key] for key in known if key not in wrong}, unknown=stored, trouble=trouble)
@@ -115,6 +115,15 @@ _ALLOWED: dict[str, Callable[[Any], object]] = {
 
 def _stored_keys() -> list[str]:
     return [one.name for one in fields(Settings) if one.compare]
+
+
+def _as_meant(key: str, value: object) -> object:
+    """As a person might type it: "5" for 5, or "CPU" for "cpu"."""
+    if type(getattr(Settings(), key)) is int and (
+        digits := re.fullmatch(r"(\d{1,9})(\.0*)?", str(value).strip())
+    ):
+        return int(digits[1])
+    return value.strip().lower() if key in _ALLOWED and isinstance(value, str) else value
 
 
 def _fits(key: str, value: object) -> bool:

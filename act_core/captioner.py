@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from act_core.audio.prefetch import Opened, in_groups
 from act_core.audio.source import open_array, open_file
+from act_core.captioning.engine import Engine
+from act_core.captioning.events import find_events
+from act_core.captioning.evidence import Passage, Scores
+from act_core.captioning.listening import Heard, Progress, Recording, listen
 from act_core.devices import choose_placement, settle_precision
-from act_core.engine import Engine
 from act_core.errors import AudioError
-from act_core.events import find_events
-from act_core.evidence import Passage, Scores
-from act_core.listening import Heard, Progress, Recording, listen
 from act_core.options import Options, Style
 from act_core.speech.dictation import TAGGING_SHARE, Dictation
 from act_core.store.catalogue import find_model

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner, Timeline
+from act_core.captioning.selection import FAMILIES
 from act_core.classes import audioset_classes
-from act_core.selection import FAMILIES
 from act_training.data.corpus import Clip, ancestors, class_index, read_clips
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip

@@ -64,10 +64,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="chooses the clips that are taught")
     arguments = parser.parse_args()
     (taught, others), esc50 = draw(arguments.corpus, arguments.seed), Esc50(arguments.corpus)
-    old = Captioner(arguments.model)
+    old = Captioner(arguments.model, precision="float32")
     with tempfile.TemporaryDirectory() as folder:
         print(f"training took {teach(arguments.model, arguments.corpus, taught, Path(folder)):.0f} s")
-        new = Captioner(Path(folder, "run", "model"))
+        new = Captioner(Path(folder, "run", "model"), precision="float32")
     added = set(new.engine.model.writer.vocabulary.words) - set(old.engine.model.writer.vocabulary.words)
     keywords = {word for _, word in LESSONS.values()}
     if not keywords <= added:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from act_app.cli.choices import options_of
-from act_app.sounds import pace_of
+from act_app.wording import pace_of
 from act_core import Library
 from act_core.library.batch import Tally
 from act_core.library.record import Presence, Record, State

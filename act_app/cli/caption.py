@@ -11,7 +11,7 @@ from act_app.cli.choices import options_of
 from act_core.audio.discovery import find_recordings
 from act_core.audio.isolation import warm_up
 from act_core.errors import CaptionerError
-from act_core.exports import render, save
+from act_core.formats.exports import render, save
 from act_core.options import FORMATS
 from act_core.timeline import Failure, Result
 

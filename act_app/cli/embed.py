@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from act_app.cli.batch import caption_waiting
 from act_app.cli.previews import Preview, consents
-from act_app.sounds import shown
+from act_app.wording import shown
 from act_core import Library, MetadataError
 from act_core.audio.discovery import find_recordings
 from act_core.library.permissions import CHECKSUM_WARNING

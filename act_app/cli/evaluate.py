@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import closing
 
 from act_app.cli.reporting import TerminalReport, describe_scores
-from act_core.exports import refuse_recording
+from act_core.formats.exports import refuse_recording
 from act_core.options import Options
 from act_training.metrics.predictions import evaluate_files, save_predictions
 from act_training.schema import Source

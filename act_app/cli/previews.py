@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from act_app.cli.choices import agrees
-from act_app.sounds import shown
+from act_app.wording import shown
 from act_core import Library, LibraryError
 from act_core.library.record import Change
 from act_core.text import count_of

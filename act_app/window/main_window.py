@@ -28,9 +28,9 @@ from act_app.window.live.state import Live
 from act_app.window.menus import Menus
 from act_app.window.notices import Notices
 from act_app.window.parts import STRETCH, button, column, frame, geometry_of, row
-from act_app.window.session import Session
 from act_app.window.settings_dialog import SettingsDialog
-from act_app.window.sounds_page import SoundsPage
+from act_app.window.sounds.page import SoundsPage
+from act_app.window.sounds.session import Session
 from act_app.window.status_bar import StatusBar
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.settings = Settings.load()
         self.theme = theme = Theme(self.settings.appearance, self)
         self.session, self.download = Session(self.settings, self), ModelDownload(self)
-        self.sounds = SoundsPage(self.session, theme, self.download.start)
+        self.sounds = SoundsPage(self.session, theme, self.toggle_listening, self.download.start)
         self._ended = False
         self.listening = Live(self.settings, self.change, self)
         self.live = LivePage(self.listening, theme, self.ask_about_speech)
@@ -247,7 +247,9 @@ class MainWindow(QMainWindow):
         if event.spontaneous() and self._goes_on_listening():
             event.ignore()
             self.hide()
-            self.herald.notify("Still listening", "To stop, choose Quit from ACT Captioner's tray icon.")
+            self.herald.notify(
+                "Still listening", "To stop, choose Quit from ACT Captioner's tray icon.", urgent=False
+            )
             return
         if self.session.unstored_edits and not self._may_lose_edits():
             event.ignore()

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from act_app.sounds import pace_of
 from act_app.window.download import ModelDownload
 from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, frame, row, tip
-from act_app.window.session import Session
+from act_app.window.sounds.session import Session
+from act_app.window.sounds.worker import InUse
 from act_app.window.theme import Theme
-from act_app.window.worker import InUse
+from act_app.wording import pace_of
 from act_core.text import count_of
 
 

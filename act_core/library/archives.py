@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from act_core.formats.subtitles import timestamp
 from act_core.library.record import Record
-from act_core.subtitles import timestamp
 from act_core.text import one_line
 from act_core.timeline import Timeline
 

@@ -12,11 +12,11 @@ from itertools import takewhile
 from pathlib import Path
 
 from act_core.errors import LibraryError
-from act_core.exports import csv_row, encoding_of, save_text
+from act_core.formats.exports import csv_row, encoding_of, save_text
+from act_core.formats.tables import Row, read_table, unguarded
 from act_core.library.edits import Edits, split_tags, with_review, with_tags
 from act_core.library.record import Change, Own, Record
 from act_core.library.records import Records
-from act_core.tables import Row, read_table, unguarded
 from act_core.text import NO, YES, one_line
 
 _FILE = ("path", "file_name", "filename", "file", "file_path", "name")

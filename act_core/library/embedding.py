@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from act_core.errors import LibraryError, MetadataError
+from act_core.formats.ucs import fx_name
 from act_core.library.files import digest_of, stamp_of
 from act_core.library.permissions import READ_ONLY, Permissions
 from act_core.library.record import Change, Record, State
@@ -12,7 +13,6 @@ from act_core.library.records import Records
 from act_core.metadata.fields import Description
 from act_core.metadata.rewrite import obstacle, read_metadata, rewrite
 from act_core.text import one_line
-from act_core.ucs import fx_name
 
 Written = list[tuple[int, str, str | None, str | None]]  # job, field, old text and new, the earliest first
 

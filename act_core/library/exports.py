@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from act_core import exports
 from act_core.errors import CaptionerError, LibraryError
-from act_core.exports import csv_row, encoding_of, save_text
+from act_core.formats import exports
+from act_core.formats.exports import csv_row, encoding_of, save_text
 from act_core.library import archives
 from act_core.library.archives import Entry
 from act_core.library.corrections import fields_of, revision_of

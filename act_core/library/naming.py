@@ -10,13 +10,13 @@ from itertools import count
 from pathlib import Path
 
 from act_core.errors import cause_of
+from act_core.formats.ucs import file_stem, fx_name
 from act_core.library.files import StrPath, canonical
 from act_core.library.permissions import READ_ONLY, Permissions
 from act_core.library.record import Change, Presence, Record
 from act_core.library.records import Records
 from act_core.library.scanning import move
 from act_core.storage import staged
-from act_core.ucs import file_stem, fx_name
 
 COPY, RENAME, DELETE = "copy", "name", "delete the copy"
 

@@ -6,9 +6,9 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any, Self
 
+from act_core.formats.ucs import Category, suggest
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
-from act_core.ucs import Category, suggest
 
 
 class State(StrEnum):

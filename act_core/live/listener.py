@@ -7,8 +7,8 @@ from threading import Event, Thread
 
 from act_core.audio.ring import Ring
 from act_core.captioner import Captioner
+from act_core.captioning.engine import Engine
 from act_core.cores import give_way, use_cores
-from act_core.engine import Engine
 from act_core.errors import AudioError, CaptionerError, DeviceError
 from act_core.live.lessons import learn
 from act_core.live.narrator import Narrator
@@ -25,7 +25,7 @@ from act_core.store.catalogue import BUILTIN
 STALLED_S = 2.0  # an unplugged device often just stops delivering
 RETRY_S = 2.0
 ASLEEP_S = 5
-ZEROS_S = 3
+ZEROS_S, GATED_ZEROS_S = 3, 30  # a microphone that has worked may only have a noise gate
 STRUGGLE_SHOWN_S = 5
 STRUGGLING = "This computer is not keeping up. Alerts come first, so some captions and words are skipped."
 STALLED = "The sound has stopped arriving."
@@ -148,7 +148,9 @@ class Listener:
     def _trouble(self, source: Source, ring: Ring, turns: Turns) -> str | None:
         if ring.now_s - turns.struggled_s < STRUGGLE_SHOWN_S:
             return STRUGGLING
-        deaf = source.if_only_zeros and ring.now_s > ZEROS_S and ring.now_s - ring.sounded_s > ZEROS_S
+        deaf = source.if_only_zeros and ring.now_s - ring.sounded_s > (
+            GATED_ZEROS_S if ring.sounded_s else ZEROS_S
+        )
         return source.if_only_zeros if deaf else self._speech.problem if self._speech else None
 
     def _learn(self, earlier: Thread | None) -> None:

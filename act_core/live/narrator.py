@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from act_core.audio import level
 from act_core.audio.ring import Ring
-from act_core.engine import Engine
-from act_core.evidence import SURE_SCORE, Passage, Scores, likeness
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import SURE_SCORE, Passage, Scores, likeness
 from act_core.live.news import Line
 from act_core.live.sentry import GLANCE_S, QUIET_ROOM_DB, Glance
 from act_core.options import Options

@@ -11,8 +11,8 @@ import torch
 
 from act_core.audio import level
 from act_core.audio.ring import Ring
-from act_core.engine import Engine
-from act_core.evidence import Hearing
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import Hearing
 from act_core.live.alert_head import AlertHead
 from act_core.live.kinds import KINDS, Sensitivity
 from act_core.live.news import Line

@@ -10,8 +10,8 @@ import numpy as np
 from act_core.audio import level
 from act_core.audio.parts import Parts
 from act_core.audio.windows import WINDOW_S
-from act_core.engine import Engine
-from act_core.evidence import SURE_SCORE, Passage
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import SURE_SCORE, Passage
 from act_core.options import Options
 from act_core.speech.tagged import speech_classes
 from act_core.timeline import Segment, Speech, tells_of_speech

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from act_core.audio.parts import Parts
+from act_core.captioning.engine import Engine
+from act_core.captioning.listening import Heard, Recording
 from act_core.cores import cores
-from act_core.engine import Engine
-from act_core.listening import Heard, Recording
 from act_core.options import Options
 from act_core.speech import RATE_HZ
 from act_core.speech.company import retell

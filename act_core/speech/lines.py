@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from act_core.subtitles import CUE_LINES, LONGEST_S, rows_of
+from act_core.formats.subtitles import CUE_LINES, LONGEST_S, rows_of
 from act_core.text import one_line
 from act_core.timeline import Speech
 

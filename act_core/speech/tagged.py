@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from act_core.captioning.evidence import Track
 from act_core.classes import SoundClass
-from act_core.evidence import Track
 from act_core.timeline import STEP_S
 
 SPEECH_MID = "/m/09x0r"

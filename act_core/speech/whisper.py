@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +21,8 @@ from act_core.speech.voice import Span
 WINDOW_S = 30
 HURRIED_WINDOW_S = 14  # less than Whisper learnt from, which it bears, and a third of the work
 FRAMES_PER_S = 100
-TOKENS_PER_S = 14  # faster than anyone speaks: it ends a search that runs in circles
+TOKENS_PER_S = 35  # enough for the scripts that Whisper spells out; it ends a search that runs in circles
+MOST_TOKENS, LEAST_DIVIDED_S = 224, 4
 LOYALTY = 20  # a few words are poor evidence, so the last language heard is this much likelier
 # Whisper's own tests of a failed transcript.
 LEAST_LOG_PROBABILITY, MOST_NO_SPEECH, MOST_COMPRESSION = -1.0, 0.6, 2.4
@@ -81,6 +84,15 @@ class Whisper:
         tokenizer = Tokenizer(self._runtime.hf_tokenizer, network.is_multilingual, task, language)
         if not (tokens := self._search(heard, tokenizer, seconds, beams=1 if hurried else 3)):
             return []
+        if len(tokens) >= MOST_TOKENS and seconds > LEAST_DIVIDED_S:  # it ran out of room before the end
+            again = partial(self.words, language=language, translate=translate, hurried=hurried)
+            at_s = _middle_pause(voice, seconds)
+            first, second = np.split(wave, [round(at_s * RATE_HZ)])
+            later = again(second, [Span(span.start - at_s, span.end - at_s) for span in voice])
+            return [
+                *again(first, voice),
+                *(w._replace(start=w.start + at_s, end=w.end + at_s) for w in later),
+            ]
         [aligned] = self._runtime.find_alignment(
             tokenizer, [tokens], heard, max(2, round(seconds * FRAMES_PER_S))
         )
@@ -115,12 +127,18 @@ class Whisper:
                 [prompt],
                 beam_size=beams,
                 # CTranslate2 writes at most half of this.
-                max_length=min(448, 2 * round(10 + TOKENS_PER_S * seconds)),
+                max_length=2 * min(MOST_TOKENS, round(10 + TOKENS_PER_S * seconds)),
                 no_repeat_ngram_size=forbidden_repeat,
                 suppress_tokens=[*tokenizer.non_speech_tokens, *special],
                 return_scores=True,
                 return_no_speech_prob=True,
             )[0]
+
+
+def _middle_pause(voice: Sequence[Span], seconds: float) -> float:
+    pauses = ((a.end + b.start) / 2 for a, b in pairwise(voice))
+    central = (at_s for at_s in pauses if seconds / 5 < at_s < 4 * seconds / 5)
+    return min(central, key=lambda at_s: abs(at_s - seconds / 2), default=seconds / 2)
 
 
 def _within(word: Span, voice: Sequence[Span]) -> Span:

@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 from act_core.errors import ModelError, cause_of
-from act_core.exports import refuse_recording
+from act_core.formats.exports import refuse_recording
 from act_core.storage import staged
 from act_core.store.catalogue import CARD, CONFIG, find_model, new_folder_for
 from act_core.store.folder import FILES, load_model, save_model

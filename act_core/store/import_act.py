@@ -8,13 +8,13 @@ from torch import Tensor
 
 from act_core.classes import audioset_classes
 from act_core.errors import ModelError, cause_of
+from act_core.formats.tables import read_table
 from act_core.models.config import paper_preset
 from act_core.models.model import Model, Writer
 from act_core.models.vocabulary import Vocabulary
 from act_core.store.catalogue import new_folder_for
 from act_core.store.folder import fill, save_model
 from act_core.store.foreign import read_weights, read_word_list, rename_keys
-from act_core.tables import read_table
 
 _ENCODER_KEYS = {
     r"pos_embedding": "stem.positions",

@@ -7,10 +7,10 @@ import torch
 from torch import nn
 
 from act_core.audio.stream import Samples
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import Passage
 from act_core.classes import audioset_classes
 from act_core.devices import choose_placement
-from act_core.engine import Engine
-from act_core.evidence import Passage
 from act_core.models import int8
 from act_core.models.bridges import PaperBridge
 from act_core.models.config import PRESETS, ActConfig

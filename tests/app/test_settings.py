@@ -34,3 +34,8 @@ def test_a_damaged_file_is_told_of_and_kept(home, text):
     settings.save()
     assert [file.read_text() for file in home.glob("settings-damaged-*")] == [text]
     assert Settings.load().trouble == ""
+
+
+def test_values_are_taken_as_a_person_would_type_them(home):
+    (home / "settings.json").write_text('{"beam_size": "5", "device": " CPU", "overlay_size": 30.0}')
+    assert Settings.load() == Settings(device="cpu", beam_size=5, overlay_size=30)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from act_core.tables import read_text
+from act_core.formats.tables import read_text
 from act_training.errors import TrainingError
 from act_training.runs import RUN_FILE, Run
 from act_training.schema import Recipe

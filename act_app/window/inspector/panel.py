@@ -15,12 +15,12 @@ from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.inspector.transcript import Transcript
 from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
-from act_app.window.session import Session
+from act_app.window.sounds.session import Session
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
 from act_core.audio.overview import Overview
 from act_core.errors import AudioError
-from act_core.exports import clock
+from act_core.formats.exports import clock
 from act_core.library.edits import with_segment
 from act_core.library.record import Presence, Record, State
 from act_core.timeline import Segment, Timeline
@@ -107,7 +107,7 @@ class Inspector(QFrame):
             spacing=4,
         )
         findings = row(spacing=24)
-        findings.addWidget(self.transcript, 1)
+        findings.addWidget(self.transcript, 2)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit
 from act_app.window.library.dialog import Dialog, Scope
 from act_app.window.library.preview import PreviewDialog
 from act_app.window.parts import ask_where_to_save
-from act_app.window.session import Session
-from act_app.window.sounds_page import SoundsPage
+from act_app.window.sounds.page import SoundsPage
+from act_app.window.sounds.session import Session
 from act_app.window.theme import Theme
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.options import EXPORTS, TIMED_EXPORTS

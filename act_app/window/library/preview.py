@@ -8,13 +8,13 @@ from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
 
-from act_app.sounds import shown
 from act_app.window.library.dialog import Dialog
 from act_app.window.parts import Label, tip
-from act_app.window.session import Session
-from act_app.window.table import Index, Role
+from act_app.window.sounds.session import Session
+from act_app.window.sounds.table import Index, Role
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
+from act_app.wording import shown
 from act_core.library.record import Change
 from act_core.text import count_of
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QListWidgetItem
 
-from act_app.sounds import shown
 from act_app.window.library.dialog import Dialog, Scope
 from act_app.window.library.preview import PreviewDialog
 from act_app.window.parts import Grid, ask_where_to_save
-from act_app.window.session import Session
-from act_app.window.sounds_page import SoundsPage
+from act_app.window.sounds.page import SoundsPage
+from act_app.window.sounds.session import Session
 from act_app.window.theme import Theme
+from act_app.wording import shown
 from act_core import Library
 from act_core.library.edits import split_tags
 from act_core.library.naming import suggested_name

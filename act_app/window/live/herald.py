@@ -34,14 +34,14 @@ class Herald(QObject):
         live.lined.connect(self._tell)
         live.changed.connect(self._refresh)
 
-    def notify(self, title: str, text: str) -> None:
+    def notify(self, title: str, text: str, *, urgent: bool = True) -> None:
         """By the desktop's own service if it has one, since many show no tray."""
 
         def fall_back(sent: bool) -> None:
             if not sent and self.tray.isVisible():
                 self.tray.showMessage(title, text, QSystemTrayIcon.MessageIcon.Warning, SHOWN_MS)
 
-        self._task.start(lambda _: notifications.send(title, text), then=fall_back)
+        self._task.start(lambda _: notifications.send(title, text, urgent=urgent), then=fall_back)
 
     def _tell(self, line: Line) -> None:
         if line.final:

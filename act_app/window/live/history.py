@@ -11,7 +11,7 @@ from act_app.window.live.state import Live
 from act_app.window.parts import Label, ask_where_to_save, button, check_box, column, row
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.exports import save_text
+from act_core.formats.exports import save_text
 from act_core.live import history
 from act_core.live.news import Line, now
 

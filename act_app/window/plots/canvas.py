@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QFrame
 
 from act_app.window.theme import Theme
-from act_core.exports import clock
+from act_core.formats.exports import clock
 
 _SPACINGS_S = (
     *(milliseconds / 1000 for milliseconds in (1, 2, 5, 10, 20, 50, 100, 200, 500)),

@@ -28,7 +28,7 @@ class Tracks(Canvas):
         self._spectrum_row = self.add_row(TimeView(), stretch=4)
         self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
         self.speech = self._add_lane("Speech", Lane(theme, 1, filled=True), line + 4)
-        self._speech_row, self._lane_height = self.rows[-1], line + 4
+        self._speech_row, self._line = self.rows[-1], line
         self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
         self.rows[-1].showAxis("bottom")
         self._wave_row.setMinimumHeight(2 * line)
@@ -80,9 +80,12 @@ class Tracks(Canvas):
         )
         self.draw_segments(segments)
         self.speech.show_blocks(Block(one.start, one.end, 0, one.text, 0.2) for one in speech)
-        self._speech_row.setFixedHeight(self._lane_height * bool(speech))
+        self._speech_row.setFixedHeight((self._line + 4) * bool(speech))
         self._speech_row.setVisible(bool(speech))
-        self.tags.show_blocks(stack_events(events, TAG_ROWS))
+        rows = TAG_ROWS - bool(speech)  # the spectrogram keeps its room
+        self.rows[-1].setFixedHeight((rows + 1) * self._line)
+        self.rows[-1].setYRange(0, rows)
+        self.tags.show_blocks(stack_events(events, rows))
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:
         self.captions.show_blocks(Block(one.start, one.end, 0, one.caption) for one in segments)

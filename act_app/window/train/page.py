@@ -15,7 +15,7 @@ from act_app.window.train.examples import ExamplesCard
 from act_app.window.train.models import ModelsCard
 from act_app.window.train.process import TrainingProcess
 from act_core.errors import CaptionerError, cause_of
-from act_core.exports import clock
+from act_core.formats.exports import clock
 from act_core.storage import home
 from act_core.store.catalogue import default_model, installed_models
 from act_training.progress import Progress

@@ -17,7 +17,7 @@ from act_core.live.taught import taught_sounds
 def told(monkeypatch):
     """What reaches the desktop and the screen reader."""
     told = []
-    monkeypatch.setattr(notifications, "send", lambda title, _: told.append(("desktop", title)))
+    monkeypatch.setattr(notifications, "send", lambda title, _, urgent: told.append(("desktop", title)))
     monkeypatch.setattr(herald, "announce", lambda _, text, urgent=False: told.append((urgent, text)))
     return told
 

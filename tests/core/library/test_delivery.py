@@ -7,7 +7,7 @@ from shelves import DOG, fill, named, record_tone
 
 from act_core import CaptionerError
 from act_core.classes import audioset_classes
-from act_core.ucs import fx_name, suggest
+from act_core.formats.ucs import fx_name, suggest
 
 NASTY = '</b> & "Rex" --> ]]>'
 

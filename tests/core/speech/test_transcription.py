@@ -94,6 +94,13 @@ def test_a_voice_that_never_pauses_loses_and_doubles_no_word(monkeypatch, stops_
     assert [word.text.strip() for word in words] == list(map(str, range(250)))
 
 
+def test_a_window_with_more_than_whisper_can_write_is_divided(captioner, whisper, monkeypatch):
+    monkeypatch.setattr("act_core.speech.whisper.MOST_TOKENS", 20)
+    wave = say(STORY.partition("Please")[0])
+    speech = captioner.caption(wave, rate_hz=RATE_HZ, speech=True, speech_model=whisper).speech
+    assert [word for word in words_of(speech) if word in LANDMARKS] == LANDMARKS[:6]
+
+
 def test_a_language_is_detected_or_chosen_and_translated(captioner, whisper):
     def hear(**choices):
         wave = say(

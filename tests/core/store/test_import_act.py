@@ -7,8 +7,8 @@ import soundfile
 import torch
 
 from act_core import ModelError
+from act_core.captioning.search import Search, beam_search
 from act_core.models.config import PRESETS
-from act_core.search import Search, beam_search
 from act_core.store.folder import load_model
 from act_core.store.import_act import convert_act
 

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 
 from act_core.audio.acoustics import RATE_HZ
+from act_core.captioning.engine import Engine
 from act_core.classes import audioset_classes
 from act_core.devices import choose_placement
-from act_core.engine import Engine
 from act_core.errors import cause_of
 from act_core.models.config import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
 from act_core.models.encoder import ActEncoder

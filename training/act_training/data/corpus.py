@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from act_core.classes import audioset_classes
-from act_core.tables import read_table
+from act_core.formats.tables import read_table
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from act_core.audio.discovery import find_recordings
-from act_core.tables import TableError, read_text
+from act_core.formats.tables import TableError, read_text
 from act_training.data.locate import AudioFinder
 from act_training.data.tables import read_entries
 from act_training.errors import TrainingError

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from act_core.tables import Row, TableError, read_table, unguarded
+from act_core.formats.tables import Row, TableError, read_table, unguarded
 
 _FILE = ("file_name", "filename", "file", "path", "file_path", "fname", "audio", "audio_file", "wav", "name")
 _VIDEO = ("youtube_id", "ytid")

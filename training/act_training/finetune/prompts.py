@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
+from act_core.captioning.selection import Selector
 from act_core.classes import audioset_classes
 from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.model import Writer
-from act_core.selection import Selector
 
 Prompt = list[Sound]  # a tagger's best tags, strongest first
 

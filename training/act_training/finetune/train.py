@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from act_core import Captioner
+from act_core.captioning.selection import Selector
 from act_core.models.taught import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_core.models.vocabulary import split_words
-from act_core.selection import Selector
 from act_core.store.catalogue import find_model
 from act_core.store.folder import BACKGROUND, save_model
 from act_core.teaching.background import Background

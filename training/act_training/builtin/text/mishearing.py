@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from random import Random
 
+from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS
 from act_core.models.bridges import Sound
-from act_core.selection import MOST_SOUNDS, SPEAKERS
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.phrases import phrases
 from act_training.builtin.text.stories import Story

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS, SPEECH, Selector
 from act_core.classes import audioset_classes
 from act_core.models.bridges import Sound
 from act_core.models.vocabulary import LABEL, Vocabulary
 from act_core.options import Style
-from act_core.selection import MOST_SOUNDS, SPEAKERS, SPEECH, Selector
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.mishearing import Mishearing
 from act_training.builtin.text.phrases import phrases

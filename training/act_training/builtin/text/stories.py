@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from act_core.selection import MOST_SOUNDS
+from act_core.captioning.selection import MOST_SOUNDS
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.lexicon import telling
 from act_training.builtin.text.phrases import phrases

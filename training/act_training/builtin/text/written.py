@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from act_core.captioning.writing import ORDER_WORDS
 from act_core.models.vocabulary import split_words
 from act_core.timeline import FUNCTION_WORDS
-from act_core.writing import ORDER_WORDS
 from act_training.builtin.text.lexicon import Lexicon, telling
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.builtin.text.stories import Story

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core.audio.windows import Window
-from act_core.evidence import Hearing, Scores
+from act_core.captioning.evidence import Hearing, Scores
 
 CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
 MIN_SEGMENT_STEPS = 6

@@ -16,13 +16,13 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from act_app.sounds import status_of
 from act_app.window.dragging import drag_files, is_drag
 from act_app.window.parts import tip
-from act_app.window.session import Session
+from act_app.window.sounds.session import Session
 from act_app.window.theme import Theme
+from act_app.wording import status_of
 from act_core.errors import LibraryError
-from act_core.exports import clock
+from act_core.formats.exports import clock
 from act_core.library.record import Record
 from act_core.text import printable
 

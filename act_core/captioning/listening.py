@@ -8,11 +8,11 @@ from typing import TypeVar
 from act_core.audio.mono import to_mono
 from act_core.audio.stream import Samples, Stream
 from act_core.audio.windows import Window, cut_windows
-from act_core.desk import Desk
-from act_core.engine import Engine
-from act_core.evidence import Gathering, Hearing, Passage, Track, likeness
+from act_core.captioning.desk import Desk
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import Gathering, Hearing, Passage, Track, likeness
+from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, split_at_changes
 from act_core.options import Options
-from act_core.segmentation import MIN_SEGMENT_STEPS, Piece, split_at_changes
 from act_core.timeline import STEP_S, Alternative, Segment
 
 SAME_SOUND = 0.75  # neighbouring segments whose scores are this alike are one

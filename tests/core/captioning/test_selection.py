@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from act_core.captioning.evidence import Hearing, Passage
+from act_core.captioning.selection import FAMILIES, UNKNOWN, Selector
 from act_core.classes import audioset_classes, user_class
-from act_core.evidence import Hearing, Passage
-from act_core.selection import FAMILIES, UNKNOWN, Selector
 
 CLASSES = (*audioset_classes(), user_class("Zorb"), user_class("Fizzle"))
 LABELS = [sound.label for sound in CLASSES]

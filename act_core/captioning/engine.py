@@ -15,18 +15,18 @@ from torch import Tensor
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
+from act_core.captioning.evidence import Hearing, Passage, Scores
+from act_core.captioning.selection import Choice, Selector, track_of
+from act_core.captioning.writing import write
 from act_core.cores import keep_freed_memory, share_out
 from act_core.devices import Placement, is_out_of_memory, on_cpu
-from act_core.evidence import Hearing, Passage, Scores
 from act_core.models import int8
 from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.model import Model
 from act_core.models.taggers import Tagging
 from act_core.options import Options, Style
-from act_core.selection import Choice, Selector, track_of
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
-from act_core.writing import write
 
 CPU_BATCH, GPU_BATCH = 16, 64
 CORE_BATCH = 2  # windows in one pass on one core

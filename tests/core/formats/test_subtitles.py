@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from act_core import Segment, Timeline
-from act_core.subtitles import cues
+from act_core.formats.subtitles import cues
 from act_core.timeline import Speech
 
 

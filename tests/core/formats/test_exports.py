@@ -4,7 +4,7 @@ import pytest
 from recordings import write
 
 from act_core import CaptionerError, Timeline
-from act_core.exports import clock, render, save
+from act_core.formats.exports import clock, render, save
 from act_core.timeline import Failure, Segment
 
 

@@ -19,6 +19,7 @@ class Welcome(QWidget):
         open_paths: Callable[[list[str]], None],
         ask_for_files: Callable[[], None],
         ask_for_folder: Callable[[], None],
+        listen: Callable[[], None],
         get_model: Callable[[], None],
     ) -> None:
         super().__init__()
@@ -38,6 +39,7 @@ class Welcome(QWidget):
             STRETCH,
             button(theme, "Open files…", "file-music-outline", ask_for_files, "primary"),
             button(theme, "Open a folder…", "folder-outline", ask_for_folder),
+            button(theme, "Caption what is around me", "microphone", listen),
             STRETCH,
         )
         trying = row(STRETCH, *self.samples, STRETCH)

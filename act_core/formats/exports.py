@@ -10,9 +10,9 @@ from pathlib import Path
 
 from act_core.audio.discovery import is_recording
 from act_core.errors import CaptionerError, cause_of
+from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.library.schema import is_library
 from act_core.storage import staged
-from act_core.subtitles import to_srt, to_vtt
 from act_core.timeline import Failure, Result, Segment, Timeline
 
 

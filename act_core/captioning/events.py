@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from act_core.captioning.evidence import Track
 from act_core.classes import SoundClass
-from act_core.evidence import Track
 from act_core.timeline import STEP_S, Event
 
 # An event must reach the first score, and lasts while it keeps above the second.

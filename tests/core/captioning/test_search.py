@@ -1,9 +1,9 @@
 import pytest
 import torch
 
+from act_core.captioning.search import Search, beam_search, no_repeated_phrase
 from act_core.models.config import DecoderConfig
 from act_core.models.decoder import Decoder, Memory
-from act_core.search import Search, beam_search, no_repeated_phrase
 
 START, END = 3, 1
 

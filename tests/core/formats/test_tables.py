@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from act_core.tables import TableError, read_table
+from act_core.formats.tables import TableError, read_table
 
 NEEDS = [["file_name"], ["caption"]]
 cell = st.text("abcé \"',;", min_size=1, max_size=12).map(lambda text: " ".join(f"x{text}".split()))

@@ -1,7 +1,7 @@
 """Where passages wait for the decoder, which takes sixteen almost as quickly as one."""
 
-from act_core.engine import Engine
-from act_core.evidence import Passage
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import Passage
 from act_core.options import Options
 from act_core.timeline import Alternative
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from act_app.window.parts import ShortenedLabel, button, column, frame, row, tip
-from act_app.window.session import Session
+from act_app.window.sounds.session import Session
 from act_app.window.theme import Theme
 
 LISTS = {  # each one's query and order

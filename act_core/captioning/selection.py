@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from act_core.captioning.evidence import Passage, Scores
 from act_core.classes import SoundClass
-from act_core.evidence import Passage, Scores
 from act_core.models.bridges import Sound
 from act_core.models.taught import NAMED_FROM
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from act_app.settings import Settings
+from act_app.window.sounds.worker import CaptionWorker, Job
 from act_app.window.tasks import Run, Task
-from act_app.window.worker import CaptionWorker, Job
 from act_core import CaptionerError, Library, LibraryError
 from act_core.library.batch import Tally
 from act_core.library.files import is_mounted

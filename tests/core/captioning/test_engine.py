@@ -6,8 +6,8 @@ import soxr
 import torch
 
 from act_core import Captioner, DeviceError, devices
-from act_core.engine import Engine
-from act_core.evidence import Passage
+from act_core.captioning.engine import Engine
+from act_core.captioning.evidence import Passage
 from act_core.models import int8
 from act_core.options import Options
 

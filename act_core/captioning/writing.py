@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from act_core.captioning.search import Constraint, Hypothesis, Search, beam_search, no_repeated_phrase
 from act_core.models.bridges import Sound
 from act_core.models.decoder import Memory
 from act_core.models.model import NAMES, Writer
 from act_core.models.vocabulary import Vocabulary
 from act_core.options import Options
-from act_core.search import Constraint, Hypothesis, Search, beam_search, no_repeated_phrase
 from act_core.timeline import FUNCTION_WORDS
 
 MUST_NAME = {"sentence": 3, "label": 2}

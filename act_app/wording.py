@@ -1,6 +1,6 @@
 """How the window and the command line put a library's facts into words."""
 
-from act_core.exports import clock
+from act_core.formats.exports import clock
 from act_core.library.batch import Tally
 from act_core.library.record import Presence, Record, State
 from act_core.text import one_line

@@ -9,17 +9,19 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QSplitter, QStackedWidg
 
 from act_app.window.inspector.panel import Inspector
 from act_app.window.parts import column, frame
-from act_app.window.search_bar import SearchBar
-from act_app.window.session import Session
-from act_app.window.table import SoundTable
+from act_app.window.sounds.search_bar import SearchBar
+from act_app.window.sounds.session import Session
+from act_app.window.sounds.table import SoundTable
+from act_app.window.sounds.welcome import Welcome
 from act_app.window.theme import Theme
-from act_app.window.welcome import Welcome
 from act_core.audio.discovery import AUDIO_EXTENSIONS
 from act_core.library.record import State
 
 
 class SoundsPage(QStackedWidget):
-    def __init__(self, session: Session, theme: Theme, get_model: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, theme: Theme, listen: Callable[[], None], get_model: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._session, self._folder = session, ""
         self.welcome = Welcome(
@@ -27,6 +29,7 @@ class SoundsPage(QStackedWidget):
             open_paths=session.open,
             ask_for_files=self.ask_for_files,
             ask_for_folder=self.ask_for_folder,
+            listen=listen,
             get_model=get_model,
         )
         self.search, self.table = SearchBar(session, theme), SoundTable(session, theme)
