@@ -1,12 +1,15 @@
 """The front door: a file or an array in, a Timeline out."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike, NDArray
 
 from act_core.audio.prefetch import Opened, in_groups
@@ -15,6 +18,7 @@ from act_core.captioning.engine import Engine
 from act_core.captioning.events import find_events
 from act_core.captioning.evidence import Passage, Scores
 from act_core.captioning.listening import Heard, Progress, Recording, listen
+from act_core.cores import pool
 from act_core.devices import choose_placement, settle_precision
 from act_core.errors import AudioError
 from act_core.options import Options, Style
@@ -25,6 +29,7 @@ from act_core.store.whispers import find_whisper
 from act_core.timeline import SILENCE, Alternative, Failure, Result, Speech, Tag, Timeline
 
 EMBEDDING_WIDTH = 256
+LANE_FILES = 8
 
 FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 
@@ -82,10 +87,29 @@ class Captioner:
         self, paths: Iterable[str], options: Options, progress: FileProgress = lambda *_: None
     ) -> Generator[Result, None, None]:
         """In order, in shared batches. A child process decodes them, so none can bring the others down."""
-        most = 1 if options.speech else self.engine.batch_size
-        with closing(in_groups(paths, self.engine.model.tagger.rate_hz, most)) as groups:
-            for group in groups:
-                yield from self._caption_group(group, options, progress)
+        on_cpu, rate_hz = self.engine.placement.device == "cpu", self.engine.model.tagger.rate_hz
+        lanes = torch.get_num_threads() if on_cpu and not options.speech else 1
+        most = 1 if options.speech else LANE_FILES if lanes > 1 else self.engine.batch_size
+        running = deque[Future[list[Result]]]()
+        with closing(in_groups(paths, rate_hz, most)) as groups:
+            try:
+                for group in groups:
+                    # On the CPU, groups of short files each get a core. A file on its own gets them all.
+                    if lanes > 1 and len(group) > 1:
+                        for path, _ in group:
+                            progress(path, 0, None)
+                        running.append(
+                            pool(lanes).submit(self._caption_group, group, options, lambda *_: None)
+                        )
+                    while len(running) > (lanes if len(group) > 1 else 0):
+                        yield from running.popleft().result()
+                    if lanes == 1 or len(group) == 1:
+                        yield from self._caption_group(group, options, progress)
+                while running:
+                    yield from running.popleft().result()
+            finally:
+                for future in running:
+                    future.cancel()
 
     def _caption_group(self, group: list[Opened], options: Options, progress: FileProgress) -> list[Result]:
         recordings = [

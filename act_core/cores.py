@@ -38,12 +38,18 @@ def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Res
     import torch
 
     count = torch.get_num_threads()
-    return list(_pool(count).map(work, items) if 1 < count < 2 * len(items) else map(work, items))
+    return list(pool(count).map(work, items) if 1 < count < 2 * len(items) else map(work, items))
 
 
 @cache
-def _pool(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count, "core", initializer=use_cores, initargs=(1,))
+def pool(count: int) -> ThreadPoolExecutor:
+    """Threads that each keep to one core, and leave it to a window or a live microphone."""
+
+    def settle() -> None:
+        give_way(5)
+        use_cores(1)
+
+    return ThreadPoolExecutor(count, "core", initializer=settle)
 
 
 def keep_freed_memory() -> None:
@@ -55,8 +61,8 @@ def keep_freed_memory() -> None:
             mallopt(trim_threshold, 128 << 20)
 
 
-def give_way() -> None:
+def give_way(niceness: int = 10) -> None:
     """Lower the priority of this thread, and of those that it starts. Only Linux has one for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), niceness)

@@ -15,9 +15,6 @@ from act_app.window.main_window import MainWindow
 from act_core.errors import CaptionerError
 from act_resources import ICON
 
-SWITCH_S = (
-    0.0005  # a repaint enters Python hundreds of times, and waits this long for a busy worker each time
-)
 COLLECT_MS = 500
 IMPORTED = 20_000  # so many new objects at once are a library being loaded
 UNSEEN_MS = 1_500  # a window that starts minimised is never painted
@@ -39,7 +36,6 @@ def launch(paths: Sequence[str], *, listen: bool = False) -> int:
 
 def open_window() -> tuple[QApplication, MainWindow]:
     gc.disable()  # Qt crashes if Python collects a widget on a worker thread
-    sys.setswitchinterval(SWITCH_S)
     app = QApplication(["act-captioner"])
     app.setApplicationName("ACT Captioner")
     app.setDesktopFileName("act-captioner")

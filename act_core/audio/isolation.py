@@ -10,10 +10,12 @@ import subprocess
 import sys
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import IO, Any
 
+from act_core.cores import give_way, keep_freed_memory
 from act_core.errors import AudioError, CaptionerError, cause_of
 
 PATIENCE_S = 30  # for each item
@@ -57,7 +59,9 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # out of reach of Ctrl-C, which would pass for a crash
+            process_group=0
+            if os.name == "posix"
+            else None,  # out of reach of Ctrl-C, which would pass for a crash
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self.process.stdin
@@ -141,12 +145,15 @@ def _serve() -> None:
     outgoing = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a decoder prints must not get into the channel
     channel = _Channel(os.fdopen(os.dup(0), "rb"), outgoing, lambda: os._exit(0))
+    keep_freed_memory()
+    give_way()  # to the model, whose threads wait for each other
     if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # a lower limit is in force
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-    import act_core.audio.source  # noqa: F401 (before there is a job to keep waiting)
+    for module in ("source", "prefetch", "overview"):  # before there is a job to keep waiting
+        import_module(f"act_core.audio.{module}")
 
     while True:
         kind, content = channel.receive()

@@ -19,14 +19,15 @@ class Downmix:
     def __call__(self, block: Samples) -> Samples:
         if block.shape[1] == 1:
             return block[:, 0]
-        centred = block - block.mean(0, dtype=np.float64)
-        self._covariance = self._covariance + centred.T @ centred
+        channels = np.ascontiguousarray(block.T)  # sums along a row are many times faster
+        centred = channels - channels.mean(1, keepdims=True)
+        self._covariance = self._covariance + np.einsum("if,jf->ij", centred, centred)
         power = self._covariance.diagonal()
         loudest = power.argmax()
         inverted = self._covariance[loudest] < -0.5 * np.sqrt(power * power[loudest])
         active = power >= 1e-6 * power[loudest]
         weights: Samples = (np.where(inverted, -1, 1) * active / active.sum()).astype(np.float32)
-        return block @ weights
+        return weights @ channels
 
 
 def to_mono(blocks: Iterable[Samples], *, from_hz: int, to_hz: int) -> Iterator[Samples]:

@@ -80,7 +80,7 @@ def in_groups(paths: Iterable[str], rate_hz: int, most: int) -> Generator[list[O
 
     try:
         while True:
-            while len(ahead) < size + min(most, 2 * size) and (path := next(remaining, None)) is not None:
+            while len(ahead) < 3 * size and (path := next(remaining, None)) is not None:
                 ahead.append(reader.submit(open_, path))
             if not ahead:
                 return

@@ -29,7 +29,7 @@ from act_core.options import Options, Style
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
 
 CPU_BATCH, GPU_BATCH = 16, 64
-CORE_BATCH = 2  # windows in one pass on one core
+CORE_BATCH = 4  # windows in one pass on one core
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

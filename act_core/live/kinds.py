@@ -24,18 +24,18 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "smoke-alarm": Kind("Smoke or fire alarm", ("Smoke detector, smoke alarm", "Fire alarm"), 1, 14, 1),
+    "smoke-alarm": Kind("Smoke or fire alarm", ("Smoke detector, smoke alarm", "Fire alarm"), 1, 14, 6),
     "siren": Kind(
         "Siren",
         ("Siren", "Police car (siren)", "Ambulance (siren)", "Fire engine, fire truck (siren)"),
         2,
         29,
-        1,
+        21,
     ),
-    "doorbell": Kind("Doorbell", ("Doorbell",), 2, 13, 1),
-    "knock": Kind("Knocking", ("Knock",), -0.5, 8, 1),
-    "baby": Kind("Baby crying", ("Baby cry, infant cry",), -1, 16, 1),
-    "glass": Kind("Breaking glass", ("Shatter",), 1, 10, 1),
-    "dog": Kind("Dog barking", ("Dog",), -0.5, 69, 1),
+    "doorbell": Kind("Doorbell", ("Doorbell",), 2, 13, 10),
+    "knock": Kind("Knocking", ("Knock",), -0.5, 8, 7),
+    "baby": Kind("Baby crying", ("Baby cry, infant cry",), -1, 16, 15),
+    "glass": Kind("Breaking glass", ("Shatter",), 1, 10, 7),
+    "dog": Kind("Dog barking", ("Dog",), -0.5, 69, 55),
     "phone": Kind("Phone ringing", ("Telephone bell ringing", "Ringtone"), 0, 3, 1),
 }

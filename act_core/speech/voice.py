@@ -12,6 +12,7 @@ from act_core.speech import RATE_HZ
 FRAME = 512
 ONSET, SUSTAIN = 0.5, 0.3
 SHORTEST_S = 0.15
+CLEAR, CLEAR_S, UTTERANCE_GAP_S = 0.88, 0.12, 1.2
 
 
 class Span(NamedTuple):
@@ -24,11 +25,23 @@ def find_voice(wave: Samples) -> list[Span]:
         return []
     odds = get_vad_model()(np.pad(level.normalise(wave), (0, -len(wave) % FRAME))).ravel()
     voiced, frame_s = np.flatnonzero(odds >= SUSTAIN), FRAME / RATE_HZ
-    return [
-        Span(float(run[0] * frame_s), min(float((run[-1] + 1) * frame_s), len(wave) / RATE_HZ))
+    runs = [
+        run
         for run in np.split(voiced, np.flatnonzero(np.diff(voiced) > 1) + 1)
         if len(run) * frame_s >= SHORTEST_S and odds[run].max() >= ONSET
     ]
+    spans = [
+        Span(float(run[0] * frame_s), min(float((run[-1] + 1) * frame_s), len(wave) / RATE_HZ))
+        for run in runs
+    ]
+    # Animals, coughs and crying pass for a doubtful voice, and Whisper then makes words of them.
+    clear_s = np.flatnonzero(odds >= CLEAR) * frame_s
+    utterances = [
+        one
+        for one in joined(spans, UTTERANCE_GAP_S)
+        if ((one.start <= clear_s) & (clear_s < one.end)).sum() * frame_s >= CLEAR_S
+    ]
+    return [span for span in spans if any(one.start <= span.start < one.end for one in utterances)]
 
 
 def joined(spans: list[Span], gap_s: float) -> list[Span]:

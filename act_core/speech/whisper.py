@@ -24,8 +24,9 @@ FRAMES_PER_S = 100
 TOKENS_PER_S = 35  # enough for the scripts that Whisper spells out; it ends a search that runs in circles
 MOST_TOKENS, LEAST_DIVIDED_S = 224, 4
 LOYALTY = 20  # a few words are poor evidence, so the last language heard is this much likelier
-# Whisper's own tests of a failed transcript.
-LEAST_LOG_PROBABILITY, MOST_NO_SPEECH, MOST_COMPRESSION = -1.0, 0.6, 2.4
+# The more that it doubts there being speech, the surer it must be of the words: (doubt, log-probability).
+DOUBTS = ((0.1, -1.5), (0.3, -1.0), (0.6, -0.3))
+MOST_COMPRESSION = 2.4  # Whisper's own test of a search that ran in circles
 _OPENING, _CLOSING = "\"'“¿¡([{-", "\"'.。,\uff0c!\uff01?\uff1f:\uff1a”)]}、"
 
 
@@ -112,7 +113,7 @@ class Whisper:
         for result in self._attempts(heard, tokenizer, seconds, beams):
             tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
             text = tokenizer.decode(tokens)
-            if result.no_speech_prob > MOST_NO_SPEECH and result.scores[0] < LEAST_LOG_PROBABILITY:
+            if any(result.no_speech_prob > doubt and result.scores[0] < least for doubt, least in DOUBTS):
                 return []
             if len(text.encode()) / len(zlib.compress(text.encode())) <= MOST_COMPRESSION:
                 break

@@ -11,9 +11,10 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QPoint,
     Qt,
+    QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from act_app.window.dragging import drag_files, is_drag
@@ -36,6 +37,7 @@ COLUMNS = {
     "State": "certainty",
 }  # and their orders
 FILE, CAPTION, LENGTH, STATE = range(4)
+REPAINT_MS = 80
 PAGE, MOST_HELD, MOST_DRAGGED = 32, 2_000, 1_000
 _TEXTS: list[Callable[[Record], str]] = [
     lambda record: record.name,
@@ -120,6 +122,8 @@ class SoundTable(QTableView):
         super().__init__()
         self._session, self._model = session, SoundModel(session, theme)
         self._pressed: QPoint | None = None
+        self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
+        self._repaint.timeout.connect(self.viewport().update)
         self.setModel(self._model)
         self.setAccessibleName("Sounds")
         self.setShowGrid(False)
@@ -204,7 +208,14 @@ class SoundTable(QTableView):
 
     def _change(self, sound: int | None) -> None:
         self._model.forget(sound)
-        self.viewport().update()
+        top = max(0, self.rowAt(0))
+        in_view = self._model.ids[top : top + 2 + self.height() // self.verticalHeader().defaultSectionSize()]
+        if (sound is None or sound in in_view) and not self._repaint.isActive():
+            self._repaint.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Through Python, which then keeps its lock for the whole table and does not wait at each cell."""
+        super().paintEvent(event)
 
     def _relist(self) -> None:
         view, sound, row = self._session.view, self.current(), self.currentIndex().row()

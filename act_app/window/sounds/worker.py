@@ -7,6 +7,7 @@ from itertools import takewhile
 from queue import Empty, LifoQueue
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from act_app.faults import explain
@@ -15,6 +16,7 @@ from act_app.settings import Settings
 from act_app.window.tasks import Cancelled, Run, Task
 from act_core import Library
 from act_core.audio.isolation import warm_up
+from act_core.audio.windows import WINDOW_S
 from act_core.errors import CaptionerError
 from act_core.library.batch import Tally
 from act_core.timeline import Failure, Result
@@ -79,7 +81,10 @@ class CaptionWorker(QObject):
     def _reload(self, run: Run) -> None:
         self._captioner = None
         warm_up(2)  # one to caption a dropped file, and one to draw it
-        self._loaded(run)
+        captioner = self._loaded(run)
+        if self._urgent.empty() and not self._library.queue.waiting():
+            # A model's first window takes twice as long as any other.
+            captioner.caption(np.sin(np.arange(WINDOW_S * 8_000) ** 1.1), rate_hz=8_000)
 
     def _loaded(self, run: Run) -> "Captioner":
         if self._captioner is None:
