@@ -141,22 +141,29 @@ def no_java(monkeypatch):
 @pytest.fixture(scope="session")
 def whisper(tmp_path_factory):
     """The folder of whisper-base, fetched from the model hub as a user's would be."""
-    return _fetch_whisper("whisper-base", tmp_path_factory)
+    return _fetch_whisper(tmp_path_factory, lambda: "whisper-base")
 
 
 @pytest.fixture(scope="session")
 def tiny_whisper(tmp_path_factory):
-    return _fetch_whisper("whisper-tiny", tmp_path_factory)
+    """The folder of whisper-tiny, converted from a user's folder in the hub's layout."""
+    from act_core.store.download import download_whisper
+
+    def users_folder():
+        download_whisper("openai/whisper-tiny", folder := tmp_path_factory.mktemp("tiny"), lambda *_: None)
+        return str(folder)
+
+    return _fetch_whisper(tmp_path_factory, users_folder)
 
 
-def _fetch_whisper(name, tmp_path_factory):
+def _fetch_whisper(tmp_path_factory, name):
     from act_core import ModelError
     from act_core.store.whispers import find_whisper
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ACT_CAPTIONER_HOME", str(tmp_path_factory.mktemp("whisper")))
         try:
-            return str(find_whisper(name))
+            return str(find_whisper(name()))
         except ModelError as error:
             if "could not be fetched" not in str(error):
                 raise

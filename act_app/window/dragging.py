@@ -15,10 +15,15 @@ def is_drag(pressed: QPoint, event: QMouseEvent) -> bool:
     return far and bool(event.buttons() & Qt.MouseButton.LeftButton)
 
 
-def drag_files(source: QWidget, paths: Sequence[str]) -> None:
-    data, drag = QMimeData(), QDrag(source)
+def as_files(paths: Sequence[str]) -> QMimeData:
+    data = QMimeData()
     data.setUrls([QUrl.fromEncoded(Path(path).as_uri().encode()) for path in paths])
-    drag.setMimeData(data)
+    return data
+
+
+def drag_files(source: QWidget, paths: Sequence[str]) -> None:
+    drag = QDrag(source)
+    drag.setMimeData(as_files(paths))
     drag.exec(Qt.DropAction.CopyAction)
 
 

@@ -48,6 +48,7 @@ class Menus:
         self.for_selection = [
             _add(sound, "&Play or Pause", inspector.player.toggle, "Space"),
             _add(sound, "&Copy the Caption", sounds.copy_captions, Key.Copy),
+            _add(sound, "Copy the &Files", sounds.copy_files, "Ctrl+Shift+C"),
             _add(sound, "Find Sounds &Like It", sounds.find_similar, "Ctrl+Shift+F"),
             _add(sound, "Show Its &Metadata…", upkeep.show_metadata, "Ctrl+I"),
             _add(sound, "Caption &Again", sounds.caption_again, "Ctrl+R"),
@@ -56,7 +57,7 @@ class Menus:
         self._for_sounds = [export, *self.for_selection, *self._add_review(), *self._add_library()]
         self.for_tray = [*self._add_live(), leave]
 
-        view = bar.addMenu("&View")
+        view, plots, player = bar.addMenu("&View"), inspector.plots, inspector.player
         _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
         _add(view, "&Live", partial(window.turn_to, window.live), "Ctrl+2")
         _add(view, "&Train", partial(window.turn_to, window.training), "Ctrl+3")
@@ -65,6 +66,10 @@ class Menus:
             _add(view, "Zoom &In", inspector.plots.zoom_in, "Ctrl++", "Ctrl+="),
             _add(view, "Zoom &Out", inspector.plots.zoom_out, "Ctrl+-"),
             _add(view, "Show the &Whole Sound", inspector.plots.show_all, "Ctrl+0"),
+            _add(view, "Step &Back", lambda: plots.step(player.position_s, -1), ","),
+            _add(view, "Step O&n", lambda: plots.step(player.position_s, 1), "."),
+            _add(view, "Be&gin the Region Here", lambda: plots.mark(start_s=player.position_s), "I"),
+            _add(view, "&End the Region Here", lambda: plots.mark(end_s=player.position_s), "O"),
             _add(view, "&Clear the Region", inspector.plots.clear_region, "Esc"),
         ]
         view.addSeparator()

@@ -1,7 +1,6 @@
 """Listen until told to stop. A source that is lost is opened again, and whatever goes wrong is reported."""
 
 import time
-from collections import deque
 from functools import partial
 from threading import Event, Thread
 
@@ -12,7 +11,7 @@ from act_core.cores import give_way, use_cores
 from act_core.errors import AudioError, CaptionerError, DeviceError
 from act_core.live.lessons import learn
 from act_core.live.narrator import Narrator
-from act_core.live.news import Line, Report, Status
+from act_core.live.news import LISTENING_AGAIN, NOT_LISTENING, Line, Report, Status
 from act_core.live.sentry import Sentry
 from act_core.live.sources import Source
 from act_core.live.speech_thread import SpeechThread
@@ -39,7 +38,7 @@ class Listener:
         self._sentry = Sentry(captioner.engine if captioner.name == BUILTIN else _builtin(captioner))
         self._speech: SpeechThread | None = None
         self._learner: Thread | None = None
-        self._words_told = deque[tuple[str, float]](maxlen=20)
+        self._words_told_s: dict[str, float] = {}  # the end of the line that last alerted to each
 
     @property
     def failed(self) -> bool:
@@ -70,8 +69,8 @@ class Listener:
         self._report(line)
         for key in self.watch.words_in(line.text, final=line.final) if line.kind == "speech" else ():
             # A partial line comes many times, and its words may end up in the next.
-            if not any(told == key and line.start <= at_s <= line.end + 1 for told, at_s in self._words_told):
-                self._words_told.append((key, line.end - 0.05))
+            if line.start >= self._words_told_s.get(key, 0):
+                self._words_told_s[key] = line.end - 0.05
                 self._report(
                     Line("alert", f"Someone said “{key.removeprefix(WORD)}”", line.start, line.end, alert=key)
                 )
@@ -93,7 +92,8 @@ class Listener:
             try:
                 with source.open() as ring:
                     if problem := self._follow(source, ring, stop, again=lost):
-                        lost = self._lose(problem, told=False)  # before closing, which can hang
+                        # Before closing it, which can hang.
+                        lost = self._lose(problem, told=lost and not ring.written)
                 stop.wait(0 if problem is None else RETRY_S / 4)
             except DeviceError as error:
                 lost = self._lose(str(error), told=lost)
@@ -102,7 +102,7 @@ class Listener:
     def _lose(self, problem: str, *, told: bool) -> bool:
         self._report(Status(None, problem))
         if not told:
-            self._report(Line("notice", f"Not listening. {problem}"))
+            self._report(Line("notice", f"{NOT_LISTENING}. {problem}"))
         return True
 
     def _follow(self, source: Source, ring: Ring, stop: Event, *, again: bool = False) -> str | None:
@@ -110,7 +110,7 @@ class Listener:
         speech, narrator = self._speech, Narrator(self._engine, self._options)
         noticed = partial(speech.notice, ring) if speech else lambda _: None
         turns, overflows, problem = Turns(ring, self._sentry, narrator, self._report, noticed), 0, None
-        self._words_told.clear()
+        self._words_told_s.clear()
         last_opened = time.time() - ring.now_s  # it jumps when the wall clock goes on without the sound
         if speech:
             speech.follow(ring)
@@ -123,7 +123,7 @@ class Listener:
             if turns.due_in_s <= 0:
                 if again:
                     again = False
-                    self._report(Line("notice", "Listening again"))
+                    self._report(Line("notice", LISTENING_AGAIN))
                 narrator.leaves_out_speech = bool(speech and speech.works)
                 turns.take(self.watch)
                 if overflows < (overflows := ring.overflows):

@@ -132,9 +132,8 @@ class Narrator:
             self._told.clear()
         self._told.append(_Told(line, glance.hearing.scores, peak_db, now_s, settled=not line.uncertain))
         self._shown_s = now_s if caption and not line.is_silence else self._shown_s
-        return (
-            line  # even with no text: the last caption must not stand for a sound that it does not describe
-        )
+        # Even with no text: the last caption must not stand for a sound that it does not describe.
+        return line
 
     def _is_same(self, one: str, other: str) -> bool:
         return one == other or (self.leaves_out_speech and tells_of_speech(one) and tells_of_speech(other))

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from act_core.audio.ring import Ring
 
 
+NOT_LISTENING, LISTENING_AGAIN = "Not listening", "Listening again"
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 

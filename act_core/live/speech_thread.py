@@ -50,6 +50,8 @@ class SpeechThread:
 
     @property
     def problem(self) -> str | None:
+        if not self.ready:
+            return "Spoken words are not ready yet. Sounds and alerts are."
         slow = self._scribe and self._scribe.behind_s > SLOW_S
         return self._failure or (
             "Spoken words are coming late. A smaller speech model would keep up." if slow else None

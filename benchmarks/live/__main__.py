@@ -6,7 +6,8 @@ from benchmarks.reporting import run_parts
 run_parts(
     __doc__,
     {
-        "day": day.measure,
+        "alerts": day.measure_alerts,
+        "day": day.measure_day,
         "taught": teaching.measure,
         "sounds": real_time.measure_sounds,
         "words": real_time.measure_words,

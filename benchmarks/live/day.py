@@ -1,7 +1,4 @@
-"""Eight simulated hours: every dev clip in a noisy room, then one every few minutes in a quiet one.
-
-For Linux.
-"""
+"""Long streams by the audio's own clock: alerts over every dev clip, and memory over a day. For Linux."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,7 +25,7 @@ from benchmarks.judging import names
 from benchmarks.live.streams import Happening, compose, dev_clips, judge
 from benchmarks.reporting import report, spread
 
-HOURS, QUIET_GAP_S, QUIET_ROOM_DB = 8, 180, -78
+HOURS, QUIET_GAP_S, QUIET_ROOM_DB = 8, 60, -78
 BLOCK = RATE_HZ // 25
 
 
@@ -48,7 +45,9 @@ class Witness(Sentry):
 
 
 class Day:
-    def __init__(self) -> None:
+    def __init__(self, *, speech: bool) -> None:
+        use_cores(1)
+        self._speech = speech
         captioner, options = Captioner("builtin"), Options(speech=True, speech_model="whisper-tiny")
         self.ring, self.witness, self.lines = Ring(RATE_HZ, 1), Witness(captioner), list[Line]()
         self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, self.lines.append)
@@ -62,22 +61,27 @@ class Day:
                 self.ring.write(wave[first : first + BLOCK, None])
                 while self._turns.due_in_s <= 0:
                     self._turns.take(Watch(dict.fromkeys(KINDS, "normal")))
-                    self._scribe.step()
+                    if self._speech:
+                        self._scribe.step()
             if self.ring.now_s >= 3_600 * (len(self.megabytes) + 1):
                 self.megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4_096 / 1e6)
             if len(self.megabytes) == HOURS:
                 return
 
 
-def measure(corpus: Path) -> None:
-    use_cores(1)
-    day, clips, happenings = Day(), dev_clips(corpus), list[Happening]()
-    day.hear(compose(clips, happenings, gap_s=1.5))
+def measure_alerts(corpus: Path) -> None:
+    day, happenings = Day(speech=False), list[Happening]()
+    day.hear(compose(dev_clips(corpus), happenings, gap_s=1.5))
     hours = day.ring.now_s / 3_600
     print(f"{len(happenings):,} clips in {hours:.1f} h. Caught, and false alerts an hour:")
     _show_alerts(day.witness, happenings, hours)
-    _show_lines(day.lines, happenings)
-    day.hear(compose(clips, [], gap_s=QUIET_GAP_S, room_db=QUIET_ROOM_DB))
+    _show_captions(_by_happening(day.lines, happenings))
+
+
+def measure_day(corpus: Path) -> None:
+    day, happenings = Day(speech=True), list[Happening]()
+    day.hear(compose(dev_clips(corpus), happenings, gap_s=QUIET_GAP_S, room_db=QUIET_ROOM_DB))
+    _show_words(_by_happening(day.lines, happenings))
     print(
         "Memory after each hour, over the first's:",
         *(f"{now / day.megabytes[0]:.2f}" for now in day.megabytes),
@@ -97,33 +101,31 @@ def _show_alerts(witness: Witness, happenings: list[Happening], hours: float) ->
     spread("Onset to alert, by the audio's clock", list(verdicts["normal"][0].values()), 1)
 
 
-def _show_lines(lines: list[Line], happenings: list[Happening]) -> None:
-    onsets, during = [one.onset_s for one in happenings], defaultdict[Happening, list[Line]](list)
+def _by_happening(lines: list[Line], happenings: list[Happening]) -> dict[Happening, list[Line]]:
+    onsets, during = [one.onset_s for one in happenings], {one: list[Line]() for one in happenings}
     for line in lines:
         during[happenings[max(0, int(np.searchsorted(onsets, line.end)) - 1)]].append(line)
+    return during
+
+
+def _show_captions(during: dict[Happening, list[Line]]) -> None:
     told = {
-        one: [line for line in during[one] if line.kind == "sound" and line.text and not line.is_silence]
-        for one in happenings
+        one: [line for line in lines if line.kind == "sound" and line.text and not line.is_silence]
+        for one, lines in during.items()
     }
     right = (
-        [any(names(label, line.text) for label in one.clip.labels) for line in own]
-        for one, own in told.items()
+        [names(label, line.text) for line in own for label in one.clip.labels] for one, own in told.items()
     )
     report("A caption names a labelled sound", map(any, right))
     report("Captions for each clip", (len({line.id for line in own}) for own in told.values()), ".2f")
-    voices = {class_index()[label] for label in ("Speech", "Children playing", "Crowd", "Singing")}
-    worded = {one: any(line.kind == "speech" for line in during[one]) for one in happenings}
-    report(
-        "Clips of speech that get words",
-        (worded[one] for one in happenings if class_index()["Speech"] in one.clip.labels),
-    )
-    report(
-        "Clips with no voice labelled that get words",
-        (worded[one] for one in happenings if voices.isdisjoint(one.clip.labels)),
-    )
-    print(
-        "  they are:",
-        *sorted(
-            one.clip.source_label for one in happenings if worded[one] and voices.isdisjoint(one.clip.labels)
-        ),
-    )
+
+
+def _show_words(during: dict[Happening, list[Line]]) -> None:
+    speech, *others = (class_index()[label] for label in ("Speech", "Children playing", "Crowd", "Singing"))
+    said = {
+        one.clip: [line.text for line in own if line.kind == "speech"][-1:] for one, own in during.items()
+    }
+    report("Clips of speech that get words", (bool(said[clip]) for clip in said if speech in clip.labels))
+    voiceless = [clip for clip in said if {speech, *others}.isdisjoint(clip.labels)]
+    report("Clips with no voice labelled that get words", (bool(said[clip]) for clip in voiceless))
+    print(*(f"  {clip.source_label}: {text}" for clip in voiceless for text in said[clip]), sep="\n")

@@ -121,6 +121,19 @@ class Navigator(QWidget):
         if end_s < time_s < end_s + max(0.1, 0.05 * (end_s - start_s)):
             self._scroll(time_s - start_s)
 
+    def step(self, from_s: float, direction: int) -> None:
+        """A twentieth of what is in view."""
+        time_s = self._inside(from_s + direction * (self.view[1] - self.view[0]) / 20)
+        if self.is_drawn and not self.view[0] <= time_s <= self.view[1]:
+            self._scroll(time_s - sum(self.view) / 2)
+        self.sought.emit(time_s)
+
+    def mark(self, *, start_s: float | None = None, end_s: float | None = None) -> None:
+        """Move one end of the region."""
+        old = self.region or (0, self.duration_s)
+        new = old[0] if start_s is None else start_s, old[1] if end_s is None else end_s
+        self._select(new if self.is_drawn and new[1] - new[0] >= SHORTEST_REGION_S else None)
+
     def clear_region(self) -> None:
         self._select(None)
 

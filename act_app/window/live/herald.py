@@ -7,10 +7,10 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 
 from act_app import notifications
-from act_app.window.live.state import NOT_LISTENING, Live
+from act_app.window.live.state import Live
 from act_app.window.parts import announce
 from act_app.window.tasks import Task
-from act_core.live.news import Line
+from act_core.live.news import LISTENING_AGAIN, NOT_LISTENING, Line
 from act_resources import ICON
 
 SHOWN_MS = 20_000
@@ -48,7 +48,9 @@ class Herald(QObject):
             announce(QApplication.activeWindow() or self._window, line.shown, urgent=line.kind == "alert")
         if line.kind == "alert":
             self.notify(line.text, f"Heard at {line.time:%H:%M:%S}")
-        elif line.text.startswith(NOT_LISTENING):
+        elif line.kind == "notice" and line.text == LISTENING_AGAIN:
+            self.notify(line.text, f"Since {line.time:%H:%M:%S}", urgent=False)
+        elif line.kind == "notice" and line.text.startswith(NOT_LISTENING):
             self.notify(NOT_LISTENING, line.text.removeprefix(NOT_LISTENING).lstrip(".: "))
 
     def _refresh(self) -> None:

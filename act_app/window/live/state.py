@@ -12,7 +12,7 @@ from act_app.loading import load_captioner
 from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
 from act_core.live.kinds import Sensitivity
-from act_core.live.news import Line, Status
+from act_core.live.news import NOT_LISTENING, Line, Status
 from act_core.live.watch import Watch
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 SNOOZE_MINUTES = 15
 SILENT_S = 5  # with no word from the live thread
-NOT_LISTENING, GETTING_READY = "Not listening", "Getting ready…"
+GETTING_READY = "Getting ready…"
 UNANSWERED = "Listening has stalled: this computer is too busy, or the sound device has hung."
 
 

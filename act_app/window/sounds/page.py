@@ -7,11 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QSplitter, QStackedWidget
 
+from act_app.window.dragging import as_files
 from act_app.window.inspector.panel import Inspector
 from act_app.window.parts import column, frame
 from act_app.window.sounds.search_bar import SearchBar
 from act_app.window.sounds.session import Session
-from act_app.window.sounds.table import SoundTable
+from act_app.window.sounds.table import MOST_DRAGGED, SoundTable
 from act_app.window.sounds.welcome import Welcome
 from act_app.window.theme import Theme
 from act_core.audio.discovery import AUDIO_EXTENSIONS
@@ -88,6 +89,11 @@ class SoundsPage(QStackedWidget):
         records = self._session.library.records.each(self.table.selected())
         if captions := [record.caption for record in records if record.caption]:
             QApplication.clipboard().setText("\n".join(captions))
+
+    def copy_files(self) -> None:
+        """To be pasted where they could be dragged."""
+        records = self._session.library.records.each(self.table.selected()[:MOST_DRAGGED])
+        QApplication.clipboard().setMimeData(as_files([record.path for record in records]))
 
     def caption_again(self) -> None:
         self._session.caption(self.table.selected())

@@ -3,6 +3,7 @@ import pytest
 from gestures import click, drag, drop, wheel
 from PySide6.QtCore import Qt
 from recordings import write
+from voices import quiet, say
 
 from act_app.window.plots.lane import stack_events
 from act_core.timeline import Event
@@ -83,3 +84,20 @@ def test_events_stack_by_strength_and_keep_their_row():
         ("Rain", 1),
         ("Rain", 1),
     ]
+
+
+def test_a_region_is_marked_and_captioned_from_the_keyboard(inspector, until, qtbot):
+    qtbot.keyClicks(inspector.window().sounds.table, 12 * "." + "i" + 6 * "." + "o")
+    assert inspector.plots.region == pytest.approx((4.8, 7.2))
+    until(lambda: "siren" in inspector.region.caption.text())
+
+
+def test_speech_has_a_lane_and_a_list_that_seeks(window, until, tmp_path, whisper):
+    window.change(speech_model=whisper)
+    drop(window, write(tmp_path / "talk.wav", np.concatenate([quiet(2), say("Please open the window.")])))
+    inspector = window.sounds.inspector
+    until(lambda: inspector.timeline and inspector.plots.is_drawn)
+    assert ["open the window" in block.text for block in inspector.plots.tracks.speech.blocks] == [True]
+    inspector.transcript.lines.setCurrentRow(0)
+    inspector.transcript.lines.itemActivated.emit(inspector.transcript.lines.item(0))
+    assert inspector.player.position_s == pytest.approx(2, abs=0.3)

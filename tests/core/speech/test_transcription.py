@@ -17,6 +17,7 @@ from act_core.speech.transcription import Transcriber
 from act_core.speech.voice import Span
 from act_core.speech.whisper import Whisper, Word
 from act_core.store.whispers import STAMP, find_whisper
+from act_training.data.corpus import read_clips
 
 STORY = """
 Good morning. Yesterday we walked to the station together. The weather was beautiful, and the children
@@ -111,6 +112,24 @@ def test_a_language_is_detected_or_chosen_and_translated(captioner, whisper):
     assert ({line.language for line in hear()}, "gracias" in words_of(hear())) == ({"es"}, True)
     assert {"thank", "thanks"} & set(words_of(hear(translate=True)))
     assert {line.language for line in hear(language="it")} == {"it"}
+
+
+def test_tiny_transcribes_too(captioner, tiny_whisper):
+    timeline = captioner.caption(
+        say("Thank you very much."), rate_hz=RATE_HZ, speech=True, speech_model=tiny_whisper
+    )
+    assert words_of(timeline.speech) == ["thank", "you", "very", "much"]
+
+
+def test_real_animals_coughs_and_music_get_no_words(captioner, tiny_whisper, shared):
+    kinds = ("pig", "hen", "sheep", "coughing", "rain")
+    clips = [
+        c for c in read_clips(shared / "corpus", "dev") if c.source_label in kinds or c.source == "emotify"
+    ]
+    options = Options(speech=True, speech_model=tiny_whisper)
+    assert [
+        line for one in captioner.caption_each((str(c.path) for c in clips), options) for line in one.speech
+    ] == []
 
 
 def test_other_sounds_never_reach_whisper(tiny_whisper, siren, monkeypatch):
