@@ -18,7 +18,7 @@ from act_core.captioning.engine import Engine
 from act_core.captioning.events import find_events
 from act_core.captioning.evidence import Passage, Scores
 from act_core.captioning.listening import Heard, Progress, Recording, listen
-from act_core.cores import pool
+from act_core.cores import pool, release_freed_memory
 from act_core.devices import choose_placement, settle_precision
 from act_core.errors import AudioError
 from act_core.options import Options, Style
@@ -30,6 +30,7 @@ from act_core.timeline import SILENCE, Alternative, Failure, Result, Speech, Tag
 
 EMBEDDING_WIDTH = 256
 LANE_FILES = 8
+TIDIED_EVERY = 32  # groups
 
 FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 
@@ -93,7 +94,9 @@ class Captioner:
         running = deque[Future[list[Result]]]()
         with closing(in_groups(paths, rate_hz, most)) as groups:
             try:
-                for group in groups:
+                for number, group in enumerate(groups, start=1):
+                    if number % TIDIED_EVERY == 0:
+                        release_freed_memory()
                     # On the CPU, groups of short files each get a core. A file on its own gets them all.
                     if lanes > 1 and len(group) > 1:
                         for path, _ in group:

@@ -1,4 +1,4 @@
-"""Sharing the CPU's cores among threads."""
+"""How work uses the machine: its cores, its scheduler and its allocator."""
 
 import ctypes
 import os
@@ -59,6 +59,13 @@ def keep_freed_memory() -> None:
             mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
             mallopt(mmap_threshold, 32 << 20)
             mallopt(trim_threshold, 128 << 20)
+
+
+def release_freed_memory() -> None:
+    """Now and then in a long job, or the holes in what is kept add up to hundreds of megabytes."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def give_way(niceness: int = 10) -> None:

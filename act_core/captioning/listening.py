@@ -12,6 +12,7 @@ from act_core.captioning.desk import Desk
 from act_core.captioning.engine import Engine
 from act_core.captioning.evidence import Gathering, Hearing, Passage, Track, likeness
 from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, split_at_changes
+from act_core.cores import release_freed_memory
 from act_core.options import Options
 from act_core.timeline import STEP_S, Alternative, Segment
 
@@ -93,6 +94,7 @@ class _Listening:
 
     def _tag(self) -> Iterator[tuple[Window, Hearing]]:
         for batch in self._batches(self.windows):
+            release_freed_memory()
             yield from zip(batch, self._engine.hear([window.wave for window in batch]), strict=True)
 
     def _gather(self, pieces: Iterable[Piece]) -> Iterator[Gathering]:
