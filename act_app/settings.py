@@ -117,7 +117,7 @@ def _stored_keys() -> list[str]:
     return [one.name for one in fields(Settings) if one.compare]
 
 
-def _as_meant(key: str, value: object) -> object:
+def _as_meant(key: str, value: object) -> Any:
     """As a person might type it: "5" for 5, or "CPU" for "cpu"."""
     if type(getattr(Settings(), key)) is int and (
         digits := re.fullmatch(r"(\d{1,9})(\.0*)?", str(value).strip())
