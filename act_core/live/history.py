@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from act_core.errors import CaptionerError, cause_of
-from act_core.formats.tables import read_text
 from act_core.live.news import Line
 from act_core.storage import home
 
@@ -66,7 +65,12 @@ def recover() -> list[Line]:
     for path in sorted(journal_folder().glob("*.jsonl"), reverse=True):
         if len(lines) >= MOST_LINES:
             break
-        rows = read_text(path).split("\n")
+        try:
+            rows = (
+                path.read_bytes().splitlines()
+            )  # each is decoded alone, since a crash can leave zeros anywhere
+        except OSError as error:
+            raise CaptionerError(f"{path}: the history could not be read: {cause_of(error)}") from error
         lines[:0] = {line.id: line for line in map(_parsed, rows) if line}.values()
     return lines[-MOST_LINES:]
 
@@ -79,7 +83,7 @@ def erase() -> None:
             raise CaptionerError(f"{path}: could not be deleted: {cause_of(error)}") from error
 
 
-def _parsed(row: str) -> Line | None:
+def _parsed(row: bytes) -> Line | None:
     try:
         stored = json.loads(row)
         if not all(isinstance(stored[key], kind) for key, kind in _TYPES.items()):

@@ -1,5 +1,6 @@
 """One window of a voice to timed words. CTranslate2 runs the network, and each window is encoded once."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -23,6 +24,7 @@ HURRIED_WINDOW_S = 14  # less than Whisper learnt from, which it bears, and a th
 FRAMES_PER_S = 100
 TOKENS_PER_S = 35  # enough for the scripts that Whisper spells out; it ends a search that runs in circles
 MOST_TOKENS, LEAST_DIVIDED_S = 224, 4
+BRIEF_S = 3
 LOYALTY = 20  # a few words are poor evidence, so the last language heard is this much likelier
 # The more that it doubts there being speech, the surer it must be of the words: (doubt, log-probability).
 DOUBTS = ((0.1, -1.5), (0.3, -1.0), (0.6, -0.3))
@@ -115,8 +117,10 @@ class Whisper:
             text = tokenizer.decode(tokens)
             if any(result.no_speech_prob > doubt and result.scores[0] < least for doubt, least in DOUBTS):
                 return []
-            if len(text.encode()) / len(zlib.compress(text.encode())) <= MOST_COMPRESSION:
+            if not _runs_in_circles(text):
                 break
+            if seconds < BRIEF_S:  # it had nothing to go on
+                return []
         return tokens if any(map(str.isalnum, text)) else []
 
     def _attempts(self, heard: Any, tokenizer: Tokenizer, seconds: float, beams: int) -> Iterator[Any]:
@@ -134,6 +138,11 @@ class Whisper:
                 return_scores=True,
                 return_no_speech_prob=True,
             )[0]
+
+
+def _runs_in_circles(text: str) -> bool:
+    stutters = re.search(r"([^\d\s])\1{7}", text)
+    return bool(stutters) or len(text.encode()) / len(zlib.compress(text.encode())) > MOST_COMPRESSION
 
 
 def _middle_pause(voice: Sequence[Span], seconds: float) -> float:
