@@ -4,9 +4,9 @@ import ctypes
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -20,17 +20,28 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def use_cores(count: int) -> None:
+@contextmanager
+def on_one_core() -> Iterator[None]:
     """For torch's work on this thread. Small work on several wastes more in spinning than it saves."""
     import torch
 
-    with _lock:
-        usual = torch.get_num_threads()
+    usual = torch.get_num_threads()
+    _use_cores(1)
+    try:
+        yield
+    finally:
+        _use_cores(usual)
+
+
+def _use_cores(count: int) -> None:
+    """torch also takes a thread's count for all threads yet to start, so a new thread sets theirs back."""
+    import torch
+
+    with _lock, ThreadPoolExecutor(1) as newcomer:
+        torch.get_num_threads()  # a thread's first call sets it up, and would undo what came before
+        default = newcomer.submit(torch.get_num_threads).result()
         torch.set_num_threads(count)
-        # That also set the number for threads yet to start, which only another thread can set back.
-        other = threading.Thread(target=torch.set_num_threads, args=[usual])
-        other.start()
-        other.join()
+        newcomer.submit(torch.set_num_threads, default).result()
 
 
 def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -47,7 +58,7 @@ def pool(count: int) -> ThreadPoolExecutor:
 
     def settle() -> None:
         give_way(5)
-        use_cores(1)
+        _use_cores(1)
 
     return ThreadPoolExecutor(count, "core", initializer=settle)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import soundfile
 from hypothesis import settings
+from machine import torch_cores
 
 from act_resources import SAMPLES
 
@@ -21,6 +22,14 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("ACT_CAPTIONER_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def cores_are_given_back():
+    """Their number changes the order of torch's sums, and so the last bits of every later result."""
+    before = torch_cores()
+    yield
+    assert torch_cores() == before
 
 
 @pytest.fixture(scope="session")

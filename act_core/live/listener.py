@@ -7,7 +7,7 @@ from threading import Event, Thread
 from act_core.audio.ring import Ring
 from act_core.captioner import Captioner
 from act_core.captioning.engine import Engine
-from act_core.cores import give_way, use_cores
+from act_core.cores import give_way, on_one_core
 from act_core.errors import AudioError, CaptionerError, DeviceError
 from act_core.live.lessons import learn
 from act_core.live.narrator import Narrator
@@ -49,8 +49,8 @@ class Listener:
         self._learner = Thread(target=self._learn, args=[self._learner], name="act-learn", daemon=True)
         self._learner.start()
 
+    @on_one_core()
     def run(self, source: Source, stop: Event) -> None:
-        use_cores(1)
         self.recall()
         if self._options.speech:
             self._speech = SpeechThread(self._options, self._engine.placement.device, self.tell_speech)
@@ -153,11 +153,11 @@ class Listener:
         )
         return source.if_only_zeros if deaf else self._speech.problem if self._speech else None
 
+    @on_one_core()
     def _learn(self, earlier: Thread | None) -> None:
         if earlier:
             earlier.join()
         give_way()
-        use_cores(1)
         heads = {}
         sounds, problems = taught_sounds()
         for sound in sounds:

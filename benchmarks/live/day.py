@@ -10,7 +10,7 @@ from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.ring import Ring
 from act_core.audio.stream import Samples
-from act_core.cores import use_cores
+from act_core.cores import on_one_core
 from act_core.live.kinds import KINDS, SENSITIVITIES
 from act_core.live.narrator import Narrator
 from act_core.live.news import Line
@@ -46,7 +46,6 @@ class Witness(Sentry):
 
 class Day:
     def __init__(self, *, speech: bool) -> None:
-        use_cores(1)
         self._speech = speech
         captioner, options = Captioner("builtin"), Options(speech=True, speech_model="whisper-tiny")
         self.ring, self.witness, self.lines = Ring(RATE_HZ, 1), Witness(captioner), list[Line]()
@@ -55,6 +54,7 @@ class Day:
         self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, self._scribe.notice)
         self.megabytes: list[float] = []  # at the end of each hour
 
+    @on_one_core()
     def hear(self, waves: Iterable[Samples]) -> None:
         for wave in waves:
             for first in range(0, len(wave), BLOCK):
