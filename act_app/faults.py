@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from act_app import __version__
-from act_core.errors import CaptionerError
+from act_core.errors import CaptionerError, unexpected
 from act_core.storage import home
 
 LARGEST_LOG_BYTES = 1_000_000
@@ -26,7 +26,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, CaptionerError):
         return str(error)
     log.error("unexpected error", exc_info=error)
-    return f"an unexpected error stopped this ({type(error).__name__}: {error})"
+    return unexpected(error)
 
 
 def watch(tell: Callable[[str], object] = lambda _: None) -> None:

@@ -1,10 +1,7 @@
 """The front door: a file or an array in, a Timeline out."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -12,27 +9,22 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 
-from act_core.audio.prefetch import Opened, in_groups
 from act_core.audio.source import open_array, open_file
+from act_core.captioning.batches import FileProgress, caption_files
 from act_core.captioning.engine import Engine
 from act_core.captioning.events import find_events
-from act_core.captioning.evidence import Passage, Scores
+from act_core.captioning.evidence import Passage, Scores, best_tags
 from act_core.captioning.listening import Heard, Progress, Recording, listen
-from act_core.cores import pool, release_freed_memory
 from act_core.devices import choose_placement, settle_precision
 from act_core.errors import AudioError
 from act_core.options import Options, Style
-from act_core.speech.dictation import TAGGING_SHARE, Dictation
+from act_core.speech.dictation import TAGGING_SHARE, Dictation, with_whisper_found
 from act_core.store.catalogue import find_model
 from act_core.store.folder import load_model
-from act_core.store.whispers import find_whisper
 from act_core.timeline import SILENCE, Alternative, Failure, Result, Speech, Tag, Timeline
 
 EMBEDDING_WIDTH = 256
 LANE_FILES = 8
-TIDIED_EVERY = 32  # groups
-
-FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 
 
 class Captioner:
@@ -72,6 +64,7 @@ class Captioner:
         options = Options(beam_size, max_words, top_tags, style, speech, speech_model, language, translate)
         if start_s < 0:
             raise AudioError(f"start_s cannot be negative, and is {start_s}")
+        options = with_whisper_found(options)
         recording = partial(Recording, progress=progress or (lambda *_: None), start_s=start_s, end_s=end_s)
         if isinstance(audio, str | os.PathLike):
             with open_file(audio) as stream:
@@ -89,50 +82,12 @@ class Captioner:
     ) -> Generator[Result, None, None]:
         """In order, in shared batches. A child process decodes them, so none can bring the others down."""
         on_cpu, rate_hz = self.engine.placement.device == "cpu", self.engine.model.tagger.rate_hz
-        lanes = torch.get_num_threads() if on_cpu and not options.speech else 1
+        lanes = torch.get_num_threads() if on_cpu else 1
         most = 1 if options.speech else LANE_FILES if lanes > 1 else self.engine.batch_size
-        running = deque[Future[list[Result]]]()
-        with closing(in_groups(paths, rate_hz, most)) as groups:
-            try:
-                for number, group in enumerate(groups, start=1):
-                    if number % TIDIED_EVERY == 0:
-                        release_freed_memory()
-                    # On the CPU, groups of short files each get a core. A file on its own gets them all.
-                    if lanes > 1 and len(group) > 1:
-                        for path, _ in group:
-                            progress(path, 0, None)
-                        running.append(
-                            pool(lanes).submit(self._caption_group, group, options, lambda *_: None)
-                        )
-                    while len(running) > (lanes if len(group) > 1 else 0):
-                        yield from running.popleft().result()
-                    if lanes == 1 or len(group) == 1:
-                        yield from self._caption_group(group, options, progress)
-                while running:
-                    yield from running.popleft().result()
-            finally:
-                for future in running:
-                    future.cancel()
-
-    def _caption_group(self, group: list[Opened], options: Options, progress: FileProgress) -> list[Result]:
-        recordings = [
-            Recording(stream, path, partial(progress, path))
-            for path, stream in group
-            if not isinstance(stream, AudioError)
-        ]
-        try:
-            results = iter(list(self._caption(recordings, options)))
-        except AudioError as error:  # only a long file is still being read, and it is alone
-            return [Failure(group[0][0], str(error))]
-        return [
-            Failure(path, str(one)) if isinstance(one, AudioError) else next(results) for path, one in group
-        ]
+        caption = partial(self._caption, options=with_whisper_found(options))
+        return caption_files(paths, caption, progress, rate_hz=rate_hz, most=most, lanes=lanes)
 
     def _caption(self, recordings: Sequence[Recording], options: Options) -> Iterator[Result]:
-        if options.speech:
-            find_whisper(
-                options.speech_model
-            )  # so that its lack is told at once, whatever the recording holds
         notices = len(self.engine.notices)
         tagged = [_slowed(recording) for recording in recordings] if options.speech else recordings
         found = listen(tagged, self.engine, options)
@@ -167,7 +122,7 @@ class Captioner:
             caption=best.caption,
             uncertain=whole.uncertain,
             alternatives=tuple(others),
-            tags=self.tags(whole, options.top_tags),
+            tags=self._tags(whole, options.top_tags),
             segments=tuple(segments),
             events=tuple(events),
             speech=tuple(speech),
@@ -179,15 +134,10 @@ class Captioner:
             embedding=None if whole.embedding is None else _shortened(whole.embedding),
         )
 
-    def tags(self, passage: Passage, count: int) -> tuple[Tag, ...]:
+    def _tags(self, passage: Passage, count: int) -> tuple[Tag, ...]:
         classes = self.engine.model.classes
-        scores = (
-            np.array([c.label == SILENCE for c in classes], float)
-            if passage.logits is None
-            else passage.scores
-        )
-        best = np.argsort(-scores, kind="stable")[:count]
-        return tuple(Tag(classes[index].label, classes[index].mid, float(scores[index])) for index in best)
+        silence = np.array([sound.label == SILENCE for sound in classes], np.float32)
+        return best_tags(silence if passage.logits is None else passage.scores, classes, count)
 
 
 def _slowed(recording: Recording) -> Recording:

@@ -4,8 +4,9 @@ import ctypes
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
@@ -44,16 +45,34 @@ def _use_cores(count: int) -> None:
         newcomer.submit(torch.set_num_threads, default).result()
 
 
+def in_lanes(jobs: Iterable[tuple[Callable[[], Result], bool]], lanes: int) -> Generator[Result, None, None]:
+    """Results in order. Jobs marked as small each get a core; any other runs here, with all of them."""
+    running = deque[Future[Result]]()
+    try:
+        for job, is_small in jobs:
+            if shared := is_small and lanes > 1:
+                running.append(_pool(lanes).submit(job))
+            while len(running) > (lanes if shared else 0):
+                yield running.popleft().result()
+            if not shared:
+                yield job()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
 def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """An item to each of this thread's cores, if there are enough to go round."""
     import torch
 
     count = torch.get_num_threads()
-    return list(pool(count).map(work, items) if 1 < count < 2 * len(items) else map(work, items))
+    return list(_pool(count).map(work, items) if 1 < count < 2 * len(items) else map(work, items))
 
 
 @cache
-def pool(count: int) -> ThreadPoolExecutor:
+def _pool(count: int) -> ThreadPoolExecutor:
     """Threads that each keep to one core, and leave it to a window or a live microphone."""
 
     def settle() -> None:

@@ -28,3 +28,8 @@ class MetadataError(CaptionerError):
 def cause_of(error: Exception) -> str:
     """An error's reason, without the number and path that `OSError` wraps it in."""
     return str(getattr(error, "strerror", None) or error).strip().rstrip(".")
+
+
+def unexpected(error: BaseException) -> str:
+    """What users are told of a fault of ours. Its details are for the log."""
+    return f"an unexpected error stopped this ({type(error).__name__}: {error})"

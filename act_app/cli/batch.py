@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
+from act_app import faults
 from act_app.cli.choices import options_of
 from act_app.wording import pace_of
 from act_core import Library
@@ -55,6 +56,7 @@ def caption_waiting(library: Library, ids: list[int], arguments: Namespace) -> T
         return Tally()
     from act_core import Captioner
 
+    faults.watch()
     options = {name: value for name, value in vars(options_of(arguments)).items() if name != "top_tags"}
     captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
     layout = "{percentage:3.0f}%|{bar}| {n:,} of {total:,}  {desc}"

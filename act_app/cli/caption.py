@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from act_app import faults
 from act_app.cli.choices import options_of
 from act_core.audio.discovery import find_recordings
 from act_core.audio.isolation import warm_up
@@ -46,6 +47,7 @@ class Job:
     def __init__(self, arguments: Namespace, paths: list[str]) -> None:
         self._options = options_of(arguments)
         warm_up()
+        faults.watch()
         from act_core import Captioner
 
         self._captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
-from act_core.audio.ring import Ring
+from act_core.audio.ring import Ring, filling
 from act_core.errors import DeviceError
 
 RATE_HZ, BLOCK = 48_000, 1_920
@@ -32,9 +32,9 @@ def open_loopback() -> Iterator[Ring]:
     except Exception as error:  # with no sound server, it fails by whichever assertion comes first
         need = " On Linux that needs PulseAudio or PipeWire." * (sys.platform == "linux")
         raise DeviceError(f"The computer's own sound cannot be reached.{need}") from error
-    ring, closed = Ring(RATE_HZ, min(2, monitor.channels)), Event()
+    ring = Ring(RATE_HZ, min(2, monitor.channels))
 
-    def read(recorder: Any) -> None:
+    def read(recorder: Any, closed: Event) -> None:
         while soundcard.default_speaker().id == speaker.id:
             for _ in range(BLOCKS_PER_CHECK):
                 if closed.is_set():
@@ -42,17 +42,12 @@ def open_loopback() -> Iterator[Ring]:
                 ring.write(recorder.record(BLOCK))
         ring.failure = "The loudspeaker has changed."
 
-    def run() -> None:
+    def fill(closed: Event) -> None:
         try:
             with monitor.recorder(RATE_HZ, min(2, monitor.channels), BLOCK) as recorder:
-                read(recorder)
+                read(recorder, closed)
         except Exception:
             ring.failure = "The computer's own sound stopped."
 
-    thread = Thread(target=run, name="loopback", daemon=True)
-    thread.start()
-    try:
+    with filling(fill, patience_s=1):  # a sound server that has hung must not hang us
         yield ring
-    finally:
-        closed.set()
-        thread.join(1)  # a sound server that has hung must not hang us

@@ -4,7 +4,7 @@ import io
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from threading import Event, Thread
+from threading import Event
 from typing import BinaryIO, cast
 
 import av
@@ -14,7 +14,7 @@ from act_core.audio.decoders import FfmpegStream
 from act_core.audio.discovery import has_signature
 from act_core.audio.headers import check_format
 from act_core.audio.mono import Downmix
-from act_core.audio.ring import Ring
+from act_core.audio.ring import Ring, filling
 from act_core.audio.source import open_file
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, cause_of
@@ -43,9 +43,8 @@ def play_pipe(pipe: io.RawIOBase, *, rate_hz: int, channels: int) -> Iterator[Ri
     rewound = cast(BinaryIO, _Rewound(start, pipe))
     try:
         if has_signature(start):
-            stream = FfmpegStream(
-                rewound, ExitStack(), promptly=True
-            )  # its thread may still be reading at exit
+            # It is never closed, since its thread may still be reading at exit.
+            stream = FfmpegStream(rewound, ExitStack(), promptly=True)
             check_format(rate_hz=stream.rate_hz, channels=stream.channels)
             blocks, rate_hz = stream.blocks(block_frames=stream.rate_hz // BLOCKS_PER_S), stream.rate_hz
         else:
@@ -79,9 +78,9 @@ def _raw(pipe: BinaryIO, frames: int, channels: int) -> Iterator[Samples]:
 def _fed(
     blocks: Iterable[Samples], rate_hz: int, began: float, pace: float, *, patience_s: float | None = None
 ) -> Iterator[Ring]:
-    ring, closed, size = Ring(rate_hz, 1), Event(), rate_hz // BLOCKS_PER_S
+    ring, size = Ring(rate_hz, 1), rate_hz // BLOCKS_PER_S
 
-    def feed() -> None:
+    def fill(closed: Event) -> None:
         try:
             for block in map(Downmix(), blocks):
                 for first in range(0, len(block), size):
@@ -93,10 +92,5 @@ def _fed(
         finally:
             ring.ended = not closed.is_set()
 
-    thread = Thread(target=feed, name="feed", daemon=True)
-    thread.start()
-    try:
+    with filling(fill, patience_s=patience_s):
         yield ring
-    finally:
-        closed.set()
-        thread.join(patience_s)

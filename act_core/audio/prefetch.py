@@ -10,11 +10,10 @@ import numpy as np
 
 from act_core.audio.isolation import Emit, isolated
 from act_core.audio.mono import to_mono
-from act_core.audio.stream import ArrayStream, Samples, Stream
+from act_core.audio.stream import Samples, Stream
 from act_core.errors import AudioError
 
-SHORT_S = 40  # a file up to this long is held whole
-PIECE_S = 60
+PIECE_S = 40  # a file of one piece is short, and is held whole
 
 
 class _Piece(NamedTuple):
@@ -41,7 +40,8 @@ class IsolatedStream(Stream):
         for piece in [whole] if self.is_short else isolated(_send, self._path, self.rate_hz, start_s, False):
             for warning in piece.warnings:
                 self.warn(warning)
-            yield from ArrayStream(piece.samples[:, None], self.rate_hz).blocks()
+            for start in range(0, len(piece.samples), block_frames):
+                yield piece.samples[start : start + block_frames, None]
         self.read_s = piece.read_s  # by the file's own rate
 
 
@@ -50,7 +50,7 @@ def _send(emit: Emit, path: str, rate_hz: int, start_s: float, only_if_short: bo
 
     held, frames = [np.zeros(0, np.float32)], 0
     with open_file(path) as stream:
-        if only_if_short and (stream.duration_s or 0) > SHORT_S:
+        if only_if_short and (stream.duration_s or 0) > PIECE_S:
             emit(_Piece(held[0], stream.duration_s, 0, [], is_last=False))
             return
         for block in to_mono(stream.blocks(start_s), from_hz=stream.rate_hz, to_hz=rate_hz):

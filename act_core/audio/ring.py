@@ -1,7 +1,9 @@
 """The latest seconds of a live source. The audio callback only copies into it."""
 
 import time
-from threading import Lock
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Lock, Thread
 
 import numpy as np
 
@@ -50,3 +52,15 @@ class Ring:
         length = max(0, round((end_s - start_s) * rate_hz))
         wave = np.concatenate([np.zeros(length, np.float32), *parts])
         return wave[len(wave) - length :]
+
+
+@contextmanager
+def filling(fill: Callable[[Event], None], *, patience_s: float | None) -> Iterator[None]:
+    """Runs `fill` on a thread until the block ends, which sets its event and waits so long for it."""
+    thread = Thread(target=fill, args=[closed := Event()], name="fill", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        closed.set()
+        thread.join(patience_s)

@@ -7,6 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from act_core.classes import SoundClass
+from act_core.timeline import Tag
+
 Scores = NDArray[np.float32]
 
 TRACKED_CLASSES = 16
@@ -129,3 +132,8 @@ def likeness(one: Scores, other: Scores) -> float:
     """The cosine between two sets of scores. Silence is like silence and nothing else."""
     norms = float(np.linalg.norm(one) * np.linalg.norm(other))
     return float(one @ other) / norms if norms else float(not one.any() and not other.any())
+
+
+def best_tags(scores: Scores, classes: Sequence[SoundClass], count: int) -> tuple[Tag, ...]:
+    best = np.argsort(-scores, kind="stable")[:count]
+    return tuple(Tag(classes[index].label, classes[index].mid, float(scores[index])) for index in best)

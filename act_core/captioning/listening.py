@@ -28,7 +28,7 @@ class Recording:
 
     stream: Stream
     path: str | None
-    progress: Progress
+    progress: Progress = lambda *_: None
     start_s: float = 0
     end_s: float | None = None
 
@@ -71,11 +71,8 @@ class _Listening:
     def conclude(self) -> Heard | None:
         if self._of_whole is None:
             return None
-        start_s, duration_s, segments = (
-            self._recording.start_s,
-            self._recording.stream.read_s,
-            list[Segment](),
-        )
+        start_s, duration_s = self._recording.start_s, self._recording.stream.read_s
+        segments: list[Segment] = []
         for steps, confidence, (best, *_) in self._segments:
             start, end = (start_s + step * STEP_S for step in (steps.start, steps.stop))
             if segments and segments[-1].caption == best.caption:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from act_core.audio.ring import RING_S, Ring
+from act_core.captioning.evidence import best_tags
 from act_core.live.narrator import Narrator
 from act_core.live.news import Line
 from act_core.live.sentry import GLANCE_S, Alerting, Glance, Sentry
@@ -40,10 +41,7 @@ class Turns:
     @property
     def tags(self) -> tuple[Tag, ...]:
         """Smoothed, so that they can be read."""
-        best = np.argsort(-self._scores)[:TAGS_SHOWN]
-        return tuple(
-            Tag(self._classes[at].label, self._classes[at].mid, float(self._scores[at])) for at in best
-        )
+        return best_tags(self._scores, self._classes, TAGS_SHOWN)
 
     def take(self, watch: Watch, *, last: bool = False) -> None:
         """When it is behind, glances stop overlapping, so that all of the sound is still heard for alerts."""

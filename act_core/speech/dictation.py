@@ -1,5 +1,6 @@
 """A recording's spoken lines, after it has been tagged. Whisper is loaded when the first speech turns up."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
 TAGGING_SHARE = 0.2  # of a recording's progress
 
 
+def with_whisper_found(options: Options) -> Options:
+    """Its folder is found once for a job, and its lack told at once, whatever the recordings hold."""
+    return (
+        replace(options, speech_model=str(find_whisper(options.speech_model))) if options.speech else options
+    )
+
+
 class Dictation:
     def __init__(self, engine: Engine, precision: str) -> None:
         self._engine, self._precision = engine, precision
@@ -29,13 +37,9 @@ class Dictation:
     def take(
         self, recording: Recording, heard: Heard, options: Options
     ) -> tuple[list[Segment], list[Speech]]:
-        """The segments, with the sounds among the speech told, and the speech."""
-        engine, stream, start_s, length_s = (
-            self._engine,
-            recording.stream,
-            recording.start_s,
-            heard.duration_s,
-        )
+        """The segments, with the sounds among the speech told, and the speech. See `with_whisper_found`."""
+        engine, stream = self._engine, recording.stream
+        start_s, length_s = recording.start_s, heard.duration_s
         if not speech_classes(engine.model.classes):
             stream.warn("the model has no class for speech, so none was transcribed")
         if not (spans := tagged_spans(heard.whole.track, engine.model.classes)):
@@ -45,17 +49,17 @@ class Dictation:
         def report(at_s: float) -> None:
             recording.progress(TAGGING_SHARE * length_s + (1 - TAGGING_SHARE) * (at_s - start_s), length_s)
 
-        transcriber, speech = Transcriber(self._whisper(options.speech_model), options), list[Speech]()
+        assert options.speech_model
+        transcriber, speech = Transcriber(self._whisper(Path(options.speech_model)), options), list[Speech]()
         parts = Parts(stream, start_s, recording.end_s, RATE_HZ)
         for first_s, last_s in ((start_s + first, start_s + last) for first, last in spans):
             speech += to_lines(transcriber.follow(parts.blocks(first_s, last_s), first_s, report))
         parts = Parts(stream, start_s, recording.end_s, engine.model.tagger.rate_hz)
         return retell(heard.segments, speech, parts, engine, options), speech
 
-    def _whisper(self, model: str | None) -> "Whisper":
+    def _whisper(self, folder: Path) -> "Whisper":
         from act_core.speech.whisper import Whisper
 
-        folder = find_whisper(model)
         if self._loaded is None or self._loaded[0] != folder:
             whisper = Whisper(
                 folder, self._engine.placement.device, threads=cores(), precision=self._precision

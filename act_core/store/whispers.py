@@ -18,11 +18,11 @@ RECOMMENDED = "whisper-base"
 
 def installed_whispers() -> list[Installed]:
     """The smallest first."""
-    return [Installed(name, _folder(name)) for name in WHISPERS if (_folder(name) / STAMP).exists()]
+    return [Installed(name, _folder(name)) for name in WHISPERS if _is_whole(_folder(name))]
 
 
 def is_at_hand(model: str) -> bool:
-    return os.path.isdir(model) or os.path.exists(_folder(whisper_name(model)) / STAMP)  # noqa: PTH110, PTH112
+    return os.path.isdir(model) or _is_whole(_folder(whisper_name(model)))  # noqa: PTH112
 
 
 def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgress = lambda *_: None) -> Path:
@@ -40,7 +40,7 @@ def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgres
         raise ModelError(
             f"there is no speech model or folder called {model!r} (sizes: {', '.join(WHISPERS)})"
         )
-    if not (_folder(name) / STAMP).exists():
+    if not _is_whole(_folder(name)):
         if not fetch:
             raise ModelError(f"the speech model {name} is not installed")
         install_whisper(name, progress=progress)
@@ -80,6 +80,11 @@ def _folder(name: str) -> Path:
     return home() / "speech" / name
 
 
+def _is_whole(folder: Path) -> bool:
+    """Of one that we converted. A name that no file could have is simply not there."""
+    return os.path.exists(folder / STAMP)  # noqa: PTH110
+
+
 def _from_folder(source: Path) -> Path:
     """One in the hub's layout is converted once, into the cache, and is itself left as it is."""
     if (source / WEIGHTS).exists():
@@ -87,7 +92,7 @@ def _from_folder(source: Path) -> Path:
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.iterdir())]
     key = hashlib.sha256(os.fsencode(f"{source.resolve()}{stamps}")).hexdigest()[:16]
     cached = home() / "cache" / "whisper" / key
-    return _checked(cached) if (cached / STAMP).exists() else _convert(source, cached)
+    return _checked(cached) if _is_whole(cached) else _convert(source, cached)
 
 
 def _convert(source: Path, folder: Path) -> Path:
@@ -108,9 +113,8 @@ def _convert(source: Path, folder: Path) -> Path:
 
 def _checked(folder: Path) -> Path:
     try:
-        newer = (folder / STAMP).exists() and json.loads((folder / STAMP).read_bytes())[
-            "format_version"
-        ] > FORMAT_VERSION
+        version = json.loads((folder / STAMP).read_bytes())["format_version"] if _is_whole(folder) else 0
+        newer = version > FORMAT_VERSION
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"{folder / STAMP}: damaged speech model; remove it, and fetch it again") from error
     if newer:

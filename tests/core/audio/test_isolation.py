@@ -6,8 +6,9 @@ import pytest
 import saboteur
 from recordings import RATE_HZ, encode, write
 
-from act_core import Library
+from act_core import AudioError, Library
 from act_core.audio import isolation, prefetch
+from act_core.captioning.engine import Engine
 from act_core.options import Options
 from act_core.timeline import Failure
 
@@ -90,3 +91,27 @@ def test_a_file_deleted_while_queued_fails_alone(captioner, tmp_path, siren):
         paths[1].unlink()
         library.caption(captioner)
         assert ["No such file" in record.error for record in library.search()] == [False, True, False]
+
+
+def test_a_fault_of_ours_costs_only_the_file_that_met_it(cli, home, monkeypatch, tmp_path, siren):
+    def hear(engine, waves, real=Engine.hear):
+        if any(len(wave) < 16_000 for wave in waves):
+            raise RuntimeError("a bug")
+        return real(engine, waves)
+
+    monkeypatch.setattr(Engine, "hear", hear)
+    for number in range(7):  # the first is alone, and the fifth in a group of four
+        write(tmp_path / f"{number}.wav", siren[: RATE_HZ // 2 if number in (0, 4) else 2 * RATE_HZ])
+    status, out, errors = cli("caption", tmp_path, "--format", "json")
+    failed = [number for number, line in enumerate(out.splitlines()) if "a bug" in line]
+    assert (status, failed, out.count("\n"), "Traceback" in errors) == (1, [0, 4], 7, False)
+    assert (home / "errors.log").read_text().count("RuntimeError: a bug") >= 2
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, AudioError])
+def test_whatever_progress_raises_cancels_a_batch(captioner, tmp_path, siren, kind):
+    def progress(*_):
+        raise kind("enough")
+
+    with pytest.raises(kind, match="enough"):
+        list(captioner.caption_each([str(write(tmp_path / "a.wav", siren))], Options(), progress))
