@@ -12,7 +12,8 @@ MAX_GAIN_DB = 60
 
 def peak_db(wave: Samples) -> float:
     """The peak in decibels of full scale, any DC offset aside."""
-    peak = np.abs(wave - wave.mean(dtype=np.float64)).max() if len(wave) else 0
+    offset = wave.mean(dtype=np.float64) if len(wave) else 0
+    peak = max(wave.max() - offset, offset - wave.min()) if len(wave) else 0
     return float(20 * np.log10(max(peak, 1e-10)))
 
 

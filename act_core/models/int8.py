@@ -5,7 +5,7 @@ Inputs keep to 7 bits, since without VNNI a pair of products is summed in 16.
 """
 
 import platform
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,12 @@ from torch.nn import functional
 
 LARGE = 30_000  # weights
 TOP, MIDDLE = 127, 64
-_HALF, _ROUNDED_MIDDLE = torch.tensor(0.5), torch.tensor(MIDDLE + 0.5)
+_PLAIN_FLOATS = (1.0, 0, torch.float32, "none", (), "")  # the output: not scaled, and with nothing fused
+
+
+def _levels(x: Tensor, scale: Tensor | float, zero: int) -> Tensor:
+    """Seven bits are the same signed or not, and torch converts to signed ones ten times as fast."""
+    return (x * scale).add_(zero + 0.5).to(torch.int8).view(torch.uint8)
 
 
 class _Layer(nn.Module):
@@ -24,6 +29,10 @@ class _Layer(nn.Module):
         self._weight = (rows / self._scales[:, None]).round().to(torch.int8).reshape(weight.shape)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+
+    @property
+    def _weights(self) -> tuple[Tensor, Tensor, Tensor]:
+        return self._weight, self._scales, self._zeros
 
 
 class Int8Linear(_Layer):
@@ -36,34 +45,26 @@ class Int8Linear(_Layer):
         rows = x.reshape(-1, self.in_features)
         peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
         step = peaks.clamp_(min=1e-12).div_(MIDDLE - 1)
-        levels = torch.addcmul(_ROUNDED_MIDDLE, rows, step.reciprocal()).to(torch.uint8)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels,
-            1.0,
-            MIDDLE,
-            self._weight,
-            self._scales,
-            self._zeros,
-            None,
-            1.0,
-            0,
-            torch.float32,
-            "none",
-            [],
-            "",
-        )
+        inputs = (_levels(rows, step.reciprocal(), MIDDLE), 1.0, MIDDLE)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *self._weights, None, *_PLAIN_FLOATS)
         return torch.addcmul(self._bias, product, step, out=product).view(*x.shape[:-1], -1)
 
 
-class Int8Conv1d(nn.Module):
-    def __init__(self, layer: nn.Conv1d) -> None:
+class FramedConv1d(nn.Module):
+    """As a product over frames. That leaves channels last, where the next layer wants them."""
+
+    def __init__(self, layer: nn.Conv1d, *, in_int8: bool) -> None:
         super().__init__()
         self._size, self._stride, self._padding = layer.kernel_size[0], layer.stride[0], int(layer.padding[0])
-        self._linear = Int8Linear(layer.weight.mT.flatten(1), layer.bias)
+        weight, bias = layer.weight.detach().mT.flatten(1), layer.bias
+        self._linear = (
+            Int8Linear(weight, bias) if in_int8 else partial(functional.linear, weight=weight, bias=bias)
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         frames = functional.pad(x.mT, (0, 0, self._padding, self._padding))
-        return self._linear.forward(frames.unfold(1, self._size, self._stride).mT.flatten(2)).mT
+        output: Tensor = self._linear(frames.unfold(1, self._size, self._stride).mT.flatten(2))
+        return output.mT
 
 
 class Int8Conv2d(_Layer):
@@ -81,12 +82,9 @@ class Int8Conv2d(_Layer):
 
     def _convolve(self, clip: Tensor) -> Tensor:
         step = max(float(clip.permute(0, 2, 3, 1).amax()), 1e-12) / TOP
-        levels, weights = (
-            torch.add(_HALF, clip, alpha=1 / step).to(torch.uint8),
-            (self._weight, self._scales, self._zeros),
-        )
+        inputs = (_levels(clip, 1 / step, 0), step, 0)
         output: Tensor = torch.ops.onednn.qconv2d_pointwise(
-            levels, step, 0, *weights, self._bias, *self._form, 1.0, 0, torch.float32, "none", [], ""
+            *inputs, *self._weights, self._bias, *self._form, *_PLAIN_FLOATS
         )
         return output
 
@@ -125,7 +123,7 @@ def quantise(module: nn.Module) -> None:
             isinstance(child, nn.Linear) and child.weight.numel() >= LARGE and name not in ("head", "project")
         ):
             setattr(module, name, Int8Linear(child.weight, child.bias))
-        elif isinstance(child, nn.Conv1d) and child.weight.numel() >= 10 * LARGE:
-            setattr(module, name, Int8Conv1d(child))
+        elif isinstance(child, nn.Conv1d):
+            setattr(module, name, FramedConv1d(child, in_int8=child.weight.numel() >= 10 * LARGE))
         elif name not in ("taught", "front_end"):
             quantise(child)

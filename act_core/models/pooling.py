@@ -17,8 +17,8 @@ def step_moments(series: Tensor, frames_per_step: int) -> Tensor:
     """The means, and then the mean squares: [batch, 2 * channels, steps]."""
     series = series.float()
     if series.shape[2] % frames_per_step == 0:  # many times faster than the general way below
-        steps = series.unflatten(2, (-1, frames_per_step))
-        return torch.cat([steps.mean(3), steps.square().mean(3)], dim=1)
+        steps = series.mT.unflatten(1, (-1, frames_per_step))  # stems keep their channels last
+        return torch.cat([steps.mean(2), steps.square().mean(2)], dim=2).mT
     return functional.avg_pool1d(torch.cat([series, series**2], dim=1), frames_per_step, ceil_mode=True)
 
 
