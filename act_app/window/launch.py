@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from act_app import faults
 from act_app.window.fault_dialog import FaultDialog
+from act_app.window.instance import Instance
 from act_app.window.main_window import MainWindow
 from act_core.errors import CaptionerError
 from act_resources import ICON
@@ -21,9 +22,15 @@ UNSEEN_MS = 1_500  # a window that starts minimised is never painted
 
 
 def launch(paths: Sequence[str], *, listen: bool = False) -> int:
+    instance = Instance()
+    if instance.hand_over(paths, listen=listen):
+        return 0
     app, window = open_window()
+    instance.asked.connect(window.answer)
+    window.closing.connect(instance.close)
     start = QTimer(window, singleShot=True)
     start.timeout.connect(lambda: begin(window, paths, listen=listen))
+    start.timeout.connect(instance.serve)
     start.start(UNSEEN_MS)
     # The first frame comes before the model's libraries compete with it.
     window.painted.connect(

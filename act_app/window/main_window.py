@@ -148,6 +148,13 @@ class MainWindow(QMainWindow):
         self.raise_()
         self.activateWindow()
 
+    def answer(self, paths: list[str], listen: bool) -> None:
+        """A second launch."""
+        self.come_forward()
+        self.session.open(paths)
+        if listen and not self.listening.task.busy:
+            self.toggle_listening()
+
     def train_on_corrections(self) -> None:
         self.turn_to(self.training)
         if self.train.examples.isEnabled():

@@ -1,6 +1,6 @@
 """Live mode: python -m benchmarks.live CORPUS [--only PART...]. It needs whisper-tiny and whisper-base."""
 
-from benchmarks.live import day, real_time, teaching
+from benchmarks.live import day, real_time, teaching, window
 from benchmarks.reporting import run_parts
 
 run_parts(
@@ -11,5 +11,6 @@ run_parts(
         "taught": teaching.measure,
         "sounds": real_time.measure_sounds,
         "words": real_time.measure_words,
+        "window": window.measure,
     },
 )

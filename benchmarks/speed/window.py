@@ -1,52 +1,21 @@
 """Drops and a batch, in the real window: python -m benchmarks.speed.window FOLDER."""
 
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from act_app.window.launch import begin, open_window
+from benchmarks.event_loop import pause, wait
 
 DROPS = 12
-TICK_MS = 2
-
-
-def wait(condition: Callable[[], object]) -> list[float]:
-    """Runs the window until it holds, and gives the seconds between ticks of a fast timer."""
-    loop, timer, ticks = (
-        QEventLoop(),
-        QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer),
-        [time.perf_counter()],
-    )
-
-    def tick() -> None:
-        ticks.append(time.perf_counter())
-        if condition():
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return list(np.diff(ticks))
-
-
-def pause(seconds: float) -> None:
-    until = time.perf_counter() + seconds
-    wait(lambda: time.perf_counter() > until)
 
 
 def main(folder: Path) -> None:
     _app, window = open_window()
     begin(window, [])
-    session, inspector, paths = (
-        window.session,
-        window.sounds.inspector,
-        list(map(str, sorted(folder.iterdir()))),
-    )
+    session, inspector = window.session, window.sounds.inspector
+    paths = list(map(str, sorted(folder.iterdir())))
     wait(lambda: window.status.in_use.text().startswith("Model") and not session.worker.task.busy)
 
     def drop(path: str) -> float:
