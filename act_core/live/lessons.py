@@ -1,12 +1,14 @@
 """A head row for a taught sound, set from glances at its takes in imagined rooms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional
 
 from act_core.audio.stream import Samples
-from act_core.live.sentry import GLANCE_S, Sentry
+from act_core.live.sentry import GLANCE_S, LENIENCE, Sentry
 from act_core.live.taught import LEAD_S, RATE_HZ
 from act_core.models.taught import TaughtHead
 from act_core.teaching.background import Background
@@ -14,18 +16,33 @@ from act_core.teaching.head import fit_head
 from act_resources import BUILTIN_MODEL
 
 GLANCES = 48
-MARGIN = 0.5
+MARGIN = 1.5  # chosen on sounds of the train split
+ROOMS, ROOM_WEIGHT = 24, 10
 
 
 def learn(takes: Sequence[Samples], sentry: Sentry) -> TaughtHead:
-    hearings = (
-        sentry.engine.hear([wave])[0] for wave in _glances(takes)
-    )  # singly, so that no alert waits long
-    embeddings = torch.from_numpy(np.stack([one.embedding for one in hearings if one.embedding is not None]))
     axes = Background.load(BUILTIN_MODEL)
     assert axes is not None
-    background = axes._replace(points=sentry.head.background)
-    return fit_head(embeddings, torch.zeros(len(embeddings), dtype=torch.long), background, margin=MARGIN)
+    own, rooms = _embed(_glances(takes), sentry), _embed(_empty_rooms(), sentry)
+    # Half are kept out of the fit, to be a fair test of it below.
+    hums = functional.linear(rooms[::2], axes.weight, axes.bias).repeat(ROOM_WEIGHT, 1)
+    background = axes._replace(points=torch.cat([sentry.head.background, hums]))
+    head = fit_head(own, torch.zeros(len(own), dtype=torch.long), background, margin=MARGIN)
+    # However like a hum the sound is, an empty room must not alert all day at any sensitivity.
+    head.rows.bias.sub_((head(rooms).max() + max(LENIENCE.values())).clamp(min=0))
+    return head
+
+
+def _embed(waves: Iterable[Samples], sentry: Sentry) -> Tensor:
+    hearings = (sentry.engine.hear([wave])[0] for wave in waves)  # singly, so that no alert waits long
+    return torch.from_numpy(np.stack([one.embedding for one in hearings if one.embedding is not None]))
+
+
+def _empty_rooms() -> Iterator[Samples]:
+    from act_core.audio.acoustics import noise
+
+    random = np.random.default_rng(0)
+    return (noise(round(GLANCE_S * RATE_HZ), slope, random) for slope in np.linspace(0, 2, ROOMS))
 
 
 def _glances(takes: Sequence[Samples]) -> Iterator[Samples]:

@@ -17,7 +17,8 @@ from act_core.live.sources import Source
 from act_core.live.speech_thread import SpeechThread
 from act_core.live.taught import taught_sounds
 from act_core.live.turns import Turns
-from act_core.live.watch import WORD, Watch
+from act_core.live.watch import Watch
+from act_core.live.word_alerts import WordAlerts
 from act_core.options import Options
 from act_core.store.catalogue import BUILTIN
 
@@ -38,7 +39,7 @@ class Listener:
         self._sentry = Sentry(captioner.engine if captioner.name == BUILTIN else _builtin(captioner))
         self._speech: SpeechThread | None = None
         self._learner: Thread | None = None
-        self._words_told_s: dict[str, float] = {}  # the end of the line that last alerted to each
+        self._words = WordAlerts(lambda: self.watch, report)
 
     @property
     def failed(self) -> bool:
@@ -53,7 +54,7 @@ class Listener:
     def run(self, source: Source, stop: Event) -> None:
         self.recall()
         if self._options.speech:
-            self._speech = SpeechThread(self._options, self._engine.placement.device, self.tell_speech)
+            self._speech = SpeechThread(self._options, self._engine.placement.device, self._words)
         try:
             if source.is_device:
                 self._keep_listening(source, stop)
@@ -64,16 +65,6 @@ class Listener:
                 self._speech.finish()
             if self._learner:
                 self._learner.join()
-
-    def tell_speech(self, line: Line) -> None:
-        self._report(line)
-        for key in self.watch.words_in(line.text, final=line.final) if line.kind == "speech" else ():
-            # A partial line comes many times, and its words may end up in the next.
-            if line.start >= self._words_told_s.get(key, 0):
-                self._words_told_s[key] = line.end - 0.05
-                self._report(
-                    Line("alert", f"Someone said “{key.removeprefix(WORD)}”", line.start, line.end, alert=key)
-                )
 
     def _listen_once(self, source: Source, stop: Event) -> None:
         """A recording can wait until everything is loaded."""
@@ -110,7 +101,7 @@ class Listener:
         speech, narrator = self._speech, Narrator(self._engine, self._options)
         noticed = partial(speech.notice, ring) if speech else lambda _: None
         turns, overflows, problem = Turns(ring, self._sentry, narrator, self._report, noticed), 0, None
-        self._words_told_s.clear()
+        self._words.restart()
         last_opened = time.time() - ring.now_s  # it jumps when the wall clock goes on without the sound
         if speech:
             speech.follow(ring)

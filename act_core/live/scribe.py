@@ -1,11 +1,12 @@
 """Live speech: the unsettled stretch is transcribed again as it grows, and settles at a pause."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from act_core.audio.ring import Ring
 from act_core.live.news import Line
+from act_core.live.word_alerts import WordAlerts
 from act_core.speech import RATE_HZ
 from act_core.speech.lines import as_line, ends_sentence
 from act_core.speech.transcription import MARGIN_S, Transcriber
@@ -18,14 +19,16 @@ LEAST_NEW_S = 0.6  # between two passes
 LEAST_VOICE_S = 0.9  # before the first, since Whisper makes much of half a word
 EDGE_S = 0.2  # a word that ends this near the present may be cut off
 LONG_S, LONGEST_S = 6, 11  # then it settles at any pause; and then at any word
+CALL_S = 1.5  # so brief an utterance may be a name on its own
 STALE_S = 20
 
 
 class Scribe:
     """`notice` is for the live thread, and `step` for the speech thread."""
 
-    def __init__(self, transcriber: Transcriber, ring: Ring, report: Callable[[Line], None]) -> None:
-        self._transcriber, self._ring, self._report = transcriber, ring, report
+    def __init__(self, transcriber: Transcriber, ring: Ring, alerts: WordAlerts) -> None:
+        self._transcriber, self._ring = transcriber, ring
+        self._report, self._weigh = alerts.read, alerts.weigh
         self._tagged = Span(0, 0)  # the latest stretch that is tagged as speech
         self._from_s = self._passed_s = 0.0  # settled up to; last transcribed up to
         self._partial: Line | None = None
@@ -57,6 +60,9 @@ class Scribe:
             words = self._transcriber.hear(wave, voice, part, self._from_s)
             if finished:
                 self._show(words, final=True)
+                if voice[-1].end - voice[0].start < CALL_S:
+                    odds = self._transcriber.odds(wave, part)
+                    self._weigh(odds, self._from_s + voice[0].start, self._from_s + voice[-1].end)
                 self._settle(end_s if closed else self._from_s + part.end)
             else:
                 self._go_on([word for word in words if word.end < end_s - EDGE_S], voice, end_s)

@@ -1,7 +1,8 @@
 """Whisper's own thread, which gives way to everything else and cannot take the alerts down with it."""
 
+import locale
 import logging
-from collections.abc import Callable
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING
 from act_core.audio.ring import Ring
 from act_core.cores import cores, give_way
 from act_core.errors import CaptionerError
-from act_core.live.news import Line
-from act_core.options import Options
+from act_core.live.word_alerts import WordAlerts
+from act_core.options import LANGUAGES, Options
 from act_core.store.whispers import find_whisper
 
 if TYPE_CHECKING:
@@ -30,12 +31,22 @@ def load_transcriber(options: Options, device: str) -> "Transcriber":
 
     threads = min(MOST_THREADS, max(1, cores() - 1))  # one core is left to the alerts
     whisper = Whisper(find_whisper(options.speech_model, fetch=False), device, threads=threads)
-    return Transcriber(whisper, options, hurried=True)
+    transcriber = Transcriber(whisper, options, hurried=True)
+    transcriber.language = _usual_language()
+    return transcriber
+
+
+def _usual_language() -> str:
+    """To lean towards until one has been heard, or a word on its own comes out in any script."""
+    with suppress(ValueError):
+        if (code := (locale.getlocale()[0] or "").partition("_")[0]) in LANGUAGES:
+            return code
+    return "en"
 
 
 class SpeechThread:
-    def __init__(self, options: Options, device: str, report: Callable[[Line], None]) -> None:
-        self._options, self._device, self._report = options, device, report
+    def __init__(self, options: Options, device: str, alerts: WordAlerts) -> None:
+        self._options, self._device, self._alerts = options, device, alerts
         self._rings = SimpleQueue[Ring | None]()
         self._scribe: Scribe | None = None
         self._ring: Ring | None = None
@@ -93,4 +104,4 @@ class SpeechThread:
                 pass
             if ring is None:
                 return
-            self._scribe, self._ring = Scribe(transcriber, ring, self._report), ring
+            self._scribe, self._ring = Scribe(transcriber, ring, self._alerts), ring

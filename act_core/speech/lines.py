@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from act_core.speech.whisper import Word
 
 PAUSE_S = 0.7
+_TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.")
 _STOPS, _COMMAS = tuple(".?!。\uff1f\uff01"), tuple(",;:\uff0c、")
 
 
@@ -32,12 +33,7 @@ def to_lines(words: Iterable["Word"]) -> Iterator[Speech]:
 
 
 def ends_sentence(word: "Word") -> bool:
-    return word.text.rstrip("\"'”").endswith(_STOPS) and word.text.strip() not in (
-        "Mr.",
-        "Mrs.",
-        "Ms.",
-        "Dr.",
-    )
+    return word.text.rstrip("\"'”").endswith(_STOPS) and word.text.strip() not in _TITLES
 
 
 def as_line(words: Sequence["Word"]) -> Speech:

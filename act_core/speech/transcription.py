@@ -27,7 +27,7 @@ class Transcriber:
     def hear(self, wave: Samples, voice: Sequence[Span], part: Span, origin_s: float) -> list[Word]:
         """The words in a `part` of a wave that begins at `origin_s`."""
         words = self._whisper.words(
-            wave[round(part.start * RATE_HZ) : round(part.end * RATE_HZ)],
+            _cut(wave, part),
             [Span(span.start - part.start, span.end - part.start) for span in voice],
             language=self._options.language,
             translate=self._options.translate,
@@ -36,6 +36,11 @@ class Transcriber:
         )
         shift_s = origin_s + part.start
         return [word._replace(start=word.start + shift_s, end=word.end + shift_s) for word in words]
+
+    def odds(self, wave: Samples, part: Span) -> Callable[[str], float]:
+        """One word says little of its language, so unless one was chosen, English is tried too."""
+        chosen = self._options.language
+        return self._whisper.odds(_cut(wave, part), {chosen} if chosen else {self.language or "en", "en"})
 
     def follow(
         self, blocks: Iterable[Samples], origin_s: float, progress: Callable[[float], None]
@@ -62,6 +67,10 @@ class Transcriber:
             unsettled = [word for word in pending if overlapped and word.start >= origin_s]
             yield from pending[: len(pending) - len(unsettled)]
         yield from unsettled
+
+
+def _cut(wave: Samples, part: Span) -> Samples:
+    return wave[round(part.start * RATE_HZ) : round(part.end * RATE_HZ)]
 
 
 def _next_window(voice: list[Span], length_s: float, goes_on: bool) -> tuple[Span | None, float]:

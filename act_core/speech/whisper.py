@@ -2,8 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -105,6 +105,19 @@ class Whisper:
             for one in aligned
             if one["word"].strip()
         ]
+
+    def odds(self, wave: Samples, languages: Collection[str]) -> Callable[[str], float]:
+        """The log-probability that a brief wave begins with a text. It is encoded when first asked."""
+        network, heard = self._runtime.model, cache(lambda: self._encode(wave, HURRIED_WINDOW_S))
+        frames = max(2, len(wave) * FRAMES_PER_S // RATE_HZ)
+
+        def odds_in(language: str, text: str) -> float:
+            tokenizer = Tokenizer(self._runtime.hf_tokenizer, network.is_multilingual, "transcribe", language)
+            tokens = tokenizer.encode(f" {text[:1].upper()}{text[1:]}")[:MOST_TOKENS]
+            [aligned] = network.align(heard(), tokenizer.sot_sequence, [tokens], frames)
+            return float(np.log(np.maximum(aligned.text_token_probs, 1e-30)).sum())
+
+        return lambda text: max(odds_in(language, text) for language in languages)
 
     def _encode(self, wave: Samples, window_s: int) -> Any:
         padded = np.pad(level.normalise(wave), (0, max(0, window_s * RATE_HZ - len(wave))))

@@ -1,6 +1,6 @@
 """Live mode: python -m benchmarks.live CORPUS [--only PART...]. It needs whisper-tiny and whisper-base."""
 
-from benchmarks.live import day, real_time, teaching, window
+from benchmarks.live import day, names, real_time, teaching, window
 from benchmarks.reporting import run_parts
 
 run_parts(
@@ -9,6 +9,7 @@ run_parts(
         "alerts": day.measure_alerts,
         "day": day.measure_day,
         "taught": teaching.measure,
+        "names": names.measure,
         "sounds": real_time.measure_sounds,
         "words": real_time.measure_words,
         "window": window.measure,

@@ -19,6 +19,7 @@ from act_core.live.sentry import Alerting, Glance, Sentry
 from act_core.live.speech_thread import load_transcriber
 from act_core.live.turns import Turns
 from act_core.live.watch import Watch
+from act_core.live.word_alerts import WordAlerts
 from act_core.options import Options
 from act_training.data.corpus import class_index
 from benchmarks.judging import names
@@ -27,6 +28,7 @@ from benchmarks.reporting import report, spread
 
 HOURS, QUIET_GAP_S, QUIET_ROOM_DB = 8, 60, -78
 BLOCK = RATE_HZ // 25
+SOUNDS = Watch(dict.fromkeys(KINDS, "normal"))
 
 
 class Witness(Sentry):
@@ -45,13 +47,15 @@ class Witness(Sentry):
 
 
 class Day:
-    def __init__(self, *, speech: bool) -> None:
-        self._speech = speech
-        captioner, options = Captioner("builtin"), Options(speech=True, speech_model="whisper-tiny")
+    def __init__(self, *, speech: str | None, watch: Watch = SOUNDS) -> None:
+        """`speech` names a Whisper."""
+        captioner, options = Captioner("builtin"), Options(speech=bool(speech), speech_model=speech)
         self.ring, self.witness, self.lines = Ring(RATE_HZ, 1), Witness(captioner), list[Line]()
-        self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, self.lines.append)
+        self._watch, alerts = watch, WordAlerts(lambda: watch, self.lines.append)
+        self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
+        noticed = self._scribe.notice if self._scribe else lambda _: None
         narrator = Narrator(captioner.engine, options)
-        self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, self._scribe.notice)
+        self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, noticed)
         self.megabytes: list[float] = []  # at the end of each hour
 
     @on_one_core()
@@ -60,8 +64,8 @@ class Day:
             for first in range(0, len(wave), BLOCK):
                 self.ring.write(wave[first : first + BLOCK, None])
                 while self._turns.due_in_s <= 0:
-                    self._turns.take(Watch(dict.fromkeys(KINDS, "normal")))
-                    if self._speech:
+                    self._turns.take(self._watch)
+                    if self._scribe:
                         self._scribe.step()
             if self.ring.now_s >= 3_600 * (len(self.megabytes) + 1):
                 self.megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4_096 / 1e6)
@@ -70,7 +74,7 @@ class Day:
 
 
 def measure_alerts(corpus: Path) -> None:
-    day, happenings = Day(speech=False), list[Happening]()
+    day, happenings = Day(speech=None), list[Happening]()
     day.hear(compose(dev_clips(corpus), happenings, gap_s=1.5))
     hours = day.ring.now_s / 3_600
     print(f"{len(happenings):,} clips in {hours:.1f} h. Caught, and false alerts an hour:")
@@ -79,7 +83,7 @@ def measure_alerts(corpus: Path) -> None:
 
 
 def measure_day(corpus: Path) -> None:
-    day, happenings = Day(speech=True), list[Happening]()
+    day, happenings = Day(speech="whisper-tiny"), list[Happening]()
     day.hear(compose(dev_clips(corpus), happenings, gap_s=QUIET_GAP_S, room_db=QUIET_ROOM_DB))
     _show_words(_by_happening(day.lines, happenings))
     print(

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner
-from act_core.audio.acoustics import RATE_HZ, echo
+from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.ring import Ring
 from act_core.live.kinds import SENSITIVITIES
 from act_core.live.lessons import learn
-from act_core.live.sentry import Alerting, Sentry
+from act_core.live.sentry import GLANCE_S, Alerting, Sentry
 from act_core.live.taught import TAKES, trimmed
 from act_core.live.watch import TAUGHT, Watch
 from act_core.timeline import STEP_S
 from act_training.data.check import read_wave
 from act_training.data.corpus import Clip
-from benchmarks.live.streams import Happening, compose, dev_clips
+from benchmarks.live.streams import ROOM_DB, Happening, compose, dev_clips
 
 SOUNDS, TESTS_EACH, OTHERS = 12, 4, 120
 
@@ -58,8 +58,10 @@ def _alerts(
     clips: Iterable[Clip], sentry: Sentry, decay_s: float = 0
 ) -> dict[tuple[str, Clip], set[str | None]]:
     found, happenings = defaultdict[tuple[str, Clip], set[str | None]](set), list[Happening]()
-    for wave in compose(clips, happenings, gap_s=0.3):
-        ring = Ring(RATE_HZ, 1)
+    for clip_in_room in compose(clips, happenings, gap_s=0.3):
+        # Listening goes on after a sound, or a brief one would end before any glance had held it.
+        after = noise(round(GLANCE_S * RATE_HZ), 1, np.random.default_rng(2)) * 10 ** (ROOM_DB / 20)
+        ring, wave = Ring(RATE_HZ, 1), np.concatenate([clip_in_room, after], dtype=np.float32)
         ring.write((echo(wave, decay_s, 1, np.random.default_rng(1)) if decay_s else wave)[:, None])
         glances = [sentry.glance(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]
         for how in SENSITIVITIES:

@@ -13,6 +13,7 @@ from act_core.live.news import Line, Status
 from act_core.live.recorder import record
 from act_core.live.sources import device
 from act_core.live.watch import Watch
+from act_core.live.word_alerts import WordAlerts
 from act_core.options import Options
 
 
@@ -67,16 +68,16 @@ def test_alerts_go_on_when_speech_cannot_start(hear_until, sound_card, siren):
     assert hear_until(Line, lambda line: line.alert == "siren")
 
 
-def test_a_word_alerts_once_though_its_line_comes_many_times(captioner):
+def test_a_word_alerts_once_though_its_line_comes_many_times():
     news = []
-    listener = Listener(captioner, Options(), Watch({"word:Sarah": "normal"}), news.append)
+    alerts = WordAlerts(lambda: Watch({"word:Sarah": "normal"}), news.append)
     for start, end, text in (
         (0, 1, "Hello Sara"),
         (0, 2, "Hello Sarah, how"),
         (0, 3, "Hello, Sarah."),
         (5, 6, "Sarah!"),
     ):
-        listener.tell_speech(Line("speech", text, start, end))
+        alerts.read(Line("speech", text, start, end))
     assert [line.start for line in news if line.alert == "word:Sarah"] == [0, 5]
 
 

@@ -7,6 +7,7 @@ from recordings import RATE_HZ
 from voices import quiet
 
 from act_core import AudioError, CaptionerError
+from act_core.audio.acoustics import noise
 from act_core.live.lessons import learn
 from act_core.live.taught import forget, taught_sounds, teach, trimmed
 from act_core.live.watch import Watch
@@ -58,3 +59,13 @@ def test_a_damaged_sound_costs_only_itself():
     (teach("Oven", takes()).folder / "sound.json").write_text(json.dumps([1]))
     sounds, problems = taught_sounds()
     assert ([sound.name for sound in sounds], len(problems)) == (["Door"], 1)
+
+
+def test_a_sound_like_a_rooms_own_hum_does_not_alert_in_an_empty_room(room):
+    random = np.random.default_rng(0)
+    fans = [trimmed(np.pad(0.1 * noise(48_000, 1, random), (8_000, 0))) for _ in range(3)]
+    room.sentry.taught = {"Fan": learn(fans, room.sentry)}
+    hum = soxr.resample(0.002 * noise(96_000, 1, random), 16_000, RATE_HZ)
+    room.play(hum, watch=Watch({}))
+    room.play(hum, watch=Watch({"user:Fan": "high"}))
+    assert room.of("alert") == []

@@ -9,9 +9,12 @@ from voices import quiet, say, words_of
 from act_core.audio.ring import Ring
 from act_core.live.scribe import Scribe
 from act_core.live.watch import Watch
+from act_core.live.word_alerts import WordAlerts
 from act_core.options import Options
 from act_core.speech.transcription import Transcriber
 from act_core.speech.whisper import Whisper
+
+NAMES = Watch({"word:priya": "normal", "word:michael": "normal"})
 
 
 def smoke_alarm(seconds):
@@ -21,9 +24,8 @@ def smoke_alarm(seconds):
 
 @pytest.fixture
 def scribe(room, whisper):
-    room.scribe = Scribe(
-        Transcriber(Whisper(Path(whisper)), Options(), hurried=True), room.ring, room.lines.append
-    )
+    alerts = WordAlerts(lambda: NAMES, room.lines.append)
+    room.scribe = Scribe(Transcriber(Whisper(Path(whisper)), Options(), hurried=True), room.ring, alerts)
     return room.scribe
 
 
@@ -96,3 +98,9 @@ def test_the_ring_keeps_the_latest_frames():
     for start in range(0, 300, 25):
         ring.write(np.arange(start, start + 25, dtype=np.float32)[:, None])
     assert ring.read(0, 999).tolist() == list(range(180, 300))
+
+
+def test_a_name_called_on_its_own_alerts_once_however_whisper_spells_it(room, scribe, monkeypatch):
+    monkeypatch.setattr(Watch, "words_in", lambda *_, **__: [])
+    room.play(quiet(1), say("Michael!"), quiet(2), say("Thank you."), quiet(2))
+    assert [line.text for line in room.of("alert")] == ["Someone may have said “michael”"]
