@@ -31,9 +31,8 @@ def main() -> None:
         fill(library, arguments.rows)
         library.database.rows("UPDATE embeddings SET model = 'made up'")
         captioner.caption(clips[0].path)
-        for paths in (
-            [clip.path for clip in clips[turn::ROUNDS]] for turn in range(ROUNDS)
-        ):  # in turns, to be fair
+        # In turns, to be fair.
+        for paths in ([clip.path for clip in clips[turn::ROUNDS]] for turn in range(ROUNDS)):
             started = time.perf_counter()
             list(captioner.caption_each(map(str, paths), Options()))
             between = time.perf_counter()

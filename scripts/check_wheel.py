@@ -47,10 +47,8 @@ def main(folder: Path) -> None:
     run(*pip, "--python", python, "install", "--no-deps", package)
     Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
 
-    sample, command = (
-        Path(paths["purelib"], "act_resources/samples/siren.ogg"),
-        Path(paths["scripts"], "act-captioner"),
-    )
+    sample = Path(paths["purelib"], "act_resources/samples/siren.ogg")
+    command = Path(paths["scripts"], "act-captioner")
     uses = {
         "caption": run(command, "caption", sample).rpartition(": ")[2],
         "live": run(command, "live", "--input", sample),

@@ -59,10 +59,8 @@ class MainWindow(QMainWindow):
         self.banner, self.overlay = Banner(self.listening, theme), Overlay(self.listening, theme)
         self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
         self.training, self.pages = QWidget(), QStackedWidget()  # the first holds `train`, once that is made
-        self.delivery, self.upkeep = (
-            Delivery(self.sounds, self.session, theme),
-            Upkeep(self.sounds, self.session, theme),
-        )
+        self.delivery = Delivery(self.sounds, self.session, theme)
+        self.upkeep = Upkeep(self.sounds, self.session, theme)
         self._lay_out()
         self.menus = Menus(self)
         self.herald = Herald(self.listening, self, self.menus.for_tray, self.come_forward)

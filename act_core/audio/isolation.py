@@ -59,9 +59,8 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
-            process_group=0
-            if os.name == "posix"
-            else None,  # out of reach of Ctrl-C, which would pass for a crash
+            # Out of reach of Ctrl-C, which would pass for a crash.
+            process_group=0 if os.name == "posix" else None,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self.process.stdin

@@ -55,10 +55,8 @@ def find_changes(track: Scores, least: float) -> list[int]:
     steps, change = np.arange(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1), np.zeros(len(track))
 
     def unlikeness(reach: int) -> NDArray[np.float64]:
-        past, future = (
-            sums[steps] - sums[(steps - reach).clip(0)],
-            sums[(steps + reach).clip(0, len(track))] - sums[steps],
-        )
+        past = sums[steps] - sums[(steps - reach).clip(0)]
+        future = sums[(steps + reach).clip(0, len(track))] - sums[steps]
         norms = np.linalg.norm(past, axis=1) * np.linalg.norm(future, axis=1)
         found: NDArray[np.float64] = 1 - (past * future).sum(1) / norms.clip(1e-300)
         return found

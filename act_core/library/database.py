@@ -71,9 +71,8 @@ class Database:
         """One file, whole and consistent, whoever is writing meanwhile."""
         if target.exists() and (target.samefile(self.path) or not schema.is_library(target)):
             raise LibraryError(f"{target}: this is not an earlier backup, and will not be overwritten")
-        with explained(target), staged(target) as partial, closing(sqlite3.connect(partial)) as copy:
-            self._connection.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
+        with explained(target):
+            _copy(self._connection, target)
 
     @property
     def _connection(self) -> sqlite3.Connection:
@@ -96,9 +95,8 @@ class Database:
         if version:
             self.back_up(_beside(self.path, f"version-{version}"))
         with self.transaction():
-            for script in schema.MIGRATIONS[
-                self.value("PRAGMA user_version") :
-            ]:  # another may have been first
+            # Read again, since another process may have been first.
+            for script in schema.MIGRATIONS[self.value("PRAGMA user_version") :]:
                 for statement in script.split(";\n"):
                     self.rows(statement)
             self.rows(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
@@ -123,12 +121,8 @@ def restore(path: Path, backup: Path) -> Path | None:
 def _set_aside(path: Path) -> Path:
     kept = _beside(path, "before-restore")
     try:
-        with (
-            closing(_read_only(path)) as current,
-            staged(kept) as partial,
-            closing(sqlite3.connect(partial)) as copy,
-        ):
-            current.backup(copy)
+        with closing(_read_only(path)) as current:
+            _copy(current, kept)
     except sqlite3.DatabaseError as error:
         if _code(error) not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
             raise
@@ -136,6 +130,12 @@ def _set_aside(path: Path) -> Path:
             with suppress(FileNotFoundError):
                 Path(f"{path}{suffix}").rename(f"{kept}{suffix}")
     return kept
+
+
+def _copy(source: sqlite3.Connection, target: Path) -> None:
+    with staged(target) as partial, closing(sqlite3.connect(partial)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def _beside(path: Path, reason: str) -> Path:

@@ -21,18 +21,8 @@ from act_core.options import EXPORTS, TIMED_EXPORTS
 from act_core.timeline import Timeline
 
 COLUMNS = (
-    *(
-        "path",
-        "caption",
-        "tags",
-        "reviewed",
-        "duration",
-        "uncertain",
-        "confidence",
-        "ucs_category",
-        "ucs_name",
-    ),
-    *("caption_by", "model", "captioned_at", "state", "error", "id", "revision"),
+    *("path", "caption", "tags", "reviewed", "duration", "uncertain", "confidence"),
+    *("ucs_category", "ucs_name", "caption_by", "model", "captioned_at", "state", "error", "id", "revision"),
 )
 
 
@@ -106,10 +96,8 @@ class Exports:
                 yield None
 
     def _save_ours(self, text: str, target: Path, encoding: str, *, make_folder: bool) -> None:
-        digest, key = (
-            hashlib.sha256(text.encode(encoding, "backslashreplace")).digest(),
-            os.fsencode(target.absolute()),
-        )
+        digest = hashlib.sha256(text.encode(encoding, "backslashreplace")).digest()
+        key = os.fsencode(target.absolute())
         ours = self._database.value("SELECT digest FROM sidecars WHERE path = ?", key)
         if os.path.lexists(target) and digest_of(str(target)) not in {digest, ours or digest}:
             raise CaptionerError(

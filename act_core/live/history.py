@@ -66,9 +66,8 @@ def recover() -> list[Line]:
         if len(lines) >= MOST_LINES:
             break
         try:
-            rows = (
-                path.read_bytes().splitlines()
-            )  # each is decoded alone, since a crash can leave zeros anywhere
+            # Each is decoded alone, since a crash can leave zeros anywhere.
+            rows = path.read_bytes().splitlines()
         except OSError as error:
             raise CaptionerError(f"{path}: the history could not be read: {cause_of(error)}") from error
         lines[:0] = {line.id: line for line in map(_parsed, rows) if line}.values()

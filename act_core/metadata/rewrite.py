@@ -51,18 +51,17 @@ def rewrite(path: str, changes: Changes, *, expected: Changes, before_replacing:
             _verify(old, _open(copy, like=target), changes)
             _dress(copy, target, before)
             before_replacing()
-            now = target.stat()
-            if (now.st_ino, now.st_size, now.st_mtime_ns) != (
-                before.st_ino,
-                before.st_size,
-                before.st_mtime_ns,
-            ):
+            if _identity(target.stat()) != _identity(before):
                 raise ValueError("another program changed it meanwhile")
             copy.replace(target)
         finally:
             copy.unlink(missing_ok=True)
         with suppress(OSError):  # not every system can flush a folder
             flush(target.parent)
+
+
+def _identity(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _verify(old: Container, new: Container, changes: Changes) -> None:

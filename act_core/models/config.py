@@ -99,9 +99,8 @@ class ModelConfig(Frozen):
     format_version: int = FORMAT_VERSION
     tagger: TaggerConfig = Field(discriminator="kind")
     decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
-    taught: Annotated[
-        tuple[Size, ...], Field(max_length=200)
-    ] = ()  # how many classes each fine-tuning added, after the tagger's own
+    # How many classes each fine-tuning added, after the tagger's own.
+    taught: Annotated[tuple[Size, ...], Field(max_length=200)] = ()
 
 
 def paper_preset(*, depth: int, heads: int) -> ModelConfig:

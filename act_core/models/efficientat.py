@@ -45,10 +45,8 @@ class MobileNet(nn.Module):
         self.classifier = nn.Sequential(
             nn.Linear(6 * last, hidden), nn.Hardswish(), nn.Linear(hidden, classes)
         )
-        self.width, self.stage_channels = (
-            6 * last,
-            sum(blocks[layer - 1].out_channels for layer in _STAGE_ENDS),
-        )
+        self.width = 6 * last
+        self.stage_channels = sum(blocks[layer - 1].out_channels for layer in _STAGE_ENDS)
 
     def forward_features(self, log_mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """[batch, mels, frames] to [batch, width, frames / 32], and the maps at the end of each stage."""

@@ -95,11 +95,9 @@ def is_available() -> bool:
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return False
     with torch.random.fork_rng(devices=[]), torch.no_grad():
-        x, convolution, norm = (
-            torch.rand(1, 32, 4, 32),
-            nn.Conv2d(32, 32, 3).eval(),
-            nn.BatchNorm2d(32).eval(),
-        )
+        x = torch.rand(1, 32, 4, 32)
+        convolution = nn.Conv2d(32, 32, 3).eval()
+        norm = nn.BatchNorm2d(32).eval()
         weight = convolution.weight[:, :, 0, 0].contiguous()
         try:
             errors = (

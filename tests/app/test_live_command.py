@@ -62,10 +62,8 @@ def test_a_sound_is_taught_from_files_and_marked_untested(cli, tmp_path, knockin
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_ends_it_quietly_while_the_pipe_is_still_open(siren):
-    command, pipe = (
-        [sys.executable, "-m", "act_app", "live", "--input", "-", "--rate", "44100"],
-        subprocess.PIPE,
-    )
+    command = [sys.executable, "-m", "act_app", "live", "--input", "-", "--rate", "44100"]
+    pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as live:
         live.stdin.write((siren * 30_000).astype("<i2").tobytes())
         live.stdin.flush()

@@ -44,10 +44,8 @@ def places(tree):
 def small_model(tmp_path_factory):
     torch.manual_seed(0)
     decoder = DecoderConfig(bridge="tag", width=8, depth=1, heads=2, feed_forward=8)
-    config, classes = (
-        ModelConfig(tagger=ActConfig(width=8, depth=1, heads=2), decoder=decoder),
-        audioset_classes()[:20],
-    )
+    config = ModelConfig(tagger=ActConfig(width=8, depth=1, heads=2), decoder=decoder)
+    classes = audioset_classes()[:20]
     model = Model(config, classes, Writer(decoder, len(classes), Vocabulary([START, END, "dog", "barks"])))
     save_model(model, folder := tmp_path_factory.mktemp("fuzz") / "model", card="# Small")
     assert use(folder).caption

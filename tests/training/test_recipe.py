@@ -39,6 +39,8 @@ def test_a_file_extends_ours_and_overrides_come_last(tmp_path):
         ([], "data.train is not set"),
         (["data.train=x", "schedule.epoch=3"], "no setting schedule.epoch"),
         (["data.train=x", "schedule.epochs=many"], "schedule.epochs: .*integer"),
+        (["data.train="], "data.train.path: .*is empty"),
+        (["data.train=x", "data.cache= "], "data.cache: .*is empty"),
         (["epochs"], "KEY=VALUE"),
     ],
 )

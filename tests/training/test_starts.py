@@ -27,11 +27,9 @@ def started(start, **shape):
 def test_a_timm_deit_hears_a_patch_as_it_saw_a_grey_one(tmp_path):
     deit = timm.create_model("deit_tiny_patch16_224", depth=2).eval()
     torch.save({"model": deit.state_dict()}, tmp_path / "deit.pth")
-    encoder, patch, tokens = (
-        started(tmp_path / "deit.pth", width=192, depth=2, heads=3),
-        torch.randn(16, 16),
-        torch.randn(1, 9, 192),
-    )
+    encoder = started(tmp_path / "deit.pth", width=192, depth=2, heads=3)
+    patch = torch.randn(16, 16)
+    tokens = torch.randn(1, 9, 192)
     torch.testing.assert_close(
         encoder.stem.project(patch.flatten()), deit.patch_embed.proj(patch.expand(1, 3, 16, 16) / 3).flatten()
     )

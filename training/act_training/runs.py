@@ -38,9 +38,8 @@ class Run:
 
     def begin(self, recipe: Recipe) -> dict[str, Any] | None:
         """Gives the result if this very recipe has already finished here."""
-        values = json.loads(
-            json.dumps(recipe.model_dump(), default=str)
-        )  # pydantic refuses names that are not UTF-8
+        # Not by pydantic, which refuses names that are not UTF-8.
+        values = json.loads(json.dumps(recipe.model_dump(), default=str))
         if (self.folder / RUN_FILE).exists():
             if self.stored_recipe() == values:
                 return self.result()

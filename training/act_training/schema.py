@@ -9,9 +9,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, P
 from act_core.models.config import Count, Frozen, Size, TransformerConfig
 from act_core.options import LIMITS, Options
 
-# Absolute, so that a run resumes from any working folder.
-Location = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(path.expanduser())))]  # noqa: PTH100
-Share = Annotated[float, Field(ge=0, lt=1)]
+
+def _given(value: object) -> object:
+    if isinstance(value, str) and not value.strip():  # or it would mean the working folder
+        raise ValueError("it is empty, and must name a file or a folder")
+    return value
+
+
+def _absolute(path: Path) -> Path:
+    """So that a run resumes from any working folder."""
+    return Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
 
 
 def _anchor(name: str) -> str:
@@ -22,6 +29,8 @@ def _anchor(name: str) -> str:
     )
 
 
+Location = Annotated[Path, BeforeValidator(_given), AfterValidator(_absolute)]
+Share = Annotated[float, Field(ge=0, lt=1)]
 NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_anchor)]
 
 
@@ -114,9 +123,8 @@ class Comparison(Frozen):
     """Runs in order. Each is a recipe that `extends` another, with the overrides of its kind between them."""
 
     kind: Literal["comparison"]
-    paths: dict[
-        str, NameOrPath
-    ]  # "{name}" in any value stands for these, and "{output}" for the run's folder
+    # "{name}" in any value stands for one of these, and "{output}" for the run's folder.
+    paths: dict[str, NameOrPath]
     tagging: dict[str, Any] = Field(default_factory=dict)
     captioning: dict[str, Any] = Field(default_factory=dict)
     runs: dict[Annotated[str, Field(pattern=r"^\w[\w+-]*$")], dict[str, Any]]

@@ -78,9 +78,8 @@ class CaptionEditor(QTextEdit):
     def _point_at(self, position: int | None) -> None:
         attention, marks, text = None, [], self.toPlainText()
         for word in re.finditer(r"[\w'-]+", text) if position is not None else ():
-            start, end = (
-                len(text[:at].encode("utf-16-le", "replace")) // 2 for at in word.span()
-            )  # as Qt counts
+            # Qt counts in UTF-16.
+            start, end = (len(text[:at].encode("utf-16-le", "replace")) // 2 for at in word.span())
             same = [heard for heard in self.attention if heard.word.lower() == word[0].lower()]
             if same and position is not None and start <= position <= end:
                 earlier = re.findall(r"[\w'-]+", text[: word.start()].lower()).count(word[0].lower())

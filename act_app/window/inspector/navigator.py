@@ -169,8 +169,7 @@ class Navigator(QWidget):
         if whole and end_s - start_s < 0.99 * self.duration_s:
             self._task.cancel()
             self._task.start(
-                lambda run: draw_apart(path, start_s, end_s, run.check),
-                self.tracks.draw_close_up,
+                lambda run: draw_apart(path, start_s, end_s, run.check), self.tracks.draw_close_up
             )
         elif whole:
             self.tracks.draw_close_up(whole)

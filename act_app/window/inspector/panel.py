@@ -43,16 +43,12 @@ class Inspector(QFrame):
         self._path: str | None = None
         self._version: object = None  # of what is drawn
         self.timeline: Timeline | None = None
-        self.title, self.facts, self.note = (
-            ShortenedLabel(role="title"),
-            Label(role="muted"),
-            Label(wrap=True),
-        )
+        self.title = ShortenedLabel(role="title")
+        self.facts = Label(role="muted")
+        self.note = Label(wrap=True)
         self.editor, self.plots, self.player = CaptionEditor(theme), Navigator(theme), Player(self)
-        self.region, self.tag_bars = (
-            RegionStrip(theme, self.plots.clear_region, self.edit_segment),
-            TagBars(theme, rows=4),
-        )
+        self.region = RegionStrip(theme, self.plots.clear_region, self.edit_segment)
+        self.tag_bars = TagBars(theme, rows=4)
         self.review = ReviewRow(theme, self.accepted.emit)
         self.transcript = Transcript()
         self.alternatives, self._time = QListWidget(), Label(role="muted")

@@ -16,10 +16,8 @@ class ReviewRow(QWidget):
 
     def __init__(self, theme: Theme, accept: Callable[[], object]) -> None:
         super().__init__()
-        self.tags, self.category = (
-            QLineEdit(placeholderText="Tags, parted by semicolons"),
-            Label(role="muted"),
-        )
+        self.tags = QLineEdit(placeholderText="Tags, parted by semicolons")
+        self.category = Label(role="muted")
         self.tags.setAccessibleName("Tags")
         self.tags.setAcceptDrops(False)
         self.tags.editingFinished.connect(self.commit)

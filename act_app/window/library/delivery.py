@@ -26,11 +26,9 @@ class Delivery:
         self._page, self._session, self._theme, self._library = page, session, theme, session.library
 
     def ask_to_export(self) -> None:
-        dialog, scope, kind = (
-            Dialog(self._page, "Export", "Export…"),
-            self._scope(all_first=True),
-            QComboBox(),
-        )
+        dialog = Dialog(self._page, "Export", "Export…")
+        scope = self._scope(all_first=True)
+        kind = QComboBox()
         sidecars = QCheckBox("As a sidecar file beside each recording")
         for name, text in zip(EXPORTS, FORMAT_NAMES, strict=True):
             kind.addItem(text, name)
@@ -76,11 +74,9 @@ class Delivery:
 
     def name(self, copy_to: str | None = None) -> None:
         verb = "Copy" if copy_to else "Rename"
-        dialog, scope, naming = (
-            self._preview(f"{verb} to UCS names", verb),
-            self._scope(),
-            self._library.naming,
-        )
+        dialog = self._preview(f"{verb} to UCS names", verb)
+        scope = self._scope()
+        naming = self._library.naming
         creator, source = (
             QLineEdit(placeholderText=hint) for hint in ("Your initials", "The project or library")
         )

@@ -64,11 +64,9 @@ class PreviewDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, theme: Theme, title: str, verb: str) -> None:
         super().__init__(parent, title, verb)
         self._session, self.task, self.model = session, Task(self), ChangeModel(theme, self)
-        self.summary, self.warning, self.allow = (
-            Label(wrap=True),
-            Label(role="warning", wrap=True),
-            QCheckBox(),
-        )
+        self.summary = Label(wrap=True)
+        self.warning = Label(role="warning", wrap=True)
+        self.allow = QCheckBox()
         self._locked: list[Path] = []
         self._settled = QTimer(self, singleShot=True, interval=200)
         self._settled.timeout.connect(self._plan)

@@ -28,15 +28,11 @@ class Upkeep:
 
     def edit_many(self) -> None:
         self._page.inspector.commit()
-        dialog, scope = (
-            Dialog(self._page, "Edit many", "Apply"),
-            Scope(self._page.table.selected(), self._session.ids),
-        )
+        dialog = Dialog(self._page, "Edit many", "Apply")
+        scope = Scope(self._page.table.selected(), self._session.ids)
         hints = ("Leave each as it is", "dog; garden", "")
-        (caption, add, remove), accept = (
-            (QLineEdit(placeholderText=hint) for hint in hints),
-            QCheckBox("Mark as reviewed"),
-        )
+        caption, add, remove = (QLineEdit(placeholderText=hint) for hint in hints)
+        accept = QCheckBox("Mark as reviewed")
         for label, widget in (
             ("&Sounds", scope),
             ("&Caption", caption),

@@ -69,10 +69,8 @@ class History(QFrame):
         self._disk.start(lambda _: save_text(texts, Path(path), encoding="utf-8"))
 
     def ask_to_clear(self) -> None:
-        choices, text = (
-            QMessageBox.StandardButton,
-            "Delete the whole history, with all that was kept on this computer?",
-        )
+        choices = QMessageBox.StandardButton
+        text = "Delete the whole history, with all that was kept on this computer?"
         if (
             QMessageBox.question(
                 self, "Clear the history", text, choices.Yes | choices.Cancel, choices.Cancel

@@ -15,10 +15,8 @@ class LevelMeter(QWidget):
     def __init__(self, live: Live) -> None:
         super().__init__()
         self._live = live
-        self.bar, self._figure = (
-            QProgressBar(minimum=FLOOR_DB, maximum=0, textVisible=False),
-            Label(role="muted"),
-        )
+        self.bar = QProgressBar(minimum=FLOOR_DB, maximum=0, textVisible=False)
+        self._figure = Label(role="muted")
         self.bar.setAccessibleName("Input level")
         self.bar.setFixedWidth(110)
         self._figure.setFixedWidth(self.fontMetrics().horizontalAdvance("Too loud "))

@@ -29,11 +29,9 @@ class Words(QWidget):
         return QSize(0, self._rows * self.fontMetrics().lineSpacing())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        layout, spacing, rows = (
-            QTextLayout(self.text().replace("\n", "\u2028"), self.font()),
-            self.fontMetrics().lineSpacing(),
-            [],
-        )
+        layout = QTextLayout(self.text().replace("\n", "\u2028"), self.font())
+        spacing = self.fontMetrics().lineSpacing()
+        rows = []
         option = QTextOption(Qt.AlignmentFlag.AlignLeft)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)

@@ -133,9 +133,8 @@ class SoundTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
         header, letter = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("n")
-        header.setSelectionModel(
-            QItemSelectionModel(self._model, self)
-        )  # or it visits every selected row to paint
+        # With the table's own, the header would visit every selected row to paint.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(CAPTION, QHeaderView.ResizeMode.Stretch)
         for column, letters in ((FILE, 17), (LENGTH, 9), (STATE, 11)):
@@ -166,10 +165,8 @@ class SoundTable(QTableView):
 
     def choose_row(self, row: int) -> None:
         """Whatever keys are held down."""
-        index, flags = (
-            self._model.index(min(row, len(self._model.ids) - 1), FILE),
-            QItemSelectionModel.SelectionFlag,
-        )
+        index = self._model.index(min(row, len(self._model.ids) - 1), FILE)
+        flags = QItemSelectionModel.SelectionFlag
         self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
     def advance(self) -> None:

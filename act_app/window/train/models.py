@@ -24,10 +24,8 @@ class ModelsCard(QFrame):
         self.task, self._in_use = Task(self), ""
         self.table = Grid("Models", "Model", "Size", "State")
         self._use = button(theme, "Use", "", lambda: self.chosen.emit(self._current()))
-        self._rename, self._remove = (
-            button(theme, "Rename…", "", self._ask_for_name),
-            button(theme, "Remove…", "", self._confirm),
-        )
+        self._rename = button(theme, "Rename…", "", self._ask_for_name)
+        self._remove = button(theme, "Remove…", "", self._confirm)
         self._export = button(theme, "Export…", "", self._ask_to_export)
         top = row(Label("Models", "title"), STRETCH, button(theme, "Import…", "import", self._ask_to_import))
         actions = row(self._use, self._rename, self._export, self._remove, STRETCH)

@@ -32,20 +32,16 @@ class TrainPage(QWidget):
         super().__init__()
         self._settings, self._history, self._restored = settings, dict[float, dict[str, float]](), False
         self.run: Run | None = None
-        self.examples, self.models, self.process = (
-            ExamplesCard(theme),
-            ModelsCard(theme),
-            TrainingProcess(self),
-        )
+        self.examples = ExamplesCard(theme)
+        self.models = ModelsCard(theme)
+        self.process = TrainingProcess(self)
         self.base, self.curves, self._bar = QComboBox(), Curves(theme), QProgressBar(textVisible=False)
         self.state, self.verdict = Label(role="muted", wrap=True), Label(NO_RESULT, "muted", wrap=True)
         self.start_button = button(theme, "Start", "play", self.start, "primary")
         self.stop_button = button(theme, "Stop", "stop", self.process.stop)
         self.resume_button = button(theme, "Resume", "play-pause", self.resume)
-        self.results, self.name = (
-            Grid("Before and after", "Held-out file", "Yours", "Before", "After", stretch_all=True),
-            QLineEdit(),
-        )
+        self.results = Grid("Before and after", "Held-out file", "Yours", "Before", "After", stretch_all=True)
+        self.name = QLineEdit()
         self.use_button = button(theme, "Use this model", "check", self._use, "primary")
         self._lay_out()
         self.examples.changed.connect(self._refresh)

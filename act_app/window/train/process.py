@@ -29,9 +29,8 @@ class TrainingProcess(QObject):
 
     def start(self, run: Path, device: str) -> None:
         environment = QProcessEnvironment.systemEnvironment()
-        environment.insert(
-            "OMP_WAIT_POLICY", "PASSIVE"
-        )  # idle threads must not spin while the window captions
+        # Idle threads must not spin while the window captions.
+        environment.insert("OMP_WAIT_POLICY", "PASSIVE")
         self.child.setProcessEnvironment(environment)
         self._stopped = False
         arguments = ["-P", "-m", "act_app", "train", str(run), "--device", device, "--format", "json"]

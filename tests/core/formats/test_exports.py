@@ -15,11 +15,7 @@ def subtitles(format_name, *segments):
 
 def test_csv_keeps_text_as_text(tmp_path):
     caption = '=HYPERLINK("x"), said the café'
-    save(
-        [Timeline("-a.wav", 1, "builtin", caption), Failure("b.wav", "gone")],
-        "csv",
-        tmp_path / "t.csv",
-    )
+    save([Timeline("-a.wav", 1, "builtin", caption), Failure("b.wav", "gone")], "csv", tmp_path / "t.csv")
     good, bad = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (good["path"], good["caption"]) == ("'-a.wav", f"'{caption}")
     assert (bad["path"], bad["error"]) == ("b.wav", "gone")

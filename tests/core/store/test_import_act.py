@@ -33,10 +33,8 @@ def test_an_imported_checkpoint_matches_its_authors_code(cli, shared, act_files,
         "paper",
     )
     assert (status, "Its caption for the sample" in out) == (0, True)
-    model, expected = (
-        load_model(home / "models" / "paper"),
-        np.load(shared / "act-reference/expected_m_seed0.npz"),
-    )
+    model = load_model(home / "models" / "paper")
+    expected = np.load(shared / "act-reference/expected_m_seed0.npz")
     assert model.config == PRESETS["ACT_m"]
 
     wave = model.tagger.pad(soundfile.read(act_files / "clip.wav", dtype="float32")[0])

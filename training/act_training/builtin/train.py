@@ -84,9 +84,7 @@ class Builder:
             try:
                 if name and not (self._run.folder / part / "last.pt").exists():
                     start_stem(name)
-            except (
-                Exception
-            ) as error:  # the hub's client raises its transport's errors, which vary by release
+            except Exception as error:  # the hub's errors vary by release
                 raise TrainingError(
                     f"{part}.pretrained_stem = {name}: {cause_of(error).splitlines()[0]}"
                 ) from error

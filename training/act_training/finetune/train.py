@@ -91,10 +91,7 @@ class FineTuner:
             words[lesson] += " ".join(example.captions).split()
         writer = grow_writer(old.writer.to(self._team.device), known, words)
         floor = torch.cat(
-            [
-                scores.flatten(0, 1).median(0).values,
-                torch.full([len(self._classes)], ABSENT_SCORE),
-            ]
+            [scores.flatten(0, 1).median(0).values, torch.full([len(self._classes)], ABSENT_SCORE)]
         )
 
         new: list[list[Said]] = [[] for _ in self._classes]

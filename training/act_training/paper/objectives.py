@@ -58,10 +58,8 @@ class TaggingObjective(NetworkObjective):
         def tag(examples: Sequence[Example]) -> list[Tensor]:
             return [self.network.tag(self.network.normalise(self._log_mels(examples))).cpu()]
 
-        logits, truth = (
-            torch.cat(team.share(tag, in_batches(self._splits.validation))),
-            self._truth(self._splits.validation),
-        )
+        logits = torch.cat(team.share(tag, in_batches(self._splits.validation)))
+        truth = self._truth(self._splits.validation)
         loss = functional.binary_cross_entropy_with_logits(logits, truth.float()).item()
         return {"validation_loss": loss, **score_tags(logits.numpy(), truth.numpy())}
 

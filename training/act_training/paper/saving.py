@@ -48,10 +48,8 @@ def _as_model(network: Network) -> Model | None:
     if design.encoder.kind != "act":
         return None
     if design.decoder and design.decoder.kind == "transformer":
-        config, writer = (
-            design.act_decoder,
-            Writer(design.act_decoder, len(design.classes), network.vocabulary),
-        )
+        config = design.act_decoder
+        writer = Writer(design.act_decoder, len(design.classes), network.vocabulary)
         writer.bridge.load_state_dict(network.bridge.state_dict())
         writer.decoder.load_state_dict(network.decoder.state_dict())
     elif not design.decoder and design.classes == audioset_classes():

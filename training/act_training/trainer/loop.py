@@ -70,17 +70,14 @@ class Trainer:
         return self.history[self._best_epoch()]
 
     def _fetch(self, loader: ThreadPoolExecutor, step: int) -> dict[int, Future[Any]]:
-        parts = list(enumerate(self.plan.micro_batches(step, self.team.size)))[
-            self.team.rank :: self.team.size
-        ]
-        return {part: loader.submit(self.objective.load, indices) for part, indices in parts}
+        parts = list(enumerate(self.plan.micro_batches(step, self.team.size)))
+        own = parts[self.team.rank :: self.team.size]
+        return {part: loader.submit(self.objective.load, indices) for part, indices in own}
 
     def _learn(self, network: nn.Module, batches: dict[int, Future[Any]]) -> None:
         self.objective.train()
-        weight, loss = (
-            sum(map(self.objective.weight, self.plan.micro_batches(self._step, self.team.size))),
-            0.0,
-        )
+        weight = sum(map(self.objective.weight, self.plan.micro_batches(self._step, self.team.size)))
+        loss = 0.0
         for part, batch in batches.items():
             random = self.plan.random(self._step, part)
             torch.manual_seed(int(random.integers(2**31)))
@@ -91,9 +88,8 @@ class Trainer:
                         self.team.device.type, self._precision, enabled=self._precision is not None
                     ):
                         share = network(batch.result(), random) / weight
-                    self._scaler.scale(
-                        share * self.team.size
-                    ).backward()  # the processes' gradients are averaged
+                    # The processes' gradients are averaged.
+                    self._scaler.scale(share * self.team.size).backward()
             except RuntimeError as error:
                 if is_out_of_memory(error):
                     raise TrainingError(
@@ -165,13 +161,9 @@ class Trainer:
 
 def _precision(name: str, device: torch.device) -> torch.dtype | None:
     if name == "auto":
-        name = (
-            "float32"
-            if device.type != "cuda"
-            else "bfloat16"
-            if torch.cuda.is_bf16_supported(False)
-            else "float16"
-        )
+        if device.type != "cuda":
+            return None
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
     return {"float16": torch.float16, "bfloat16": torch.bfloat16}.get(name)
 
 

@@ -36,10 +36,8 @@ class SceneComposer:
         )
 
     def compose(self, steps: int, random: Generator) -> Scene:
-        wave, track = (
-            np.zeros(steps * STEP, np.float32),
-            np.zeros((steps, len(audioset_classes())), np.float32),
-        )
+        wave = np.zeros(steps * STEP, np.float32)
+        track = np.zeros((steps, len(audioset_classes())), np.float32)
         scene, kind = Scene(wave, track), random.random()
         if kind < 0.4 and steps >= 16:
             cut = int(random.integers(steps // 4, 3 * steps // 4 + 1))

@@ -78,11 +78,9 @@ def _alarm_clock(random: Generator) -> Signal:
 
 def _doorbell(random: Generator) -> Signal:
     tunes = [(0, -4), (0, -4), (0, -3), (0, -5), (0, -4, 0, -4), (0, -4, -2, -9), (0, -4, -7)]
-    pitch_hz, gap_s, decay_s = (
-        between(500, 1_100, random),
-        between(0.25, 0.9, random),
-        between(0.3, 1.5, random),
-    )
+    pitch_hz = between(500, 1_100, random)
+    gap_s = between(0.25, 0.9, random)
+    decay_s = between(0.3, 1.5, random)
     partials = [BAR, (1, 2, 3, 4, 5), (1, 3, 5, 7)][random.integers(3)]  # a chime bar, or its imitation
     notes = enumerate(tunes[random.integers(len(tunes))])
     chimes: Signal = np.sum(
@@ -108,10 +106,8 @@ def _telephone(random: Generator) -> Signal:
 
 
 def _ringtone(random: Generator) -> Signal:
-    notes, note_s = (
-        random.choice([0, 2, 4, 5, 7, 9, 11, 12], random.integers(4, 14)),
-        random.uniform(0.07, 0.18),
-    )
+    notes = random.choice([0, 2, 4, 5, 7, 9, 11, 12], random.integers(4, 14))
+    note_s = random.uniform(0.07, 0.18)
     pitch_hz = between(600, 1_400, random) * 2 ** (notes[(TIMES / note_s).astype(int) % len(notes)] / 12)
     gate = pulses(0.9 * note_s, 0.1 * note_s, random, count=len(notes), rest_s=len(notes) * note_s)
     return tone(pitch_hz, random) * gate

@@ -23,15 +23,11 @@ class Mishearing:
         for labels, clips in label_sets.items():
             for label in labels:
                 together[label].update(dict.fromkeys(labels, clips))
-        self._lexicon, self._companions = (
-            lexicon,
-            {
-                label: [
-                    other for other, clips in company.items() if clips >= COMPANION_SHARE * company[label]
-                ]
-                for label, company in together.items()
-            },
-        )
+        self._lexicon = lexicon
+        self._companions = {
+            label: [other for other, clips in company.items() if clips >= COMPANION_SHARE * company[label]]
+            for label, company in together.items()
+        }
 
     def __call__(self, story: Story, random: Random) -> list[Sound]:
         told = list(story.turns)
