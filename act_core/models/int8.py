@@ -4,12 +4,18 @@ Each token or clip is scaled by its own peak, so nothing is calibrated and no cl
 Inputs keep to 7 bits, since without VNNI a pair of products is summed in 16.
 """
 
+import os
 import platform
 from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+# oneDNN and torch each keep 1,024 kernels, and every length of window has its own. Over hours they
+# come to pin a hundred megabytes of the heap.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "128")
 
 LARGE = 30_000  # weights
 TOP, MIDDLE = 127, 64

@@ -129,9 +129,11 @@ class PreviewDialog(Dialog):
     def _show(self, planned: tuple[list[Change], list[Path]]) -> None:
         changes, self._locked = planned
         self.model.show_changes(changes)
-        files, left = len({c.path for c in changes if not c.skipped}), sum(bool(c.skipped) for c in changes)
+        files, left = len({c.path for c in changes if not c.skipped}), [c.path for c in changes if c.skipped]
         summary = f"This will change {count_of(files, 'sound')}." if files else "There is nothing to change."
-        self.summary.say(summary + (f" Left alone: {left:,}." if left else ""), "")
+        if left:
+            summary += f" Left alone: {count_of(len(left), 'field')} of {count_of(len(set(left)), 'sound')}."
+        self.summary.say(summary, "")
         self.warning.say(self._warning)
         where = (
             f"“{shown(self._locked[0].name)}”"

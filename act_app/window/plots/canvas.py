@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame
 from act_app.window.theme import Theme
 from act_core.formats.exports import clock
 
+OVERHANG = 20  # pixels, by which a time may stand out past the end of its axis
 _SPACINGS_S = (
     *(milliseconds / 1000 for milliseconds in (1, 2, 5, 10, 20, 50, 100, 200, 500)),
     *(unit_s * count for unit_s in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
@@ -37,7 +38,7 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         self.theme = theme
         self.rows: list[Any] = []
         self.gutter = self.fontMetrics().horizontalAdvance("Captions") + 12
-        self.ci.setContentsMargins(0, 6, 14, 0)
+        self.ci.setContentsMargins(0, 6, OVERHANG, 0)
         self.ci.setSpacing(6)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -54,7 +55,7 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         plot.showAxis("bottom", time_axis)
         plot.getAxis("left").setWidth(self.gutter)
         plot.getAxis("left").setStyle(tickLength=0, tickTextOffset=8, hideOverlappingLabels=False)
-        plot.getAxis("bottom").setStyle(tickLength=4, tickTextOffset=3, hideOverlappingLabels=20)
+        plot.getAxis("bottom").setStyle(tickLength=4, tickTextOffset=3, hideOverlappingLabels=OVERHANG)
         self.ci.layout.setRowStretchFactor(len(self.rows), 0 if height else stretch)
         if height:
             plot.setFixedHeight(height)

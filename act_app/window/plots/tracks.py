@@ -82,10 +82,11 @@ class Tracks(Canvas):
         self.speech.show_blocks(Block(one.start, one.end, 0, one.text, 0.2) for one in speech)
         self._speech_row.setFixedHeight((self._line + 4) * bool(speech))
         self._speech_row.setVisible(bool(speech))
-        rows = TAG_ROWS - bool(speech)  # the spectrogram keeps its room
+        blocks = stack_events(events, TAG_ROWS - bool(speech))
+        rows = 1 + max((block.row for block in blocks), default=0)  # the spectrogram gets the rest
         self.rows[-1].setFixedHeight((rows + 1) * self._line)
         self.rows[-1].setYRange(0, rows)
-        self.tags.show_blocks(stack_events(events, rows))
+        self.tags.show_blocks(blocks)
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:
         self.captions.show_blocks(Block(one.start, one.end, 0, one.caption) for one in segments)
