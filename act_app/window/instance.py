@@ -21,7 +21,7 @@ PATIENCE_S = 5  # after which the first is taken to have hung, and the second op
 
 
 class Instance(QObject):
-    asked = Signal(list, bool)  # to open these paths, and whether to listen
+    asked = Signal(object, bool)  # paths, which Qt must not recode, and whether to listen
 
     def __init__(self) -> None:
         super().__init__()

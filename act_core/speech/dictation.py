@@ -24,9 +24,9 @@ TAGGING_SHARE = 0.2  # of a recording's progress
 
 def with_whisper_found(options: Options) -> Options:
     """Its folder is found once for a job, and its lack told at once, whatever the recordings hold."""
-    return (
-        replace(options, speech_model=str(find_whisper(options.speech_model))) if options.speech else options
-    )
+    if not options.speech:
+        return options
+    return replace(options, speech_model=str(find_whisper(options.speech_model)))
 
 
 class Dictation:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -17,17 +18,19 @@ def first(qapp):
     first.close()
 
 
-def test_a_second_launch_gives_its_files_to_the_open_window(first, window, until):
+def test_a_second_launch_gives_its_files_to_the_open_window(first, window, until, tmp_path):
+    name = os.fsdecode(b"caf\xe9.ogg") if sys.platform == "linux" else "café.ogg"
+    shutil.copy(SAMPLES / "siren.ogg", tmp_path / name)
     first.asked.connect(window.answer)
     first.serve()
     window.hide()
-    with subprocess.Popen([sys.executable, "-m", "act_app", "siren.ogg"], cwd=SAMPLES) as second:
+    with subprocess.Popen([sys.executable, "-m", "act_app", name], cwd=tmp_path) as second:
         try:
             until(lambda: second.poll() is not None and window.session.ids)
         finally:
             second.kill()
-    names = [record.name for record in window.session.library.search()]
-    assert (second.returncode, names, window.isVisible()) == (0, ["siren.ogg"], True)
+    paths = [record.path for record in window.session.library.search()]
+    assert (second.returncode, paths, window.isVisible()) == (0, [str(tmp_path / name)], True)
 
 
 def test_asking_twice_to_listen_does_not_stop_it(window, until):
