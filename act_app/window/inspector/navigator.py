@@ -52,6 +52,7 @@ class Navigator(QWidget):
     @cached_property
     def tracks(self) -> "Tracks":
         """Made on first use, since pyqtgraph is too slow to load before the first frame."""
+        from act_app.window.plots.canvas import OVERHANG
         from act_app.window.plots.tracks import Tracks
 
         tracks = Tracks(self._theme)
@@ -62,7 +63,7 @@ class Navigator(QWidget):
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
         tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
-        self._under.setContentsMargins(tracks.gutter, 0, 14, 0)
+        self._under.setContentsMargins(tracks.gutter, 0, OVERHANG, 0)
         self._layout.insertWidget(0, tracks, 1)
         tracks.draw_timeline(self._timeline)
         return tracks
