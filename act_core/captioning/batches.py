@@ -65,9 +65,11 @@ def _alone(opened: Opened, caption: Caption, progress: FileProgress) -> list[Res
     try:
         return list(caption([Recording(stream, path, report)]))
     except Exception as error:
-        if error is not cancellation and isinstance(error, AudioError):
+        if error is cancellation:
+            raise
+        if isinstance(error, AudioError):
             return [Failure(path, str(error))]
-        if error is cancellation or isinstance(error, CaptionerError):
+        if isinstance(error, CaptionerError):  # such as a damaged Whisper, which no other file would escape
             raise
         log.error("unexpected error", exc_info=error)
         return [Failure(path, f"{path}: {unexpected(error)}")]

@@ -1,4 +1,4 @@
-"""One window of a voice to timed words. CTranslate2 runs the network, and each window is encoded once."""
+"""One window of a voice to timed words. CTranslate2 runs the network, and `words` encodes it once."""
 
 import re
 import zlib
