@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from act_app.settings import Settings
 from act_core.errors import DeviceError, ModelError
-from act_core.store.catalogue import BUILTIN
+from act_core.model_store.catalogue import BUILTIN
 
 if TYPE_CHECKING:
     from act_core import Captioner

@@ -1,7 +1,7 @@
 """How the window and the command line put a library's facts into words."""
 
-from act_core.formats.exports import clock
-from act_core.library.batch import Tally
+from act_core.formats.times import clock
+from act_core.library.batch import BatchProgress
 from act_core.library.record import Presence, Record, State
 from act_core.text import one_line
 
@@ -10,7 +10,7 @@ def status_of(record: Record) -> str:
     if record.presence is not Presence.HERE:
         return record.presence.capitalize()
     reasons = {
-        "Edited": record.own.edited,
+        "Edited": record.edits.edited,
         "Accepted": record.reviewed,
         "Warning": record.warned,
         "Unsure": record.uncertain,
@@ -19,9 +19,9 @@ def status_of(record: Record) -> str:
     return holding[0] if holding else record.state.capitalize()
 
 
-def pace_of(tally: Tally) -> str:
-    left = tally.seconds_left
-    return "" if left is None or tally.done < 3 else f"{tally.speed:.0f}× real time  ·  {clock(left)} left"
+def pace_of(batch: BatchProgress) -> str:
+    left = batch.seconds_left
+    return "" if left is None or batch.done < 3 else f"{batch.speed:.0f}× real time  ·  {clock(left)} left"
 
 
 def shown(text: str | None) -> str:

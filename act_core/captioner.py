@@ -4,23 +4,24 @@ import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 
-from act_core.audio.source import open_array, open_file
+from act_core.audio.files.opening import open_array, open_file
 from act_core.captioning.batches import FileProgress, caption_files
 from act_core.captioning.engine import Engine
 from act_core.captioning.events import find_events
 from act_core.captioning.evidence import Passage, Scores, best_tags
 from act_core.captioning.listening import Heard, Progress, Recording, listen
-from act_core.devices import choose_placement, settle_precision
 from act_core.errors import AudioError
-from act_core.options import Options, Style
+from act_core.model_store.catalogue import find_model
+from act_core.model_store.folder import load_model
+from act_core.options import ModelChoice, Options, Style
+from act_core.runtime.placement import Placement, choose_placement, settle_precision
 from act_core.speech.dictation import TAGGING_SHARE, Dictation, with_whisper_found
-from act_core.store.catalogue import find_model
-from act_core.store.folder import load_model
 from act_core.timeline import SILENCE, Alternative, Failure, Result, Speech, Tag, Timeline
 
 EMBEDDING_WIDTH = 256
@@ -38,6 +39,13 @@ class Captioner:
         network = load_model(folder)
         self.engine = Engine(network, settle_precision(placement, precision, network.config))
         self._dictation = Dictation(self.engine, precision)
+        is_folder = model is not None and folder == Path(model)
+        self.choice = ModelChoice(str(folder.resolve()) if is_folder else self.name, device, precision)
+
+    @property
+    def placement(self) -> Placement:
+        """Where the model runs now. Running out of GPU memory can change it."""
+        return self.engine.placement
 
     def caption(
         self,

@@ -34,6 +34,15 @@ LIMITS = {"beam_size": range(1, 17), "max_words": range(1, 101), "top_tags": ran
 
 
 @dataclass(frozen=True)
+class ModelChoice:
+    """What a `Captioner` is made from."""
+
+    model: str | None = None  # a name, a folder or a hub id; None for the best one installed
+    device: str = "auto"
+    precision: str = "auto"
+
+
+@dataclass(frozen=True)
 class Options:
     beam_size: int = 3
     max_words: int = 22

@@ -1,7 +1,9 @@
 """The one result type: what was heard, and when."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # loading NumPy would double the time of a search at the command line
@@ -81,6 +83,24 @@ class WordAttention:
         return np.frombuffer(self.packed, "<f2")
 
 
+class Stage(StrEnum):
+    """A part of a result that can be made again without the others."""
+
+    TAGS = "tags"  # the tags, the events and the duration
+    CAPTIONS = "captions"  # the caption, its alternatives and attention, and the segments
+    SPEECH = "speech"
+    EMBEDDING = "embedding"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made one stage of a result."""
+
+    model: str
+    weights_hash: str  # SHA-256, in hexadecimal
+    settings: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Timeline:
     """A recording's caption, tags, segments, events and speech.
@@ -101,6 +121,10 @@ class Timeline:
     speech: tuple[Speech, ...] = ()
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     embedding: "NDArray[np.float32] | None" = field(default=None, compare=False, repr=False)
+    # It has an entry for each stage that ran, so "no speech" differs from "not transcribed".
+    provenance: Mapping[Stage, Provenance] = field(default_factory=dict, compare=False, repr=False)
+    # Of the decoded samples, so it stays the same when only a file's metadata changes.
+    audio_checksum: int | None = field(default=None, compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `caption --format json` prints."""

@@ -12,11 +12,11 @@ import numpy as np
 
 from act_core import Captioner, Timeline
 from act_core.audio.stream import Samples
-from act_core.cores import cores
+from act_core.model_store.whispers import find_whisper
 from act_core.options import Options
+from act_core.runtime.threads import core_count
 from act_core.speech import RATE_HZ
 from act_core.speech.whisper import Whisper
-from act_core.store.whispers import find_whisper
 from act_training.data.check import read_wave
 from act_training.data.corpus import Clip, read_clips
 from benchmarks.reporting import report, run_parts, seconds
@@ -39,7 +39,7 @@ def measure_runtimes(corpus: Path) -> None:
     ]
     for size in SIZES:
         for precision in ("int8", "float32"):
-            whisper = Whisper(find_whisper(size), threads=cores(), precision=precision)
+            whisper = Whisper(find_whisper(size), threads=core_count(), precision=precision)
             work = partial(whisper.words, wave, [], language="en", translate=False, hurried=True)
             print(
                 f"{size}, CTranslate2 in {precision}: {seconds(work):.2f} "

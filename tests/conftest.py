@@ -156,7 +156,7 @@ def whisper(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_whisper(tmp_path_factory):
     """The folder of whisper-tiny, converted from a user's folder in the hub's layout."""
-    from act_core.store.download import download_whisper
+    from act_core.model_store.download import download_whisper
 
     def users_folder():
         download_whisper("openai/whisper-tiny", folder := tmp_path_factory.mktemp("tiny"), lambda *_: None)
@@ -167,7 +167,7 @@ def tiny_whisper(tmp_path_factory):
 
 def _fetch_whisper(tmp_path_factory, name):
     from act_core import ModelError
-    from act_core.store.whispers import find_whisper
+    from act_core.model_store.whispers import find_whisper
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ACT_CAPTIONER_HOME", str(tmp_path_factory.mktemp("whisper")))

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from act_core.audio.prefetch import _send
+from act_core.audio.files.prefetch import _send
 
 
 def send(emit, path, *arguments):

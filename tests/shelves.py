@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from act_core import AudioError, Segment, Timeline
-from act_core.audio.source import open_file
+from act_core.audio.files.opening import open_file
 from act_core.timeline import Alternative, Event, Failure, Tag
 
 SOUNDS = {  # by pitch: caption, tag, score
@@ -29,7 +29,7 @@ def record_tone(path, pitch_hz, seconds=1.0, **form):
 class PitchCaptioner:
     """Stands in for a model: it tells sounds by their pitch. A long one ends in a siren."""
 
-    engine = SimpleNamespace(placement=SimpleNamespace(precision="float32"))
+    placement = SimpleNamespace(precision="float32")
 
     def __init__(self, name="pitch", suffix=""):
         self.name, self.suffix, self.heard = name, suffix, []

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 import torch
 
+from act_core.model_store import import_efficientat
+from act_core.model_store.download import Release
 from act_core.models.efficientat import MobileNet
-from act_core.store import import_efficientat
-from act_core.store.download import Release
 
 
 @cache

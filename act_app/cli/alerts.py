@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
+from act_core.audio.files.opening import open_file
 from act_core.audio.parts import Parts
-from act_core.audio.source import open_file
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError
 from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED

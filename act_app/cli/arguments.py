@@ -10,9 +10,9 @@ from act_app import __version__
 from act_app.cli.flags import add_captioning, add_device, add_model_choices, whole_number
 from act_app.cli.library_arguments import add_library_commands
 from act_app.cli.live_arguments import add_alerts, add_live
+from act_core.model_store.catalogue import WHISPERS
+from act_core.model_store.whispers import whisper_name
 from act_core.options import FORMATS
-from act_core.store.catalogue import WHISPERS
-from act_core.store.whispers import whisper_name
 
 COMMANDS = (
     "caption",

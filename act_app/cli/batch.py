@@ -5,11 +5,11 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from act_app import faults
+from act_app import error_log
 from act_app.cli.choices import options_of
 from act_app.wording import pace_of
 from act_core import Library
-from act_core.library.batch import Tally
+from act_core.library.batch import BatchProgress
 from act_core.library.record import Presence, Record, State
 from act_core.text import count_of
 
@@ -28,13 +28,13 @@ def run(arguments: Namespace) -> int:
         library.queue.again(
             ids, only=State if arguments.again else [State.CANCELLED, *[State.FAILED] * arguments.retry]
         )
-        tally = caption_waiting(library, ids, arguments)
+        batch = caption_waiting(library, ids, arguments)
 
         counts = {
             "new": scan.new,
             "changed": scan.changed,
             "moved": scan.moved,
-            "captioned": tally.done - tally.failed,
+            "captioned": batch.done - batch.failed,
         }
         for state in (State.FAILED, Presence.OFFLINE, Presence.MISSING):
             counts[state] = len(set(library.ids(f"state:{state}")).intersection(ids))
@@ -50,26 +50,26 @@ def run(arguments: Namespace) -> int:
         return int(bool(scan.problems or counts[State.FAILED]))
 
 
-def caption_waiting(library: Library, ids: list[int], arguments: Namespace) -> Tally:
+def caption_waiting(library: Library, ids: list[int], arguments: Namespace) -> BatchProgress:
     """The model is loaded only if there is work for it."""
     if not (waiting := library.queue.waiting(ids)):
-        return Tally()
+        return BatchProgress()
     from act_core import Captioner
 
-    faults.watch()
+    error_log.watch()
     options = {name: value for name, value in vars(options_of(arguments)).items() if name != "top_tags"}
     captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
     layout = "{percentage:3.0f}%|{bar}| {n:,} of {total:,}  {desc}"
     with tqdm(total=len(waiting), bar_format=layout, leave=False, disable=None) as bar:
 
-        def report(record: Record, tally: Tally) -> None:
+        def report(record: Record, batch: BatchProgress) -> None:
             if record.state is State.FAILED:
                 tqdm.write(f"error: {record.error}", file=sys.stderr)
             elif record.warned and (timeline := library.timeline(record.id)):
                 tqdm.write(
                     "\n".join(f"warning: {record.path}: {w}" for w in timeline.warnings), file=sys.stderr
                 )
-            bar.set_description_str(pace_of(tally), refresh=False)
+            bar.set_description_str(pace_of(batch), refresh=False)
             bar.update()
 
         return library.caption(captioner, waiting, report=report, **options)

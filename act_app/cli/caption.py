@@ -2,18 +2,19 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tqdm import tqdm
 
-from act_app import faults
+from act_app import error_log
 from act_app.cli.choices import options_of
-from act_core.audio.discovery import find_recordings
-from act_core.audio.isolation import warm_up
+from act_core.audio.files.discovery import find_recordings
+from act_core.audio.files.isolation import warm_up
 from act_core.errors import CaptionerError
-from act_core.formats.exports import render, save
+from act_core.formats.results import encoding_of, render
 from act_core.options import FORMATS
+from act_core.output import save_text
 from act_core.timeline import Failure, Result
 
 SUBTITLES = ("srt", "vtt")
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> int:
     elif into_folder:
         _save_each(job, format_name, output)
     else:
-        save(job, format_name, output)
+        _save(job, format_name, output)
     return int(job.failed)
 
 
@@ -47,7 +48,7 @@ class Job:
     def __init__(self, arguments: Namespace, paths: list[str]) -> None:
         self._options = options_of(arguments)
         warm_up()
-        faults.watch()
+        error_log.watch()
         from act_core import Captioner
 
         self._captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
@@ -77,6 +78,10 @@ class Job:
         tqdm.write(f"error: {error}", file=sys.stderr)
 
 
+def _save(results: Iterable[Result], format_name: str, path: Path) -> None:
+    save_text(render(results, format_name), path, encoding=encoding_of(format_name))
+
+
 def _save_each(job: Job, format_name: str, folder: Path) -> None:
     used: set[str] = set()
     for result in job:
@@ -88,6 +93,6 @@ def _save_each(job: Job, format_name: str, folder: Path) -> None:
                 name = f"{stem} ({copies})"
             used.add(name.casefold())
             try:
-                save([result], format_name, folder / f"{name}.{format_name}")
+                _save([result], format_name, folder / f"{name}.{format_name}")
             except CaptionerError as error:
                 job.fail(error)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from act_core.model_store.catalogue import WHISPERS
+from act_core.model_store.download import ByteProgress
+from act_core.model_store.whispers import RECOMMENDED, find_whisper, installed_whispers
 from act_core.options import Options
-from act_core.store.catalogue import WHISPERS
-from act_core.store.download import ByteProgress
-from act_core.store.whispers import RECOMMENDED, find_whisper, installed_whispers
 
 
 def options_of(arguments: Namespace) -> Options:

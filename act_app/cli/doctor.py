@@ -8,10 +8,10 @@ from importlib.metadata import version
 from act_app import __version__, system
 from act_app.cli.models import describe_models
 from act_core import Captioner, CaptionerError, DeviceError
-from act_core.audio.microphone import list_microphones
-from act_core.audio.portaudio import portaudio
-from act_core.devices import choose_placement
-from act_core.storage import home
+from act_core.audio.devices.microphone import list_microphones
+from act_core.audio.devices.portaudio import portaudio
+from act_core.paths import home
+from act_core.runtime.placement import choose_placement
 from act_resources import sample_sounds
 
 

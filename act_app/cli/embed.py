@@ -6,7 +6,7 @@ from act_app.cli.batch import caption_waiting
 from act_app.cli.previews import Preview, consents
 from act_app.wording import shown
 from act_core import Library, MetadataError
-from act_core.audio.discovery import find_recordings
+from act_core.audio.files.discovery import find_recordings
 from act_core.library.permissions import CHECKSUM_WARNING
 from act_core.metadata.rewrite import read_metadata
 

@@ -6,15 +6,15 @@ from argparse import Namespace
 from contextlib import closing
 
 from act_app.cli.reporting import TerminalReport, describe_scores
-from act_core.formats.exports import refuse_recording
 from act_core.options import Options
+from act_core.output import refuse_to_overwrite
 from act_training.metrics.predictions import evaluate_files, save_predictions
 from act_training.schema import Source
 
 
 def run(arguments: Namespace) -> int:
     if arguments.save_predictions:
-        refuse_recording(arguments.save_predictions)
+        refuse_to_overwrite(arguments.save_predictions)
     if arguments.predictions:
         evaluation = evaluate_files(arguments.predictions, arguments.references)
     else:

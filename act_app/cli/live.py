@@ -11,11 +11,11 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from typing import cast
 
-from act_app import faults
+from act_app import error_log
 from act_app.cli.choices import options_of
 from act_app.cli.live_screen import Screen
-from act_core.audio.microphone import list_microphones
-from act_core.audio.source import open_file
+from act_core.audio.devices.microphone import list_microphones
+from act_core.audio.files.opening import open_file
 from act_core.errors import AudioError, DeviceError
 from act_core.live import sources
 from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, Sensitivity
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
     from act_core import Captioner
     from act_core.live.listener import Listener
 
-    faults.watch()
+    error_log.watch()
     stop = Event()
     screen = Screen(stop, as_json=arguments.format == "json", notify=arguments.notify)
     captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)

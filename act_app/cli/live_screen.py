@@ -11,7 +11,7 @@ from act_core.live.news import Line, Status
 from act_core.text import one_line
 
 if TYPE_CHECKING:
-    from act_core.audio.ring import Ring
+    from act_core.audio.devices.ring_buffer import RingBuffer
 
 ERASE, BOLD_AND_BELL, PLAIN = "\r\x1b[K", "\a\x1b[1;7m", "\x1b[0m"
 
@@ -24,7 +24,7 @@ class Screen:
         self._is_terminal, self._lock = sys.stdout.isatty() and not as_json, RLock()
         self._partial, self._problem = "", ""
         self._failure: OSError | None = None
-        self.ring: Ring | None = None
+        self.ring: RingBuffer | None = None
 
     def show(self, news: Line | Status) -> None:
         if isinstance(news, Status):

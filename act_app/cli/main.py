@@ -30,9 +30,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {error.filename or 'the output'}: {cause_of(error)}", file=sys.stderr)
         return 1
     except Exception as error:
-        from act_app import faults
+        from act_app import error_log
 
-        faults.watch()
-        print(f"error: {faults.explain(error)}. The details are in {faults.log_file()}", file=sys.stderr)
+        error_log.watch()
+        print(
+            f"error: {error_log.explain(error)}. The details are in {error_log.log_file()}", file=sys.stderr
+        )
         return 1
     return status

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from act_app.cli.choices import download_bar
-from act_core.store.catalogue import (
+from act_core.model_store.catalogue import (
     EFFICIENTAT,
     WHISPERS,
     default_model,
@@ -13,7 +13,7 @@ from act_core.store.catalogue import (
     remove_model,
     rename_model,
 )
-from act_core.store.whispers import RECOMMENDED, install_whisper, installed_whispers, remove_whisper
+from act_core.model_store.whispers import RECOMMENDED, install_whisper, installed_whispers, remove_whisper
 from act_resources import sample_sounds
 
 
@@ -36,11 +36,11 @@ def run(arguments: Namespace) -> int:
         case "rename":
             rename_model(arguments.name, arguments.new_name)
         case "export":
-            from act_core.store.archive import export_model
+            from act_core.model_store.archive import export_model
 
             export_model(arguments.name, arguments.file)
         case "import":
-            from act_core.store.archive import import_model
+            from act_core.model_store.archive import import_model
 
             name = arguments.name or free_name(arguments.source.resolve().stem)
             print(f"Imported {name} into {import_model(arguments.source, name)}.")
@@ -67,7 +67,7 @@ def describe_models() -> list[str]:
 
 
 def _get(arguments: Namespace) -> None:
-    from act_core.store import import_efficientat
+    from act_core.model_store import import_efficientat
 
     if arguments.source:
         folder = import_efficientat.install_efficientat(arguments.source)
@@ -79,7 +79,7 @@ def _get(arguments: Namespace) -> None:
 
 def _import_act(arguments: Namespace) -> None:
     from act_core import Captioner
-    from act_core.store.import_act import import_act
+    from act_core.model_store.import_act import import_act
 
     folder = import_act(
         arguments.checkpoint, arguments.vocabulary, name=arguments.name, heads=arguments.heads

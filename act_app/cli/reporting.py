@@ -7,7 +7,7 @@ from typing import Any, Never
 
 from tqdm import tqdm
 
-from act_core.formats.exports import clock
+from act_core.formats.times import clock
 from act_training.progress import Note, Progress
 
 

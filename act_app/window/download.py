@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Run, Task
-from act_core.store.catalogue import EFFICIENTAT
+from act_core.model_store.catalogue import EFFICIENTAT
 
 
 class ModelDownload(QObject):
@@ -22,8 +22,8 @@ class ModelDownload(QObject):
             self.task.start(lambda run: self._fetch(run, name), then=lambda _: self.installed.emit(name))
 
     def _fetch(self, run: Run, name: str) -> None:
-        from act_core.store.import_efficientat import fetch_efficientat
-        from act_core.store.whispers import find_whisper
+        from act_core.model_store.import_efficientat import fetch_efficientat
+        from act_core.model_store.whispers import find_whisper
 
         def progress(done: int, total: int) -> None:
             run.tell(self._advance, name, done / total)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from act_core.storage import home, staged
+from act_core.atomic import staged
+from act_core.paths import home
 
 LOOK_MS = 250
 PATIENCE_S = 5  # after which the first is taken to have hung, and the second opens after all

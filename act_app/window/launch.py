@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from act_app import faults
-from act_app.window.fault_dialog import FaultDialog
+from act_app import error_log
+from act_app.window.error_dialog import ErrorDialog
 from act_app.window.instance import Instance
 from act_app.window.main_window import MainWindow
 from act_core.errors import CaptionerError
@@ -51,9 +51,9 @@ def open_window() -> tuple[QApplication, MainWindow]:
     app.setQuitOnLastWindowClosed(False)  # it may be listening from the tray
     window = MainWindow()
     window.closed.connect(lambda: app.exit())
-    faults.watch(FaultDialog(window).reported.emit)
+    error_log.watch(ErrorDialog(window).reported.emit)
     sys.excepthook = lambda _, error, __: (
-        window.notices.say(str(error)) if isinstance(error, CaptionerError) else faults.explain(error)
+        window.notices.say(str(error)) if isinstance(error, CaptionerError) else error_log.explain(error)
     )
     collector = QTimer(window, interval=COLLECT_MS)  # it also lets signals be handled
     collector.timeout.connect(_collect)
@@ -64,8 +64,8 @@ def open_window() -> tuple[QApplication, MainWindow]:
 
 def begin(window: MainWindow, paths: Sequence[str], *, listen: bool = False) -> None:
     QTimer.singleShot(0, lambda: window.sounds.inspector.plots.tracks)  # before a drop has to wait for it
-    window.session.use(window.settings)
-    window.session.open(paths)
+    window.controller.use(window.settings)
+    window.controller.open(paths)
     if listen:
         window.toggle_listening()
 

@@ -18,25 +18,25 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolic
 from act_app.settings import Settings
 from act_app.window.download import ModelDownload
 from act_app.window.dragging import accept_as_copy, dropped_paths
-from act_app.window.library.delivery import Delivery
-from act_app.window.library.upkeep import Upkeep
+from act_app.window.library.export_actions import ExportActions
+from act_app.window.library.library_actions import LibraryActions
 from act_app.window.live.banner import Banner
-from act_app.window.live.herald import Herald
+from act_app.window.live.controller import LiveController
 from act_app.window.live.overlay import Overlay
 from act_app.window.live.page import LivePage
-from act_app.window.live.state import Live
+from act_app.window.live.tray_notifier import TrayNotifier
 from act_app.window.menus import Menus
 from act_app.window.notices import Notices
-from act_app.window.parts import STRETCH, button, column, frame, geometry_of, row
 from act_app.window.settings_dialog import SettingsDialog
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.page import SoundsPage
-from act_app.window.sounds.session import Session
 from act_app.window.status_bar import StatusBar
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.audio.discovery import is_recording
+from act_app.window.widgets import STRETCH, button, column, frame, geometry_of, row
+from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
-from act_core.store.catalogue import EFFICIENTAT, default_model
+from act_core.model_store.catalogue import EFFICIENTAT, default_model
 
 if TYPE_CHECKING:
     from act_app.window.train.page import TrainPage
@@ -51,25 +51,25 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = Settings.load()
         self.theme = theme = Theme(self.settings.appearance, self)
-        self.session, self.download = Session(self.settings, self), ModelDownload(self)
-        self.sounds = SoundsPage(self.session, theme, self.toggle_listening, self.download.start)
+        self.controller, self.download = LibraryController(self.settings, self), ModelDownload(self)
+        self.sounds = SoundsPage(self.controller, theme, self.toggle_listening, self.download.start)
         self._ended = False
-        self.listening = Live(self.settings, self.change, self)
+        self.listening = LiveController(self.settings, self.change, self)
         self.live = LivePage(self.listening, theme, self.ask_about_speech)
         self.banner, self.overlay = Banner(self.listening, theme), Overlay(self.listening, theme)
-        self.notices, self.status = Notices(theme), StatusBar(self.session, self.download, theme)
+        self.notices, self.status = Notices(theme), StatusBar(self.controller, self.download, theme)
         self.training, self.pages = QWidget(), QStackedWidget()  # the first holds `train`, once that is made
-        self.delivery = Delivery(self.sounds, self.session, theme)
-        self.upkeep = Upkeep(self.sounds, self.session, theme)
+        self.export_actions = ExportActions(self.sounds, self.controller, theme)
+        self.library_actions = LibraryActions(self.sounds, self.controller, theme)
         self._lay_out()
         self.menus = Menus(self)
-        self.herald = Herald(self.listening, self, self.menus.for_tray, self.come_forward)
+        self.tray_notifier = TrayNotifier(self.listening, self, self.menus.for_tray, self.come_forward)
         self.sounds.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.sounds.table.addActions(self.menus.for_selection)
 
-        self.session.noticed.connect(self.notices.say)
-        self.session.opened.connect(lambda: self.turn_to(self.sounds))
-        self.session.listed.connect(self._refresh)
+        self.controller.noticed.connect(self.notices.say)
+        self.controller.opened.connect(lambda: self.turn_to(self.sounds))
+        self.controller.listed.connect(self._refresh)
         self.status.failures_wanted.connect(self._show_failures)
         self.download.task.failed.connect(self.notices.say)
         self.download.task.busy_changed.connect(self._refresh)
@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.turn_to(self.sounds)
         self.sounds.setFocus()
-        for trouble in filter(None, [self.settings.trouble, self.session.trouble]):
+        for trouble in filter(None, [self.settings.trouble, self.controller.trouble]):
             self.notices.say(trouble)
 
     def _lay_out(self) -> None:
@@ -98,7 +98,7 @@ class MainWindow(QMainWindow):
         for page, tab in self._tabs.items():
             tab.setCheckable(True)
             self.pages.addWidget(page)
-        self._save = button(theme, "Export…", "table-arrow-down", self.delivery.ask_to_export)
+        self._save = button(theme, "Export…", "table-arrow-down", self.export_actions.ask_to_export)
         top = row(
             *self._tabs.values(),
             STRETCH,
@@ -149,14 +149,14 @@ class MainWindow(QMainWindow):
     def answer(self, paths: list[str], listen: bool) -> None:
         """A second launch."""
         self.come_forward()
-        self.session.open(paths)
+        self.controller.open(paths)
         if listen and not self.listening.task.busy:
             self.toggle_listening()
 
     def train_on_corrections(self) -> None:
         self.turn_to(self.training)
         if self.train.examples.isEnabled():
-            self.upkeep.gather_examples(self.train.examples.choose)
+            self.library_actions.gather_examples(self.train.examples.choose)
 
     def _show_failures(self) -> None:
         self.turn_to(self.sounds)
@@ -186,9 +186,9 @@ class MainWindow(QMainWindow):
         if new.appearance != old.appearance:
             self.theme.choose(new.appearance)
         if reload or new.captioning != old.captioning:
-            self.session.use(new)
+            self.controller.use(new)
             if (record := self.sounds.inspector.record) and not record.error:
-                self.session.caption([record.id])
+                self.controller.caption([record.id])
         self.listening.use(new, reload=reload)
         self.adopted.emit(new)
         try:
@@ -215,7 +215,7 @@ class MainWindow(QMainWindow):
         self.sounds.welcome.offer.setVisible(lacks_model)
         self.sounds.welcome.get_button.setEnabled(not self.download.task.busy)
         self.menus.get_model.setEnabled(lacks_model and not self.download.task.busy)
-        self._save.setEnabled(bool(self.session.total))
+        self._save.setEnabled(bool(self.controller.total))
         self.menus.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -240,10 +240,10 @@ class MainWindow(QMainWindow):
         first = Path(paths[0])
         if self.training.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
             self.train.examples.choose(first)
-        elif self.session.total and first.suffix.lower() in (".csv", ".tsv"):
-            self.upkeep.correct(paths[0])
+        elif self.controller.total and first.suffix.lower() in (".csv", ".tsv"):
+            self.library_actions.correct(paths[0])
         else:
-            self.session.open(paths)
+            self.controller.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._ended:
@@ -252,11 +252,11 @@ class MainWindow(QMainWindow):
         if event.spontaneous() and self._goes_on_listening():
             event.ignore()
             self.hide()
-            self.herald.notify(
+            self.tray_notifier.notify(
                 "Still listening", "To stop, choose Quit from ACT Captioner's tray icon.", urgent=False
             )
             return
-        if self.session.unstored_edits and not self._may_lose_edits():
+        if self.controller.unstored_edits and not self._may_lose_edits():
             event.ignore()
             return
         self._ended = True
@@ -264,27 +264,27 @@ class MainWindow(QMainWindow):
         self.listening.changed.disconnect(self.overlay.refresh)
         self.overlay.hide()
         self.overlay.deleteLater()
-        self.herald.tray.hide()
+        self.tray_notifier.tray.hide()
         self.hide()  # at once, though a thread may need a moment to reach its next check
         self.closing.emit()
         self.live.history.finish()
-        self.session.timer.stop()
+        self.controller.timer.stop()
         tasks = self.findChildren(Task)
         for task in tasks:
             task.close()
         for task in tasks:
             task.join()
-        self.session.library.close()
+        self.controller.library.close()
         self.closed.emit()
 
     def _goes_on_listening(self) -> bool:
         """Closing the window must not end someone's alerts, so long as the tray can bring it back."""
         app = QApplication.instance()
         logging_out = isinstance(app, QApplication) and app.isSavingSession()
-        return not logging_out and self.listening.task.busy and self.herald.tray.isVisible()
+        return not logging_out and self.listening.task.busy and self.tray_notifier.tray.isVisible()
 
     def _may_lose_edits(self) -> bool:
-        QApplication.clipboard().setText("\n".join(text for _, text in self.session.unstored_edits))
+        QApplication.clipboard().setText("\n".join(text for _, text in self.controller.unstored_edits))
         text = "Some of your edits could not be stored yet. They have been copied to the clipboard."
         choices = QMessageBox.StandardButton
         answer = QMessageBox.warning(

@@ -29,12 +29,12 @@ class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, bar = window, window.menuBar()
         sounds, inspector = window.sounds, window.sounds.inspector
-        delivery, upkeep = window.delivery, window.upkeep
+        export_actions, library_actions = window.export_actions, window.library_actions
 
         file = bar.addMenu("&File")
         _add(file, "&Open Files…", sounds.ask_for_files, Key.Open)
         _add(file, "Open a &Folder…", sounds.ask_for_folder, "Ctrl+Shift+O")
-        export = _add(file, "&Export…", delivery.ask_to_export, Key.Save)
+        export = _add(file, "&Export…", export_actions.ask_to_export, Key.Save)
         file.addSeparator()
         self.get_model = _add(file, "&Get the Larger Model", window.download.start)
         _add(file, "Se&ttings…", window.ask_for_settings, "Ctrl+,").setMenuRole(
@@ -50,7 +50,7 @@ class Menus:
             _add(sound, "&Copy the Caption", sounds.copy_captions, Key.Copy),
             _add(sound, "Copy the &Files", sounds.copy_files, "Ctrl+Shift+C"),
             _add(sound, "Find Sounds &Like It", sounds.find_similar, "Ctrl+Shift+F"),
-            _add(sound, "Show Its &Metadata…", upkeep.show_metadata, "Ctrl+I"),
+            _add(sound, "Show Its &Metadata…", library_actions.show_metadata, "Ctrl+I"),
             _add(sound, "Caption &Again", sounds.caption_again, "Ctrl+R"),
             _add(sound, "&Remove from the Library", sounds.remove_selected, Key.Delete),
         ]
@@ -90,7 +90,7 @@ class Menus:
             _add(menu, "Edit the &Caption", inspector.editor.begin, "F2"),
             _add(menu, "Edit the &Tags", inspector.review.begin, "F3"),
             _add(menu, "Edit the &Segment…", inspector.edit_segment, "F4"),
-            _add(menu, "Edit &Many…", window.upkeep.edit_many, "Ctrl+E"),
+            _add(menu, "Edit &Many…", window.library_actions.edit_many, "Ctrl+E"),
             _add(menu, "Go &Back to the Model's Words", sounds.revert),
         ]
         others = menu.addMenu("Use An&other Caption")
@@ -101,34 +101,34 @@ class Menus:
         menu.addSeparator()
         return [
             *actions,
-            _add(menu, "&Undo", window.session.step_back, Key.Undo),
-            _add(menu, "&Redo", partial(window.session.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
-            _add(menu, "Bring &In Corrections…", window.upkeep.ask_for_corrections),
+            _add(menu, "&Undo", window.controller.step_back, Key.Undo),
+            _add(menu, "&Redo", partial(window.controller.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
+            _add(menu, "Bring &In Corrections…", window.library_actions.ask_for_corrections),
             _add(menu, "Train on My Correctio&ns", window.train_on_corrections),
         ]
 
     def _add_library(self) -> list[QAction]:
         window, menu = self._window, self._window.menuBar().addMenu("&Library")
-        delivery, upkeep = window.delivery, window.upkeep
+        export_actions, library_actions = window.export_actions, window.library_actions
         actions = [
             _add(menu, "&Search", window.sounds.search.begin, Key.Find),
-            _add(menu, "Look for &New and Changed Files", window.session.rescan, "F5"),
+            _add(menu, "Look for &New and Changed Files", window.controller.rescan, "F5"),
             _add(menu, "Re&try the Failures", window.sounds.retry_failures),
             _add(menu, "&Pause or Resume", window.status.toggle_pause, "Ctrl+P"),
         ]
         _add(menu, "Cance&l", window.status.cancel, "Ctrl+.")
         menu.addSeparator()
         actions += [
-            _add(menu, "&Write Captions into the Files…", delivery.embed, "Ctrl+Shift+W"),
-            _add(menu, "&Undo Writing…", delivery.undo_embedding),
-            _add(menu, "&Copy to UCS Names…", delivery.ask_to_copy),
-            _add(menu, "&Rename to UCS Names…", delivery.name),
-            _add(menu, "Un&do Renaming or Copying…", delivery.undo_naming),
+            _add(menu, "&Write Captions into the Files…", export_actions.embed, "Ctrl+Shift+W"),
+            _add(menu, "&Undo Writing…", export_actions.undo_embedding),
+            _add(menu, "&Copy to UCS Names…", export_actions.ask_to_copy),
+            _add(menu, "&Rename to UCS Names…", export_actions.name),
+            _add(menu, "Un&do Renaming or Copying…", export_actions.undo_naming),
         ]
         menu.addSeparator()
-        _add(menu, "&Folders…", upkeep.show_folders)
-        _add(menu, "&Back Up…", upkeep.ask_to_back_up)
-        _add(menu, "Rest&ore…", upkeep.ask_to_restore)
+        _add(menu, "&Folders…", library_actions.show_folders)
+        _add(menu, "&Back Up…", library_actions.ask_to_back_up)
+        _add(menu, "Rest&ore…", library_actions.ask_to_restore)
         return actions
 
     def _add_live(self) -> list[QAction]:
@@ -166,7 +166,7 @@ class Menus:
         for action in self._for_live:
             action.setEnabled(window.pages.currentWidget() is window.live)
         for action in self._for_sounds:
-            action.setEnabled(bool(window.session.total) and window.pages.currentWidget() is window.sounds)
+            action.setEnabled(bool(window.controller.total) and window.pages.currentWidget() is window.sounds)
         for name, action in self._appearances.items():
             action.setCheckable(True)
             action.setChecked(name == window.settings.appearance)

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from act_app.window.parts import Label, button, row
 from act_app.window.theme import Theme
+from act_app.window.widgets import Label, button, row
 
 MOST_SHOWN = 3
 

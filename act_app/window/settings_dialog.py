@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from act_app.settings import Settings
-from act_app.window.parts import Label, check_box, column
+from act_app.window.widgets import Label, check_box, column
+from act_core.model_store.catalogue import WHISPERS, default_model, installed_models
+from act_core.model_store.whispers import RECOMMENDED, is_at_hand
 from act_core.options import LANGUAGES, LIMITS
-from act_core.store.catalogue import WHISPERS, default_model, installed_models
-from act_core.store.whispers import RECOMMENDED, is_at_hand
 
 STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
 A_FOLDER = ""

@@ -4,10 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from act_app.window.download import ModelDownload
-from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, frame, row, tip
-from act_app.window.sounds.session import Session
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.worker import InUse
 from act_app.window.theme import Theme
+from act_app.window.widgets import STRETCH, Label, ShortenedLabel, button, frame, row, tip
 from act_app.wording import pace_of
 from act_core.text import count_of
 
@@ -15,9 +15,9 @@ from act_core.text import count_of
 class StatusBar(QStatusBar):
     failures_wanted = Signal()
 
-    def __init__(self, session: Session, download: ModelDownload, theme: Theme) -> None:
+    def __init__(self, controller: LibraryController, download: ModelDownload, theme: Theme) -> None:
         super().__init__()
-        self._session, self._download = session, download
+        self._controller, self._download = controller, download
         self.activity, self.in_use = Label(role="muted"), ShortenedLabel(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
@@ -30,40 +30,50 @@ class StatusBar(QStatusBar):
         layout.addStrut(self.cancel_button.sizeHint().height())
         self.addPermanentWidget(frame(layout), 1)
         self.setSizeGripEnabled(False)
-        session.progressed.connect(self._refresh)
-        session.worker.in_use.connect(self._show_in_use)
+        controller.progressed.connect(self._refresh)
+        controller.worker.in_use.connect(self._show_in_use)
         download.progressed.connect(self._refresh)
         self._refresh()
 
     def toggle_pause(self) -> None:
-        self._session.pause(not self._session.worker.paused)
+        self._controller.pause(not self._controller.worker.paused)
 
     def cancel(self) -> None:
         """Cancels what the bar is showing."""
-        (self._download.task if self._download.task.busy else self._session).cancel()
+        (self._download.task if self._download.task.busy else self._controller).cancel()
 
     def _refresh(self) -> None:
-        session, tally, paused = self._session, self._session.tally, self._session.worker.paused
+        controller, batch, paused = (
+            self._controller,
+            self._controller.batch,
+            self._controller.worker.paused,
+        )
         share: float | None = None
         if self._download.task.busy:
             text, share = f"Downloading {self._download.name}", self._download.share
         elif paused:
             text = "Paused"
-        elif tally and tally.done < tally.total:
+        elif batch and batch.done < batch.total:
             text = "  ·  ".join(
-                filter(None, [f"Captioning {tally.done + 1:,} of {tally.total:,}", pace_of(tally)])
+                filter(
+                    None,
+                    [
+                        f"Captioning {batch.done + 1:,} of {batch.total:,}",
+                        pace_of(batch),
+                    ],
+                )
             )
-            share = (tally.done + max(session.listening.values(), default=0)) / tally.total
-        elif session.scanner.busy:
+            share = (batch.done + max(controller.listening.values(), default=0)) / batch.total
+        elif controller.scanner.busy:
             text, share = "Looking for sounds", 0
         else:
-            text = count_of(session.total, "sound") if session.total else ""
-            text = f"{len(session.ids):,} of {text}" if len(session.ids) != session.total else text
+            text = count_of(controller.total, "sound") if controller.total else ""
+            text = f"{len(controller.ids):,} of {text}" if len(controller.ids) != controller.total else text
         self.pause_button.setText("Resume" if paused else "Pause")
         self.pause_button.setAccessibleName(self.pause_button.text())
-        self.pause_button.setVisible(paused or bool(tally))
-        self.failures_button.setText(f"{session.failures:,} failed")
-        self.failures_button.setVisible(bool(session.failures))
+        self.pause_button.setVisible(paused or bool(batch))
+        self.failures_button.setText(f"{controller.failures:,} failed")
+        self.failures_button.setVisible(bool(controller.failures))
         self.activity.setText(text)
         self._bar.setVisible(share is not None)
         self.cancel_button.setVisible(share is not None or paused)

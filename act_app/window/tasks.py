@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from act_app.faults import explain
+from act_app.error_log import explain
 
 Result = TypeVar("Result")
 

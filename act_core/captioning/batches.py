@@ -5,10 +5,11 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
-from act_core.audio.prefetch import Opened, in_groups
+from act_core.audio.files.prefetch import Opened, in_groups
 from act_core.captioning.listening import Recording
-from act_core.cores import in_lanes, release_freed_memory
 from act_core.errors import AudioError, CaptionerError, unexpected
+from act_core.runtime.memory import release_freed_memory
+from act_core.runtime.threads import in_lanes
 from act_core.timeline import Failure, Result
 
 TIDIED_EVERY = 32  # groups

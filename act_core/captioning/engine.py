@@ -18,14 +18,15 @@ from act_core.audio.stream import Samples
 from act_core.captioning.evidence import Hearing, Passage, Scores
 from act_core.captioning.selection import Choice, Selector, track_of
 from act_core.captioning.writing import write
-from act_core.cores import keep_freed_memory, share_out
-from act_core.devices import Placement, is_out_of_memory, on_cpu
-from act_core.models import int8
 from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.model import Model
 from act_core.models.taggers import Tagging
 from act_core.options import Options, Style
+from act_core.runtime import int8
+from act_core.runtime.memory import keep_freed_memory
+from act_core.runtime.placement import Placement, is_out_of_memory, on_cpu
+from act_core.runtime.threads import share_out
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
 
 CPU_BATCH, GPU_BATCH = 16, 64

@@ -12,8 +12,8 @@ from act_core.captioning.desk import Desk
 from act_core.captioning.engine import Engine
 from act_core.captioning.evidence import Gathering, Hearing, Passage, Track, likeness
 from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, split_at_changes
-from act_core.cores import release_freed_memory
 from act_core.options import Options
+from act_core.runtime.memory import release_freed_memory
 from act_core.timeline import STEP_S, Alternative, Segment
 
 SAME_SOUND = 0.75  # neighbouring segments whose scores are this alike are one

@@ -9,7 +9,7 @@ import numpy as np
 from act_core.captioning.evidence import Passage, Scores
 from act_core.classes import SoundClass
 from act_core.models.bridges import Sound
-from act_core.models.taught import NAMED_FROM
+from act_core.tagging.taught.head import NAMED_FROM
 
 SPEECH, SPEAKERS = 0, (1, 2, 3)  # in AudioSet's order: speech; a man's, a woman's and a child's
 MOST_SOUNDS = 4

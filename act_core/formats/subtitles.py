@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from act_core.formats.times import timestamp
 from act_core.timeline import Timeline, is_silence, tells_of_speech
 
 CUE_COLUMNS, CUE_LINES = 42, 2
@@ -33,11 +34,6 @@ def to_srt(timeline: Timeline) -> Iterator[str]:
 def to_vtt(timeline: Timeline) -> Iterator[str]:
     for start, end, text in cues(timeline):
         yield f"{timestamp(start)} --> {timestamp(end)}\n{html.escape(text, quote=False)}\n\n"
-
-
-def timestamp(seconds: float, point: str = ".") -> str:
-    whole, milliseconds = divmod(round(1000 * seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"
 
 
 def rows_of(text: str, columns: int = CUE_COLUMNS) -> list[str]:

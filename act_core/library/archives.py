@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from act_core.formats.subtitles import timestamp
+from act_core.formats.times import timestamp
 from act_core.library.record import Record
 from act_core.text import one_line
 from act_core.timeline import Timeline
@@ -50,7 +50,7 @@ def _pbcore_document(record: Record, timeline: Timeline | None) -> Element:
         descriptionType="Summary",
         annotation=_of_caption(record),
     )
-    edited = record.own.segments is not None
+    edited = record.edits.segments is not None
     for segment in timeline.segments if timeline and (edited or len(timeline.segments) > 1) else ():
         note = provenance(record.model, reviewed=edited) + (", who edited the segments" if edited else "")
         times = {"startTime": timestamp(segment.start), "endTime": timestamp(segment.end)}
@@ -92,7 +92,7 @@ def _of_caption(record: Record) -> str:
 
 
 def _of_tags(record: Record) -> str:
-    return provenance(record.tags_by, reviewed=record.own.tags is not None)
+    return provenance(record.tags_by, reviewed=record.edits.tags is not None)
 
 
 def _media_type(record: Record) -> str:

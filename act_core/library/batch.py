@@ -24,7 +24,7 @@ Progress = Callable[[int, float, float | None], None]  # a sound, the seconds he
 
 
 @dataclass
-class Tally:
+class BatchProgress:
     """A batch's progress. The time left goes by bytes, since files differ so in length."""
 
     total: int = 0
@@ -116,7 +116,7 @@ class Queue:
                     taken[path] = sound, stamp_of(path)
                     yield path
 
-        settings = asdict(options) | {"precision": captioner.engine.placement.precision}
+        settings = asdict(options) | {"precision": captioner.placement.precision}
         results = captioner.caption_each(
             paths(), options, lambda path, *news: progress(taken[path][0], *news)
         )

@@ -12,11 +12,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from act_core.errors import LibraryError
-from act_core.formats.exports import csv_row, encoding_of, save_text
+from act_core.formats.csv_rows import csv_row
+from act_core.formats.results import encoding_of
 from act_core.formats.tables import Row, read_table, unguarded
 from act_core.library.edits import Edits, split_tags, with_review, with_tags
-from act_core.library.record import Change, Own, Record
+from act_core.library.record import Change, Record, UserEdits
 from act_core.library.records import Records
+from act_core.output import save_text
 from act_core.text import NO, YES, one_line
 
 _FILE = ("path", "file_name", "filename", "file", "file_path", "name")
@@ -64,20 +66,20 @@ class Corrections:
             if change.id is not None and not change.skipped:
                 wanted[change.id][change.field] = change.new or ""
 
-        def revise(record: Record) -> Own:
+        def revise(record: Record) -> UserEdits:
             fields = wanted[record.id]
             if "caption" in fields:
-                record = replace(record, own=self._edits.with_caption(record, fields["caption"]))
+                record = replace(record, edits=self._edits.with_caption(record, fields["caption"]))
             if "tags" in fields:
-                record = replace(record, own=with_tags(record, split_tags(f"{fields['tags']};")))
-            return with_review(record, fields["reviewed"] == "yes") if "reviewed" in fields else record.own
+                record = replace(record, edits=with_tags(record, split_tags(f"{fields['tags']};")))
+            return with_review(record, fields["reviewed"] == "yes") if "reviewed" in fields else record.edits
 
         return self._edits.apply(wanted, revise)
 
     def save_examples(self, ids: Sequence[int], table: str | os.PathLike[str]) -> int:
         """Those whose captions a person wrote, as a table that fine-tuning reads. Gives their number."""
         written = [
-            record for record in self._records.each(ids) if record.own.caption and not record.caption_by
+            record for record in self._records.each(ids) if record.edits.caption and not record.caption_by
         ]
         if not written:
             raise LibraryError("there are no corrected captions to learn from")

@@ -9,9 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from act_core.atomic import staged
 from act_core.errors import LibraryError, cause_of
 from act_core.library import schema
-from act_core.storage import staged
+from act_core.output import LIBRARY_APPLICATION_ID, is_library
 
 BUSY_S = 30
 _WAY_ON = "It was left as it is: restore a backup, or move it away to start anew"
@@ -69,7 +70,7 @@ class Database:
 
     def back_up(self, target: Path) -> None:
         """One file, whole and consistent, whoever is writing meanwhile."""
-        if target.exists() and (target.samefile(self.path) or not schema.is_library(target)):
+        if target.exists() and (target.samefile(self.path) or not is_library(target)):
             raise LibraryError(f"{target}: this is not an earlier backup, and will not be overwritten")
         with explained(target):
             _copy(self._connection, target)
@@ -88,7 +89,7 @@ class Database:
     def _migrate(self) -> None:
         version = _version(self._connection, self.path)
         if not version:  # before WAL begins, so that the file itself says what it is
-            self.rows(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            self.rows(f"PRAGMA application_id = {LIBRARY_APPLICATION_ID}")
         self.rows("PRAGMA journal_mode = WAL")
         if version == len(schema.MIGRATIONS):
             return
@@ -153,7 +154,7 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if tables and application != schema.APPLICATION_ID:
+    if tables and application != LIBRARY_APPLICATION_ID:
         raise LibraryError(f"{path}: this is another program's database. It was left as it is")
     if version > len(schema.MIGRATIONS):
         raise LibraryError(

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from act_core.classes import find_class
 from act_core.errors import CaptionerError
-from act_core.library.record import Own, Record
+from act_core.library.record import Record, UserEdits
 from act_core.library.records import Records
 from act_core.text import one_line
 from act_core.timeline import Segment
 
 SLACK_S = 0.2  # decoders differ by this much on where a file ends
 
-Revision = Callable[[Record], Own]
+Revision = Callable[[Record], UserEdits]
 
 
 class Edits:
@@ -31,21 +31,23 @@ class Edits:
         segments: Sequence[Segment] | None = None,
         reviewed: bool | None = None,
     ) -> list[int]:
-        def revise(record: Record) -> Own:
+        def revise(record: Record) -> UserEdits:
             if caption is not None:
-                record = replace(record, own=self.with_caption(record, caption))
+                record = replace(record, edits=self.with_caption(record, caption))
             if tags is not None or add_tags or remove_tags:
                 gone = {tag.casefold() for tag in tidy_tags(remove_tags)}
                 kept = tidy_tags([*(record.tags if tags is None else tidy_tags(tags)), *tidy_tags(add_tags)])
-                record = replace(record, own=with_tags(record, [t for t in kept if t.casefold() not in gone]))
+                record = replace(
+                    record, edits=with_tags(record, [t for t in kept if t.casefold() not in gone])
+                )
             if segments is not None:
-                record = replace(record, own=replace(record.own, segments=_checked(segments, record)))
-            return record.own if reviewed is None else with_review(record, reviewed)
+                record = replace(record, edits=replace(record.edits, segments=_checked(segments, record)))
+            return record.edits if reviewed is None else with_review(record, reviewed)
 
         return self.apply(ids, revise)
 
     def revert(self, ids: Iterable[int]) -> list[int]:
-        return self.apply(ids, lambda _: Own())
+        return self.apply(ids, lambda _: UserEdits())
 
     def apply(self, ids: Iterable[int], revise: Revision) -> list[int]:
         """Gives the ids of those that changed."""
@@ -53,10 +55,10 @@ class Edits:
         with self._database.transaction():
             job = 1 + (self._database.value("SELECT job FROM edits ORDER BY rowid DESC LIMIT 1") or 0)
             for record in self._records.each(dict.fromkeys(ids)):
-                if (own := revise(record)) != record.own:
+                if (own := revise(record)) != record.edits:
                     self._database.rows(
                         "INSERT INTO edits (job, sound, old, new) VALUES (?, ?, ?, ?)",
-                        *(job, record.id, record.own.to_json(), own.to_json()),
+                        *(job, record.id, record.edits.to_json(), own.to_json()),
                     )
                     changed.append(self._set(record.id, own.to_json()))
             if changed:
@@ -69,19 +71,19 @@ class Edits:
     def redo(self) -> list[int]:
         return self._replay("SELECT min(job) FROM edits WHERE undone = 1", undoing=False)
 
-    def with_caption(self, record: Record, caption: str) -> Own:
+    def with_caption(self, record: Record, caption: str) -> UserEdits:
         """An empty one gives the caption back to the model."""
         if not (caption := one_line(caption)):
-            return replace(record.own, caption=None, caption_by=None, reviewed=False)
-        if caption == record.own.caption:
-            return replace(record.own, reviewed=True)
+            return replace(record.edits, caption=None, caption_by=None, reviewed=False)
+        if caption == record.edits.caption:
+            return replace(record.edits, reviewed=True)
         timeline = self._records.timeline(record)
         offered = {
             record.model_caption,
             *(other.caption for other in (timeline.alternatives if timeline else ())),
         }
         return replace(
-            record.own,
+            record.edits,
             caption=caption,
             caption_by=record.model if caption in offered else None,
             reviewed=True,
@@ -101,13 +103,15 @@ class Edits:
         return sound
 
 
-def with_tags(record: Record, tags: Sequence[str]) -> Own:
-    return record.own if tuple(tags) == record.tags else replace(record.own, tags=tuple(tags), tags_by=None)
+def with_tags(record: Record, tags: Sequence[str]) -> UserEdits:
+    return (
+        record.edits if tuple(tags) == record.tags else replace(record.edits, tags=tuple(tags), tags_by=None)
+    )
 
 
-def with_review(record: Record, reviewed: bool) -> Own:
+def with_review(record: Record, reviewed: bool) -> UserEdits:
     """Accepting holds the caption and tags as they stand, so no other model changes them unseen."""
-    own = record.own
+    own = record.edits
     if reviewed and record.caption:
         tags = {"tags": record.tags, "tags_by": record.tags_by} if record.model else {}
         return replace(own, caption=record.caption, caption_by=record.caption_by, reviewed=True, **tags)  # type: ignore[arg-type]

@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from act_core.errors import CaptionerError, LibraryError
-from act_core.formats import exports
-from act_core.formats.exports import csv_row, encoding_of, save_text
+from act_core.formats import results
+from act_core.formats.csv_rows import csv_row, dcase_table
+from act_core.formats.results import encoding_of
 from act_core.library import archives
 from act_core.library.archives import Entry
 from act_core.library.corrections import fields_of, revision_of
 from act_core.library.files import digest_of
-from act_core.library.naming import suggested_name
 from act_core.library.record import Record
 from act_core.library.records import Records
+from act_core.library.ucs_renamer import suggested_name
 from act_core.options import EXPORTS, TIMED_EXPORTS
+from act_core.output import save_text
 from act_core.timeline import Timeline
 
 COLUMNS = (
@@ -58,16 +60,14 @@ class Exports:
             case "csv":
                 return _csv(records)
             case "dcase":
-                return exports.dcase_table(
-                    (record.name, record.caption) for record in records if record.caption
-                )
+                return dcase_table((record.name, record.caption) for record in records if record.caption)
             case "json":
                 return (json.dumps(to_dict(*entry)) + "\n" for entry in entries)
             case "pbcore":
                 return archives.pbcore(entries, single=single)
             case "dublin-core":
                 return archives.dublin_core(entries, single=single)
-        return exports.render((timeline for _, timeline in entries if timeline), format_name)
+        return results.render((timeline for _, timeline in entries if timeline), format_name)
 
     def save(self, ids: Sequence[int], format_name: str, output: Path) -> Iterator[str | None]:
         """Gives, for each file written, None or why it was not. A folder gets a file for each recording."""

@@ -9,25 +9,25 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from act_core.library.batch import Queue, Tally
+from act_core.library.batch import BatchProgress, Queue
 from act_core.library.corrections import Corrections
 from act_core.library.database import Database, restore
 from act_core.library.edits import Edits
 from act_core.library.exports import Exports
 from act_core.library.files import StrPath, canonical, under
-from act_core.library.naming import Naming
 from act_core.library.permissions import Permissions
 from act_core.library.record import Record, State
 from act_core.library.records import AMONG, Records
 from act_core.library.scanning import Scan, Scanner
-from act_core.library.search import Search
+from act_core.library.search.finder import Search
+from act_core.library.ucs_renamer import UcsRenamer
 from act_core.options import Options, Style
-from act_core.storage import home
+from act_core.paths import home
 from act_core.timeline import Timeline
 
 if TYPE_CHECKING:
     from act_core.captioner import Captioner
-    from act_core.library.embedding import Embedding
+    from act_core.library.metadata_writer import MetadataWriter
 
 
 def default_library() -> Path:
@@ -43,13 +43,15 @@ class Library:
         self.records, self.permissions = Records(self.database), Permissions(self.database)
         self.queue, self.finder, self.edits = Queue(self.records), Search(self.records), Edits(self.records)
         self.corrections, self.exports = Corrections(self.records, self.edits), Exports(self.records)
-        self.naming = Naming(self.records, self.permissions)
+        self.naming = UcsRenamer(self.records, self.permissions)
 
     @cached_property
-    def embedding(self) -> "Embedding":
-        from act_core.library.embedding import Embedding  # FFmpeg is slow to load, and a search needs none
+    def embedding(self) -> "MetadataWriter":
+        from act_core.library.metadata_writer import (
+            MetadataWriter,  # FFmpeg is slow to load, and a search needs none
+        )
 
-        return Embedding(self.records, self.permissions)
+        return MetadataWriter(self.records, self.permissions)
 
     def __enter__(self) -> Self:
         return self
@@ -83,8 +85,8 @@ class Library:
         speech_model: str | None = None,
         language: str | None = None,
         translate: bool = False,
-        report: Callable[[Record, Tally], object] = lambda *_: None,
-    ) -> Tally:
+        report: Callable[[Record, BatchProgress], object] = lambda *_: None,
+    ) -> BatchProgress:
         """Caption those that have yet to be; or with `again`, all. Raising from `report` stops it."""
         options = Options(
             beam_size, max_words, Options.top_tags, style, speech, speech_model, language, translate
@@ -92,12 +94,12 @@ class Library:
         ids = self.finder.ids() if ids is None else list(ids)
         self.queue.again(ids, only=State if again else [State.CANCELLED])
         waiting = self.queue.waiting(ids)
-        tally = Tally(len(waiting), self.queue.bytes_of(waiting))
+        batch = BatchProgress(len(waiting), self.queue.bytes_of(waiting))
         with closing(self.queue.caption(self.queue.turns(waiting), captioner, options)) as records:
             for record in records:
-                tally.count(record)
-                report(record, tally)
-        return tally
+                batch.count(record)
+                report(record, batch)
+        return batch
 
     def ids(self, query: str = "", *, order: str = "added") -> list[int]:
         return self.finder.ids(query, order=order)

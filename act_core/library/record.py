@@ -25,7 +25,7 @@ class Presence(StrEnum):
 
 
 @dataclass(frozen=True)
-class Own:
+class UserEdits:
     """What a person wrote or accepted, which no model replaces. None leaves a thing to the model."""
 
     caption: str | None = None
@@ -61,7 +61,7 @@ class Record:
     presence: Presence
     error: str
     size: int
-    own: Own
+    edits: UserEdits
     duration: float | None = None
     confidence: float | None = None
     uncertain: bool = False  # never once a person has reviewed it
@@ -78,24 +78,24 @@ class Record:
 
     @property
     def caption(self) -> str:
-        return self.own.caption or self.model_caption
+        return self.edits.caption or self.model_caption
 
     @property
     def tags(self) -> tuple[str, ...]:
-        return self.model_tags if self.own.tags is None else self.own.tags
+        return self.model_tags if self.edits.tags is None else self.edits.tags
 
     @property
     def reviewed(self) -> bool:
-        return self.own.reviewed
+        return self.edits.reviewed
 
     @property
     def caption_by(self) -> str | None:
         """The model that wrote the caption, or None if a person did."""
-        return self.own.caption_by if self.own.caption else self.model
+        return self.edits.caption_by if self.edits.caption else self.model
 
     @property
     def tags_by(self) -> str | None:
-        return self.model if self.own.tags is None else self.own.tags_by
+        return self.model if self.edits.tags is None else self.edits.tags_by
 
     @property
     def category(self) -> Category | None:
@@ -104,8 +104,8 @@ class Record:
     def corrected(self, timeline: Timeline) -> Timeline:
         """The model's timeline with the person's words in it."""
         segments = timeline.segments
-        if self.own.segments is not None:
-            segments = self.own.segments
+        if self.edits.segments is not None:
+            segments = self.edits.segments
         elif len(segments) == 1:
             segments = (replace(segments[0], caption=self.caption),)
         return replace(

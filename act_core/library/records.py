@@ -12,7 +12,7 @@ from typing import Any
 from act_core.errors import LibraryError
 from act_core.library import timelines
 from act_core.library.database import Database
-from act_core.library.record import Own, Presence, Record, State
+from act_core.library.record import Presence, Record, State, UserEdits
 from act_core.text import one_line, printable
 from act_core.timeline import Timeline
 
@@ -76,8 +76,8 @@ class Records:
             self.database.value("SELECT timeline FROM results WHERE sound = ?", sound) or "{}"
         )
         parts = [segment["caption"] for segment in stored.get("segments", ())]
-        if record.own.segments is not None:
-            parts = [segment.caption for segment in record.own.segments]
+        if record.edits.segments is not None:
+            parts = [segment.caption for segment in record.edits.segments]
         elif len(parts) == 1:  # it only repeats the model's caption, which a person may have corrected
             parts = []
         self.update(
@@ -86,7 +86,7 @@ class Records:
             caption=record.caption,
             uncertain=bool(stored.get("uncertain")) and not record.reviewed,
             reviewed=record.reviewed,
-            edited=record.own.edited,
+            edited=record.edits.edited,
         )
         self.database.rows(
             "INSERT OR REPLACE INTO words (rowid, caption, tags, speech, name) VALUES (?, ?, ?, ?, ?)",
@@ -116,7 +116,7 @@ def _record(row: sqlite3.Row) -> Record:
         presence=Presence(row["presence"]),
         error=row["error"],
         size=row["size"],
-        own=Own.from_json(row["own"]),
+        edits=UserEdits.from_json(row["own"]),
         duration=row["duration"],
         confidence=row["confidence"],
         uncertain=bool(row["uncertain"]),

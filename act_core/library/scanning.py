@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from act_core.audio.discovery import find_recordings
+from act_core.audio.files.discovery import find_recordings
 from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, stamp_of, under
 from act_core.library.record import Presence, State
 from act_core.library.records import Records

@@ -1,9 +1,5 @@
 """The library's tables. A released migration never changes: a new version adds one. See docs/storage.md."""
 
-from contextlib import suppress
-from pathlib import Path
-
-APPLICATION_ID = int.from_bytes(b"ACTL")
 TOKENIZER = "porter unicode61 remove_diacritics 2"  # as the migrations leave it
 
 MIGRATIONS = [
@@ -79,11 +75,3 @@ MIGRATIONS = [
     );
     """
 ]
-
-
-def is_library(path: Path) -> bool:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return int.from_bytes(file.read(72)[68:]) == APPLICATION_ID
-    return False

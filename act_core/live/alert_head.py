@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from act_core.errors import ModelError, cause_of
 from act_core.live.kinds import KINDS
-from act_core.models.taught import TAUGHT_WIDTH
-from act_core.store.folder import fill
-from act_core.store.weights import deserialise
+from act_core.model_store.folder import fill
+from act_core.models.weights import deserialise
+from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD
 
 HIDDEN = 256

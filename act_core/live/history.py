@@ -9,7 +9,7 @@ from typing import Any
 
 from act_core.errors import CaptionerError, cause_of
 from act_core.live.news import Line
-from act_core.storage import home
+from act_core.paths import home
 
 FORMAT_VERSION = 1
 MOST_LINES = 30_000  # days of talk

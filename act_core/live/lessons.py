@@ -10,9 +10,9 @@ from torch.nn import functional
 from act_core.audio.stream import Samples
 from act_core.live.sentry import GLANCE_S, LENIENCE, Sentry
 from act_core.live.taught import LEAD_S, RATE_HZ
-from act_core.models.taught import TaughtHead
-from act_core.teaching.background import Background
-from act_core.teaching.head import fit_head
+from act_core.tagging.taught.background import Background
+from act_core.tagging.taught.fitting import fit_head
+from act_core.tagging.taught.head import TaughtHead
 from act_resources import BUILTIN_MODEL
 
 GLANCES = 48

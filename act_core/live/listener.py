@@ -4,10 +4,9 @@ import time
 from functools import partial
 from threading import Event, Thread
 
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioner import Captioner
 from act_core.captioning.engine import Engine
-from act_core.cores import give_way, on_one_core
 from act_core.errors import AudioError, CaptionerError, DeviceError
 from act_core.live.lessons import learn
 from act_core.live.narrator import Narrator
@@ -19,8 +18,9 @@ from act_core.live.taught import taught_sounds
 from act_core.live.turns import Turns
 from act_core.live.watch import Watch
 from act_core.live.word_alerts import WordAlerts
+from act_core.model_store.catalogue import BUILTIN
 from act_core.options import Options
-from act_core.store.catalogue import BUILTIN
+from act_core.runtime.threads import lower_priority, on_one_core
 
 STALLED_S = 2.0  # an unplugged device often just stops delivering
 RETRY_S = 2.0
@@ -96,7 +96,7 @@ class Listener:
             self._report(Line("notice", f"{NOT_LISTENING}. {problem}"))
         return True
 
-    def _follow(self, source: Source, ring: Ring, stop: Event, *, again: bool = False) -> str | None:
+    def _follow(self, source: Source, ring: RingBuffer, stop: Event, *, again: bool = False) -> str | None:
         """Until it is stopped or the sound ends, or else until the problem that it gives."""
         speech, narrator = self._speech, Narrator(self._engine, self._options)
         noticed = partial(speech.notice, ring) if speech else lambda _: None
@@ -128,7 +128,7 @@ class Listener:
             turns.take(self.watch, last=True)
         return problem or ring.failure
 
-    def _wait(self, source: Source, ring: Ring, turns: Turns, stop: Event) -> str | None:
+    def _wait(self, source: Source, ring: RingBuffer, turns: Turns, stop: Event) -> str | None:
         stop.wait(max(0.01, turns.due_in_s))
         if time.monotonic() - ring.written_at > STALLED_S:
             if source.is_device:
@@ -136,7 +136,7 @@ class Listener:
             self._report(Status(ring, STALLED))
         return None
 
-    def _trouble(self, source: Source, ring: Ring, turns: Turns) -> str | None:
+    def _trouble(self, source: Source, ring: RingBuffer, turns: Turns) -> str | None:
         if ring.now_s - turns.struggled_s < STRUGGLE_SHOWN_S:
             return STRUGGLING
         deaf = source.if_only_zeros and ring.now_s - ring.sounded_s > (
@@ -148,7 +148,7 @@ class Listener:
     def _learn(self, earlier: Thread | None) -> None:
         if earlier:
             earlier.join()
-        give_way()
+        lower_priority()
         heads = {}
         sounds, problems = taught_sounds()
         for sound in sounds:

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from act_core.audio import level
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioning.engine import Engine
 from act_core.captioning.evidence import SURE_SCORE, Passage, Scores, likeness
 from act_core.live.news import Line
@@ -44,7 +44,7 @@ class Narrator:
         self._changed_s: float | None = None
         self._loud_s = self._shown_s = -LULL_S
 
-    def follow(self, ring: Ring, glance: Glance, *, last: bool = False) -> Line | None:
+    def follow(self, ring: RingBuffer, glance: Glance, *, last: bool = False) -> Line | None:
         now_s = glance.end_s
         step = ring.read(round((now_s - STEP_S) * ring.rate_hz), round(now_s * ring.rate_hz))
         self._peaks_db.append(peak_db := level.peak_db(step))
@@ -102,7 +102,7 @@ class Narrator:
             *(told for told in earlier if lasts and told.line.text and now_s - told.heard_s < RECENT_S),
         ]
 
-    def _hear(self, ring: Ring, start_s: float, end_s: float) -> Passage:
+    def _hear(self, ring: RingBuffer, start_s: float, end_s: float) -> Passage:
         start_s = max(0, end_s - SECOND_LOOK_S, min(start_s, end_s - GLANCE_S))
         wave = ring.wave(start_s, end_s, self._engine.model.tagger.rate_hz)
         peak_db = level.peak_db(wave)
@@ -138,7 +138,7 @@ class Narrator:
     def _is_same(self, one: str, other: str) -> bool:
         return one == other or (self.leaves_out_speech and tells_of_speech(one) and tells_of_speech(other))
 
-    def _look_again(self, ring: Ring, glance: Glance) -> Line | None:
+    def _look_again(self, ring: RingBuffer, glance: Glance) -> Line | None:
         told = self._told[-1] if self._told else None
         if not told or told.settled or glance.end_s - told.line.start < SECOND_LOOK_S:
             return None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from act_core.timeline import Tag, is_silence
 
 if TYPE_CHECKING:
-    from act_core.audio.ring import Ring
+    from act_core.audio.devices.ring_buffer import RingBuffer
 
 
 NOT_LISTENING, LISTENING_AGAIN = "Not listening", "Listening again"
@@ -66,7 +66,7 @@ class Line:
 class Status:
     """It comes with every turn, so that its absence is news too."""
 
-    ring: "Ring | None"  # None while not listening
+    ring: "RingBuffer | None"  # None while not listening
     problem: str | None = None
     tags: tuple[Tag, ...] = ()
 

@@ -7,10 +7,10 @@ from threading import Event
 import soundfile
 import soxr
 
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.errors import AudioError, cause_of
 from act_core.live.news import now
-from act_core.storage import home
+from act_core.paths import home
 
 RATE_HZ = 48_000  # one rate, whichever devices come and go
 EVERY_S = 0.5
@@ -20,7 +20,7 @@ def new_recording() -> Path:
     return home() / "recordings" / f"{now():%Y-%m-%d %H.%M.%S}.flac"
 
 
-def record(path: Path, current: Callable[[], Ring | None], stop: Event) -> None:
+def record(path: Path, current: Callable[[], RingBuffer | None], stop: Event) -> None:
     """From now until `stop`, as FLAC, which plays up to wherever a crash cut it off.
 
     Nothing is overwritten.

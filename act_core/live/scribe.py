@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.news import Line
 from act_core.live.word_alerts import WordAlerts
 from act_core.speech import RATE_HZ
@@ -26,7 +26,7 @@ STALE_S = 20
 class Scribe:
     """`notice` is for the live thread, and `step` for the speech thread."""
 
-    def __init__(self, transcriber: Transcriber, ring: Ring, alerts: WordAlerts) -> None:
+    def __init__(self, transcriber: Transcriber, ring: RingBuffer, alerts: WordAlerts) -> None:
         self._transcriber, self._ring = transcriber, ring
         self._report, self._weigh = alerts.read, alerts.weigh
         self._tagged = Span(0, 0)  # the latest stretch that is tagged as speech

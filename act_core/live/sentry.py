@@ -10,14 +10,14 @@ from typing import NamedTuple
 import torch
 
 from act_core.audio import level
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioning.engine import Engine
 from act_core.captioning.evidence import Hearing
 from act_core.live.alert_head import AlertHead
 from act_core.live.kinds import KINDS, Sensitivity
 from act_core.live.news import Line
 from act_core.live.watch import TAUGHT, Watch
-from act_core.models.taught import TaughtHead
+from act_core.tagging.taught.head import TaughtHead
 from act_core.timeline import STEP_S
 
 GLANCE_S = 4 * STEP_S
@@ -43,7 +43,7 @@ class Sentry:
         labels = [sound.label for sound in engine.model.classes]
         self._classes = [list(map(labels.index, kind.labels)) for kind in KINDS.values()]
 
-    def glance(self, ring: Ring, end_s: float) -> Glance:
+    def glance(self, ring: RingBuffer, end_s: float) -> Glance:
         wave = ring.wave(end_s - GLANCE_S, end_s, self.engine.model.tagger.rate_hz)
         [hearing] = self.engine.hear([wave * (level.peak_db(wave) >= QUIET_ROOM_DB)])
         if hearing.embedding is None:

@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 
-from act_core.audio.loopback import open_loopback
-from act_core.audio.microphone import open_microphone
-from act_core.audio.ring import Ring
+from act_core.audio.devices.loopback import open_loopback
+from act_core.audio.devices.microphone import open_microphone
+from act_core.audio.devices.ring_buffer import RingBuffer
 
 OUTPUT = "output"  # in place of a microphone's name: the computer's own sound
 
@@ -21,7 +21,7 @@ _PERMISSION = {
 
 @dataclass(frozen=True)
 class Source:
-    open: Callable[[], AbstractContextManager[Ring]]
+    open: Callable[[], AbstractContextManager[RingBuffer]]
     is_device: bool  # which is opened again whenever it is lost
     if_only_zeros: str | None = None
 
@@ -35,12 +35,12 @@ def device(name: str | None) -> Source:
 
 
 def recording(path: str) -> Source:
-    from act_core.audio.playing import play_file
+    from act_core.audio.devices.real_time import play_file
 
     return Source(partial(play_file, path), is_device=False)
 
 
 def pipe(file: io.RawIOBase, *, rate_hz: int, channels: int) -> Source:
-    from act_core.audio.playing import play_pipe
+    from act_core.audio.devices.real_time import play_pipe
 
     return Source(partial(play_pipe, file, rate_hz=rate_hz, channels=channels), is_device=False)

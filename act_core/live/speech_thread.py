@@ -7,12 +7,12 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from act_core.audio.ring import Ring
-from act_core.cores import cores, give_way
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.errors import CaptionerError
 from act_core.live.word_alerts import WordAlerts
+from act_core.model_store.whispers import find_whisper
 from act_core.options import LANGUAGES, Options
-from act_core.store.whispers import find_whisper
+from act_core.runtime.threads import core_count, lower_priority
 
 if TYPE_CHECKING:
     from act_core.live.scribe import Scribe
@@ -29,7 +29,7 @@ def load_transcriber(options: Options, device: str) -> "Transcriber":
     from act_core.speech.transcription import Transcriber
     from act_core.speech.whisper import Whisper
 
-    threads = min(MOST_THREADS, max(1, cores() - 1))  # one core is left to the alerts
+    threads = min(MOST_THREADS, max(1, core_count() - 1))  # one core is left to the alerts
     whisper = Whisper(find_whisper(options.speech_model, fetch=False), device, threads=threads)
     transcriber = Transcriber(whisper, options, hurried=True)
     transcriber.language = _usual_language()
@@ -47,9 +47,9 @@ def _usual_language() -> str:
 class SpeechThread:
     def __init__(self, options: Options, device: str, alerts: WordAlerts) -> None:
         self._options, self._device, self._alerts = options, device, alerts
-        self._rings = SimpleQueue[Ring | None]()
+        self._rings = SimpleQueue[RingBuffer | None]()
         self._scribe: Scribe | None = None
-        self._ring: Ring | None = None
+        self._ring: RingBuffer | None = None
         self._failure: str | None = None
         self._thread = Thread(target=self._run, name="act-speech", daemon=True)
         self.ready = False
@@ -68,10 +68,10 @@ class SpeechThread:
             "Spoken words are coming late. A smaller speech model would keep up." if slow else None
         )
 
-    def follow(self, ring: Ring) -> None:
+    def follow(self, ring: RingBuffer) -> None:
         self._rings.put(ring)
 
-    def notice(self, ring: Ring, end_s: float) -> None:
+    def notice(self, ring: RingBuffer, end_s: float) -> None:
         if self._scribe and self._ring is ring:
             self._scribe.notice(end_s)
 
@@ -81,7 +81,7 @@ class SpeechThread:
         self._thread.join()
 
     def _run(self) -> None:
-        give_way()
+        lower_priority()
         try:
             self._transcribe(load_transcriber(self._options, self._device))
         except CaptionerError as error:

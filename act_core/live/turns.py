@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from act_core.audio.ring import RING_S, Ring
+from act_core.audio.devices.ring_buffer import RING_S, RingBuffer
 from act_core.captioning.evidence import best_tags
 from act_core.live.narrator import Narrator
 from act_core.live.news import Line
@@ -21,7 +21,7 @@ TAGS_SHOWN = 8
 class Turns:
     def __init__(
         self,
-        ring: Ring,
+        ring: RingBuffer,
         sentry: Sentry,
         narrator: Narrator,
         report: Callable[[Line], None],

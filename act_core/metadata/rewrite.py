@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from act_core.atomic import flush
 from act_core.errors import MetadataError, cause_of
 from act_core.metadata.fields import Changes, Container
 from act_core.metadata.riff import is_wave
 from act_core.metadata.tagged import TaggedFile
 from act_core.metadata.wave import WaveFile
-from act_core.storage import flush
 
 
 def read_metadata(path: str) -> Container:

@@ -12,7 +12,7 @@ import av
 import mutagen
 from mutagen import aiff, flac, id3, mp3, mp4, oggflac, oggopus, oggvorbis
 
-from act_core.audio.decoders import open_container
+from act_core.audio.files.decoders import open_container
 from act_core.metadata.fields import Changes, Description
 
 SEVERAL = "\0"  # between the values of a field that has more than one

@@ -10,8 +10,8 @@ from act_core.models.bridges import PaperBridge, TagBridge
 from act_core.models.config import DecoderConfig, ModelConfig
 from act_core.models.decoder import Decoder
 from act_core.models.taggers import build_tagger
-from act_core.models.taught import TaughtHead
 from act_core.models.vocabulary import Vocabulary
+from act_core.tagging.taught.head import TaughtHead
 
 SUPPORTS, NAMES = 1, 2  # an engine lets the decoder say "runs", but only "engine" or "motor" names it
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from act_core.audio.parts import Parts
 from act_core.captioning.engine import Engine
 from act_core.captioning.listening import Heard, Recording
-from act_core.cores import cores
+from act_core.model_store.whispers import find_whisper
 from act_core.options import Options
+from act_core.runtime.threads import core_count
 from act_core.speech import RATE_HZ
 from act_core.speech.company import retell
 from act_core.speech.lines import to_lines
 from act_core.speech.tagged import speech_classes, tagged_spans
-from act_core.store.whispers import find_whisper
 from act_core.timeline import Segment, Speech
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Dictation:
 
         if self._loaded is None or self._loaded[0] != folder:
             whisper = Whisper(
-                folder, self._engine.placement.device, threads=cores(), precision=self._precision
+                folder, self._engine.placement.device, threads=core_count(), precision=self._precision
             )
             self._loaded = folder, whisper
             self._engine.notices += whisper.notices

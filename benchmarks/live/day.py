@@ -8,9 +8,8 @@ import numpy as np
 
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
-from act_core.cores import on_one_core
 from act_core.live.kinds import KINDS, SENSITIVITIES
 from act_core.live.narrator import Narrator
 from act_core.live.news import Line
@@ -21,6 +20,7 @@ from act_core.live.turns import Turns
 from act_core.live.watch import Watch
 from act_core.live.word_alerts import WordAlerts
 from act_core.options import Options
+from act_core.runtime.threads import on_one_core
 from act_training.data.corpus import class_index
 from benchmarks.judging import names
 from benchmarks.live.streams import Happening, compose, dev_clips, judge
@@ -39,7 +39,7 @@ class Witness(Sentry):
         self._alertings = {how: (Alerting(), Watch(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
         self.alerts = defaultdict[str, list[tuple[str, float]]](list)
 
-    def glance(self, ring: Ring, end_s: float) -> Glance:
+    def glance(self, ring: RingBuffer, end_s: float) -> Glance:
         glance = super().glance(ring, end_s)
         for how, (alerting, watch) in self._alertings.items():
             self.alerts[how] += ((line.alert or "", line.start) for line in alerting.weigh(glance, watch))
@@ -50,7 +50,7 @@ class Day:
     def __init__(self, *, speech: str | None, watch: Watch = SOUNDS) -> None:
         """`speech` names a Whisper."""
         captioner, options = Captioner("builtin"), Options(speech=bool(speech), speech_model=speech)
-        self.ring, self.witness, self.lines = Ring(RATE_HZ, 1), Witness(captioner), list[Line]()
+        self.ring, self.witness, self.lines = RingBuffer(RATE_HZ, 1), Witness(captioner), list[Line]()
         self._watch, alerts = watch, WordAlerts(lambda: watch, self.lines.append)
         self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
         noticed = self._scribe.notice if self._scribe else lambda _: None

@@ -8,7 +8,7 @@ import numpy as np
 
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ, echo, noise
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.kinds import SENSITIVITIES
 from act_core.live.lessons import learn
 from act_core.live.sentry import GLANCE_S, Alerting, Sentry
@@ -61,7 +61,7 @@ def _alerts(
     for clip_in_room in compose(clips, happenings, gap_s=0.3):
         # Listening goes on after a sound, or a brief one would end before any glance had held it.
         after = noise(round(GLANCE_S * RATE_HZ), 1, np.random.default_rng(2)) * 10 ** (ROOM_DB / 20)
-        ring, wave = Ring(RATE_HZ, 1), np.concatenate([clip_in_room, after], dtype=np.float32)
+        ring, wave = RingBuffer(RATE_HZ, 1), np.concatenate([clip_in_room, after], dtype=np.float32)
         ring.write((echo(wave, decay_s, 1, np.random.default_rng(1)) if decay_s else wave)[:, None])
         glances = [sentry.glance(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]
         for how in SENSITIVITIES:

@@ -11,7 +11,7 @@ import soundfile
 
 from act_core.audio.acoustics import RATE_HZ
 from act_core.live import sources
-from act_core.store.whispers import find_whisper
+from act_core.model_store.whispers import find_whisper
 from act_training.data.corpus import class_index
 from benchmarks.live.streams import compose, dev_clips
 

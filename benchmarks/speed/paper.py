@@ -10,13 +10,13 @@ from act_core.audio.stream import Samples
 from act_core.captioning.engine import Engine
 from act_core.captioning.evidence import Passage
 from act_core.classes import audioset_classes
-from act_core.devices import choose_placement
-from act_core.models import int8
 from act_core.models.bridges import PaperBridge
 from act_core.models.config import PRESETS, ActConfig
 from act_core.models.model import Model, Writer
 from act_core.models.vocabulary import END, START, Vocabulary
 from act_core.options import Options
+from act_core.runtime import int8
+from act_core.runtime.placement import choose_placement
 from act_training.data.check import read_wave
 from benchmarks.reporting import seconds
 from benchmarks.speed.folder import clips_of

@@ -14,13 +14,13 @@ DROPS = 12
 def main(folder: Path) -> None:
     _app, window = open_window()
     begin(window, [])
-    session, inspector = window.session, window.sounds.inspector
+    controller, inspector = window.controller, window.sounds.inspector
     paths = list(map(str, sorted(folder.iterdir())))
-    wait(lambda: window.status.in_use.text().startswith("Model") and not session.worker.task.busy)
+    wait(lambda: window.status.in_use.text().startswith("Model") and not controller.worker.task.busy)
 
     def drop(path: str) -> float:
         pause(0.5)
-        session.open([path])
+        controller.open([path])
         return sum(
             wait(
                 lambda: inspector.record and inspector.record.path == path and inspector.editor.toPlainText()
@@ -33,8 +33,8 @@ def main(folder: Path) -> None:
         f"the first {drops[0]:.2f}; longest {max(drops):.2f}"
     )
     pause(1)
-    session.open([str(folder)])
-    gaps = wait(lambda: session.tally) + wait(lambda: not session.tally)
+    controller.open([str(folder)])
+    gaps = wait(lambda: controller.batch) + wait(lambda: not controller.batch)
     print(
         f"Stalls during a batch of {len(paths) - len(drops)}, which took "
         f"{sum(gaps):.1f} s: longest {1000 * max(gaps):.0f} ms; "

@@ -49,7 +49,7 @@ def test_what_cannot_be_heard_is_a_message(cli, sound_card, flags, status, cause
 
 
 def test_on_macos_the_loopback_driver_is_named(cli, monkeypatch):
-    monkeypatch.setattr("act_core.audio.loopback.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("act_core.audio.devices.loopback.sys", SimpleNamespace(platform="darwin"))
     assert "BlackHole" in cli("live", "--input", "output")[2]
 
 

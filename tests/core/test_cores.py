@@ -2,7 +2,7 @@ import pytest
 import torch
 from machine import torch_cores
 
-from act_core.cores import on_one_core
+from act_core.runtime.threads import on_one_core
 
 
 @pytest.fixture

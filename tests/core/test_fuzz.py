@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from act_core import Captioner, CaptionerError
 from act_core.classes import audioset_classes
 from act_core.formats.tables import read_table
+from act_core.model_store.folder import save_model
 from act_core.models.config import ActConfig, DecoderConfig, ModelConfig
 from act_core.models.model import Model, Writer
 from act_core.models.vocabulary import END, START, Vocabulary
-from act_core.store.folder import save_model
 
 fuzz = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 splices = st.lists(

@@ -12,7 +12,7 @@ import soxr
 import torch
 
 from act_core import Captioner
-from act_core.store.folder import load_model
+from act_core.model_store.folder import load_model
 from act_resources import BUILTIN_MODEL, sample_sounds
 
 NUMERICS = Path(__file__).with_name("golden.npz")

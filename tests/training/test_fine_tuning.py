@@ -6,9 +6,9 @@ import torch
 from data_sets import CAPTIONS, RATE_HZ, synthesise, tiny
 
 from act_core import Captioner
+from act_core.model_store.catalogue import installed_models
+from act_core.model_store.import_efficientat import install_efficientat
 from act_core.models.bridges import Sound
-from act_core.store.catalogue import installed_models
-from act_core.store.import_efficientat import install_efficientat
 from act_resources import SAMPLES
 from act_training.finetune.growth import grow_writer
 

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 
 from act_core import AudioError, Captioner
-from act_core.devices import choose_placement
 from act_core.options import Options
+from act_core.runtime.placement import choose_placement
 from act_training.data.check import check
 from act_training.data.examples import Example, Found, find_examples
 from act_training.errors import TrainingError

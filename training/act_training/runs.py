@@ -10,8 +10,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from act_core.atomic import staged
 from act_core.errors import cause_of
-from act_core.storage import staged
 from act_training.errors import TrainingError
 from act_training.schema import Recipe
 

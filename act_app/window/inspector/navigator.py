@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from act_app.window.parts import column, row
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.audio.overview import Overview, draw_apart
+from act_app.window.widgets import column, row
+from act_core.audio.files.overview import Overview, draw_apart
 from act_core.library.edits import with_segment
 from act_core.timeline import Segment, Timeline, WordAttention
 

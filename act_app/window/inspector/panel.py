@@ -14,13 +14,13 @@ from act_app.window.inspector.region_strip import RegionStrip
 from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.inspector.transcript import Transcript
-from act_app.window.parts import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
-from act_app.window.sounds.session import Session
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
-from act_core.audio.overview import Overview
+from act_app.window.widgets import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
+from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
-from act_core.formats.exports import clock
+from act_core.formats.times import clock
 from act_core.library.edits import with_segment
 from act_core.library.record import Presence, Record, State
 from act_core.timeline import Segment, Timeline
@@ -36,9 +36,9 @@ class Inspector(QFrame):
     accepted = Signal()
     left = Signal()  # an edit has ended, and the keyboard should go back to the table
 
-    def __init__(self, session: Session, theme: Theme) -> None:
+    def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
-        self._session, self._library, self._theme = session, session.library, theme
+        self._controller, self._library, self._theme = controller, controller.library, theme
         self.record: Record | None = None
         self._path: str | None = None
         self._version: object = None  # of what is drawn
@@ -59,8 +59,8 @@ class Inspector(QFrame):
         self.play_button = button(theme, "Play or pause", "play", self.player.toggle, "flat")
         self._lay_out()
 
-        session.changed.connect(self._refresh)
-        session.region_captioned.connect(self.region.show_result)
+        controller.changed.connect(self._refresh)
+        controller.region_captioned.connect(self.region.show_result)
         self.editor.committed.connect(lambda caption: self._edit(caption=caption))
         self.review.committed.connect(lambda tags: self._edit(tags=tags))
         self.plots.retimed.connect(lambda segments: self._edit(segments=segments))
@@ -81,7 +81,7 @@ class Inspector(QFrame):
         self.player.task.busy_changed.connect(
             lambda on: theme.decorate(self.play_button, "pause" if on else "play")
         )
-        self.player.task.failed.connect(session.noticed)
+        self.player.task.failed.connect(controller.noticed)
 
     def _lay_out(self) -> None:
         theme, plots = self._theme, self.plots
@@ -131,13 +131,13 @@ class Inspector(QFrame):
             self.record, self._path = None if sound is None else self._library.records[sound], None
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:
-                self._session.hurry(self.record.id)
+                self._controller.hurry(self.record.id)
         self._content.setVisible(self.record is not None)
         self._nothing.setVisible(self.record is None)
         if not self.record:
             self._open(None)
         elif (
-            moment := self._library.finder.moment(self.record, self._session.view.query, typing=True)
+            moment := self._library.finder.moment(self.record, self._controller.view.query, typing=True)
         ) is not None:
             self.player.seek(moment)
 
@@ -169,7 +169,7 @@ class Inspector(QFrame):
         self.title.setText(record.name)
         self.title.setToolTip(tip(record.path))
         if (
-            version := (record.id, record.captioned_at, record.model_caption, record.settings, record.own)
+            version := (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
         ) != self._version:
             self._version = version
             self._show_timeline(self._library.records.timeline(record))
@@ -198,7 +198,7 @@ class Inspector(QFrame):
             self.facts.setText("")
 
     def _show_caption(self) -> None:
-        if not self._session.unstored_edits or not self.editor.document().isUndoAvailable():
+        if not self._controller.unstored_edits or not self.editor.document().isUndoAvailable():
             self.editor.show_caption(self.record.caption if self.record else "")
 
     def _show_timeline(self, timeline: Timeline | None) -> None:
@@ -232,21 +232,21 @@ class Inspector(QFrame):
         self.region.show_region(region)
         self.player.keep_to(region)
         if self.record:
-            self._session.caption_region(self.record.id, region)
+            self._controller.caption_region(self.record.id, region)
 
     def _drag_region(self) -> None:
-        from act_core.audio.excerpt import save_excerpt
+        from act_core.audio.files.excerpt import save_excerpt
 
         if self.record and self.plots.region:
             try:
                 drag_files(self, [str(save_excerpt(self.record.path, *self.plots.region))])
             except AudioError as error:
-                self._session.noticed.emit(str(error))
+                self._controller.noticed.emit(str(error))
 
     def _edit(self, **changes: Any) -> None:
         if record := self.record:
             text = f"{record.name}: {next(iter(changes.values()))}"
-            self._session.edit(partial(self._library.edits.edit, [record.id], **changes), text)
+            self._controller.edit(partial(self._library.edits.edit, [record.id], **changes), text)
 
     def _replace(self, caption: str) -> None:
         self.commit()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Task
-from act_core.audio.playback import play
+from act_core.audio.devices.playback import play
 
 
 class Player(QObject):

@@ -7,9 +7,9 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QFrame
 
 from act_app.window.dragging import is_drag
-from act_app.window.parts import Label, ShortenedLabel, button, restyle, row, tip
 from act_app.window.theme import Theme
-from act_core.formats.exports import clock
+from act_app.window.widgets import Label, ShortenedLabel, button, restyle, row, tip
+from act_core.formats.times import clock
 from act_core.timeline import Failure, Result
 
 HINT = "Drag to caption a part  ·  Scroll to zoom  ·  Point at a word to see where it was heard"

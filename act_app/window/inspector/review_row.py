@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from act_app.window.parts import Label, button, row
 from act_app.window.theme import Theme
+from act_app.window.widgets import Label, button, row
 from act_core.library.edits import split_tags
 from act_core.library.record import Record
 

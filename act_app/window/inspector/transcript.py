@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
-from act_app.window.parts import Label, column
-from act_core.formats.exports import clock
+from act_app.window.widgets import Label, column
+from act_core.formats.times import clock
 from act_core.timeline import Speech
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from act_app.window.parts import Item, Label, column
+from act_app.window.widgets import Item, Label, column
 from act_core.text import count_of
 
 

@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
 
 from act_app.window.library.dialog import Dialog
-from act_app.window.parts import Label, tip
-from act_app.window.sounds.session import Session
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.table import Index, Role
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
+from act_app.window.widgets import Label, tip
 from act_app.wording import shown
 from act_core.library.record import Change
 from act_core.text import count_of
@@ -61,9 +61,11 @@ class ChangeModel(QAbstractTableModel):
 
 
 class PreviewDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, theme: Theme, title: str, verb: str) -> None:
+    def __init__(
+        self, parent: QWidget, controller: LibraryController, theme: Theme, title: str, verb: str
+    ) -> None:
         super().__init__(parent, title, verb)
-        self._session, self.task, self.model = session, Task(self), ChangeModel(theme, self)
+        self._controller, self.task, self.model = controller, Task(self), ChangeModel(theme, self)
         self.summary = Label(wrap=True)
         self.warning = Label(role="warning", wrap=True)
         self.allow = QCheckBox()
@@ -98,7 +100,7 @@ class PreviewDialog(Dialog):
     def accept(self) -> None:
         if self.go.isEnabled():
             for folder in self._locked:
-                self._session.library.permissions.set(folder, True)
+                self._controller.library.permissions.set(folder, True)
             for row in range(self.form.count()):
                 if (item := self.form.itemAt(row)) and (widget := item.widget()):
                     widget.setEnabled(False)
@@ -108,8 +110,8 @@ class PreviewDialog(Dialog):
     def done(self, result: int) -> None:
         self.task.close()
         self.task.join()  # the file in hand is finished, or left as it was
-        self._session.show()
-        self._session.changed.emit(None)
+        self._controller.show()
+        self._controller.changed.emit(None)
         super().done(result)
 
     def _plan(self) -> None:
@@ -121,7 +123,7 @@ class PreviewDialog(Dialog):
             changes = [change for change in plan() if run.check() is None]  # type: ignore[func-returns-value]
             folders = {Path(change.path).parent for change in changes if needs_leave and not change.skipped}
             return changes, sorted(
-                folder for folder in folders if not self._session.library.permissions.of(folder)
+                folder for folder in folders if not self._controller.library.permissions.of(folder)
             )
 
         self.task.start(work, then=self._show)
@@ -163,7 +165,7 @@ class PreviewDialog(Dialog):
         errors = list(filter(None, outcomes))
         summary = f"Changed: {count_of(len(outcomes) - len(errors), 'sound')}."
         if not errors:
-            self._session.noticed.emit(summary)
+            self._controller.noticed.emit(summary)
             super().accept()
             return
         failed = (error.partition(": ") for error in errors)

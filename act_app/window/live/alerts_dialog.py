@@ -7,10 +7,10 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QGridLayout, QLineEdit, QScrollArea, QWidget
 
-from act_app.window.live.state import SNOOZE_MINUTES, Live
+from act_app.window.live.controller import SNOOZE_MINUTES, LiveController
 from act_app.window.live.teach_dialog import TeachDialog
-from act_app.window.parts import STRETCH, Label, button, check_box, column, frame, row
 from act_app.window.theme import Theme
+from act_app.window.widgets import STRETCH, Label, button, check_box, column, frame, row
 from act_core.errors import CaptionerError
 from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
 from act_core.live.taught import forget, taught_sounds
@@ -19,7 +19,7 @@ from act_core.text import one_line
 
 
 class AlertsDialog(QDialog):
-    def __init__(self, live: Live, theme: Theme, parent: QWidget) -> None:
+    def __init__(self, live: LiveController, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
         self._live, self._theme = live, theme
         self._list = QScrollArea(widgetResizable=True)

@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QFrame
 
-from act_app.window.live.state import SNOOZE_MINUTES, Live
-from act_app.window.parts import Label, ShortenedLabel, button, row
+from act_app.window.live.controller import SNOOZE_MINUTES, LiveController
 from act_app.window.theme import Theme
+from act_app.window.widgets import Label, ShortenedLabel, button, row
 
 EARLIER_SHOWN = 2
 
 
 class Banner(QFrame):
-    def __init__(self, live: Live, theme: Theme) -> None:
+    def __init__(self, live: LiveController, theme: Theme) -> None:
         super().__init__()
         self._live = live
         self.label, self._earlier, sign = ShortenedLabel(role="alert"), Label(role="alert-note"), Label()

@@ -7,19 +7,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QMessageBox, QPlainTextEdit
 
-from act_app.window.live.state import Live
-from act_app.window.parts import Label, ask_where_to_save, button, check_box, column, row
+from act_app.window.live.controller import LiveController
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.formats.exports import save_text
+from act_app.window.widgets import Label, ask_where_to_save, button, check_box, column, row
 from act_core.live import history
 from act_core.live.news import Line, now
+from act_core.output import save_text
 
 MOST_SHOWN = 3_000  # searching and saving reach all of them
 
 
 class History(QFrame):
-    def __init__(self, live: Live, theme: Theme) -> None:
+    def __init__(self, live: LiveController, theme: Theme) -> None:
         super().__init__()
         self._live, self._disk = live, Task(self)
         self.lines: list[Line] = []

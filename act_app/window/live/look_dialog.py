@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from act_app.settings import OPACITIES, TEXT_SIZES
-from act_app.window.live.state import Live
-from act_app.window.parts import column
+from act_app.window.live.controller import LiveController
+from act_app.window.widgets import column
 
 PRESETS = {
     "White on black": ("#ffffff", "#000000"),
@@ -30,7 +30,7 @@ PRESETS = {
 
 
 class LookDialog(QDialog):
-    def __init__(self, live: Live, parent: QWidget) -> None:
+    def __init__(self, live: LiveController, parent: QWidget) -> None:
         super().__init__(parent)
         self._live, look = live, live.settings
         self.presets, fonts = QComboBox(placeholderText="Your own"), QFontComboBox()

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from act_app.window.live.state import Live
-from act_app.window.parts import Label, row
+from act_app.window.live.controller import LiveController
+from act_app.window.widgets import Label, row
 from act_core.audio import level
 
 FLOOR_DB, FALL_DB = -70, 4
@@ -12,7 +12,7 @@ FRAME_MS = 125
 
 
 class LevelMeter(QWidget):
-    def __init__(self, live: Live) -> None:
+    def __init__(self, live: LiveController) -> None:
         super().__init__()
         self._live = live
         self.bar = QProgressBar(minimum=FLOOR_DB, maximum=0, textVisible=False)

@@ -5,11 +5,11 @@ from PySide6.QtGui import QCloseEvent, QColor, QFont, QKeyEvent, QMouseEvent, QP
 from PySide6.QtWidgets import QSizeGrip, QWidget
 
 from act_app.window.live.banner import Banner
+from act_app.window.live.controller import LiveController
 from act_app.window.live.look_dialog import LookDialog
-from act_app.window.live.state import Live
 from act_app.window.live.words import Words
-from act_app.window.parts import Label, column, geometry_of
 from act_app.window.theme import Theme
+from act_app.window.widgets import Label, column, geometry_of
 
 NUDGE, MARGIN, SPACING = 20, 14, 6
 HELP = (
@@ -26,7 +26,7 @@ _ARROWS = {
 class Overlay(QWidget):
     """It has no parent, so that it stays when the window is minimised."""
 
-    def __init__(self, live: Live, theme: Theme) -> None:
+    def __init__(self, live: LiveController, theme: Theme) -> None:
         super().__init__(None, Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
         self._live, self._look, self._held = live, live.settings, QPoint()
         self.banner, self.problem = Banner(live, theme), Label(role="problem", wrap=True)

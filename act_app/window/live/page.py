@@ -8,15 +8,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QWidget
 
 from act_app.window.live.alerts_dialog import AlertsDialog
+from act_app.window.live.controller import LiveController
 from act_app.window.live.history import History
 from act_app.window.live.meter import LevelMeter
-from act_app.window.live.state import Live
 from act_app.window.live.words import Words
-from act_app.window.parts import STRETCH, Label, button, column, frame, row
 from act_app.window.tag_bars import TagBars
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_core.audio.microphone import list_microphones
+from act_app.window.widgets import STRETCH, Label, button, column, frame, row
+from act_core.audio.devices.microphone import list_microphones
 from act_core.live.kinds import NO_SAFETY_DEVICE
 from act_core.live.sources import OUTPUT
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class LivePage(QWidget):
-    def __init__(self, live: Live, theme: Theme, ask_about_speech: Callable[[], None]) -> None:
+    def __init__(self, live: LiveController, theme: Theme, ask_about_speech: Callable[[], None]) -> None:
         super().__init__()
         self._live, self._theme, self._scanner, self._lack = live, theme, Task(self), ""
         self.start_button = button(theme, "Start listening", "microphone", live.toggle, "primary")

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar, QWidget
 
-from act_app.window.live.state import Live
-from act_app.window.parts import STRETCH, Label, announce, button, column, row
+from act_app.window.live.controller import LiveController
 from act_app.window.theme import Theme
-from act_core.audio.ring import Ring
+from act_app.window.widgets import STRETCH, Label, announce, button, column, row
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.errors import CaptionerError
 from act_core.live.taught import LONGEST_NAME, RATE_HZ, TAKE_S, TAKES, teach, trimmed
@@ -19,11 +19,11 @@ HOW = (
 
 
 class TeachDialog(QDialog):
-    def __init__(self, live: Live, theme: Theme, parent: QWidget) -> None:
+    def __init__(self, live: LiveController, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
         self._live = live
         self.takes: list[Samples] = []
-        self._from: tuple[Ring, float] | None = None
+        self._from: tuple[RingBuffer, float] | None = None
         self.name = QLineEdit(placeholderText="Its name, such as Front door", maxLength=LONGEST_NAME)
         self.name.setAccessibleName("The sound's name")
         self.progress, self._bar = Label(role="title", wrap=True), QProgressBar(textVisible=False)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QWidget
 
-from act_app.window.live.state import Live
+from act_app.window.live.controller import LiveController
 from act_core.live.news import Line
 
 STAYS_S = 15
@@ -12,7 +12,7 @@ MOST_LINES = 8
 
 
 class Words(QWidget):
-    def __init__(self, live: Live, rows: int) -> None:
+    def __init__(self, live: LiveController, rows: int) -> None:
         super().__init__()
         self._rows = rows
         self._lines: dict[str, Line] = {}

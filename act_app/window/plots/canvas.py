@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QFrame
 
 from act_app.window.theme import Theme
-from act_core.formats.exports import clock
+from act_core.formats.times import clock
 
 OVERHANG = 20  # pixels, by which a time may stand out past the end of its axis
 _SPACINGS_S = (

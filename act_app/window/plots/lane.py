@@ -9,8 +9,8 @@ import pyqtgraph
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from act_app.window.parts import tip
 from act_app.window.theme import Theme
+from act_app.window.widgets import tip
 from act_core.timeline import STEP_S, Event
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from act_app.window.plots.canvas import Canvas
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.theme import Theme
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.spectrum import BANDS, Analyser
 
 SHOWN_S = 10
@@ -26,14 +26,14 @@ class ScrollingSpectrogram(Canvas):
         self._plot.setRange(xRange=(-SHOWN_S, 0), yRange=(0, 1), padding=0)
         self._plot.vb.sigResized.connect(lambda: label_frequencies(self._plot, self._rate_hz))
         self.decibels = np.full((SHOWN_S * COLUMNS_PER_S, BANDS), -140, np.float32)
-        self._ring: Ring | None = None
+        self._ring: RingBuffer | None = None
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._advance)
         self.setAccessibleName("Spectrogram of the last ten seconds")
         self._image.draw(self.decibels, -SHOWN_S, 0, top_db=TOP_DB)
         self.recolour()
 
-    def watch(self, ring: Ring | None) -> None:
+    def watch(self, ring: RingBuffer | None) -> None:
         if ring is None:
             self._timer.stop()
         elif ring is not self._ring:

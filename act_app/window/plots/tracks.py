@@ -12,7 +12,7 @@ from act_app.window.plots.gestures import TimeView
 from act_app.window.plots.lane import Block, Lane, stack_events
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.theme import Theme
-from act_core.audio.overview import COLUMNS, Overview
+from act_core.audio.files.overview import COLUMNS, Overview
 from act_core.timeline import STEP_S, Segment, Timeline, WordAttention
 
 TAG_ROWS = 3

@@ -9,32 +9,36 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QSplitter, QStackedWidg
 
 from act_app.window.dragging import as_files
 from act_app.window.inspector.panel import Inspector
-from act_app.window.parts import column, frame
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.search_bar import SearchBar
-from act_app.window.sounds.session import Session
 from act_app.window.sounds.table import MOST_DRAGGED, SoundTable
 from act_app.window.sounds.welcome import Welcome
 from act_app.window.theme import Theme
-from act_core.audio.discovery import AUDIO_EXTENSIONS
+from act_app.window.widgets import column, frame
+from act_core.audio.files.discovery import AUDIO_EXTENSIONS
 from act_core.library.record import State
 
 
 class SoundsPage(QStackedWidget):
     def __init__(
-        self, session: Session, theme: Theme, listen: Callable[[], None], get_model: Callable[[], None]
+        self,
+        controller: LibraryController,
+        theme: Theme,
+        listen: Callable[[], None],
+        get_model: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._session, self._folder = session, ""
+        self._controller, self._folder = controller, ""
         self.welcome = Welcome(
             theme,
-            open_paths=session.open,
+            open_paths=controller.open,
             ask_for_files=self.ask_for_files,
             ask_for_folder=self.ask_for_folder,
             listen=listen,
             get_model=get_model,
         )
-        self.search, self.table = SearchBar(session, theme), SoundTable(session, theme)
-        self.inspector = Inspector(session, theme)
+        self.search, self.table = SearchBar(controller, theme), SoundTable(controller, theme)
+        self.inspector = Inspector(controller, theme)
         self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
         self._split.addWidget(frame(column(self.search, self.table, spacing=0, margin=4), "card"))
         self._split.addWidget(self.inspector)
@@ -47,8 +51,8 @@ class SoundsPage(QStackedWidget):
         self.inspector.accepted.connect(self.accept)
         self.inspector.left.connect(self.table.setFocus)
         self.search.left.connect(self.table.setFocus)
-        session.listed.connect(self._turn)
-        self.setFocusProxy(self.table if session.total else None)  # type: ignore[arg-type]
+        controller.listed.connect(self._turn)
+        self.setFocusProxy(self.table if controller.total else None)  # type: ignore[arg-type]
         self._turn()
         self.table.choose_row(0)
 
@@ -63,18 +67,18 @@ class SoundsPage(QStackedWidget):
         )
         if paths:
             self._folder = os.fspath(Path(paths[0]).parent)
-            self._session.open(paths)
+            self._controller.open(paths)
 
     def ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder of sounds", self._folder):
             self._folder = folder
-            self._session.open([folder])
+            self._controller.open([folder])
 
     def accept(self) -> None:
         """Mark the selected sounds as reviewed, and go on to the next."""
         self.inspector.commit()
-        sounds, edits = self.table.selected(), self._session.library.edits
-        self._session.edit(lambda: edits.edit(sounds, reviewed=True), count=len(sounds))
+        sounds, edits = self.table.selected(), self._controller.library.edits
+        self._controller.edit(lambda: edits.edit(sounds, reviewed=True), count=len(sounds))
         if len(sounds) == 1:
             self.table.advance()
         self.table.setFocus()
@@ -82,35 +86,35 @@ class SoundsPage(QStackedWidget):
     def revert(self) -> None:
         self.inspector.commit()
         sounds = self.table.selected()
-        self._session.edit(lambda: self._session.library.edits.revert(sounds), count=len(sounds))
+        self._controller.edit(lambda: self._controller.library.edits.revert(sounds), count=len(sounds))
 
     def copy_captions(self) -> None:
         self.inspector.commit()
-        records = self._session.library.records.each(self.table.selected())
+        records = self._controller.library.records.each(self.table.selected())
         if captions := [record.caption for record in records if record.caption]:
             QApplication.clipboard().setText("\n".join(captions))
 
     def copy_files(self) -> None:
         """To be pasted where they could be dragged."""
-        records = self._session.library.records.each(self.table.selected()[:MOST_DRAGGED])
+        records = self._controller.library.records.each(self.table.selected()[:MOST_DRAGGED])
         QApplication.clipboard().setMimeData(as_files([record.path for record in records]))
 
     def caption_again(self) -> None:
-        self._session.caption(self.table.selected())
+        self._controller.caption(self.table.selected())
 
     def retry_failures(self) -> None:
-        self._session.caption(self._session.library.ids("state:failed"), only=[State.FAILED])
+        self._controller.caption(self._controller.library.ids("state:failed"), only=[State.FAILED])
 
     def find_similar(self) -> None:
         if record := self.inspector.record:
-            if self._session.library.finder.can_compare(record.id):
-                self._session.show(from_top=True, like=record.id, query="")
+            if self._controller.library.finder.can_compare(record.id):
+                self._controller.show(from_top=True, like=record.id, query="")
             else:
-                self._session.noticed.emit(f"{record.name} is silent, or not captioned yet.")
+                self._controller.noticed.emit(f"{record.name} is silent, or not captioned yet.")
 
     def remove_selected(self) -> None:
         self.inspector.commit()
-        self._session.remove(self.table.selected())
+        self._controller.remove(self.table.selected())
 
     def _turn(self) -> None:
-        self.setCurrentWidget(self._split if self._session.total else self.welcome)
+        self.setCurrentWidget(self._split if self._controller.total else self.welcome)

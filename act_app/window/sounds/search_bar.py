@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from act_app.window.parts import ShortenedLabel, button, column, frame, row, tip
-from act_app.window.sounds.session import Session
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.theme import Theme
+from act_app.window.widgets import ShortenedLabel, button, column, frame, row, tip
 
 LISTS = {  # each one's query and order
     "All": ("", "added"),
@@ -24,9 +24,9 @@ reviewed:no  edited:yes  uncertain:yes  state:failed"""
 class SearchBar(QWidget):
     left = Signal()  # for the table
 
-    def __init__(self, session: Session, theme: Theme) -> None:
+    def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
-        self._session = session
+        self._controller = controller
         self.box, self.lists = QLineEdit(placeholderText="Search", clearButtonEnabled=True), QComboBox()
         self.box.setAccessibleName("Search")
         self.box.setToolTip(tip(HELP))
@@ -34,14 +34,14 @@ class SearchBar(QWidget):
         self.lists.setAccessibleName("Show")
         self.lists.addItems(list(LISTS))
         self._like = ShortenedLabel()
-        stop = button(theme, "Show all sounds again", "close", lambda: session.show(like=None), "flat")
+        stop = button(theme, "Show all sounds again", "close", lambda: controller.show(like=None), "flat")
         strip = row(self._like, stop, grow=self._like)
         strip.setContentsMargins(10, 2, 2, 2)
         self._strip = frame(strip, "strip")
         self.setLayout(column(row(self.box, self.lists, grow=self.box), self._strip, margin=6))
-        self.box.textEdited.connect(lambda query: session.show(query=query))
+        self.box.textEdited.connect(lambda query: controller.show(query=query))
         self.lists.textActivated.connect(self.show_list)
-        session.listed.connect(self._refresh)
+        controller.listed.connect(self._refresh)
         self._refresh()
 
     def begin(self) -> None:
@@ -50,7 +50,7 @@ class SearchBar(QWidget):
 
     def show_list(self, name: str) -> None:
         query, order = LISTS[name]
-        self._session.show(from_top=True, query=query, order=order, descending=False, like=None)
+        self._controller.show(from_top=True, query=query, order=order, descending=False, like=None)
         self.left.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -60,7 +60,7 @@ class SearchBar(QWidget):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        view = self._session.view
+        view = self._controller.view
         if view.query != self.box.text():
             self.box.setText(view.query)
         self.lists.setCurrentText(
@@ -68,4 +68,4 @@ class SearchBar(QWidget):
         )
         self._strip.setVisible(view.like is not None)
         if view.like is not None:
-            self._like.setText(f"Sounds like {self._session.library.records[view.like].name}")
+            self._like.setText(f"Sounds like {self._controller.library.records[view.like].name}")

@@ -18,12 +18,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from act_app.window.dragging import drag_files, is_drag
-from act_app.window.parts import tip
-from act_app.window.sounds.session import Session
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.theme import Theme
+from act_app.window.widgets import tip
 from act_app.wording import status_of
 from act_core.errors import LibraryError
-from act_core.formats.exports import clock
+from act_core.formats.times import clock
 from act_core.library.record import Record
 from act_core.text import printable
 
@@ -51,9 +51,9 @@ _DISPLAY, _TIP, _COLOUR = (role.value for role in (Role.DisplayRole, Role.ToolTi
 
 
 class SoundModel(QAbstractTableModel):
-    def __init__(self, session: Session, theme: Theme) -> None:
-        super().__init__(session)
-        self._session, self._theme, self.ids = session, theme, session.ids
+    def __init__(self, controller: LibraryController, theme: Theme) -> None:
+        super().__init__(controller)
+        self._controller, self._theme, self.ids = controller, theme, controller.ids
         self._held: dict[int, Record] = {}
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -72,7 +72,7 @@ class SoundModel(QAbstractTableModel):
             return None
         column = index.column()
         if role == _DISPLAY:
-            share = self._session.listening.get(record.id) if column == STATE else None
+            share = self._controller.listening.get(record.id) if column == STATE else None
             return _TEXTS[column](record) if share is None else f"{share:.0%}" if share else "Listening"
         if role == _TIP:
             return tip((record.path, record.caption or record.error, "", record.error)[column])
@@ -92,7 +92,7 @@ class SoundModel(QAbstractTableModel):
                 self._held.clear()
             page = [sound for sound in self.ids[row - row % PAGE :][:PAGE] if sound not in self._held]
             with suppress(LibraryError):  # an error that leaves `data` can crash Qt
-                self._held |= {record.id: record for record in self._session.library.records.each(page)}
+                self._held |= {record.id: record for record in self._controller.library.records.each(page)}
         return self._held.get(self.ids[row])
 
     def forget(self, sound: int | None) -> None:
@@ -102,7 +102,7 @@ class SoundModel(QAbstractTableModel):
 
     def relist(self) -> None:
         """Rows that only follow the old ones leave the selection and the scrolling as they are."""
-        ids, count = self._session.ids, len(self.ids)
+        ids, count = self._controller.ids, len(self.ids)
         self._held.clear()
         if ids[:count] != self.ids:
             self.beginResetModel()
@@ -118,9 +118,9 @@ class SoundTable(QTableView):
     chosen = Signal(object)  # a sound's id, or None
     accepted = Signal()
 
-    def __init__(self, session: Session, theme: Theme) -> None:
+    def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
-        self._session, self._model = session, SoundModel(session, theme)
+        self._controller, self._model = controller, SoundModel(controller, theme)
         self._pressed: QPoint | None = None
         self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
         self._repaint.timeout.connect(self.viewport().update)
@@ -145,9 +145,9 @@ class SoundTable(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._sort)
         self.selectionModel().currentRowChanged.connect(lambda: self.chosen.emit(self.current()))
-        session.listed.connect(self._relist)
-        session.changed.connect(self._change)
-        session.opened.connect(self.choose)
+        controller.listed.connect(self._relist)
+        controller.changed.connect(self._change)
+        controller.opened.connect(self.choose)
 
     def current(self) -> int | None:
         return self._model.ids[self.currentIndex().row()] if self.currentIndex().isValid() else None
@@ -194,12 +194,12 @@ class SoundTable(QTableView):
             and self.indexAt(self._pressed).isValid()
         ):
             self._pressed = None
-            records = self._session.library.records.each(self.selected()[:MOST_DRAGGED])
+            records = self._controller.library.records.each(self.selected()[:MOST_DRAGGED])
             drag_files(self, [record.path for record in records])
 
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
         order = [*COLUMNS.values(), "added"][column]
-        self._session.show(
+        self._controller.show(
             order=order, descending=column >= 0 and direction == Qt.SortOrder.DescendingOrder, like=None
         )
 
@@ -215,8 +215,8 @@ class SoundTable(QTableView):
         super().paintEvent(event)
 
     def _relist(self) -> None:
-        view, sound, row = self._session.view, self.current(), self.currentIndex().row()
-        removed = sound is not None and not self._session.library.finder.has(sound)
+        view, sound, row = self._controller.view, self.current(), self.currentIndex().row()
+        removed = sound is not None and not self._controller.library.finder.has(sound)
         self._model.relist()
         header, orders = self.horizontalHeader(), list(COLUMNS.values())
         header.blockSignals(True)

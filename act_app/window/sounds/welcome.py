@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from act_app.window.parts import STRETCH, Label, button, column, frame, restyle, row
 from act_app.window.theme import Theme
+from act_app.window.widgets import STRETCH, Label, button, column, frame, restyle, row
 from act_resources import sample_sounds
 
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from act_app.faults import explain
+from act_app.error_log import explain
 from act_app.loading import load_captioner
 from act_app.settings import Settings
 from act_app.window.tasks import Cancelled, Run, Task
 from act_core import Library
-from act_core.audio.isolation import warm_up
+from act_core.audio.files.isolation import warm_up
 from act_core.audio.windows import WINDOW_S
 from act_core.errors import CaptionerError
-from act_core.library.batch import Tally
+from act_core.library.batch import BatchProgress
 from act_core.timeline import Failure, Result
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class CaptionWorker(QObject):
     in_use = Signal(object)  # InUse, or None while a model loads
     noticed = Signal(str)
     progressed = Signal(int, object)  # a sound's id, and the share of it that is done, or None at its end
-    tallied = Signal(object)  # Tally, or None when there is no batch
+    batch_progressed = Signal(object)  # Tally, or None when there is no batch
     region_captioned = Signal(object, object)  # Job, Result
 
     def __init__(self, library: Library, settings: Settings, parent: QObject) -> None:
@@ -55,7 +55,7 @@ class CaptionWorker(QObject):
         self._library, self._settings = library, settings
         self._captioner: Captioner | None = None
         self._urgent, self._begun, self._interrupted = LifoQueue[Job](), dict[int, Job](), 0
-        self._tally, self._woken = Tally(), False
+        self._batch, self._woken = BatchProgress(), False
 
     def load(self, settings: Settings) -> None:
         self.task.cancel()
@@ -92,22 +92,25 @@ class CaptionWorker(QObject):
             self._captioner, notices = load_captioner(self._settings)
             for notice in notices:
                 run.tell(self.noticed.emit, notice)
-        placement = self._captioner.engine.placement  # running out of memory can change it
+        placement = self._captioner.placement  # running out of memory can change it
         run.tell(self.in_use.emit, InUse(self._captioner.name, str(placement), placement.why_not_gpu))
         return self._captioner
 
     def _drain(self, run: Run) -> None:
-        self._tally = Tally()
+        self._batch = BatchProgress()
         while (waiting := self._count(run)) or not self._urgent.empty():
             self._serve_urgent(run)
             turns = self._library.queue.turns(waiting)
             self._caption(run, takewhile(lambda _: not (self._woken or self.paused), turns), urgent=False)
 
     def _count(self, run: Run) -> list[int]:
-        self._woken, queue, tally = False, self._library.queue, self._tally
+        self._woken, queue, batch = False, self._library.queue, self._batch
         waiting = [] if self.paused else queue.waiting()
-        tally.total, tally.total_bytes = tally.done + len(waiting), tally.done_bytes + queue.bytes_of(waiting)
-        run.tell(self.tallied.emit, replace(tally) if waiting else None)
+        batch.total, batch.total_bytes = (
+            batch.done + len(waiting),
+            batch.done_bytes + queue.bytes_of(waiting),
+        )
+        run.tell(self.batch_progressed.emit, replace(batch) if waiting else None)
         return waiting
 
     def _serve_urgent(self, run: Run) -> None:
@@ -141,8 +144,8 @@ class CaptionWorker(QObject):
             with closing(queue.caption(sounds, captioner, self._settings.options, progress)) as records:
                 for record in records:
                     release(record.id)
-                    self._tally.count(record)
-                    run.tell(self.tallied.emit, None if self.paused else replace(self._tally))
+                    self._batch.count(record)
+                    run.tell(self.batch_progressed.emit, None if self.paused else replace(self._batch))
                     self._serve_urgent(run)
         except Cancelled:
             run.check()
@@ -152,7 +155,7 @@ class CaptionWorker(QObject):
             if not own:
                 raise
             for sound in own:
-                self._tally.count(queue.fail(sound, f"{self._library.records[sound].path}: {explain(error)}"))
+                self._batch.count(queue.fail(sound, f"{self._library.records[sound].path}: {explain(error)}"))
         finally:
             for sound in list(own):
                 release(sound)

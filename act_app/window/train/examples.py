@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget
 
-from act_app.window.parts import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
+from act_app.window.widgets import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
 from act_core.text import printable
 from act_training.data.examples import Problem
 from act_training.finetune.lessons import Lesson, find_lessons

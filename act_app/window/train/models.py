@@ -5,11 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QInputDialog, QMessageBox
 
-from act_app.window.parts import STRETCH, Grid, Label, ask_where_to_save, button, column, row
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
+from act_app.window.widgets import STRETCH, Grid, Label, ask_where_to_save, button, column, row
 from act_core.errors import CaptionerError
-from act_core.store.catalogue import BUILTIN, free_name, installed_models, remove_model, rename_model
+from act_core.model_store.catalogue import BUILTIN, free_name, installed_models, remove_model, rename_model
 
 SUFFIX = "actmodel"
 
@@ -55,7 +55,7 @@ class ModelsCard(QFrame):
 
     def install(self, source: Path, name: str, *, use: bool = False) -> None:
         def work(run: Run) -> None:
-            from act_core.store.archive import import_model
+            from act_core.model_store.archive import import_model
 
             import_model(source, free := free_name(name))
             run.tell(self.changed.emit, free, free)
@@ -67,7 +67,7 @@ class ModelsCard(QFrame):
 
     def export(self, name: str, path: Path) -> None:
         def work(run: Run) -> None:
-            from act_core.store.archive import export_model
+            from act_core.model_store.archive import export_model
 
             export_model(name, path)
             run.tell(self.noticed.emit, f"The model {name} was saved as {path}")

@@ -8,16 +8,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSplitter, QWidget
 
 from act_app.settings import Settings
-from act_app.window.parts import STRETCH, Grid, Label, button, column, frame, row
 from act_app.window.theme import Theme
 from act_app.window.train.curves import Curves
 from act_app.window.train.examples import ExamplesCard
 from act_app.window.train.models import ModelsCard
 from act_app.window.train.process import TrainingProcess
+from act_app.window.widgets import STRETCH, Grid, Label, button, column, frame, row
 from act_core.errors import CaptionerError, cause_of
-from act_core.formats.exports import clock
-from act_core.storage import home
-from act_core.store.catalogue import default_model, installed_models
+from act_core.formats.times import clock
+from act_core.model_store.catalogue import default_model, installed_models
+from act_core.paths import home
 from act_training.progress import Progress
 from act_training.recipe import read_values, validate
 from act_training.runs import RUN_FILE, Run

@@ -22,7 +22,7 @@ def open_window(qtbot, sound_card, caplog):
 
     yield open_
     for window in windows:
-        window.session.unstored_edits.clear()
+        window.controller.unstored_edits.clear()
         window.close()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -3,8 +3,8 @@ import threading
 
 from PySide6.QtWidgets import QApplication
 
-from act_app import faults
-from act_app.window.fault_dialog import FaultDialog
+from act_app import error_log
+from act_app.window.error_dialog import ErrorDialog
 from act_resources import SAMPLES
 
 
@@ -13,9 +13,9 @@ def test_an_unexpected_error_reaches_the_log_and_a_dialog_that_copies_it(window,
     for logger in map(logging.getLogger, ("act_app", "act_core")):
         monkeypatch.setattr(logger, "handlers", [])
         monkeypatch.setattr(logger, "propagate", True)
-    dialog = FaultDialog(window)
-    faults.watch(dialog.reported.emit)
-    window.session.jobs.start(lambda _: 1 / 0)
+    dialog = ErrorDialog(window)
+    error_log.watch(dialog.reported.emit)
+    window.controller.jobs.start(lambda _: 1 / 0)
     until(dialog.isVisible)
     dialog.copy_button.click()
     assert "ZeroDivisionError" in QApplication.clipboard().text()
@@ -30,7 +30,7 @@ def test_with_damaged_settings_and_library_the_window_says_so_and_works(open_win
         True,
         True,
     ]
-    window.session.open([str(SAMPLES / "siren.ogg")])
+    window.controller.open([str(SAMPLES / "siren.ogg")])
     until(lambda: "siren" in window.sounds.inspector.editor.toPlainText())
     window.close()
     assert sum(file.read_text() == "damaged" * 999 for file in home.iterdir()) == 2

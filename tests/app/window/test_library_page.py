@@ -101,7 +101,7 @@ def test_the_window_follows_another_program_and_the_drive(page, library, drive, 
 
 def test_many_are_edited_at_once(page, window, library):
     page.table.selectAll()
-    window.upkeep.edit_many()
+    window.library_actions.edit_many()
     dialog = window.findChild(Dialog)
     dialog.findChildren(QLineEdit)[1].setText("reel 7")
     dialog.accept()
@@ -126,7 +126,7 @@ def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, libra
     page.inspector.plots.retimed.emit([Segment(0, 99, "Too long", 1)])
     page.inspector.editor.committed.emit("Rex")
     assert "outside the recording" in window.notices.messages[0]
-    assert (len(library.ids("rex")), window.session.unstored_edits) == (1, [])
+    assert (len(library.ids("rex")), window.controller.unstored_edits) == (1, [])
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
@@ -140,7 +140,7 @@ def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, unt
 
 
 def test_nothing_is_written_until_the_folder_is_allowed(page, window, drive, until):
-    window.delivery.embed()
+    window.export_actions.embed()
     dialog = window.findChild(PreviewDialog)
     until(lambda: dialog.model.changes and not dialog.task.busy)
     assert ("checksum" in dialog.warning.text(), dialog.go.isEnabled()) == (True, False)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from act_app import notifications
 from act_app.settings import Settings
-from act_app.window.live import herald, state, teach_dialog
+from act_app.window.live import state, teach_dialog, tray_notifier
 from act_core.live.news import Line
 from act_core.live.taught import taught_sounds
 
@@ -18,7 +18,7 @@ def told(monkeypatch):
     """What reaches the desktop and the screen reader."""
     told = []
     monkeypatch.setattr(notifications, "send", lambda title, _, urgent: told.append(("desktop", title)))
-    monkeypatch.setattr(herald, "announce", lambda _, text, urgent=False: told.append((urgent, text)))
+    monkeypatch.setattr(tray_notifier, "announce", lambda _, text, urgent=False: told.append((urgent, text)))
     return told
 
 

@@ -26,10 +26,10 @@ def test_a_second_launch_gives_its_files_to_the_open_window(first, window, until
     window.hide()
     with subprocess.Popen([sys.executable, "-m", "act_app", name], cwd=tmp_path) as second:
         try:
-            until(lambda: second.poll() is not None and window.session.ids)
+            until(lambda: second.poll() is not None and window.controller.ids)
         finally:
             second.kill()
-    paths = [record.path for record in window.session.library.search()]
+    paths = [record.path for record in window.controller.library.search()]
     assert (second.returncode, paths, window.isVisible()) == (0, [str(tmp_path / name)], True)
 
 

@@ -18,9 +18,9 @@ LISTENING = "listening"
 
 
 def states(window):
-    session = window.session
-    records = session.library.records.each(session.ids)
-    return [LISTENING if record.id in session.listening else record.state for record in records]
+    controller = window.controller
+    records = controller.library.records.each(controller.ids)
+    return [LISTENING if record.id in controller.listening else record.state for record in records]
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_a_sample_is_one_click_away_and_removing_it_brings_the_welcome_back(wind
 
 def test_a_clicked_file_jumps_ahead_and_the_rest_can_be_paused_and_cancelled(window, until, long_file):
     drop(window, long_file, BIRDS, SIREN)
-    until(lambda: len(states(window)) == 3 and any(window.session.listening.values()))
+    until(lambda: len(states(window)) == 3 and any(window.controller.listening.values()))
     window.sounds.table.choose_row(2)
     until(lambda: states(window)[2] is State.DONE)
     assert states(window) == [LISTENING, State.WAITING, State.DONE]
@@ -104,9 +104,9 @@ def test_closing_in_mid_job_ends_it_and_the_next_start_resumes_it(open_window, u
     drop(window, long_file)
     until(lambda: states(window) == [LISTENING])
     assert window.close()
-    assert [record.state for record in window.session.library.search()] == [State.WAITING]
+    assert [record.state for record in window.controller.library.search()] == [State.WAITING]
     again = open_window()
-    again.session.use(again.settings)
+    again.controller.use(again.settings)
     until(lambda: states(again) == [LISTENING])
 
 
@@ -137,11 +137,11 @@ def test_an_edit_survives_a_new_model_and_a_restart(open_window, until, qtbot):
 
 def test_an_edit_that_cannot_be_stored_holds_the_window_open_until_it_is(library, window, until, monkeypatch):
     monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.StandardButton.Cancel)
-    window.session.library.database.rows("PRAGMA query_only = 1")
+    window.controller.library.database.rows("PRAGMA query_only = 1")
     window.sounds.inspector.editor.committed.emit("Mine")
     assert "could not be stored" in window.notices.messages[0]
     assert not window.close()
-    window.session.library.database.rows("PRAGMA query_only = 0")
+    window.controller.library.database.rows("PRAGMA query_only = 0")
     until(lambda: library.ids("mine"))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from recordings import RATE_HZ, encode, patch, write
 
 from act_core import AudioError
-from act_core.audio.source import open_file
+from act_core.audio.files.opening import open_file
 
 
 @pytest.fixture(scope="module")

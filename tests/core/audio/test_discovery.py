@@ -2,7 +2,7 @@ from pathlib import Path
 
 from recordings import write
 
-from act_core.audio.discovery import find_recordings
+from act_core.audio.files.discovery import find_recordings
 
 
 def test_a_folder_gives_its_recordings_once_and_nothing_else(tmp_path, siren):

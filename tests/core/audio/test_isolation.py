@@ -7,7 +7,7 @@ import saboteur
 from recordings import RATE_HZ, encode, write
 
 from act_core import AudioError, Library
-from act_core.audio import isolation, prefetch
+from act_core.audio.files import isolation, prefetch
 from act_core.captioning.engine import Engine
 from act_core.options import Options
 from act_core.timeline import Failure
@@ -30,8 +30,8 @@ def test_a_file_that_crashes_or_hangs_the_decoder_neither_ends_a_batch_nor_traps
         write(tmp_path / f"{name}s neighbour.wav", siren)
     with Library() as library:
         library.add(tmp_path)
-        tally = library.caption(captioner)
-        assert (tally.done, tally.failed) == (2 * len(FAULTS), len(FAULTS))
+        batch = library.caption(captioner)
+        assert (batch.done, batch.failed) == (2 * len(FAULTS), len(FAULTS))
         for record in library.search():
             fault = FAULTS.get(record.name.removesuffix(".wav"))
             assert (

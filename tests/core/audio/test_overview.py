@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from act_core.audio import overview
+from act_core.audio.files import overview
 from act_core.audio.spectrum import BANDS, to_hertz, to_mel
 
 

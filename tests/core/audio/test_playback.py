@@ -6,7 +6,7 @@ import soundfile
 from recordings import write
 
 from act_core import DeviceError
-from act_core.audio.playback import play
+from act_core.audio.devices.playback import play
 
 
 def test_a_region_plays_with_the_files_own_samples(sound_card, tmp_path, siren):

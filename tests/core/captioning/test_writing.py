@@ -5,10 +5,10 @@ import torch
 
 from act_core.captioning.writing import ORDER_WORDS, write
 from act_core.classes import audioset_classes
+from act_core.model_store.folder import builtin_writer
 from act_core.models.bridges import Sound
 from act_core.models.model import Writer
 from act_core.options import Options
-from act_core.store.folder import builtin_writer
 
 LABELS = [sound.label for sound in audioset_classes()]
 

@@ -4,13 +4,19 @@ import pytest
 from recordings import write
 
 from act_core import CaptionerError, Timeline
-from act_core.formats.exports import clock, render, save
+from act_core.formats.results import encoding_of, render
+from act_core.formats.times import clock
+from act_core.output import save_text
 from act_core.timeline import Failure, Segment
 
 
 def subtitles(format_name, *segments):
     timeline = Timeline("a.wav", 60, "builtin", "", segments=tuple(Segment(*s, 1) for s in segments))
     return "".join(render([timeline], format_name))
+
+
+def save(results, format_name, path):
+    save_text(render(results, format_name), path, encoding=encoding_of(format_name))
 
 
 def test_csv_keeps_text_as_text(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from recordings import RATE_HZ
 
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.kinds import KINDS
 from act_core.live.narrator import Narrator
 from act_core.live.sentry import Sentry
@@ -17,7 +17,7 @@ class Room:
     """Live listening by the audio's own clock."""
 
     def __init__(self, engine):
-        self.ring, self.sentry, self.lines, self.scribe = Ring(RATE_HZ, 1), Sentry(engine), [], None
+        self.ring, self.sentry, self.lines, self.scribe = RingBuffer(RATE_HZ, 1), Sentry(engine), [], None
         narrator = Narrator(engine, Options())
         self.turns = Turns(
             self.ring,

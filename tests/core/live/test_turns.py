@@ -6,7 +6,7 @@ import pytest
 from recordings import RATE_HZ
 from voices import quiet, say, words_of
 
-from act_core.audio.ring import Ring
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.scribe import Scribe
 from act_core.live.watch import Watch
 from act_core.live.word_alerts import WordAlerts
@@ -94,7 +94,7 @@ def test_stale_speech_is_dropped_and_the_history_says_so(room, scribe):
 
 
 def test_the_ring_keeps_the_latest_frames():
-    ring = Ring(4, 1)
+    ring = RingBuffer(4, 1)
     for start in range(0, 300, 25):
         ring.write(np.arange(start, start + 25, dtype=np.float32)[:, None])
     assert ring.read(0, 999).tolist() == list(range(180, 300))

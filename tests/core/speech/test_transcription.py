@@ -11,12 +11,12 @@ from recordings import RATE_HZ, encode, write
 from voices import quiet, say, words_of
 
 from act_core import Library, ModelError
+from act_core.model_store.whispers import STAMP, find_whisper
 from act_core.options import Options
 from act_core.speech import transcription
 from act_core.speech.transcription import Transcriber
 from act_core.speech.voice import Span
 from act_core.speech.whisper import Whisper, Word
-from act_core.store.whispers import STAMP, find_whisper
 from act_training.data.corpus import read_clips
 
 STORY = """

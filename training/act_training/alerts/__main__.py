@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from act_core.live.alert_head import BACKGROUND_GLANCES, AlertHead
 from act_core.live.kinds import KINDS
-from act_core.store.weights import serialise
-from act_core.teaching.background import Background
+from act_core.models.weights import serialise
+from act_core.tagging.taught.background import Background
 from act_resources import ALERT_HEAD, BUILTIN_MODEL
 from act_training.alerts.hearing import hear_glances
 

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from act_core import Captioner
-from act_core.storage import staged
+from act_core.atomic import staged
 from act_training.alerts.glances import GlanceComposer, gather
 
 SHARD = 2_000

@@ -9,13 +9,13 @@ import torch
 from act_core.audio.acoustics import RATE_HZ
 from act_core.captioning.engine import Engine
 from act_core.classes import audioset_classes
-from act_core.devices import choose_placement
 from act_core.errors import cause_of
+from act_core.model_store.folder import BACKGROUND, save_model
 from act_core.models.config import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
 from act_core.models.encoder import ActEncoder
 from act_core.models.model import Model, Writer
-from act_core.store.folder import BACKGROUND, save_model
-from act_core.teaching.background import Background
+from act_core.runtime.placement import choose_placement
+from act_core.tagging.taught.background import Background
 from act_training.builtin.sound.pool import Source, gather
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss

@@ -9,10 +9,10 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from act_core.atomic import staged
 from act_core.models.config import ActConfig
 from act_core.models.frontends import LogMel
 from act_core.models.stems import WhisperStem
-from act_core.storage import staged
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
 from act_training.builtin.train_resnet import colour, fresh_encoder

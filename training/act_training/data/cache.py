@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from act_core.atomic import staged
 from act_core.errors import AudioError, cause_of
-from act_core.storage import home, staged
+from act_core.paths import home
 
 FORMAT_VERSION = 1
 _PARSING = Lock()  # NumPy reads a header with Python's parser, which in 3.11 fails between threads

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core.audio import level
+from act_core.audio.files.opening import open_file
 from act_core.audio.mono import to_mono
-from act_core.audio.source import open_file
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError
 from act_training.data.cache import Cache

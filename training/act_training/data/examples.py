@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from act_core.audio.discovery import find_recordings
+from act_core.audio.files.discovery import find_recordings
 from act_core.formats.tables import TableError, read_text
 from act_training.data.locate import AudioFinder
 from act_training.data.tables import read_entries

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from act_core.audio.discovery import AUDIO_EXTENSIONS, find_recordings
+from act_core.audio.files.discovery import AUDIO_EXTENSIONS, find_recordings
 
 
 class NameIndex:

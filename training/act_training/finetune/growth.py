@@ -10,8 +10,8 @@ from torch.nn.utils import parametrize
 
 from act_core.classes import SoundClass, user_class
 from act_core.models.model import NAMES, SUPPORTS, Model, Writer
-from act_core.models.taught import TaughtHead
 from act_core.models.vocabulary import Vocabulary
+from act_core.tagging.taught.head import TaughtHead
 
 NEW_ROW_SPEED = 64
 

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from act_core import Captioner
 from act_core.captioning.selection import Selector
-from act_core.models.taught import ABSENT_SCORE, NAMED_FROM, TaughtHead
+from act_core.model_store.catalogue import find_model
+from act_core.model_store.folder import BACKGROUND, save_model
 from act_core.models.vocabulary import split_words
-from act_core.store.catalogue import find_model
-from act_core.store.folder import BACKGROUND, save_model
-from act_core.teaching.background import Background
-from act_core.teaching.head import fit_head
+from act_core.tagging.taught.background import Background
+from act_core.tagging.taught.fitting import fit_head
+from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_training.data.check import CHECKED_S
 from act_training.data.splits import fingerprint, tell_problems
 from act_training.errors import TrainingError

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from act_core.captioning.writing import write
 from act_core.models.bridges import Sound
-from act_core.models.taught import NAMED_FROM
 from act_core.options import Options, Style
+from act_core.tagging.taught.head import NAMED_FROM
 from act_training.finetune.prompts import Prompt, Prompter, any_time, strongest
 from act_training.progress import Report, counted
 from act_training.trainer.objective import Objective

@@ -4,8 +4,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from act_core.formats.exports import dcase_table, save_text
+from act_core.formats.csv_rows import dcase_table
 from act_core.formats.tables import TableError, read_text
+from act_core.output import save_text
 from act_training.data.locate import NameIndex
 from act_training.data.tables import Entry, read_entries
 from act_training.metrics.evaluation import Evaluation, Prediction, evaluate

@@ -5,13 +5,13 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from act_core.atomic import staged
 from act_core.classes import audioset_classes
 from act_core.errors import ModelError, cause_of
+from act_core.model_store.catalogue import CARD
+from act_core.model_store.folder import builtin_writer, fill, save_model
 from act_core.models.config import ModelConfig
 from act_core.models.model import Model, Writer
-from act_core.storage import staged
-from act_core.store.catalogue import CARD
-from act_core.store.folder import builtin_writer, fill, save_model
 from act_training.paper.network import Design, Network
 
 DESIGN, WEIGHTS = "network.json", "network.safetensors"

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from act_core.errors import cause_of
-from act_core.store.catalogue import CONFIG, installed_models
-from act_core.store.folder import TAGGER, fill
-from act_core.store.foreign import read_weights, rename_keys
-from act_core.store.import_act import convert_encoder
+from act_core.model_store.catalogue import CONFIG, installed_models
+from act_core.model_store.folder import TAGGER, fill
+from act_core.model_store.foreign import read_weights, rename_keys
+from act_core.model_store.import_act import convert_encoder
 from act_training.errors import TrainingError
 from act_training.paper.network import Network
 from act_training.paper.saving import WEIGHTS

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
-from act_core.devices import is_out_of_memory
+from act_core.runtime.placement import is_out_of_memory
 from act_training.errors import TrainingError
 from act_training.progress import Note, Pace, Report
 from act_training.schema import Schedule

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from act_core.storage import staged
+from act_core.atomic import staged
 from act_training.errors import TrainingError
 
 FORMAT_VERSION = 1

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
-from act_core.devices import choose_placement
 from act_core.errors import CaptionerError
+from act_core.runtime.placement import choose_placement
 from act_training.errors import TrainingError
 
 Item = TypeVar("Item")

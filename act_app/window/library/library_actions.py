@@ -1,0 +1,141 @@
+"""The commands that look after the library: edits of many sounds, corrections, folders and backups."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QListWidgetItem
+
+from act_app.window.library.dialog import Dialog, Scope
+from act_app.window.library.preview import PreviewDialog
+from act_app.window.sounds.controller import LibraryController
+from act_app.window.sounds.page import SoundsPage
+from act_app.window.theme import Theme
+from act_app.window.widgets import Grid, ask_where_to_save
+from act_app.wording import shown
+from act_core import Library
+from act_core.library.edits import split_tags
+from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
+from act_core.library.record import Record
+from act_core.library.ucs_renamer import suggested_name
+from act_core.paths import home
+
+
+class LibraryActions:
+    def __init__(self, page: SoundsPage, controller: LibraryController, theme: Theme) -> None:
+        self._page, self._controller, self._theme, self._library = page, controller, theme, controller.library
+
+    def edit_many(self) -> None:
+        self._page.inspector.commit()
+        dialog = Dialog(self._page, "Edit many", "Apply")
+        scope = Scope(self._page.table.selected(), self._controller.ids)
+        hints = ("Leave each as it is", "dog; garden", "")
+        caption, add, remove = (QLineEdit(placeholderText=hint) for hint in hints)
+        accept = QCheckBox("Mark as reviewed")
+        for label, widget in (
+            ("&Sounds", scope),
+            ("&Caption", caption),
+            ("&Add tags", add),
+            ("&Remove tags", remove),
+            ("", accept),
+        ):
+            dialog.form.addRow(label, widget)
+
+        def apply() -> None:
+            edit = partial(
+                self._library.edits.edit,
+                scope.ids,
+                caption=caption.text().strip() or None,
+                add_tags=split_tags(add.text()),
+                remove_tags=split_tags(remove.text()),
+                reviewed=accept.isChecked() or None,
+            )
+            self._controller.edit(edit, caption.text(), count=len(scope.ids))
+
+        dialog.present(then=apply)
+        caption.setFocus()
+
+    def ask_for_corrections(self) -> None:
+        kinds = "Tables (*.csv *.CSV *.tsv *.txt);;All files (*)"
+        if table := QFileDialog.getOpenFileName(self._page, "Choose a corrected table", "", kinds)[0]:
+            self.correct(table)
+
+    def correct(self, table: str) -> None:
+        self._page.inspector.commit()
+        corrections = self._library.corrections
+        dialog = PreviewDialog(self._page, self._controller, self._theme, "Bring in corrections", "Apply")
+        dialog.begin(
+            lambda: partial(corrections.plan, table), lambda changes: [None] * len(corrections.apply(changes))
+        )
+
+    def gather_examples(self, then: Callable[[Path], object]) -> None:
+        self._page.inspector.commit()
+        table, library = home() / "corrections.csv", self._library
+        self._controller.jobs.start(
+            lambda _: library.corrections.save_examples(library.ids("edited:yes"), table),
+            then=lambda _: then(table),
+        )
+
+    def show_metadata(self) -> None:
+        from act_core.metadata.rewrite import read_metadata  # it loads FFmpeg
+
+        if record := self._page.inspector.record:
+            self._controller.jobs.start(
+                lambda _: read_metadata(record.path).fields, then=partial(self._show_fields, record)
+            )
+
+    def show_folders(self) -> None:
+        dialog, folders, permissions = Dialog(self._page, "Folders"), QListWidget(), self._library.permissions
+        folders.setAccessibleName("Folders whose files may be changed")
+        paths = permissions.folders()
+        for path, writable in paths.items():
+            QListWidgetItem(shown(path), folders).setCheckState(
+                Qt.CheckState.Checked if writable else Qt.CheckState.Unchecked
+            )
+        folders.itemChanged.connect(
+            lambda item: permissions.set(
+                list(paths)[folders.row(item)], item.checkState() == Qt.CheckState.Checked
+            )
+        )
+        note = f"A folder is read-only unless it is ticked. {CHECKSUM_WARNING} {RENAMING_WARNING}"
+        dialog.present(folders, note=note, grow=folders)
+
+    def ask_to_back_up(self) -> None:
+        def back_up(file: str) -> None:
+            say = partial(self._controller.noticed.emit, f"The library was backed up as {file}")
+            self._controller.jobs.start(lambda _: self._library.back_up(file), then=lambda _: say())
+
+        self._page.inspector.commit()
+        ask_where_to_save(self._page, "Back up the library", "library-backup.db", back_up)
+
+    def ask_to_restore(self) -> None:
+        if backup := QFileDialog.getOpenFileName(self._page, "Restore a backup", "", "Libraries (*.db)")[0]:
+            self.restore(backup)
+
+    def restore(self, backup: str) -> None:
+        def show(kept: Path | None) -> None:
+            again = " Start the app again to use it." if self._controller.trouble else ""
+            self._controller.noticed.emit(
+                f"The backup was restored. What was there is kept as {kept}.{again}"
+            )
+            self._controller.show(like=None)
+
+        self._page.inspector.inspect(None)
+        self._controller.pause(True)
+        self._controller.worker.withdraw()
+        # On the worker's thread, so that no result lands on another sound's id in the restored library.
+        self._controller.worker.task.start(lambda _: Library.restore(backup), then=show)
+
+    def _show_fields(self, record: Record, fields: dict[str, str]) -> None:
+        dialog, grid = Dialog(self._page, f"The metadata of {record.name}"), Grid("Metadata", "Field", "Text")
+        grid.show_rows([(name, shown(text)) for name, text in fields.items()] or [("The file has none.", "")])
+        grid.stretch_last()
+        settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in record.settings.items())
+        notes = (
+            [f"Captioned on {record.captioned_at[:10]} by {record.model} ({settings})."]
+            if record.model
+            else []
+        )
+        notes += [f"Its UCS name would be {name}"] if (name := suggested_name(record)) else []
+        dialog.present(grid, note="\n".join(notes), grow=grid)

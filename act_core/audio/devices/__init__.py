@@ -1,0 +1,1 @@
+"""Sound in real time: microphones, the computer's own output, pipes and playback."""

@@ -1,0 +1,1 @@
+"""Audio files: finding them, decoding them, and coping with damaged ones."""

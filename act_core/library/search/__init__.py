@@ -1,0 +1,1 @@
+"""Finding sounds in the library: the query language, and similarity."""

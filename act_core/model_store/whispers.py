@@ -1,0 +1,123 @@
+"""The speech models that are installed, and the way to more. Nothing here imports torch."""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+from act_core.atomic import staged
+from act_core.errors import ModelError, cause_of
+from act_core.model_store.catalogue import HUB_ID, WHISPERS, Installed
+from act_core.model_store.download import ByteProgress, download_whisper
+from act_core.paths import home
+
+FORMAT_VERSION = 1
+STAMP, WEIGHTS = "act-captioner.json", "model.bin"
+RECOMMENDED = "whisper-base"
+
+
+def installed_whispers() -> list[Installed]:
+    """The smallest first."""
+    return [Installed(name, _folder(name)) for name in WHISPERS if _is_whole(_folder(name))]
+
+
+def is_at_hand(model: str) -> bool:
+    return os.path.isdir(model) or _is_whole(_folder(whisper_name(model)))  # noqa: PTH112
+
+
+def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgress = lambda *_: None) -> Path:
+    """The folder of a model given by size, folder or hub id. To name one is to ask for it to be fetched."""
+    if model is None:
+        if installed := installed_whispers():
+            return _checked(installed[-1].folder)
+        raise ModelError(
+            f"no speech model is installed: fetch one with: act-captioner models get {RECOMMENDED}"
+        )
+    name = whisper_name(model)
+    if name not in WHISPERS and Path(model).is_dir():
+        return _from_folder(Path(model))
+    if name not in WHISPERS and not (HUB_ID.fullmatch(name) and not Path(name).parent.is_dir()):
+        raise ModelError(
+            f"there is no speech model or folder called {model!r} (sizes: {', '.join(WHISPERS)})"
+        )
+    if not _is_whole(_folder(name)):
+        if not fetch:
+            raise ModelError(f"the speech model {name} is not installed")
+        install_whisper(name, progress=progress)
+    return _checked(_folder(name))
+
+
+def whisper_name(model: str) -> str:
+    """`base`, `whisper-base` and `openai/whisper-base` are one, unless a folder is called so."""
+    name = f"whisper-{model.removeprefix('openai/').removeprefix('whisper-')}"
+    return name if name in WHISPERS and not Path(model).is_dir() else model
+
+
+def install_whisper(name: str, source: Path | None = None, progress: ByteProgress = lambda *_: None) -> Path:
+    """From a folder in the hub's layout, or else from the hub."""
+    if source is not None:
+        return _convert(source, _folder(name))
+    downloads = home() / "downloads" / name
+    download_whisper(f"openai/{name}" if name in WHISPERS else name, downloads, progress)
+    try:
+        folder = _convert(downloads, _folder(name))
+    except ModelError as error:
+        if not isinstance(error.__cause__, OSError):  # after a full disk, the download is still good
+            shutil.rmtree(downloads, ignore_errors=True)
+        raise
+    shutil.rmtree(downloads, ignore_errors=True)
+    return folder
+
+
+def remove_whisper(name: str) -> None:
+    try:
+        shutil.rmtree(_folder(name))
+    except FileNotFoundError as error:
+        raise ModelError(f"no model called {name!r} is installed") from error
+
+
+def _folder(name: str) -> Path:
+    return home() / "speech" / name
+
+
+def _is_whole(folder: Path) -> bool:
+    """Of one that we converted. A name that no file could have is simply not there."""
+    return os.path.exists(folder / STAMP)  # noqa: PTH110
+
+
+def _from_folder(source: Path) -> Path:
+    """One in the hub's layout is converted once, into the cache, and is itself left as it is."""
+    if (source / WEIGHTS).exists():
+        return _checked(source)
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.iterdir())]
+    key = hashlib.sha256(os.fsencode(f"{source.resolve()}{stamps}")).hexdigest()[:16]
+    cached = home() / "cache" / "whisper" / key
+    return _checked(cached) if _is_whole(cached) else _convert(source, cached)
+
+
+def _convert(source: Path, folder: Path) -> Path:
+    from act_core.model_store.import_whisper import convert_whisper
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with staged(folder) as partial:
+            partial.mkdir()
+            convert_whisper(source, partial)
+            (partial / STAMP).write_text(json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+    except OSError as error:
+        raise ModelError(f"{error.filename or source}: {cause_of(error)}") from error
+    except Exception as error:  # the tokeniser's reader raises nothing narrower
+        raise ModelError(f"{source}: this speech model cannot be used: {cause_of(error)}") from error
+    return folder
+
+
+def _checked(folder: Path) -> Path:
+    try:
+        version = json.loads((folder / STAMP).read_bytes())["format_version"] if _is_whole(folder) else 0
+        newer = version > FORMAT_VERSION
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise ModelError(f"{folder / STAMP}: damaged speech model; remove it, and fetch it again") from error
+    if newer:
+        raise ModelError(f"{folder}: this speech model needs a newer ACT Captioner")
+    return folder

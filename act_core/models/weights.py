@@ -1,0 +1,39 @@
+"""Tensors to safetensors and back. Compact ones have their large matrices in 8 bits, with a scale a row."""
+
+import hashlib
+from collections.abc import Mapping
+
+import torch
+from safetensors.torch import load, save
+from torch import Tensor
+
+SCALE = ":scale"
+LARGE = 50_000
+
+
+def serialise(tensors: Mapping[str, Tensor], *, compact: bool = False) -> bytes:
+    stored = {key: value.detach().cpu() for key, value in tensors.items()}
+    for key, value in list(stored.items()) if compact else ():
+        if value.is_floating_point() and value.ndim > 1 and value.numel() >= LARGE:
+            scale = value.abs().amax(list(range(1, value.ndim)), keepdim=True).clamp(min=1e-12) / 127
+            stored[key], stored[key + SCALE] = (value / scale).round().to(torch.int8), scale
+    return save({key: value.contiguous() for key, value in stored.items()})
+
+
+def deserialise(content: bytes) -> dict[str, Tensor]:
+    tensors = load(content)
+    for key in [key for key in tensors if key + SCALE in tensors]:
+        scale = tensors.pop(key + SCALE)
+        if scale.numel() != len(tensors[key]) or scale.ndim != tensors[key].ndim:
+            raise ValueError(f"the scale of the weight {key} does not fit it")
+        tensors[key] = tensors[key] * scale
+    return tensors
+
+
+def weights_hash(tensors: Mapping[str, Tensor]) -> str:
+    """The SHA-256 of the values, which is the same however a model's file stores them."""
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(name.encode())
+        digest.update(tensors[name].detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""How the models use the machine: devices, precision, threads and memory."""
