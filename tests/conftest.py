@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,21 @@ settings.register_profile("quick", derandomize=True, max_examples=60, deadline=N
 settings.load_profile("quick")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+MARKERS_BY_FIXTURE = {"whisper": "download", "tiny_whisper": "download", "act_files": "slow"}
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and the commands that tests start would
+    # inherit that. With a handler here, they start with the default action, and Ctrl-C ends them.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects by marker
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture, marker in MARKERS_BY_FIXTURE.items():
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
 
 
 @pytest.fixture(autouse=True)
@@ -148,35 +164,19 @@ def no_java(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def whisper(tmp_path_factory):
-    """The folder of whisper-base, fetched from the model hub as a user's would be."""
-    return _fetch_whisper(tmp_path_factory, lambda: "whisper-base")
+def whisper():
+    """The folder of whisper-base, fetched from the model hub as a user's would be. Do not change it."""
+    from whisper_cache import converted_whisper
+
+    return converted_whisper("whisper-base")
 
 
 @pytest.fixture(scope="session")
-def tiny_whisper(tmp_path_factory):
-    """The folder of whisper-tiny, converted from a user's folder in the hub's layout."""
-    from act_core.model_store.download import download_whisper
+def tiny_whisper():
+    """The folder of whisper-tiny, converted from a user's folder in the hub's layout. Do not change it."""
+    from whisper_cache import converted_whisper, hub_folder
 
-    def users_folder():
-        download_whisper("openai/whisper-tiny", folder := tmp_path_factory.mktemp("tiny"), lambda *_: None)
-        return str(folder)
-
-    return _fetch_whisper(tmp_path_factory, users_folder)
-
-
-def _fetch_whisper(tmp_path_factory, name):
-    from act_core import ModelError
-    from act_core.model_store.whispers import find_whisper
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ACT_CAPTIONER_HOME", str(tmp_path_factory.mktemp("whisper")))
-        try:
-            return str(find_whisper(name()))
-        except ModelError as error:
-            if "could not be fetched" not in str(error):
-                raise
-            pytest.skip(f"the model hub cannot be reached: {error}")
+    return converted_whisper(str(hub_folder("whisper-tiny")))
 
 
 @pytest.fixture(scope="session")
