@@ -1,6 +1,6 @@
 """Run a script on the first release's code, which is taken from git.
 
-python tests/release/released_code.py SCRIPT [ARGUMENT...]
+python tests/release/released_code.py SCRIPT
 """
 
 import io
@@ -30,13 +30,12 @@ def released_tree():
     return tree
 
 
-def run_on_release(script, *arguments):
+def run_on_release(*arguments):
+    """Start Python with these arguments. Paths among them must be absolute."""
     tree = released_tree()
     search_path = os.pathsep.join(str(folder) for folder in (tree, tree / "training", tree / "resources"))
     environment = os.environ | {"PYTHONPATH": search_path}
-    subprocess.run(
-        [sys.executable, Path(script).resolve(), *arguments], env=environment, cwd=tree, check=True
-    )
+    subprocess.run([sys.executable, *arguments], env=environment, cwd=tree, check=True)
 
 
 def _archive():
@@ -48,4 +47,4 @@ def _archive():
 
 
 if __name__ == "__main__":
-    run_on_release(*sys.argv[1:])
+    run_on_release(Path(sys.argv[1]).resolve())

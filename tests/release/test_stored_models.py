@@ -1,0 +1,108 @@
+"""Models and runs that the first release wrote give the same results with this code."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from data_sets import write_examples
+from recordings import RATE_HZ
+from release.released_code import run_on_release
+from voices import say
+
+from act_core import Captioner
+
+pytestmark = pytest.mark.slow
+
+MODELS = ["efficientat", "Kitchen", "Paper"]
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """The folder that `write_models.py` describes."""
+    folder = tmp_path_factory.mktemp("released")
+    write_examples(folder / "examples", count=3)
+    run_on_release(Path(__file__).with_name("write_models.py"), folder)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def expected(written):
+    return json.loads((written / "expected.json").read_text())
+
+
+@pytest.fixture
+def released_home(written, monkeypatch):
+    monkeypatch.setenv("ACT_CAPTIONER_HOME", str(written / "home"))
+
+
+def assert_same_timelines(model, released_timelines):
+    captioner = Captioner(model, device="cpu", precision="float32")
+    for sound, released in released_timelines.items():
+        timeline = captioner.caption(sound, end_s=5).to_dict()
+        assert timeline["caption"] == released["caption"]
+        assert timeline["uncertain"] == released["uncertain"]
+        for key in ("tags", "alternatives", "segments", "events"):
+            assert timeline[key] == [pytest.approx(entry, abs=0.001) for entry in released[key]], key
+
+
+def test_the_untrained_efficientat_tells_the_sounds_apart(expected):
+    """Or it would give the same tags through a wrong front end too."""
+    timelines = expected["timelines"]["efficientat"].values()
+    rankings = {tuple(tag["mid"] for tag in timeline["tags"]) for timeline in timelines}
+    assert len(rankings) == len(timelines)
+
+
+def test_the_fine_tuned_model_names_its_new_sound(expected):
+    zorb, *_ = expected["timelines"]["Kitchen"].values()
+    assert zorb["tags"][0]["mid"] == "user:zorb"
+    assert "zorb" in zorb["caption"]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_an_installed_model_is_listed(cli, released_home, model):
+    _, listing, _ = cli("models", "list")
+    [line] = [line for line in listing.splitlines() if line.startswith(model)]
+    assert "not installed" not in line
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_an_installed_model_gives_the_same_timelines(released_home, expected, model):
+    assert_same_timelines(model, expected["timelines"][model])
+
+
+def test_efficientat_is_still_the_default(released_home, siren):
+    assert Captioner(device="cpu").caption(siren, rate_hz=RATE_HZ).model == "efficientat"
+
+
+@pytest.mark.parametrize("source", ["Kitchen.actmodel", "finished/finetune"])
+def test_an_exported_model_or_a_finished_run_is_imported(cli, written, expected, source):
+    status, _, errors = cli("models", "import", written / source, "--name", "Imported")
+    assert status == 0, errors
+    assert_same_timelines("Imported", expected["timelines"]["Kitchen"])
+
+
+@pytest.mark.parametrize("recipe", ["finetune", "act_s"])
+def test_a_finished_run_gives_its_result_without_training_again(cli, written, expected, recipe):
+    _, output, _ = cli("train", written / "finished" / recipe, "--device", "cpu", "--format", "json")
+    assert json.loads(output) == {"result": expected["results"][recipe]}
+
+
+@pytest.mark.parametrize(("recipe", "model"), [("finetune", "Kitchen"), ("act_s", "Paper")])
+def test_an_interrupted_run_resumes_to_the_same_model(cli, written, expected, no_java, recipe, model):
+    run = written / "interrupted" / recipe
+    status, output, errors = cli("train", run, "--device", "cpu", "--format", "json")
+    assert status == 0, errors
+    assert "Resuming" in output
+    assert cli("models", "import", run, "--name", "Resumed")[0] == 0
+    assert_same_timelines("Resumed", expected["timelines"][model])
+
+
+@pytest.mark.download
+def test_an_installed_speech_model_transcribes(captioner):
+    from whisper_cache import hub_folder
+
+    run_on_release("-m", "act_app", "models", "get", "whisper-tiny", "--from", hub_folder("whisper-tiny"))
+    [line] = captioner.caption(say("Thank you very much."), rate_hz=RATE_HZ, speech=True).speech
+    assert "thank you" in line.text.lower()
