@@ -22,8 +22,14 @@ from act_app.window.launch import begin, open_window
 assert act_core.__file__.startswith(sys.prefix), act_core.__file__
 app, window = open_window()
 begin(window, sys.argv[1:])
-timer, editor = QTimer(interval=100), window.sounds.inspector.editor
-timer.timeout.connect(lambda: editor.toPlainText() and (print(editor.toPlainText()), window.close()))
+
+def close_once_captioned():
+    if caption := window.sounds.inspector.editor.toPlainText():
+        print(caption)
+        window.close()
+
+timer = QTimer(interval=100)
+timer.timeout.connect(close_once_captioned)
 timer.start()
 app.exec()
 """
@@ -37,7 +43,8 @@ def main(folder: Path) -> None:
     environment.setdefault("QT_QPA_PLATFORM", "offscreen")
     paths = sysconfig.get_paths("venv", {"base": str(folder / "env"), "platbase": str(folder / "env")})
     venv.create(folder / "env")
-    python, pip = Path(paths["scripts"], Path(sys.executable).name), [sys.executable, "-m", "pip", "--quiet"]
+    python = Path(paths["scripts"], Path(sys.executable).name)
+    pip = [sys.executable, "-m", "pip", "--quiet"]
     package = f"git+{ROOT.as_uri()}"
     if "--git" not in sys.argv:
         run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
@@ -54,9 +61,9 @@ def main(folder: Path) -> None:
         "live": run(command, "live", "--input", sample),
         "the window": run(python, "-c", WINDOW, sample),
     }
-    for name, said in uses.items():
-        if "siren" not in said:
-            sys.exit(f"Installed, {name} did not hear the siren: {said!r}")
+    for name, output in uses.items():
+        if "siren" not in output:
+            sys.exit(f"Installed, {name} did not caption the siren: {output!r}")
     print(f"Installed from {Path(package).name}, it works: {', '.join(uses)}.")
 
 

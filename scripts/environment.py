@@ -21,8 +21,8 @@ def prepare(*, for_tests: bool) -> None:
     _install_packages("[dev]" if for_tests else "")
 
 
-def hand_over(*arguments: str) -> NoReturn:
-    """Become the environment's Python. With -P, no file in the working folder can pose as a module."""
+def exec_in_venv(*arguments: str) -> NoReturn:
+    """Replace this process with the environment's Python. -P keeps the working folder off the path."""
     command = [str(PYTHON), "-P", *arguments]
     if os.name == "nt":  # where exec would give the prompt back at once
         sys.exit(subprocess.call(command))

@@ -49,10 +49,10 @@ def arrange(seconds: float, sounds: list[tuple[float, Wave]]) -> Wave:
     return scene
 
 
-def in_a_place(wave: Wave, echo_s: float, wet: float) -> Wave:
-    tail = noise(echo_s, 100, 6_000) * np.exp(-6 * times(echo_s) / echo_s)
-    heard: Wave = wave + wet * fftconvolve(wave, tail / np.linalg.norm(tail))[: len(wave)]
-    return heard / float(np.abs(heard).max()) + 0.002 * noise(len(wave) / RATE_HZ, 40, 3_000)
+def with_reverb(wave: Wave, decay_time_s: float, wet: float) -> Wave:
+    tail = noise(decay_time_s, 100, 6_000) * np.exp(-6 * times(decay_time_s) / decay_time_s)
+    mixed: Wave = wave + wet * fftconvolve(wave, tail / np.linalg.norm(tail))[: len(wave)]
+    return mixed / float(np.abs(mixed).max()) + 0.002 * noise(len(wave) / RATE_HZ, 40, 3_000)
 
 
 def siren(seconds: float) -> Wave:
@@ -61,11 +61,12 @@ def siren(seconds: float) -> Wave:
         1_050 - 400 * np.cos(2 * np.pi * t / 3.4 + 0.6 * np.sin(2 * np.pi * t / 3.4)),
         [1, 0.25, 0.35, 0.06, 0.1],
     )
-    return in_a_place(wail, 1.2, 0.9) + 0.05 * noise(seconds, 50, 700)
+    return with_reverb(wail, 1.2, 0.9) + 0.05 * noise(seconds, 50, 700)
 
 
 def birds(seconds: float) -> Wave:
-    notes, start_s = [], 0.1
+    notes = []
+    start_s = 0.1
     while start_s < seconds - 0.5:
         pitch_hz, sweep_hz, length_s = random.uniform((2_800, -1_800, 0.05), (5_200, 1_400, 0.14))
         for _ in range(random.integers(3, 8)):
@@ -76,7 +77,7 @@ def birds(seconds: float) -> Wave:
             )
             start_s += length_s * random.uniform(1.3, 1.7)
         start_s += random.uniform(0.1, 0.4)
-    return in_a_place(arrange(seconds, notes), 0.5, 0.4) + 0.008 * noise(seconds, 60, 2_500)
+    return with_reverb(arrange(seconds, notes), 0.5, 0.4) + 0.008 * noise(seconds, 60, 2_500)
 
 
 def guitar(seconds: float) -> Wave:
@@ -89,7 +90,7 @@ def guitar(seconds: float) -> Wave:
         for bar, chord in enumerate(chords)
         for beat, string in enumerate((0, 2, 3, 4, 3, 2))
     ]
-    return in_a_place(arrange(seconds, notes), 0.6, 0.3)
+    return with_reverb(arrange(seconds, notes), 0.6, 0.3)
 
 
 def knocks(seconds: float) -> Wave:
@@ -99,7 +100,7 @@ def knocks(seconds: float) -> Wave:
         for start_s in np.arange(0.3, seconds - 1, 1.7)
         for blow in range(4)
     ]
-    return in_a_place(arrange(seconds, blows), 0.35, 0.5)
+    return with_reverb(arrange(seconds, blows), 0.35, 0.5)
 
 
 def main() -> None:

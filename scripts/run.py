@@ -2,11 +2,11 @@
 
 import sys
 
-from environment import hand_over, prepare
+from environment import exec_in_venv, prepare
 
 if __name__ == "__main__":
     try:
         prepare(for_tests=False)
-        hand_over("-m", "act_app", *sys.argv[1:])
+        exec_in_venv("-m", "act_app", *sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)

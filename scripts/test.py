@@ -3,12 +3,12 @@
 import os
 import sys
 
-from environment import ROOT, hand_over, prepare
+from environment import ROOT, exec_in_venv, prepare
 
 if __name__ == "__main__":
     try:
         prepare(for_tests=True)
         os.chdir(ROOT)
-        hand_over("-m", "pytest", *sys.argv[1:])
+        exec_in_venv("-m", "pytest", *sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)

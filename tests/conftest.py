@@ -41,8 +41,8 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def cores_are_given_back():
-    """Their number changes the order of torch's sums, and so the last bits of every later result."""
+def torch_thread_count_is_restored():
+    """The count changes the order of torch's sums, and so the last bits of every later result."""
     before = torch_cores()
     yield
     assert torch_cores() == before

@@ -16,7 +16,8 @@ QUICK = [
 
 
 def synthesise(kind, seed):
-    random, times = np.random.default_rng(seed), np.arange(2 * RATE_HZ) / RATE_HZ
+    random = np.random.default_rng(seed)
+    times = np.arange(2 * RATE_HZ) / RATE_HZ
     if kind == "zorb":
         wave = np.sin(
             2 * np.pi * random.uniform(600, 700) * times
@@ -40,12 +41,8 @@ def write_examples(folder, count=6):
 
 
 def tiny(examples, *more, decoder=True):
-    settings = [
-        f"data.train={examples}",
-        "data.held_out=0.34",
-        *TINY_ENCODER,
-        *TINY_DECODER * decoder,
-        *QUICK,
-        *more,
-    ]
-    return ["--device", "cpu", "--set", *settings]
+    """The arguments of `train` for a tiny model and a short schedule, with `more` settings."""
+    settings = [f"data.train={examples}", "data.held_out=0.34", *TINY_ENCODER]
+    if decoder:
+        settings += TINY_DECODER
+    return ["--device", "cpu", "--set", *settings, *QUICK, *more]

@@ -22,12 +22,14 @@ def encode(path, wave, codec, *, picture=None, rate_hz=48_000):
         audio = codec and container.add_stream(codec, rate=rate_hz, layout="mono", bit_rate=128_000)
         if video:
             if picture == "png":
-                video.pix_fmt, video.disposition = "rgb24", av.stream.Disposition.attached_pic
+                video.pix_fmt = "rgb24"
+                video.disposition = av.stream.Disposition.attached_pic
             container.mux(video.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
             container.mux(video.encode())
         if audio:
             frame = av.AudioFrame.from_ndarray(soxr.resample(wave, RATE_HZ, rate_hz)[None], "fltp", "mono")
-            frame.rate, frame.pts = rate_hz, 0
+            frame.rate = rate_hz
+            frame.pts = 0
             container.mux(audio.encode(frame))
             container.mux(audio.encode())
     return path

@@ -20,8 +20,8 @@ def makers_file(width_factor=0.4):
     weights = {}
     for key, value in MobileNet(width_factor, 527).state_dict().items():
         key = key.replace("classifier.2", "classifier.5").replace("classifier.0", "classifier.2")
-        key, excites = re.subn(r"\.(fc\d)", r".conc_se_layers.0.\1", key)
-        weights[key] = value.squeeze() if excites else value
+        key, is_excitation = re.subn(r"\.(fc\d)", r".conc_se_layers.0.\1", key)
+        weights[key] = value.squeeze() if is_excitation else value
     file = io.BytesIO()
     torch.save(weights, file)
     return file.getvalue()
@@ -43,7 +43,12 @@ def serve_release(monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.handle_error = lambda *_: None  # a client that cancels hangs up
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    served.go_offline = lambda: (server.shutdown(), server.server_close())
+
+    def go_offline():
+        server.shutdown()
+        server.server_close()
+
+    served.go_offline = go_offline
     url = f"http://127.0.0.1:{server.server_port}/mn10.pt"
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(import_efficientat, "MN10", Release(url, len(data), hashlib.sha256(data).hexdigest()))

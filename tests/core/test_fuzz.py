@@ -30,14 +30,18 @@ TABLE = b'file_name;caption;tags;reviewed\r\ndog.wav;"A dog; barks";Bark;yes\r\n
 
 def spliced(data, damage):
     for at, lost, junk in damage:
-        data = data[: at % len(data)] + junk + data[at % len(data) + lost :] or b" "
+        start = at % len(data)
+        data = (data[:start] + junk + data[start + lost :]) or b" "
     return data
 
 
 def places(tree):
-    for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree[:3]):
+    """Each value of a JSON document, as its container and its key. Of a list, the first three."""
+    children = tree.items() if isinstance(tree, dict) else enumerate(tree[:3])
+    for key, value in children:
         yield tree, key
-        yield from places(value) if isinstance(value, dict | list) else ()
+        if isinstance(value, dict | list):
+            yield from places(value)
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +51,13 @@ def small_model(tmp_path_factory):
     config = ModelConfig(tagger=ActConfig(width=8, depth=1, heads=2), decoder=decoder)
     classes = audioset_classes()[:20]
     model = Model(config, classes, Writer(decoder, len(classes), Vocabulary([START, END, "dog", "barks"])))
-    save_model(model, folder := tmp_path_factory.mktemp("fuzz") / "model", card="# Small")
-    assert use(folder).caption
+    folder = tmp_path_factory.mktemp("fuzz") / "model"
+    save_model(model, folder, card="# Small")
+    assert caption_a_tone(folder).caption
     return folder
 
 
-def use(folder):
+def caption_a_tone(folder):
     return Captioner(folder).caption(np.sin(np.arange(8_000)), rate_hz=16_000, max_words=3)
 
 
@@ -64,12 +69,13 @@ def use(folder):
 )
 def test_a_model_with_a_wrong_value_works_or_is_refused(small_model, tmp_path, name, at, value):
     folder = shutil.copytree(small_model, tmp_path / "model", dirs_exist_ok=True)
-    choices = list(places(tree := json.loads((folder / name).read_text())))
+    tree = json.loads((folder / name).read_text())
+    choices = list(places(tree))
     parent, key = choices[at % len(choices)]
     parent[key] = value
     (folder / name).write_text(json.dumps(tree))
     with suppress(CaptionerError):
-        assert use(folder).caption
+        assert caption_a_tone(folder).caption
 
 
 @fuzz
@@ -78,13 +84,14 @@ def test_a_model_with_damaged_bytes_works_or_is_refused(small_model, tmp_path, n
     folder = shutil.copytree(small_model, tmp_path / "model", dirs_exist_ok=True)
     (folder / name).write_bytes(spliced((folder / name).read_bytes(), damage))
     with suppress(CaptionerError):
-        assert use(folder).caption
+        assert caption_a_tone(folder).caption
 
 
 @fuzz
 @given(splices, st.sampled_from([b"", b"\xff\xfe", b"\x1f\x8b", b'"', b"x" * 140_000]))
 def test_a_damaged_table_is_read_or_refused(library, tmp_path, damage, start):
-    (path := tmp_path / "table.csv").write_bytes(start + spliced(TABLE, damage))
+    path = tmp_path / "table.csv"
+    path.write_bytes(start + spliced(TABLE, damage))
     with suppress(CaptionerError):
         assert all("file_name" in row.cells for row in read_table(path, needs=[["file_name"]]))
         assert all(change.path for change in library.corrections.plan(path))

@@ -14,9 +14,16 @@ def environment(tmp_path, monkeypatch):
     )
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.VENV, module.PYTHON, module.ran = tmp_path, tmp_path / "python", []
+
+    def succeeds_without_sudo(command, **_):
+        module.ran.append(" ".join(command))
+        return "sudo" not in command
+
+    module.VENV = tmp_path
+    module.PYTHON = tmp_path / "python"
     module.PYTHON.touch()
-    module._succeeds = lambda command, **_: module.ran.append(" ".join(command)) or "sudo" not in command
+    module.ran = []
+    module._succeeds = succeeds_without_sudo
     monkeypatch.setattr(system, "missing_libraries", list)
     return module
 
@@ -24,7 +31,9 @@ def environment(tmp_path, monkeypatch):
 def test_packages_are_installed_once_and_again_for_the_tests(environment):
     for for_tests in (False, False, True, True, False):
         environment.prepare(for_tests=for_tests)
-    assert ["[dev]" in command for command in environment.ran if "--editable" in command] == [False, True]
+    for_app, for_tests = [command for command in environment.ran if "--editable" in command]
+    assert "[dev]" not in for_app
+    assert "[dev]" in for_tests
 
 
 @pytest.mark.parametrize("user", [0, 1000])

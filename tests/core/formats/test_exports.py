@@ -11,7 +11,8 @@ from act_core.timeline import Failure, Segment
 
 
 def subtitles(format_name, *segments):
-    timeline = Timeline("a.wav", 60, "builtin", "", segments=tuple(Segment(*s, 1) for s in segments))
+    segments = tuple(Segment(start, end, caption, 1) for start, end, caption in segments)
+    timeline = Timeline("a.wav", 60, "builtin", "", segments=segments)
     return "".join(render([timeline], format_name))
 
 
@@ -23,8 +24,10 @@ def test_csv_keeps_text_as_text(tmp_path):
     caption = '=HYPERLINK("x"), said the café'
     save([Timeline("-a.wav", 1, "builtin", caption), Failure("b.wav", "gone")], "csv", tmp_path / "t.csv")
     good, bad = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert (good["path"], good["caption"]) == ("'-a.wav", f"'{caption}")
-    assert (bad["path"], bad["error"]) == ("b.wav", "gone")
+    assert good["path"] == "'-a.wav"
+    assert good["caption"] == f"'{caption}"
+    assert bad["path"] == "b.wav"
+    assert bad["error"] == "gone"
 
 
 def test_srt_has_a_cue_for_each_sound_and_none_for_silence():
@@ -38,7 +41,8 @@ def test_srt_has_a_cue_for_each_sound_and_none_for_silence():
 def test_subtitles_hold_no_markup_and_no_long_lines(format_name):
     text = subtitles(format_name, (0, 9, "a <i>dog</i> --> " + "barks and barks " * 9))
     assert "<" not in text
-    assert text.count("-->") == text.count("[") == 3
+    assert text.count("-->") == 3
+    assert text.count("[") == 3
     assert max(map(len, text.splitlines()[6:])) <= 42
 
 
@@ -61,5 +65,8 @@ def test_an_interrupted_save_leaves_the_old_file(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
-def test_the_clock_carries():
-    assert [clock(59.96, decimals=1), clock(3_599.6), clock(65)] == ["1:00.0", "1:00:00", "1:05"]
+@pytest.mark.parametrize(
+    ("seconds", "decimals", "text"), [(59.96, 1, "1:00.0"), (3_599.6, 0, "1:00:00"), (65, 0, "1:05")]
+)
+def test_a_rounded_time_carries_into_minutes_and_hours(seconds, decimals, text):
+    assert clock(seconds, decimals=decimals) == text

@@ -8,14 +8,15 @@ from act_core.formats.subtitles import cues
 from act_core.timeline import Speech
 
 
-def laid(speech, segments=()):
-    segments, speech = (Segment(*one, 1) for one in segments), (Speech(*one, "en") for one in speech)
-    return cues(Timeline("a.wav", 99, "builtin", "", segments=tuple(segments), speech=tuple(speech)))
+def cues_of(speech, segments):
+    speech = tuple(Speech(start, end, text, "en") for start, end, text in speech)
+    segments = tuple(Segment(start, end, caption, 1) for start, end, caption in segments)
+    return cues(Timeline("a.wav", 99, "builtin", "", segments=segments, speech=speech))
 
 
-def test_a_sound_comes_between_the_lines_and_speaking_is_not_told():
+def test_a_sound_comes_between_the_lines_and_speaking_gets_no_cue():
     segments = [(0, 2.2, "A man speaks"), (2.2, 4, "A door slams"), (4, 6, "A man speaks")]
-    found = laid([(0, 2, "Get out."), (4, 6, "Good riddance.")], segments)
+    found = cues_of([(0, 2, "Get out."), (4, 6, "Good riddance.")], segments)
     assert [(cue.start, cue.text) for cue in found] == [
         (0, "Get out."),
         (2.2, "[door slams]"),
@@ -24,27 +25,36 @@ def test_a_sound_comes_between_the_lines_and_speaking_is_not_told():
 
 
 def test_a_sound_with_no_room_shares_the_next_cue():
-    found = laid([(0, 2, "Get out."), (2.6, 4, "Good riddance.")], [(2.1, 2.6, "A door slams")])
+    found = cues_of([(0, 2, "Get out."), (2.6, 4, "Good riddance.")], [(2.1, 2.6, "A door slams")])
     assert [cue.text for cue in found] == ["Get out.", "[door slams]\nGood riddance."]
 
 
-def test_music_behind_the_lines_is_told_once():
+def test_music_behind_the_lines_gets_one_cue():
     segments = [(0, 3, "Music plays"), (3, 5, "A man speaks"), (5, 9, "Music plays")]
-    assert [cue.text for cue in laid([(3, 5, "Hello.")], segments)] == ["[music plays]", "Hello."]
+    assert [cue.text for cue in cues_of([(3, 5, "Hello.")], segments)] == ["[music plays]", "Hello."]
 
 
 @given(
     st.lists(st.tuples(st.floats(0, 3), st.floats(0.1, 12), st.integers(1, 40), st.booleans()), max_size=12)
 )
 def test_every_word_is_kept_in_cues_that_can_be_read(script):
-    speech, segments, at_s = [], [], 0.0
+    speech = []
+    segments = []
+    end_s = 0.0
     for number, (gap_s, length_s, count, spoken) in enumerate(script):
-        start_s, at_s = at_s + gap_s, at_s + gap_s + length_s
-        text = " ".join(f"w{number}-{word}" for word in range(count))
-        (speech if spoken else segments).append((start_s, at_s, text if spoken else "bang"))
-    found = laid(speech, segments)
+        start_s = end_s + gap_s
+        end_s = start_s + length_s
+        if spoken:
+            speech.append((start_s, end_s, " ".join(f"w{number}-{word}" for word in range(count))))
+        else:
+            segments.append((start_s, end_s, "bang"))
+    found = cues_of(speech, segments)
     kept = [word for cue in found for word in cue.text.split() if word != "[bang]"]
     assert kept == [word for *_, text in speech for word in text.split()]
-    assert all(1.33 <= cue.end - cue.start <= 6.001 for cue in found)
-    assert all(a.end <= b.start for a, b in pairwise(found))
-    assert all(len(rows := cue.text.splitlines()) <= 2 and max(map(len, rows)) <= 42 for cue in found)
+    for earlier, later in pairwise(found):
+        assert earlier.end <= later.start
+    for cue in found:
+        rows = cue.text.splitlines()
+        assert 1.33 <= cue.end - cue.start <= 6.001
+        assert len(rows) <= 2
+        assert max(map(len, rows)) <= 42

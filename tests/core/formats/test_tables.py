@@ -21,7 +21,8 @@ cell = st.text("abcé \"',;", min_size=1, max_size=12).map(lambda text: " ".join
 def test_a_table_reads_the_same_however_it_was_saved(
     tmp_path_factory, rows, encoding, delimiter, ending, above
 ):
-    text, path = io.StringIO(), tmp_path_factory.mktemp("table") / "t.csv"
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
     writer.writerows([*above, ["Caption", " File Name"], [], *rows, ["", ""]])
     path.write_bytes(text.getvalue().encode(encoding))

@@ -47,6 +47,10 @@ def chunks_of(data):
     return [(one.name, data[one.start + 8 :][: one.size]) for one in chunks if one.name != b"ds64"]
 
 
+def without_text(chunks):
+    return [(name, body) for name, body in chunks if name not in dict(TEXTS)]
+
+
 def write(path, changes):
     rewrite(str(path), changes, expected={}, before_replacing=lambda: None)
 
@@ -54,18 +58,20 @@ def write(path, changes):
 @with_a_folder
 @given(layouts, st.booleans(), st.sampled_from([b"", b"\0", b"TAGtitle" + bytes(120)]), captions)
 def test_any_layout_takes_any_caption_and_keeps_every_other_byte(tmp_path, chunks, rf64, tail, caption):
-    (path := tmp_path / "a.wav").write_bytes(original := build(chunks, rf64=rf64, tail=tail))
+    original = build(chunks, rf64=rf64, tail=tail)
+    path = tmp_path / "a.wav"
+    path.write_bytes(original)
     assert chunks_of(original) == chunks
     file = read_metadata(str(path))
-    write(path, changes := file.fit(Description(caption, "a, b")))
-    written, ours = path.read_bytes(), dict(TEXTS)
-    assert [c for c in chunks_of(written) if c[0] not in ours] == [c for c in chunks if c[0] not in ours]
+    changes = file.fit(Description(caption, "a, b"))
+    write(path, changes)
+    written = path.read_bytes()
+    assert without_text(chunks_of(written)) == without_text(chunks)
     assert written.endswith(tail)
-    assert int.from_bytes(written[20:28] if rf64 else written[4:8], "little") == len(written) - len(tail) - 8
-    assert (
-        ElementTree.fromstring(dict(chunks_of(written))[b"iXML"].rstrip(b"\0")).findtext("USER/DESCRIPTION")
-        == caption
-    )
+    size_field = written[20:28] if rf64 else written[4:8]
+    assert int.from_bytes(size_field, "little") == len(written) - len(tail) - 8
+    document = ElementTree.fromstring(dict(chunks_of(written))[b"iXML"].rstrip(b"\0"))
+    assert document.findtext("USER/DESCRIPTION") == caption
     write(path, {name: file.fields.get(name) for name in changes})
     assert read_metadata(str(path)).fields == file.fields
 
@@ -81,13 +87,14 @@ def test_a_damaged_file_is_refused_untouched_or_keeps_its_audio(tmp_path, chunks
     data = bytearray(build(chunks, rf64=rf64))
     for at, byte in damage:
         data[at % len(data)] = byte
-    (path := tmp_path / "a.wav").write_bytes(original := bytes(data[: len(data) - cut]))
+    original = bytes(data[: len(data) - cut])
+    path = tmp_path / "a.wav"
+    path.write_bytes(original)
     with suppress(MetadataError):
         write(path, read_metadata(str(path)).fit(Description("Rain", "")))
-    assert (
-        path.read_bytes() == original
-        or dict(chunks_of(path.read_bytes()))[b"data"] == dict(chunks_of(original))[b"data"]
-    )
+    written = path.read_bytes()
+    if written != original:
+        assert dict(chunks_of(written))[b"data"] == dict(chunks_of(original))[b"data"]
 
 
 @pytest.mark.parametrize("size", [0, 4, 0xFFFFFFFF])
@@ -114,9 +121,11 @@ def test_ixml_in_any_shape_takes_text(document):
 
 
 def test_ixml_that_cannot_be_trusted_is_left_alone_and_the_rest_is_written(tmp_path):
-    laughs = (b"iXML", b'<!DOCTYPE a [<!ENTITY b "c">]><BWFXML>&b;</BWFXML>')
-    (path := tmp_path / "a.wav").write_bytes(build([FORMAT, laughs, (b"data", b"12")]))
+    with_entity = (b"iXML", b'<!DOCTYPE a [<!ENTITY b "c">]><BWFXML>&b;</BWFXML>')
+    path = tmp_path / "a.wav"
+    path.write_bytes(build([FORMAT, with_entity, (b"data", b"12")]))
     file = read_metadata(str(path))
     write(path, file.fit(Description("Rain", "")))
-    assert (laughs in chunks_of(path.read_bytes()), "left alone" in file.warnings[0]) == (True, True)
+    assert with_entity in chunks_of(path.read_bytes())
+    assert "left alone" in file.warnings[0]
     assert read_metadata(str(path)).fields == {"bext Description": "Rain", "INFO ICMT": "Rain"}
