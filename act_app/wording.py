@@ -1,27 +1,77 @@
-"""How the window and the command line put a library's facts into words."""
+"""Text about the library that the window and the command line show."""
 
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from act_core.errors import CaptionerError
 from act_core.formats.times import clock
 from act_core.library.batch import BatchProgress
-from act_core.library.record import Presence, Record, State
-from act_core.text import one_line
+from act_core.library.record import HAS_OTHER_TEXT, Change, Presence, Record, State
+from act_core.options import Options
+from act_core.text import count_of, one_line
 
 
 def status_of(record: Record) -> str:
     if record.presence is not Presence.HERE:
         return record.presence.capitalize()
-    reasons = {
+    if record.state is not State.DONE:
+        return record.state.capitalize()
+    statuses = {
         "Edited": record.edits.edited,
         "Accepted": record.reviewed,
         "Warning": record.warned,
         "Unsure": record.uncertain,
     }
-    holding = [word for word, holds in reasons.items() if holds and record.state is State.DONE]
-    return holding[0] if holding else record.state.capitalize()
+    return next((status for status, applies in statuses.items() if applies), "Done")
 
 
 def pace_of(batch: BatchProgress) -> str:
-    left = batch.seconds_left
-    return "" if left is None or batch.done < 3 else f"{batch.speed:.0f}× real time  ·  {clock(left)} left"
+    left_s = batch.seconds_left
+    if left_s is None or batch.done < 3:
+        return ""
+    return f"{batch.speed:.0f}× real time  ·  {clock(left_s)} left"
+
+
+def origin_of(record: Record) -> str:
+    """Sentences that say what made a sound's result. Empty if it has none."""
+    if not record.model:
+        return ""
+    settings = Options(**{name: value for name, value in record.settings.items() if name in vars(Options())})
+    captions = (
+        f"Captioned on {record.captioned_at[:10]} by the model {record.model}, as a {settings.style} "
+        f"of up to {count_of(settings.max_words, 'word')}, with a beam size of {settings.beam_size}."
+    )
+    if not record.settings.get("speech"):
+        return f"{captions} Speech was not transcribed."
+    verb = "translated into English" if settings.translate else "transcribed"
+    whisper = PurePath(settings.speech_model or "Whisper").name
+    language = f"set to {settings.language}" if settings.language else "detected automatically"
+    return f"{captions} Speech was {verb} by {whisper}, with its language {language}."
+
+
+def left_waiting(error: CaptionerError) -> str:
+    """For jobs whose model or Whisper cannot be loaded."""
+    return (
+        f"Some sounds are still waiting, because the model that they were queued with cannot be used: "
+        f"{error}. Install it, or caption them again with other settings."
+    )
+
+
+def summary_of(changes: Sequence[Change]) -> str:
+    """What a preview's changes would do, and what they would skip."""
+    changed = {change.path for change in changes if not change.skipped}
+    kept = {change.path for change in changes if change.skipped == HAS_OTHER_TEXT}
+    skipped = {change.path for change in changes if change.skipped and change.skipped != HAS_OTHER_TEXT}
+    sentences = [
+        f"This will change {count_of(len(changed), 'sound')}." if changed else "There is nothing to change."
+    ]
+    if len(kept) == 1:
+        sentences.append("1 file already has a description, which was kept.")
+    elif kept:
+        sentences.append(f"{len(kept):,} files already have descriptions, which were kept.")
+    if skipped:
+        sentences.append(f"{count_of(len(skipped), 'sound')} will be skipped, as the list explains.")
+    return " ".join(sentences)
 
 
 def shown(text: str | None) -> str:

@@ -26,18 +26,22 @@ def main() -> None:
     clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.source == "esc50"][
         : arguments.clips
     ]
-    captioner, alone_s, batch_s, peaks = Captioner("builtin"), 0.0, 0.0, []
+    captioner = Captioner("builtin")
+    alone_s = 0.0
+    batch_s = 0.0
+    peaks = []
     with tempfile.TemporaryDirectory() as home, Library(Path(home, "library.db")) as library:
         fill(library, arguments.rows)
-        library.database.rows("UPDATE embeddings SET model = 'made up'")
         captioner.caption(clips[0].path)
-        # In turns, to be fair.
-        for paths in ([clip.path for clip in clips[turn::ROUNDS]] for turn in range(ROUNDS)):
+        # The two alternate, so that a change in the machine's load affects both.
+        for first in range(ROUNDS):
+            paths = [clip.path for clip in clips[first::ROUNDS]]
             started = time.perf_counter()
             list(captioner.caption_each(map(str, paths), Options()))
             between = time.perf_counter()
             library.caption(captioner, library.add(*paths).ids)
-            alone_s, batch_s = alone_s + between - started, batch_s + time.perf_counter() - between
+            alone_s += between - started
+            batch_s += time.perf_counter() - between
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
         print(f"A batch takes {batch_s / alone_s:.2f} times as long as the model alone")
         print(f"Peak memory at the end is {peaks[-1] / peaks[0]:.2f} times that after the first round")

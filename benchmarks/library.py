@@ -16,7 +16,7 @@ from act_app.window.main_window import MainWindow
 from act_core import Library, Segment, Timeline
 from act_core.classes import audioset_classes
 from act_core.options import ORDERS
-from act_core.timeline import Tag
+from act_core.timeline import Provenance, Stage, Tag
 from act_training.builtin.text.phrases import phrases
 
 QUERIES = (
@@ -27,26 +27,37 @@ QUERIES = (
 
 def fill(library: Library, rows: int) -> None:
     """Made-up results of one to three sounds, a third of them with speech."""
-    random, classes, vectors = Random(0), audioset_classes(), np.random.default_rng(0)
+    random = Random(0)
+    vectors = np.random.default_rng(0)
+    classes = audioset_classes()
+    provenance = dict.fromkeys([Stage.TAGS, Stage.CAPTIONS, Stage.EMBEDDING], Provenance("made up", "0", {}))
     with library.database.transaction():
         for number in range(rows):
-            labels = random.sample(range(len(classes)), random.randint(1, 2)) + [1] * (
-                random.random() < 1 / 3
-            )
+            labels = random.sample(range(len(classes)), random.randint(1, 2))
+            if random.random() < 1 / 3:
+                labels.append(1)
             caption = " and ".join(phrases()[label].clauses[0] for label in labels).capitalize()
             tags = tuple(Tag(classes[at].label, classes[at].mid, random.uniform(0.3, 1)) for at in labels)
-            duration, vector = random.uniform(1, 60), vectors.standard_normal(256, np.float32)
+            duration = random.uniform(1, 60)
+            vector = vectors.standard_normal(256, np.float32)
             segments = (Segment(0, duration, caption, 1),)
             path = f"/archive/reel-{number // 500:03}/take {random.randrange(10**6)}-{number}.wav"
             sound = library.database.value(
-                "INSERT INTO sounds (path, name, size, modified_ns, presence) "
-                "VALUES (?, '', 0, 0, 'offline') RETURNING id",
+                "INSERT INTO sounds (path, name, size, modified_ns, state, presence) "
+                "VALUES (?, '', 0, 0, 'done', 'offline') RETURNING id",
                 os.fsencode(path),
             )
             timeline = Timeline(
-                path, duration, "builtin", caption, tags=tags, segments=segments, embedding=vector
+                path,
+                duration,
+                "made up",
+                caption,
+                tags=tags,
+                segments=segments,
+                embedding=vector,
+                provenance=provenance,
             )
-            library.records.store(sound, timeline, {})
+            library.records.store(sound, timeline, digest=None)
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -75,7 +86,8 @@ def measure_window(app: QApplication, rows: int) -> float:
     window.show()
     app.processEvents()
     opening = 1000 * (time.perf_counter() - started)
-    table, random = window.sounds.table, Random(0)
+    table = window.sounds.table
+    random = Random(0)
     bar = table.verticalScrollBar()
 
     def frame(position: int) -> None:
@@ -100,7 +112,9 @@ def measure_window(app: QApplication, rows: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
-    rows, app, openings = parser.parse_args().rows, QApplication([]), []
+    rows = parser.parse_args().rows
+    app = QApplication([])
+    openings = []
     app.setStyle("Fusion")
     for count in (1_000, rows):
         with tempfile.TemporaryDirectory() as home:

@@ -1,5 +1,6 @@
 """Libraries for tests that are not about the model."""
 
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,7 +9,8 @@ import soundfile
 
 from act_core import AudioError, Segment, Timeline
 from act_core.audio.files.opening import open_file
-from act_core.timeline import Alternative, Event, Failure, Tag
+from act_core.options import ModelChoice
+from act_core.timeline import Alternative, Event, Failure, Provenance, Speech, Stage, Tag
 
 SOUNDS = {  # by pitch: caption, tag, score
     300: ("A dog barks", "Bark", 0.9),
@@ -27,21 +29,32 @@ def record_tone(path, pitch_hz, seconds=1.0, **form):
 
 
 class PitchCaptioner:
-    """Stands in for a model: it tells sounds by their pitch. A long one ends in a siren."""
+    """Stands in for a model: it tells sounds apart by their pitch. A long one ends in a siren.
+
+    With speech on, its transcript is "hello" and the sound's tag.
+    """
 
     placement = SimpleNamespace(precision="float32")
 
-    def __init__(self, name="pitch", suffix=""):
-        self.name, self.suffix, self.heard = name, suffix, []
+    def __init__(self, name="pitch", suffix="", encoder=None):
+        self.name = name
+        self.suffix = suffix
+        self.choice = ModelChoice(name)
+        self.encoder = encoder or f"weights of {name}"
+        self.heard = []  # the names of the files that it captioned
+        self.transcribed = []
+        self.known_speech = {}  # that it was given, by the file's name
 
-    def caption_each(self, paths, options, progress):
+    def caption_each(self, paths, options, progress, known_speech=lambda path: ()):
         for path in paths:
+            progress(path, 0, None)
+            self.known_speech[Path(path).name] = known_speech(path)
             try:
-                yield self.caption(path)
+                yield self._timeline(path, options)
             except AudioError as error:
                 yield Failure(path, str(error))
 
-    def caption(self, path):
+    def _timeline(self, path, options):
         self.heard.append(Path(path).name)
         with open_file(path) as stream:
             wave = np.concatenate([*stream.blocks(), np.zeros((0, stream.channels))])[:, 0]
@@ -50,21 +63,49 @@ class PitchCaptioner:
         duration = len(wave) / stream.rate_hz
         pitch_hz = np.abs(np.fft.rfft(wave)).argmax() / duration
         caption, tag, score = SOUNDS[min(SOUNDS, key=lambda known: abs(known - pitch_hz))]
-        caption, long = caption + self.suffix, duration > 20
-        segments = [Segment(0, 15 if long else duration, caption, score)]
-        segments += [Segment(15, duration, "A siren sounds", 0.9)] * long
+        caption += self.suffix
+        segments = (Segment(0, duration, caption, score),)
+        events = ()
+        if duration > 20:
+            segments = (Segment(0, 15, caption, score), Segment(15, duration, "A siren sounds", 0.9))
+            events = (Event(15, duration, "Siren", 0.9),)
+        speech = ()
+        if options.speech:
+            self.transcribed.append(Path(path).name)
+            speech = (Speech(0, 0.5, f"hello {tag}", options.language or "en"),)
         return Timeline(
-            *(path, duration, self.name, caption, score < 0.5),
+            path=path,
+            duration=duration,
+            model=self.name,
+            caption=caption,
+            uncertain=score < 0.5,
             alternatives=(Alternative(f"{caption} twice", 0.2),),
-            tags=(Tag(tag, "", score),),
-            segments=tuple(segments),
-            events=(Event(15, duration, "Siren", 0.9),) * long,
+            tags=(Tag(tag, "", score), Tag("Wind", "", 0.05)),
+            segments=segments,
+            events=events,
+            speech=speech,
             embedding=np.exp(-(((np.arange(256) * 5 - pitch_hz) / 100) ** 2)),
+            provenance=self._provenance(options),
+            audio_checksum=zlib.crc32(wave.tobytes()),
         )
+
+    def _provenance(self, options):
+        def settings(*names):
+            return {name: getattr(options, name) for name in names}
+
+        provenance = {
+            Stage.TAGS: Provenance(self.name, self.encoder, settings("top_tags") | {"precision": "float32"}),
+            Stage.CAPTIONS: Provenance(self.name, "decoder", settings("beam_size", "max_words", "style")),
+            Stage.EMBEDDING: Provenance(self.name, self.encoder, {}),
+        }
+        if options.speech:
+            speech = settings("speech_model", "language", "translate")
+            provenance[Stage.SPEECH] = Provenance("whisper", "whisper's weights", speech)
+        return provenance
 
 
 def fill(library, *paths, captioner=None):
-    """Gives the names of the files that were heard."""
+    """Gives the names of the files that were captioned."""
     captioner = captioner or PitchCaptioner()
     library.add(*paths)
     library.caption(captioner)
@@ -74,3 +115,10 @@ def fill(library, *paths, captioner=None):
 def named(library, name):
     [record] = [record for record in library.search() if record.name == name]
     return record
+
+
+def whisper_folder(folder):
+    """A folder that passes for an installed Whisper, so long as nothing loads it."""
+    folder.mkdir(parents=True)
+    (folder / "model.bin").touch()
+    return str(folder)

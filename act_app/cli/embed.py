@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
-from act_app.cli.batch import caption_waiting
+from act_app.cli.batch import DEFAULTS, caption_waiting
 from act_app.cli.previews import Preview, consents
+from act_app.loading import JobModels
 from act_app.wording import shown
 from act_core import Library, MetadataError
 from act_core.audio.files.discovery import find_recordings
@@ -12,23 +13,25 @@ from act_core.metadata.rewrite import read_metadata
 
 
 def run(arguments: Namespace) -> int:
-    preview = Preview(arguments)
+    preview = Preview()
     if arguments.show:
         return _show(arguments.paths, preview)
     with Library(arguments.library) as library:
-        scan, embedding = library.add(*arguments.paths), library.embedding
+        scan = library.add(*arguments.paths, queue_with=None if arguments.undo else DEFAULTS)
         ids = list(dict.fromkeys(scan.ids))
         for problem in scan.problems:
             preview.fail(problem)
-        if not arguments.undo:
-            caption_waiting(library, ids, arguments)
-        changes = preview.show(
-            embedding.plan_undo(ids) if arguments.undo else embedding.plan(ids, replace=arguments.replace)
-        )
+        writer = library.embedding
+        if arguments.undo:
+            changes = preview.show(writer.plan_undo(ids))
+        else:
+            caption_waiting(library, ids, JobModels())
+            changes = preview.show(writer.plan(ids, replace=arguments.replace))
         if not arguments.write:
-            return preview.conclude((None for _ in changes), CHECKSUM_WARNING)
+            return preview.conclude_preview(changes, CHECKSUM_WARNING)
         consent = consents(library, ids, CHECKSUM_WARNING)
-        return preview.conclude(embedding.apply(changes, undoing=arguments.undo, this_once=consent))
+        writer.apply(changes, undoing=arguments.undo, this_once=consent, report=preview.count)
+        return preview.conclude()
 
 
 def _show(paths: list[str], preview: Preview) -> int:
@@ -38,5 +41,7 @@ def _show(paths: list[str], preview: Preview) -> int:
         except MetadataError as error:
             preview.fail(str(error))
         else:
-            print(path, *(f"  {name}: {shown(text)}" for name, text in fields.items()), sep="\n")
+            print(path)
+            for name, text in fields.items():
+                print(f"  {name}: {shown(text)}")
     return int(preview.failed)

@@ -12,7 +12,9 @@ def run(arguments: Namespace) -> int:
         ids = library.ids(arguments.query)
         if not arguments.sidecars and arguments.output in (None, "-"):
             if arguments.format in TIMED_EXPORTS and len(ids) > 1:
-                arguments.refuse(f"{arguments.format} is for one recording each: give --output a folder")
+                arguments.refuse(
+                    f"{arguments.format} needs a file for each recording: give --output a folder"
+                )
             sys.stdout.writelines(library.exports.render(ids, arguments.format))
             return 0
         errors = library.export(ids, arguments.format, arguments.output)

@@ -14,7 +14,7 @@ from act_core.text import count_of
 def run(arguments: Namespace) -> int:
     if arguments.action == "restore":
         kept = Library.restore(arguments.file, arguments.library)
-        print(f"Restored. What was there is kept as {kept}" if kept else "Restored.")
+        print(f"Restored. The library that it replaced is kept as {kept}" if kept else "Restored.")
         return 0
     with existing_library(arguments) as library:
         return _ACTIONS[arguments.action](library, arguments) or 0
@@ -24,12 +24,12 @@ def _edit(library: Library, arguments: Namespace) -> None:
     ids = ids_at(library, arguments.paths)
     try:
         segments = arguments.segment and [
-            Segment(float(a), float(b), text, 1.0) for a, b, text in arguments.segment
+            Segment(float(start), float(end), text, 1.0) for start, end, text in arguments.segment
         ]
     except ValueError:
-        arguments.refuse("a segment's START and END are numbers of seconds")
+        arguments.refuse("a segment's START and END must be numbers of seconds")
     if arguments.revert:
-        return _tell(library.edits.revert(ids))
+        return _print_changed(library.edits.revert(ids))
     changed = library.edits.edit(
         ids,
         caption=arguments.caption,
@@ -39,15 +39,16 @@ def _edit(library: Library, arguments: Namespace) -> None:
         segments=segments,
         reviewed=arguments.accept or None,
     )
-    return _tell(changed)
+    return _print_changed(changed)
 
 
 def _corrections(library: Library, arguments: Namespace) -> int:
-    preview = Preview(arguments)
-    changes = list(preview.show(library.corrections.plan(arguments.file)))
-    if arguments.write:
-        library.corrections.apply(changes)
-    return preview.conclude([])
+    preview = Preview()
+    changes = preview.show(library.corrections.plan(arguments.file))
+    if not arguments.write:
+        return preview.conclude_preview(changes)
+    library.corrections.apply(changes)
+    return preview.conclude()
 
 
 def _examples(library: Library, arguments: Namespace) -> None:
@@ -58,13 +59,21 @@ def _examples(library: Library, arguments: Namespace) -> None:
 def _rename(library: Library, arguments: Namespace) -> int:
     if not arguments.paths and not arguments.undo:
         arguments.refuse("name the files or folders to rename")
-    preview, naming, ids = Preview(arguments), library.naming, ids_at(library, arguments.paths)
-    names = {name: getattr(arguments, name) for name in ("copy_to", "creator", "source")}
-    changes = preview.show(naming.plan_undo() if arguments.undo else naming.plan(ids, **names))
+    preview = Preview()
+    renamer = library.naming
+    ids = ids_at(library, arguments.paths)
+    if arguments.undo:
+        plan = renamer.plan_undo()
+    else:
+        plan = renamer.plan(
+            ids, copy_to=arguments.copy_to, creator=arguments.creator, source=arguments.source
+        )
+    changes = preview.show(plan)
     if not arguments.write:
-        return preview.conclude((None for _ in changes), "" if arguments.copy_to else RENAMING_WARNING)
+        return preview.conclude_preview(changes, "" if arguments.copy_to else RENAMING_WARNING)
     consent = not arguments.copy_to and consents(library, ids, RENAMING_WARNING)
-    return preview.conclude(naming.apply(changes, undoing=arguments.undo, this_once=consent))
+    renamer.apply(changes, undoing=arguments.undo, this_once=consent, report=preview.count)
+    return preview.conclude()
 
 
 def _folders(library: Library, arguments: Namespace) -> None:
@@ -73,23 +82,25 @@ def _folders(library: Library, arguments: Namespace) -> None:
         library.permissions.set(arguments.allow, True)
     if arguments.protect:
         library.permissions.set(arguments.protect, False)
+    words = {True: "writable", False: "protected", None: "read-only"}
     for folder, writable in library.permissions.folders().items():
-        print(f"{folder}: { {True: 'writable', False: 'protected', None: 'read-only'}[writable] }")
+        print(f"{folder}: {words[writable]}")
 
 
 def _remove(library: Library, arguments: Namespace) -> None:
-    library.remove(ids := ids_at(library, arguments.paths))
-    _tell(ids)
+    ids = ids_at(library, arguments.paths)
+    library.remove(ids)
+    print(f"Removed {count_of(len(ids), 'sound')} from the library.")
 
 
-def _tell(changed: list[int]) -> None:
+def _print_changed(changed: list[int]) -> None:
     print(f"Changed: {count_of(len(changed), 'sound')}.")
 
 
 _ACTIONS: dict[str, Callable[[Library, Namespace], int | None]] = {
     "edit": _edit,
-    "undo": lambda library, _: _tell(library.edits.undo()),
-    "redo": lambda library, _: _tell(library.edits.redo()),
+    "undo": lambda library, _: _print_changed(library.edits.undo()),
+    "redo": lambda library, _: _print_changed(library.edits.redo()),
     "corrections": _corrections,
     "examples": _examples,
     "rename": _rename,

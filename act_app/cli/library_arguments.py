@@ -1,6 +1,6 @@
-"""The grammar of the commands that use a library."""
+"""The arguments of the commands that use a library."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,41 +12,52 @@ AddParser = Callable[..., ArgumentParser]
 _ALIASES = {"jsonl": "json", "webvtt": "vtt", "dc": "dublin-core", "dublincore": "dublin-core"}
 
 
+class _StoreAndNote(Action):
+    """Stores a value, and notes its name in `given`, so that a typed default differs from no flag."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: object, flag: str | None = None
+    ) -> None:
+        setattr(namespace, self.dest, value)
+        namespace.given = [*namespace.given, self.dest]
+
+
 def add_library_commands(add: AddParser) -> None:
     batch = _command(add, "batch", "caption folders into the library; run it again to resume")
     batch.add_argument(
         "paths", nargs="*", metavar="FOLDER", help="default: every folder that was added before"
     )
-    batch.add_argument("--retry", action="store_true", help="also those that failed")
-    batch.add_argument("--again", action="store_true", help="all of them anew; edits stay")
+    batch.add_argument("--retry", action="store_true", help="also try the sounds that failed before")
+    batch.add_argument("--again", action="store_true", help="caption every sound again; edits are kept")
+    batch.register("action", None, _StoreAndNote)
+    batch.set_defaults(given=[])
     add_captioning(batch, "beam_size", "max_words")
 
     search = _command(add, "search", "find sounds in the library")
     search.add_argument("query", nargs="*", metavar="QUERY", help='such as: tag:dog NOT "a man" duration:<5')
-    search.add_argument("--like", metavar="FILE", help="the most like this sound of the library first")
+    search.add_argument("--like", metavar="FILE", help="order by similarity to this file of the library")
     search.add_argument("--order", choices=ORDERS, default="added", help="certainty: the least certain first")
     search.add_argument("--limit", type=whole_number(range(1, 10**9)), metavar="N")
     search.add_argument("--format", choices=("text", "json", "csv"), default="text")
 
-    export = _command(add, "export", "write the library out for other tools")
+    export = _command(add, "export", "export the library for other tools")
     export.add_argument(
         "--format", type=lambda name: _ALIASES.get(name, name), choices=EXPORTS, required=True
     )
     where = export.add_mutually_exclusive_group()
     where.add_argument(
-        "--output", metavar="PATH", help="a file, or a folder for a file each (default: print it)"
+        "--output", metavar="PATH", help="a file, or a folder for one file per sound (default: print it)"
     )
     where.add_argument("--sidecars", action="store_true", help="a file beside each recording")
-    export.add_argument("--query", default="", help="only the sounds that it finds")
+    export.add_argument("--query", default="", help="export only the sounds that match this search")
 
     embed = _command(add, "embed", "write captions and tags into the recordings themselves")
     embed.add_argument("paths", nargs="+", metavar="PATH")
     _add_write(embed, "Whole-file checksums will change")
     mode = embed.add_mutually_exclusive_group()
-    mode.add_argument("--replace", action="store_true", help="also fields that hold someone else's text")
-    mode.add_argument("--undo", action="store_true", help="take back each file's last writing")
-    mode.add_argument("--show", action="store_true", help="only list the text that each file has")
-    embed.set_defaults(model=None, device="auto", precision="auto")
+    mode.add_argument("--replace", action="store_true", help="also replace text that someone else wrote")
+    mode.add_argument("--undo", action="store_true", help="undo the last write to each file")
+    mode.add_argument("--show", action="store_true", help="list each file's metadata, and change nothing")
 
     library = add("library", help="edit, correct, rename, back up and restore")
     _add_actions(library.add_subparsers(dest="action", required=True).add_parser)
@@ -59,14 +70,18 @@ def _add_actions(add: AddParser) -> None:
     for flag in ("--tags", "--add-tags", "--remove-tags"):
         edit.add_argument(flag, metavar="'TAG; TAG'")
     edit.add_argument(
-        "--segment", nargs=3, action="append", metavar=("START", "END", "TEXT"), help="once for each"
+        "--segment",
+        nargs=3,
+        action="append",
+        metavar=("START", "END", "TEXT"),
+        help="repeat it for each segment",
     )
     mode = edit.add_mutually_exclusive_group()
     mode.add_argument("--accept", action="store_true", help="mark them as reviewed")
-    mode.add_argument("--revert", action="store_true", help="go back to the model's words")
-    _command(add, "undo", "take back the last edit")
-    _command(add, "redo", "make it again")
-    corrections = _command(add, "corrections", "take corrections from an edited CSV")
+    mode.add_argument("--revert", action="store_true", help="discard the edits, and use the model's result")
+    _command(add, "undo", "undo the last edit")
+    _command(add, "redo", "redo the last edit that was undone")
+    corrections = _command(add, "corrections", "import corrections from an edited CSV")
     corrections.add_argument("file", type=Path)
     _add_write(corrections, "It is one edit, which can be undone")
     _command(add, "examples", "save corrected captions as a table for fine-tuning").add_argument(
@@ -75,32 +90,34 @@ def _add_actions(add: AddParser) -> None:
 
     rename = _command(add, "rename", "rename or copy recordings to UCS names")
     rename.add_argument("paths", nargs="*", metavar="PATH")
-    rename.add_argument("--copy-to", metavar="FOLDER", help="leave the originals as they are")
+    rename.add_argument("--copy-to", metavar="FOLDER", help="make copies here, and keep the originals")
     rename.add_argument("--creator", default="", help="the CreatorID")
     rename.add_argument("--source", default="", help="the SourceID")
-    rename.add_argument("--undo", action="store_true", help="take back the last renaming or copying")
+    rename.add_argument("--undo", action="store_true", help="undo the last renaming or copying")
     _add_write(rename, "Renaming breaks links in DAW projects")
 
     folders = _command(add, "folders", "list the folders, and say whether their files may be changed")
     folders.add_argument(
-        "--allow", metavar="FOLDER", help="whole-file checksums change when a file is written"
+        "--allow", metavar="FOLDER", help="allow changes to its files, which alter their checksums"
     )
-    folders.add_argument("--protect", metavar="FOLDER", help="refuse even --write")
-    _command(add, "remove", "take sounds out of the library; their files and edits stay").add_argument(
+    folders.add_argument("--protect", metavar="FOLDER", help="refuse changes to its files, even with --write")
+    _command(add, "remove", "remove sounds from the library; their files and edits are kept").add_argument(
         "paths", nargs="+", metavar="PATH"
     )
     _command(add, "backup", "save the library as one file").add_argument("file", type=Path)
-    _command(add, "restore", "go back to a backup, keeping a copy of what is there").add_argument(
+    _command(add, "restore", "restore a backup, and keep a copy of the current library").add_argument(
         "file", type=Path
     )
 
 
 def _command(add: AddParser, name: str, purpose: str) -> ArgumentParser:
     parser = add(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-    parser.add_argument("--library", type=Path, metavar="FILE", help="default: the window's")
+    parser.add_argument("--library", type=Path, metavar="FILE", help="default: the window's library")
     parser.set_defaults(refuse=parser.error)
     return parser
 
 
 def _add_write(parser: ArgumentParser, warning: str) -> None:
-    parser.add_argument("--write", action="store_true", help=f"do it, and not only preview it. {warning}")
+    parser.add_argument(
+        "--write", action="store_true", help=f"make the changes, instead of previewing them. {warning}"
+    )

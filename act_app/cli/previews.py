@@ -9,7 +9,7 @@ from pathlib import Path
 from act_app.cli.choices import agrees
 from act_app.wording import shown
 from act_core import Library, LibraryError
-from act_core.library.record import Change
+from act_core.library.record import Change, Outcome
 from act_core.text import count_of
 
 
@@ -28,36 +28,45 @@ def ids_at(library: Library, paths: Sequence[str]) -> list[int]:
 
 
 class Preview:
-    """Prints changes as they pass through it."""
+    """Prints changes as they pass through it, and a summary at the end."""
 
-    def __init__(self, arguments: Namespace) -> None:
-        self._writing, self.files, self.failed = arguments.write, 0, False
+    def __init__(self) -> None:
+        self.failed = False
+        self._files = 0  # that are changed, or would be
 
     def show(self, changes: Iterable[Change]) -> Iterator[Change]:
         for path, group in groupby(changes, key=lambda change: change.path):
-            own = list(group)
-            for reason in dict.fromkeys(change.skipped for change in own if change.is_error):
+            of_file = list(group)
+            for reason in dict.fromkeys(change.skipped for change in of_file if change.is_error):
                 self.fail(f"{path}: {reason}")
-            if lines := [f"  {_line(change)}" for change in own if not change.is_error]:
-                print(path, *lines, sep="\n")
-            self.files += any(not change.skipped for change in own)
-            yield from own
+            if lines := [f"  {_line(change)}" for change in of_file if not change.is_error]:
+                print("\n".join([path, *lines]))
+            if any(not change.skipped for change in of_file):
+                self._files += 1
+            yield from of_file
+
+    def count(self, outcome: Outcome) -> None:
+        """Take the outcome of changing a file that was shown."""
+        if outcome:
+            self._files -= 1
+            self.fail(outcome)
 
     def fail(self, message: str) -> None:
         self.failed = True
         print(f"error: {message}", file=sys.stderr)
 
-    def conclude(self, outcomes: Iterable[str | None], warning: str = "") -> int:
-        """`outcomes` makes the changes as it is read, or in a preview only shows them."""
-        for error in filter(None, outcomes):
-            self.files -= 1
-            self.fail(error)
-        if self._writing:
-            print(f"Changed: {count_of(self.files, 'sound')}.", file=sys.stderr)
-        elif self.files:
-            print(
-                f"A preview: --write would change {count_of(self.files, 'sound')}. {warning}", file=sys.stderr
-            )
+    def conclude(self) -> int:
+        """Say how many sounds were changed. Gives the exit status."""
+        print(f"Changed: {count_of(self._files, 'sound')}.", file=sys.stderr)
+        return int(self.failed)
+
+    def conclude_preview(self, changes: Iterable[Change], warning: str = "") -> int:
+        """Read the changes from `show` to their end, without making them. Gives the exit status."""
+        for _ in changes:
+            pass
+        if self._files:
+            sounds = count_of(self._files, "sound")
+            print(f"This is a preview. Add --write to change {sounds}. {warning}", file=sys.stderr)
         else:
             print("There is nothing to change.", file=sys.stderr)
         return int(self.failed)
@@ -75,6 +84,6 @@ def consents(library: Library, ids: Sequence[int], warning: str) -> bool:
 
 def _line(change: Change) -> str:
     if change.skipped:
-        return f"{change.field}: left as it is, since {change.skipped}"
+        return f"{change.field}: not changed, because {change.skipped}"
     old = "" if change.old in (None, change.path) else f'"{shown(change.old)}" -> '
     return f"{change.field}: {old}" + (f'"{shown(change.new)}"' if change.new else "nothing")

@@ -9,9 +9,9 @@ from act_app.cli.previews import existing_library, ids_at
 from act_core.formats.times import clock
 from act_core.library.exports import to_dict
 from act_core.library.files import presence_of
-from act_core.library.record import Presence
+from act_core.library.record import Presence, Record
 
-LIKE = 20
+SIMILAR_SOUNDS = 20  # listed by --like, without --limit
 
 
 def run(arguments: Namespace) -> int:
@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
         ids = library.ids(query, order=arguments.order)
         if arguments.like:
             [sound, *_] = ids_at(library, [arguments.like])
-            ids = library.finder.like(sound, 1 + (arguments.limit or LIKE), among=ids)[1:]
+            ids = library.finder.like(sound, 1 + (arguments.limit or SIMILAR_SOUNDS), among=ids)[1:]
         ids = ids[: arguments.limit]
         if arguments.format == "csv":
             sys.stdout.writelines(library.exports.render(ids, "csv"))
@@ -30,11 +30,19 @@ def run(arguments: Namespace) -> int:
             moment = library.finder.moment(record, query)
             if arguments.format == "json":
                 print(json.dumps(to_dict(record, library.records.timeline(record)) | {"moment": moment}))
-                continue
-            notes = [] if moment is None else [f"at {clock(moment)}"]
-            notes += ["uncertain"] * record.uncertain + [record.presence] * (
-                record.presence is not Presence.HERE
-            )
-            text = record.error.removeprefix(f"{record.path}: ") or record.caption or record.state
-            print(f"{record.path}: {text}" + (f" ({', '.join(notes)})" if notes else ""))
+            else:
+                print(_line(record, moment))
     return 0
+
+
+def _line(record: Record, moment: float | None) -> str:
+    notes = []
+    if moment is not None:
+        notes.append(f"at {clock(moment)}")
+    if record.uncertain:
+        notes.append("uncertain")
+    if record.presence is not Presence.HERE:
+        notes.append(record.presence)
+    text = record.error.removeprefix(f"{record.path}: ") or record.caption or record.state
+    line = f"{record.path}: {text}"
+    return f"{line} ({', '.join(notes)})" if notes else line

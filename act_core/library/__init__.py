@@ -1,1 +1,1 @@
-"""The library: captions, edits and their history in SQLite. `library.py` is its front door."""
+"""The library: captions, edits and their history in SQLite. Start reading at `library.py`."""

@@ -20,7 +20,7 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 Entry = tuple[Record, Timeline | None]
 
 
-def provenance(model: str | None, *, reviewed: bool) -> str:
+def authorship(model: str | None, *, reviewed: bool) -> str:
     if not model:
         return "Written by a person"
     review = "reviewed" if reviewed else "not reviewed"
@@ -52,7 +52,7 @@ def _pbcore_document(record: Record, timeline: Timeline | None) -> Element:
     )
     edited = record.edits.segments is not None
     for segment in timeline.segments if timeline and (edited or len(timeline.segments) > 1) else ():
-        note = provenance(record.model, reviewed=edited) + (", who edited the segments" if edited else "")
+        note = authorship(record.model, reviewed=edited) + (", who edited the segments" if edited else "")
         times = {"startTime": timestamp(segment.start), "endTime": timestamp(segment.end)}
         _add(
             document,
@@ -88,11 +88,11 @@ def _dublin_core_document(record: Record) -> Element:
 
 
 def _of_caption(record: Record) -> str:
-    return provenance(record.caption_by, reviewed=record.reviewed)
+    return authorship(record.caption_by, reviewed=record.reviewed)
 
 
 def _of_tags(record: Record) -> str:
-    return provenance(record.tags_by, reviewed=record.edits.tags is not None)
+    return authorship(record.tags_by, reviewed=record.edits.tags is not None)
 
 
 def _media_type(record: Record) -> str:

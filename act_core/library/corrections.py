@@ -1,4 +1,4 @@
-"""Corrections that come back in a table, and those that go on to be examples for training."""
+"""Read corrections from a table, and save corrected captions as examples for training."""
 
 import hashlib
 import os
@@ -37,22 +37,29 @@ def fields_of(record: Record) -> dict[str, str]:
 
 
 def revision_of(fields: dict[str, str]) -> str:
-    """Exported with each row, it tells cells that a person changed from those that are out of date."""
+    """A hash of each cell. It is exported with the row, to tell changed cells from outdated ones."""
     return "r" + "-".join(hashlib.sha256(text.encode()).hexdigest()[:6] for text in fields.values())
+
+
+def _cell_hashes(revision: str) -> list[str]:
+    return revision.lower()[1:].split("-")
 
 
 class Corrections:
     def __init__(self, records: Records, edits: Edits) -> None:
-        self._records, self._edits = records, edits
+        self._records = records
+        self._edits = edits
 
     def plan(self, table: str | os.PathLike[str]) -> list[Change]:
-        table, finder = Path(table), _Finder(self._records)
+        matcher = _RowMatcher(self._records)
         changes: dict[tuple[int | None, str], Change] = {}
-        for row in read_table(table, needs=[_FILE, (*_CAPTION, *_TAGS, "reviewed")]):
-            where, name = f"line {row.line}", unguarded(row.first(*_FILE))
+        for row in read_table(Path(table), needs=[_FILE, (*_CAPTION, *_TAGS, "reviewed")]):
+            where = f"line {row.line}"
+            name = unguarded(row.first(*_FILE))
             try:
-                for change in self._changes(finder.find(name, row.first("id")), row):
-                    if (first := changes.setdefault((change.id, change.field), change)).new != change.new:
+                for change in self._changes(matcher.find(name, row.first("id")), row):
+                    first = changes.setdefault((change.id, change.field), change)
+                    if first.new != change.new:
                         reason = f"{where} corrects it again, differently"
                         changes[change.id, change.field] = replace(first, skipped=reason, is_error=True)
             except LookupError as error:
@@ -77,7 +84,7 @@ class Corrections:
         return self._edits.apply(wanted, revise)
 
     def save_examples(self, ids: Sequence[int], table: str | os.PathLike[str]) -> int:
-        """Those whose captions a person wrote, as a table that fine-tuning reads. Gives their number."""
+        """Save the captions that a person wrote as a table for fine-tuning. Gives their number."""
         written = [
             record for record in self._records.each(ids) if record.edits.caption and not record.caption_by
         ]
@@ -88,14 +95,17 @@ class Corrections:
         return len(written)
 
     def _changes(self, record: Record, row: Row) -> Iterator[Change]:
-        now, given = fields_of(record), {"caption": one_line(unguarded(row.first(*_CAPTION)))}
-        given["tags"] = "; ".join(split_tags(unguarded(row.first(*_TAGS))))
-        given["reviewed"] = _ANSWERS.get(answer := row.first("reviewed").casefold(), "")
+        now = fields_of(record)
+        answer = row.first("reviewed").casefold()
+        given = {
+            "caption": one_line(unguarded(row.first(*_CAPTION))),
+            "tags": "; ".join(split_tags(unguarded(row.first(*_TAGS)))),
+            "reviewed": _ANSWERS.get(answer, ""),
+        }
         if answer and not given["reviewed"]:
             raise LookupError(f"'reviewed' must be yes or no, not {answer!r}")
-        exported, typed = (
-            text.lower()[1:].split("-") for text in (row.first("revision"), revision_of(given))
-        )
+        exported = _cell_hashes(row.first("revision"))
+        typed = _cell_hashes(revision_of(given))
         for at, (field, new) in enumerate(given.items()):
             untouched = exported[at : at + 1] == typed[at : at + 1]
             # An empty cell says nothing, unless it is tags that a person deleted from our own export.
@@ -106,8 +116,8 @@ class Corrections:
                 yield Change(record.id, record.path, field, now[field], new)
 
 
-class _Finder:
-    """The record that a row means: by its path, by the end of it, or by its name without the extension."""
+class _RowMatcher:
+    """Finds the record that a row means: by its path, by the end of it, or by its bare name."""
 
     def __init__(self, records: Records) -> None:
         self._records = records
@@ -131,8 +141,8 @@ class _Finder:
             raise LookupError("this row names no file")
         # A former path has a negative id, and counts only if no present one fits as well.
         fits = {
-            (str(abs(sound)) == given_id, _shared_folders(own, parts), sound > 0, abs(sound))
-            for sound, own in self._by_name.get(parts[-1], ())
+            (str(abs(sound)) == given_id, _shared_folders(stored, parts), sound > 0, abs(sound))
+            for sound, stored in self._by_name.get(parts[-1], ())
         }
         closest = max(fits, default=())[:-1]
         best = {fit[-1] for fit in fits if fit[:-1] == closest}
@@ -146,7 +156,7 @@ class _Finder:
 
 
 def _shared_folders(one: list[str], other: list[str]) -> int:
-    """Counting up from the file."""
+    """How many folders two paths share, counting up from the file."""
     return len(list(takewhile(bool, map(str.__eq__, one[-2::-1], other[-2::-1]))))
 
 

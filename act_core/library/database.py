@@ -15,23 +15,26 @@ from act_core.library import schema
 from act_core.output import LIBRARY_APPLICATION_ID, is_library
 
 BUSY_S = 30
-_WAY_ON = "It was left as it is: restore a backup, or move it away to start anew"
-_ELSEWHERE = "Use another with --library, or set ACT_CAPTIONER_HOME to a folder that can be written"
+_RECOVERY = "It was not changed: restore a backup, or move it away to start a new library"
+_ELSEWHERE = (
+    "Choose another library with --library, or set ACT_CAPTIONER_HOME to a folder that can be written"
+)
 _CAUSES = {
     "SQLITE_CANTOPEN": f"it cannot be opened or made there. {_ELSEWHERE}",
     "SQLITE_READONLY": f"it or its folder is read-only. {_ELSEWHERE}",
-    "SQLITE_FULL": "the disk is full. Nothing finished is lost: free some space, and go on",
-    "SQLITE_IOERR": "it could not be read or written; the disk may be full. Nothing finished is lost",
+    "SQLITE_FULL": "the disk is full. Finished work is saved: free some space, and try again",
+    "SQLITE_IOERR": "it could not be read or written; the disk may be full. Finished work is saved",
     "SQLITE_BUSY": "another program is keeping it locked",
-    "SQLITE_NOTADB": f"this is not a library, or it is damaged. {_WAY_ON}",
-    "SQLITE_CORRUPT": f"it is damaged. {_WAY_ON}",
+    "SQLITE_NOTADB": f"this is not a library, or it is damaged. {_RECOVERY}",
+    "SQLITE_CORRUPT": f"it is damaged. {_RECOVERY}",
 }
 
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._local, self._connections = threading.local(), list[sqlite3.Connection]()
+        self._local = threading.local()
+        self._connections: list[sqlite3.Connection] = []
         try:
             with explained(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +58,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:
-        """All of it is kept, or none. A durable one outlasts a power cut. An inner one joins the outer."""
+        """A durable transaction survives a power cut. A nested one joins the one around it."""
         if self._connection.in_transaction:
             yield
             return
@@ -69,7 +72,7 @@ class Database:
                 self._connection.rollback()
 
     def back_up(self, target: Path) -> None:
-        """One file, whole and consistent, whoever is writing meanwhile."""
+        """Save a consistent copy as one file, even while others are writing."""
         if target.exists() and (target.samefile(self.path) or not is_library(target)):
             raise LibraryError(f"{target}: this is not an earlier backup, and will not be overwritten")
         with explained(target):
@@ -104,10 +107,10 @@ class Database:
 
 
 def restore(path: Path, backup: Path) -> Path | None:
-    """Put a backup in a library's place, even a damaged one's. Gives where what was there is now kept."""
+    """Put a backup in a library's place, even a damaged one's. Gives where the old file is kept."""
     with explained(backup), closing(_read_only(backup)) as source:
         if not _version(source, backup) or source.execute("PRAGMA quick_check").fetchone()[0] != "ok":
-            raise LibraryError(f"{backup}: this is not a whole library, so nothing was restored")
+            raise LibraryError(f"{backup}: this is not a library, or it is damaged, so nothing was restored")
         with explained(path):
             if path.exists() and path.samefile(backup):
                 raise LibraryError(f"{backup}: this is the library itself")
@@ -155,7 +158,7 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if tables and application != LIBRARY_APPLICATION_ID:
-        raise LibraryError(f"{path}: this is another program's database. It was left as it is")
+        raise LibraryError(f"{path}: this is another program's database. It was not changed")
     if version > len(schema.MIGRATIONS):
         raise LibraryError(
             f"{path}: this library needs a newer ACT Captioner (its format is version {version})"

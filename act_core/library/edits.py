@@ -1,4 +1,4 @@
-"""A person's corrections. Each call is one job in a journal, which can be undone and redone."""
+"""A person's corrections. Each call is one step in a journal, which can be undone and redone."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +18,8 @@ Revision = Callable[[Record], UserEdits]
 
 class Edits:
     def __init__(self, records: Records) -> None:
-        self._records, self._database = records, records.database
+        self._records = records
+        self._database = records.database
 
     def edit(
         self,
@@ -35,11 +36,11 @@ class Edits:
             if caption is not None:
                 record = replace(record, edits=self.with_caption(record, caption))
             if tags is not None or add_tags or remove_tags:
-                gone = {tag.casefold() for tag in tidy_tags(remove_tags)}
-                kept = tidy_tags([*(record.tags if tags is None else tidy_tags(tags)), *tidy_tags(add_tags)])
-                record = replace(
-                    record, edits=with_tags(record, [t for t in kept if t.casefold() not in gone])
-                )
+                removed = {tag.casefold() for tag in tidy_tags(remove_tags)}
+                base = record.tags if tags is None else tidy_tags(tags)
+                combined = tidy_tags([*base, *tidy_tags(add_tags)])
+                kept = [tag for tag in combined if tag.casefold() not in removed]
+                record = replace(record, edits=with_tags(record, kept))
             if segments is not None:
                 record = replace(record, edits=replace(record.edits, segments=_checked(segments, record)))
             return record.edits if reviewed is None else with_review(record, reviewed)
@@ -55,12 +56,16 @@ class Edits:
         with self._database.transaction():
             job = 1 + (self._database.value("SELECT job FROM edits ORDER BY rowid DESC LIMIT 1") or 0)
             for record in self._records.each(dict.fromkeys(ids)):
-                if (own := revise(record)) != record.edits:
+                revised = revise(record)
+                if revised != record.edits:
                     self._database.rows(
                         "INSERT INTO edits (job, sound, old, new) VALUES (?, ?, ?, ?)",
-                        *(job, record.id, record.edits.to_json(), own.to_json()),
+                        job,
+                        record.id,
+                        record.edits.to_json(),
+                        revised.to_json(),
                     )
-                    changed.append(self._set(record.id, own.to_json()))
+                    changed.append(self._set(record.id, revised.to_json()))
             if changed:
                 self._database.rows("UPDATE edits SET undone = 2 WHERE undone = 1")
         return changed
@@ -72,16 +77,15 @@ class Edits:
         return self._replay("SELECT min(job) FROM edits WHERE undone = 1", undoing=False)
 
     def with_caption(self, record: Record, caption: str) -> UserEdits:
-        """An empty one gives the caption back to the model."""
-        if not (caption := one_line(caption)):
+        """The record's edits with this caption. An empty caption restores the model's."""
+        caption = one_line(caption)
+        if not caption:
             return replace(record.edits, caption=None, caption_by=None, reviewed=False)
         if caption == record.edits.caption:
             return replace(record.edits, reviewed=True)
         timeline = self._records.timeline(record)
-        offered = {
-            record.model_caption,
-            *(other.caption for other in (timeline.alternatives if timeline else ())),
-        }
+        alternatives = timeline.alternatives if timeline else ()
+        offered = {record.model_caption, *(other.caption for other in alternatives)}
         return replace(
             record.edits,
             caption=caption,
@@ -93,12 +97,14 @@ class Edits:
         with self._database.transaction():
             rows = self._database.rows(
                 "UPDATE edits SET undone = ? WHERE undone = ? AND job = ? RETURNING sound, old, new",
-                *(undoing, not undoing, self._database.value(which)),
+                undoing,
+                not undoing,
+                self._database.value(which),
             )
             return [self._set(sound, old if undoing else new) for sound, old, new in rows]
 
-    def _set(self, sound: int, own: str) -> int:
-        self._records.update(sound, own=own)
+    def _set(self, sound: int, edits: str) -> int:
+        self._records.update(sound, own=edits)
         self._records.index(sound)
         return sound
 
@@ -110,33 +116,43 @@ def with_tags(record: Record, tags: Sequence[str]) -> UserEdits:
 
 
 def with_review(record: Record, reviewed: bool) -> UserEdits:
-    """Accepting holds the caption and tags as they stand, so no other model changes them unseen."""
-    own = record.edits
+    """Accepting keeps the caption and tags as they are, so that no later model changes them unnoticed."""
+    edits = record.edits
     if reviewed and record.caption:
-        tags = {"tags": record.tags, "tags_by": record.tags_by} if record.model else {}
-        return replace(own, caption=record.caption, caption_by=record.caption_by, reviewed=True, **tags)  # type: ignore[arg-type]
-    own = replace(own, caption=None, caption_by=None) if own.caption_by else own
-    return replace(replace(own, tags=None, tags_by=None) if own.tags_by else own, reviewed=False)
+        if record.model:
+            edits = replace(edits, tags=record.tags, tags_by=record.tags_by)
+        return replace(edits, caption=record.caption, caption_by=record.caption_by, reviewed=True)
+    if edits.caption_by:
+        edits = replace(edits, caption=None, caption_by=None)
+    if edits.tags_by:
+        edits = replace(edits, tags=None, tags_by=None)
+    return replace(edits, reviewed=False)
 
 
 def with_segment(segments: Sequence[Segment], old: Segment | None, new: Segment) -> list[Segment]:
-    """`new` in place of `old`. Those that it overlaps give way, and those that touched `old` still do."""
-    kept = [new]
-    for other in (other for other in segments if other != old):
-        if old and new.caption:
-            start, end = (new.end if other.start == old.end else other.start), other.end
-            other = replace(other, start=start, end=new.start if end == old.start else end)
-        parts = replace(other, end=min(other.end, new.start)), replace(other, start=max(other.start, new.end))
-        kept += [part for part in parts if part.start < part.end] if new.caption else [other]
+    """The segments with `new` in place of `old`. If `new` has no caption, `old` is only deleted.
+
+    Segments that touched `old` are resized to touch `new`, and those that `new` overlaps are trimmed.
+    """
+    others = [other for other in segments if other != old]
+    kept = others
+    if new.caption:
+        kept = [new]
+        for other in others:
+            start = new.end if old and other.start == old.end else other.start
+            end = new.start if old and other.end == old.start else other.end
+            before = replace(other, start=start, end=min(end, new.start))
+            after = replace(other, start=max(start, new.end), end=end)
+            kept += [part for part in (before, after) if part.start < part.end]
     return sorted((segment for segment in kept if segment.caption), key=lambda segment: segment.start)
 
 
 def split_tags(text: str) -> list[str]:
-    """At semicolons; and at commas, except within one of AudioSet's names."""
+    """Split at semicolons. If there are none, split at commas, unless the text is one of AudioSet's names."""
     parts = text.replace("|", ";").split(";")
-    return tidy_tags(
-        [tag for part in parts for tag in ([part] if find_class(part) or len(parts) > 1 else part.split(","))]
-    )
+    if len(parts) == 1 and not find_class(text):
+        parts = text.split(",")
+    return tidy_tags(parts)
 
 
 def tidy_tags(tags: Sequence[str]) -> list[str]:

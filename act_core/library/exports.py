@@ -23,16 +23,31 @@ from act_core.output import save_text
 from act_core.timeline import Timeline
 
 COLUMNS = (
-    *("path", "caption", "tags", "reviewed", "duration", "uncertain", "confidence"),
-    *("ucs_category", "ucs_name", "caption_by", "model", "captioned_at", "state", "error", "id", "revision"),
+    "path",
+    "caption",
+    "tags",
+    "reviewed",
+    "duration",
+    "uncertain",
+    "confidence",
+    "ucs_category",
+    "ucs_name",
+    "caption_by",
+    "model",
+    "captioned_at",
+    "state",
+    "error",
+    "id",
+    "revision",
 )
 
 
 def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
     """What `caption --format json` prints, and what the library adds to it."""
-    heard = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
-    return heard | {
-        **({"error": record.error} if record.error else {}),
+    fields = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
+    if record.error:
+        fields["error"] = record.error
+    return fields | {
         "id": record.id,
         "state": record.state,
         "presence": record.presence,
@@ -47,13 +62,16 @@ def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
 
 class Exports:
     def __init__(self, records: Records) -> None:
-        self._records, self._database = records, records.database
+        self._records = records
+        self._database = records.database
 
     def render(self, ids: Sequence[int], format_name: str, *, single: bool = False) -> Iterator[str]:
         if format_name not in EXPORTS:
             raise LibraryError(f"format must be one of {', '.join(EXPORTS)}, not {format_name}")
         if format_name in TIMED_EXPORTS and len(ids) > 1:
-            raise LibraryError(f"{format_name} is for one recording each: name a folder, or ask for sidecars")
+            raise LibraryError(
+                f"{format_name} needs a file for each recording: name a folder, or ask for sidecars"
+            )
         records = self._records.each(ids)
         entries: Iterable[Entry] = ((record, self._records.timeline(record)) for record in records)
         match format_name:
@@ -78,10 +96,12 @@ class Exports:
             yield None
 
     def save_each(self, ids: Sequence[int], format_name: str, folder: Path | None) -> Iterator[str | None]:
-        """With no folder, beside each recording. Only a file that is as we left it is ever replaced."""
-        used, suffix = set[str](), EXPORTS.get(format_name, "")
+        """Write a file per recording, in `folder` or beside it. Only unchanged exports are replaced."""
+        used: set[str] = set()
+        suffix = EXPORTS.get(format_name, "")
         for record in (record for record in self._records.each(ids) if record.caption):
-            audio, text = Path(record.path), "".join(self.render([record.id], format_name, single=True))
+            audio = Path(record.path)
+            text = "".join(self.render([record.id], format_name, single=True))
             names = (audio.stem, audio.name, f"{audio.stem} ({record.id})")
             choices = ((folder or audio.parent) / f"{name}{suffix}" for name in names)
             target = next(path for path in choices if str(path).casefold() not in used)
@@ -100,9 +120,7 @@ class Exports:
         key = os.fsencode(target.absolute())
         ours = self._database.value("SELECT digest FROM sidecars WHERE path = ?", key)
         if os.path.lexists(target) and digest_of(str(target)) not in {digest, ours or digest}:
-            raise CaptionerError(
-                f"{target}: someone else wrote or changed this file, so it was left as it is"
-            )
+            raise CaptionerError(f"{target}: someone else wrote or changed this file, so it was not replaced")
         save_text([text], target, encoding=encoding, make_folder=make_folder)
         with self._database.transaction(durable=False):
             self._database.rows("INSERT OR REPLACE INTO sidecars VALUES (?, ?)", key, digest)
@@ -111,11 +129,28 @@ class Exports:
 def _csv(records: Iterable[Record]) -> Iterator[str]:
     yield csv_row(*COLUMNS)
     for record in records:
-        fields, category = fields_of(record), record.category
-        duration, confidence = ("" if n is None else f"{n:.3f}" for n in (record.duration, record.confidence))
+        fields = fields_of(record)
+        category = record.category
+        author = record.caption_by or "a person"
         yield csv_row(
-            *(record.path, *fields.values(), duration, "yes" if record.uncertain else "no", confidence),
-            *(category.cat_id if category else "", suggested_name(record) or ""),
-            *((record.caption_by or "a person") if record.caption else "", record.model, record.captioned_at),
-            *(record.state, record.error, str(record.id), revision_of(fields)),
+            record.path,
+            fields["caption"],
+            fields["tags"],
+            fields["reviewed"],
+            _decimal(record.duration),
+            "yes" if record.uncertain else "no",
+            _decimal(record.confidence),
+            category.cat_id if category else "",
+            suggested_name(record) or "",
+            author if record.caption else "",
+            record.model,
+            record.captioned_at,
+            record.state,
+            record.error,
+            str(record.id),
+            revision_of(fields),
         )
+
+
+def _decimal(number: float | None) -> str:
+    return "" if number is None else f"{number:.3f}"

@@ -1,4 +1,4 @@
-"""How the library tells one file from another, and where each is."""
+"""How the library identifies a file, and whether the file is still there."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ StrPath = str | os.PathLike[str]
 
 
 class Stamp(NamedTuple):
-    """It changes whenever the file does."""
+    """A file's size and time, which change whenever it does."""
 
     size: int
     modified_ns: int
@@ -23,6 +23,12 @@ def canonical(path: StrPath) -> str:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
         return os.path.realpath(path)
     return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
+
+
+def absolute_if_folder(model: StrPath) -> str:
+    """A model's name as it is, or its folder in full, so that a stored job can run from anywhere."""
+    name = os.fspath(model)
+    return os.path.realpath(name) if os.path.isdir(name) else name  # noqa: PTH112
 
 
 def stamp_of(path: str | bytes) -> Stamp | None:

@@ -1,26 +1,30 @@
-"""The library's front door. docs/python.md lists what of it is public."""
+"""The `Library` class, which joins the library's parts. docs/python.md lists what is public."""
 
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from act_core.library.batch import BatchProgress, Queue
+from act_core.errors import CaptionerError, ModelError
+from act_core.library.batch import BatchProgress
 from act_core.library.corrections import Corrections
 from act_core.library.database import Database, restore
 from act_core.library.edits import Edits
 from act_core.library.exports import Exports
-from act_core.library.files import StrPath, canonical, under
+from act_core.library.files import StrPath, absolute_if_folder, canonical, under
+from act_core.library.jobs import JobQueue, JobSettings, Owner
 from act_core.library.permissions import Permissions
 from act_core.library.record import Record, State
 from act_core.library.records import AMONG, Records
+from act_core.library.runner import JobRunner, RunObserver
 from act_core.library.scanning import Scan, Scanner
-from act_core.library.search.finder import Search
+from act_core.library.search.finder import SoundFinder
 from act_core.library.ucs_renamer import UcsRenamer
+from act_core.model_store.whispers import find_whisper
 from act_core.options import Options, Style
 from act_core.paths import home
 from act_core.timeline import Timeline
@@ -40,16 +44,20 @@ class Library:
     def __init__(self, path: StrPath | None = None) -> None:
         self.path = Path(path).expanduser().absolute() if path else default_library()
         self.database = Database(self.path)
-        self.records, self.permissions = Records(self.database), Permissions(self.database)
-        self.queue, self.finder, self.edits = Queue(self.records), Search(self.records), Edits(self.records)
-        self.corrections, self.exports = Corrections(self.records, self.edits), Exports(self.records)
+        self.records = Records(self.database)
+        self.permissions = Permissions(self.database)
+        self.queue = JobQueue(self.records)
+        self.finder = SoundFinder(self.records)
+        self.edits = Edits(self.records)
+        self.corrections = Corrections(self.records, self.edits)
+        self.exports = Exports(self.records)
         self.naming = UcsRenamer(self.records, self.permissions)
+        self._only_added: set[int] = set()  # by this object, and not yet passed to `caption`
 
     @cached_property
     def embedding(self) -> "MetadataWriter":
-        from act_core.library.metadata_writer import (
-            MetadataWriter,  # FFmpeg is slow to load, and a search needs none
-        )
+        # FFmpeg is slow to load, and a search does not need it.
+        from act_core.library.metadata_writer import MetadataWriter
 
         return MetadataWriter(self.records, self.permissions)
 
@@ -62,9 +70,25 @@ class Library:
     def close(self) -> None:
         self.database.close()
 
-    def add(self, *paths: StrPath, report: Callable[[Scan], object] = lambda _: None) -> Scan:
-        """Files, and the recordings under folders. With none, every folder that was added before."""
-        scanner = Scanner(self.records, report)
+    def add(
+        self,
+        *paths: StrPath,
+        report: Callable[[Scan], object] = lambda _: None,
+        queue_with: JobSettings | None = None,
+    ) -> Scan:
+        """Add files, and the recordings under folders. With no paths, scan every folder added before.
+
+        With `queue_with`, a sound that needs captioning gets its job in the transaction that adds it.
+        """
+
+        def on_found(ids: list[int]) -> None:
+            unqueued = self.queue.unqueued(ids)
+            if queue_with is None:
+                self._only_added.update(unqueued)
+            else:
+                self.queue.add(unqueued, queue_with)
+
+        scanner = Scanner(self.records, report, on_found)
         return scanner.add(paths) if paths else scanner.refresh()
 
     def remove(self, ids: Iterable[int]) -> None:
@@ -82,30 +106,70 @@ class Library:
         max_words: int = Options.max_words,
         style: Style = Options.style,
         speech: bool = False,
-        speech_model: str | None = None,
+        speech_model: StrPath | None = None,
         language: str | None = None,
         translate: bool = False,
         report: Callable[[Record, BatchProgress], object] = lambda *_: None,
     ) -> BatchProgress:
-        """Caption those that have yet to be; or with `again`, all. Raising from `report` stops it."""
+        """Caption the sounds that are not captioned yet, or with `again`, all. Raising from `report` stops.
+
+        A job that the window or the command line queued keeps the options that are not given here.
+        """
         options = Options(
-            beam_size, max_words, Options.top_tags, style, speech, speech_model, language, translate
+            beam_size=beam_size,
+            max_words=max_words,
+            style=style,
+            speech=speech,
+            speech_model=None if speech_model is None else absolute_if_folder(speech_model),
+            language=language,
+            translate=translate,
         )
+        settings = JobSettings(Owner.PYTHON, captioner.choice, options)
         ids = self.finder.ids() if ids is None else list(ids)
-        self.queue.again(ids, only=State if again else [State.CANCELLED])
-        waiting = self.queue.waiting(ids)
-        batch = BatchProgress(len(waiting), self.queue.bytes_of(waiting))
-        with closing(self.queue.caption(self.queue.turns(waiting), captioner, options)) as records:
-            for record in records:
-                batch.count(record)
-                report(record, batch)
-        return batch
+        self._enqueue(
+            ids, settings, replaced=ids if again else self._taken_since_added(ids, captioner.name, options)
+        )
+
+        def load(wanted: JobSettings) -> "Captioner":
+            if wanted.model != captioner.choice:
+                raise ModelError("another program has given these jobs another model")
+            if wanted.options.speech and wanted.options.speech_model != options.speech_model:
+                find_whisper(wanted.options.speech_model, fetch=False)  # the caller asked for no download
+            return captioner
+
+        return JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
+
+    def _enqueue(self, ids: list[int], settings: JobSettings, *, replaced: list[int]) -> None:
+        defaults = asdict(Options())
+        given = {name: value for name, value in asdict(settings.options).items() if value != defaults[name]}
+        with self.database.transaction():
+            self.queue.add(replaced, settings, states=State, replacing=tuple(Owner))
+            self.queue.add(ids, settings, states=[State.WAITING, State.CANCELLED], replacing=[Owner.PYTHON])
+            self.queue.amend(ids, asdict(settings.model) | given, Owner.PYTHON)
+        self._only_added.difference_update(ids)
+
+    def _taken_since_added(self, ids: list[int], model: str, options: Options) -> list[int]:
+        """Those that this object added, and that a window then took with its own settings.
+
+        A window takes the sounds that have no job when it starts or rescans, which may be just after `add`.
+        """
+        added = self._only_added.intersection(ids)
+        waiting = self.queue.waiting(added)
+        taken = [
+            sound for other, sounds in waiting.items() if other.owner is Owner.WINDOW for sound in sounds
+        ]
+        wanted = asdict(options).items()
+        for record in self.records.each(added):
+            is_as_wanted = record.model == model and wanted <= record.settings.items()
+            if record.state is State.DONE and not is_as_wanted:
+                taken.append(record.id)
+        return taken
 
     def ids(self, query: str = "", *, order: str = "added") -> list[int]:
         return self.finder.ids(query, order=order)
 
     def ids_at(self, path: StrPath) -> list[int]:
-        """A file's, or those under a folder."""
+        """The id of a file, or the ids of the files under a folder."""
         path = canonical(path)
         query = (
             "SELECT id FROM sounds WHERE NOT removed AND (path = ? OR (path > ? AND path < ?)) ORDER BY id"
@@ -123,11 +187,10 @@ class Library:
 
     def export(self, ids: Sequence[int], format: str, output: StrPath | None) -> list[str]:
         """With no `output`, as sidecars. Gives a message for each file that could not be written."""
-        outcomes = (
-            self.exports.save(ids, format, Path(output))
-            if output
-            else self.exports.save_each(ids, format, None)
-        )
+        if output:
+            outcomes = self.exports.save(ids, format, Path(output))
+        else:
+            outcomes = self.exports.save_each(ids, format, None)
         return list(filter(None, outcomes))
 
     def back_up(self, file: StrPath) -> None:
@@ -135,5 +198,23 @@ class Library:
 
     @staticmethod
     def restore(backup: StrPath, path: StrPath | None = None) -> Path | None:
-        """Gives the file in which what was there is kept."""
+        """Replace a library with a backup. Gives the file in which the replaced library is kept."""
         return restore(Path(path) if path else default_library(), Path(backup))
+
+
+class _Reporter(RunObserver):
+    """Passes each record to the `report` of `Library.caption`."""
+
+    def __init__(self, settings: JobSettings, report: Callable[[Record, BatchProgress], object]) -> None:
+        self._settings = settings
+        self._report = report
+
+    def job_ended(self, record: Record, batch: BatchProgress) -> None:
+        self._report(record, batch)
+
+    def settings_failed(self, settings: JobSettings, error: CaptionerError) -> None:
+        """Only the caller's settings raise an error. Jobs with others stay waiting for their owner."""
+        asked = self._settings
+        is_same_whisper = asked.options.speech and settings.options.speech_model == asked.options.speech_model
+        if settings == asked or (settings.model == asked.model and is_same_whisper):
+            raise error

@@ -19,30 +19,33 @@ class Permissions:
         self._database = database
 
     def set(self, folder: StrPath, writable: bool) -> None:
-        """For everything under it, but where a folder within says otherwise."""
+        """For everything under the folder, except subfolders that have a setting of their own."""
         with self._database.transaction():
             self._database.rows(
                 "INSERT INTO folders (path, writable) VALUES (?1, ?2) "
                 "ON CONFLICT DO UPDATE SET writable = ?2",
-                *(os.fsencode(canonical(folder)), writable),
+                os.fsencode(canonical(folder)),
+                writable,
             )
 
     def of(self, path: StrPath) -> bool | None:
-        """For where a link leads. None if the user has not said."""
+        """Whether a path may be changed, or None if the user has not chosen. Links are followed."""
         real = Path(os.path.realpath(path))
         for folder in (real, *real.parents):
-            said = self._database.value("SELECT writable FROM folders WHERE path = ?", os.fsencode(folder))
-            if said is not None:
-                return bool(said)
+            writable = self._database.value(
+                "SELECT writable FROM folders WHERE path = ?", os.fsencode(folder)
+            )
+            if writable is not None:
+                return bool(writable)
         return None
 
     def allows(self, path: StrPath, *, this_once: bool = False) -> bool:
-        """Leave given `this_once` does not reach a folder that was made read-only on purpose."""
-        said = self.of(path)
-        return this_once if said is None else said
+        """`this_once` permits a change unless the user has protected the folder."""
+        writable = self.of(path)
+        return this_once if writable is None else writable
 
     def paths(self) -> list[str]:
-        """The folders that were added, or spoken of."""
+        """The folders that were added, allowed or protected."""
         return [
             os.fsdecode(path) for (path,) in self._database.rows("SELECT path FROM folders ORDER BY path")
         ]

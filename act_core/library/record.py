@@ -1,14 +1,18 @@
 """What the library knows of one recording, and a change that is proposed to one."""
 
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePath
 from typing import Any, Self
 
 from act_core.formats.ucs import Category, suggest
+from act_core.library.keywords import with_keywords
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
+
+HAS_OTHER_TEXT = "it already has text that someone else wrote"  # why a field of a file is skipped
 
 
 class State(StrEnum):
@@ -26,7 +30,7 @@ class Presence(StrEnum):
 
 @dataclass(frozen=True)
 class UserEdits:
-    """What a person wrote or accepted, which no model replaces. None leaves a thing to the model."""
+    """What a person wrote or accepted, which no model replaces. None means that the model decides."""
 
     caption: str | None = None
     caption_by: str | None = None  # the model, if the words are one's and the person only accepted them
@@ -102,7 +106,9 @@ class Record:
         return suggest(self.tags)
 
     def corrected(self, timeline: Timeline) -> Timeline:
-        """The model's timeline with the person's words in it."""
+        """The model's timeline with the person's caption, tags and segments in it."""
+        if self.tags != self.model_tags or not self.tags_by:  # accepting the model's tags changes nothing
+            timeline = with_keywords(timeline, self.tags)
         segments = timeline.segments
         if self.edits.segments is not None:
             segments = self.edits.segments
@@ -115,7 +121,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Change:
-    """A line of a preview."""
+    """One proposed change to a recording or a record, as a preview lists it."""
 
     id: int | None  # the record's
     path: str
@@ -123,4 +129,17 @@ class Change:
     old: str | None = None
     new: str | None = None
     skipped: str = ""  # why it will not be made
-    is_error: bool = False  # whether that is a fault, rather than a rule at work
+    is_error: bool = False  # whether it was skipped because of a fault, rather than by a rule
+
+
+Outcome = str | None  # of changing one file: None, or why it was not changed
+OutcomeReport = Callable[[Outcome], object]
+
+
+def collect(outcomes: Iterable[Outcome], report: OutcomeReport) -> list[Outcome]:
+    """Pass each outcome to `report` as it comes, and list them all."""
+    collected = []
+    for outcome in outcomes:
+        collected.append(outcome)
+        report(outcome)
+    return collected

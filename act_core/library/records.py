@@ -3,20 +3,21 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import PurePath
-from typing import Any
 
 from act_core.errors import LibraryError
-from act_core.library import timelines
 from act_core.library.database import Database
+from act_core.library.keywords import SEPARATOR, keywords_of, with_ancestors
 from act_core.library.record import Presence, Record, State, UserEdits
+from act_core.library.stages import Stages, settings_of
 from act_core.text import one_line, printable
 from act_core.timeline import Timeline
 
 PAGE = 200
+SAME_DURATION_S = 0.001
 AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
 _SELECT = """
     SELECT id, path, state, presence, error, size, own, duration, confidence, uncertain,
@@ -28,6 +29,7 @@ _SELECT = """
 class Records:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.stages = Stages(database)
 
     def __getitem__(self, sound: int) -> Record:
         if not (rows := self.database.rows(f"{_SELECT} WHERE id = ?", sound)):
@@ -44,25 +46,47 @@ class Records:
 
     def timeline(self, record: Record) -> Timeline | None:
         """With the person's edits."""
-        stored = self.database.value("SELECT timeline FROM results WHERE sound = ?", record.id)
-        return record.corrected(timelines.from_json(stored)) if stored else None
+        stored = self.stages.timeline(record.id)
+        return record.corrected(stored) if stored else None
 
-    def store(self, sound: int, timeline: Timeline, settings: Mapping[str, Any]) -> None:
-        model, tags = printable(timeline.model), json.dumps(timelines.tags_of(timeline))
-        when = datetime.now(UTC).isoformat(timespec="seconds")
+    def store(self, sound: int, timeline: Timeline, digest: bytes | None) -> None:
+        """Store the stages that ran. The others stay, unless the audio has changed.
+
+        `digest` is that of the file from which the timeline was made.
+        """
+        now = datetime.now(UTC).isoformat(timespec="seconds")
         with self.database.transaction():
+            if self.is_other_audio(sound, timeline, digest):
+                self.stages.clear(sound)
+            self.stages.store(sound, timeline, now)
             self.database.rows(
-                "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(sound, model, timeline.caption, tags, bool(timeline.warnings)),
-                *(json.dumps(settings), when, timelines.to_json(timeline)),
+                "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
+                sound,
+                printable(timeline.model),
+                timeline.caption,
+                json.dumps(keywords_of(timeline)),
+                bool(timeline.warnings),
+                json.dumps(settings_of(self.stages.provenance(sound))),
+                now,
             )
-            self.database.rows("DELETE FROM embeddings WHERE sound = ?", sound)
-            if timeline.embedding is not None:
-                vector = timeline.embedding.astype("<f2").tobytes()
-                self.database.rows("INSERT INTO embeddings VALUES (?, ?, ?)", sound, model, vector)
-            confidence = timeline.tags[0].score if timeline.tags else None
-            self.update(sound, state=State.DONE, error="", duration=timeline.duration, confidence=confidence)
+            self.update(
+                sound,
+                digest=digest,
+                audio_checksum=None if timeline.audio_checksum is None else str(timeline.audio_checksum),
+                duration=timeline.duration,
+                confidence=timeline.tags[0].score if timeline.tags else None,
+            )
             self.index(sound)
+
+    def is_other_audio(self, sound: int, timeline: Timeline, digest: bytes | None) -> bool:
+        """Whether the stored stages came from other samples than `timeline`. New metadata does not count."""
+        query = "SELECT digest, audio_checksum, duration FROM sounds WHERE id = ?"
+        [stored] = self.database.rows(query, sound)
+        if stored["duration"] is None or (digest is not None and digest == stored["digest"]):
+            return False
+        if stored["audio_checksum"] is not None and timeline.audio_checksum is not None:
+            return int(stored["audio_checksum"]) != timeline.audio_checksum
+        return bool(abs(stored["duration"] - timeline.duration) > SAME_DURATION_S)
 
     def update(self, sound: int, **columns: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
@@ -70,11 +94,9 @@ class Records:
             self.database.rows(f"UPDATE sounds SET {assignments} WHERE id = ?", *columns.values(), sound)
 
     def index(self, sound: int) -> None:
-        """After any change to its name, its result or its edits."""
+        """Update the search index, after any change to the sound's name, result or edits."""
         record = self[sound]
-        stored = json.loads(
-            self.database.value("SELECT timeline FROM results WHERE sound = ?", sound) or "{}"
-        )
+        stored = self.stages.fields(sound)
         parts = [segment["caption"] for segment in stored.get("segments", ())]
         if record.edits.segments is not None:
             parts = [segment.caption for segment in record.edits.segments]
@@ -91,21 +113,22 @@ class Records:
         self.database.rows(
             "INSERT OR REPLACE INTO words (rowid, caption, tags, speech, name) VALUES (?, ?, ?, ?, ?)",
             sound,
-            timelines.APART.join(dict.fromkeys([record.caption, *parts])),
-            timelines.with_ancestors(record.tags),
-            " ".join(spoken["text"] for spoken in stored.get("speech", ())),
+            SEPARATOR.join(dict.fromkeys([record.caption, *parts])),
+            with_ancestors(record.tags),
+            " ".join(line["text"] for line in stored.get("speech", ())),
             name_words(record.path),
         )
 
 
 def name_words(path: str) -> str:
-    """The name, and again parted at capitals and digits, so that "bark" finds DogBark01.wav."""
+    """The file's name, and again split at capitals and digits, so that "bark" finds DogBark01.wav."""
     name = one_line(PurePath(path).name)
-    pairs = zip(name, f"{name[1:]} ", strict=False)
-    parted = "".join(
-        a + " " * ((a.islower() and b.isupper()) or a.isdigit() != b.isdigit()) for a, b in pairs
-    )
-    return name if parted.split() == name.split() else name + timelines.APART + parted
+    split = "".join(f"{a} " if _is_word_boundary(a, b) else a for a, b in pairwise(f"{name} "))
+    return name if split.split() == name.split() else name + SEPARATOR + split
+
+
+def _is_word_boundary(before: str, after: str) -> bool:
+    return (before.islower() and after.isupper()) or before.isdigit() != after.isdigit()
 
 
 def _record(row: sqlite3.Row) -> Record:

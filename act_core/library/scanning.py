@@ -1,4 +1,4 @@
-"""Bring the library into line with the disk: files that are new, changed, moved or gone."""
+"""Update the library from the disk: files that are new, changed, moved or gone."""
 
 import os
 import time
@@ -11,12 +11,14 @@ from act_core.library.files import Stamp, StrPath, canonical, digest_of, presenc
 from act_core.library.record import Presence, State
 from act_core.library.records import Records
 
-CHUNK, CHUNK_S = 200, 0.2  # each is one short transaction, so that an edit never waits long
+# Files are added in chunks, each in one short transaction, so that an edit never waits long.
+CHUNK = 200
+CHUNK_S = 0.2
 
 
 @dataclass
 class Scan:
-    """What was found."""
+    """What a scan found."""
 
     ids: list[int] = field(default_factory=list)
     new: int = 0
@@ -26,15 +28,26 @@ class Scan:
 
 
 class Scanner:
-    def __init__(self, records: Records, report: Callable[[Scan], object] = lambda _: None) -> None:
-        """`report` is called as the scan grows. Raising from it cancels, and keeps what was found."""
-        self._records, self._database, self.scan = records, records.database, Scan()
+    def __init__(
+        self,
+        records: Records,
+        report: Callable[[Scan], object] = lambda _: None,
+        on_found: Callable[[list[int]], object] = lambda _: None,
+    ) -> None:
+        """`report` is called as the scan grows. Raising from it cancels, and keeps what was found.
+
+        `on_found` gets each chunk's ids, inside the transaction that stores them.
+        """
+        self.scan = Scan()
+        self._records = records
+        self._database = records.database
         self._report = partial(report, self.scan)
-        self._strays: dict[int, dict[bytes | int, list[int]]] = {}  # by size, then by digest or time
+        self._on_found = on_found
+        self._displaced: dict[int, dict[bytes | int, list[int]]] = {}  # by size, then by digest or time
 
     def add(self, paths: Iterable[StrPath]) -> Scan:
         for path in map(canonical, paths):
-            if not self._look_in(path, revive=True):
+            if not self._scan_path(path, revive=True):
                 cause = (
                     "there are no sounds in this folder"
                     if os.path.lexists(path)
@@ -51,20 +64,23 @@ class Scanner:
         return self.scan
 
     def refresh(self) -> Scan:
-        """Every folder that was added, again. What was removed from the library stays out."""
+        """Scan every folder that was added before. Sounds that were removed from the library stay out."""
         for (folder,) in self._database.rows("SELECT path FROM folders WHERE added ORDER BY path"):
-            self._look_in(os.fsdecode(folder), revive=False)
+            self._scan_path(os.fsdecode(folder), revive=False)
         self.check_presence()
         return self.scan
 
     def check_presence(self, folder: str | None = None) -> bool:
-        """Whether any has come or gone."""
-        (after, end), any_change = under(folder) if folder else (b"", b"\xff"), False
+        """Record which files are present, in a folder or anywhere. Gives whether any has come or gone."""
+        after, end = under(folder) if folder else (b"", b"\xff")
+        any_change = False
         query = "SELECT id, path, presence FROM sounds WHERE path > ? AND path < ? ORDER BY path LIMIT ?"
         while rows := self._database.rows(query, after, end, CHUNK):
-            changes = [
-                (sound, now) for sound, path, was in rows if (now := presence_of(os.fsdecode(path))) != was
-            ]
+            changes = []
+            for sound, path, recorded in rows:
+                presence = presence_of(os.fsdecode(path))
+                if presence != recorded:
+                    changes.append((sound, presence))
             if changes:
                 any_change = True
                 with self._database.transaction(durable=False):
@@ -74,95 +90,112 @@ class Scanner:
             self._report()
         return any_change
 
-    def _look_in(self, path: str, *, revive: bool) -> bool:
+    def _scan_path(self, path: str, *, revive: bool) -> bool:
         found = False
         for chunk in _chunks(find_recordings([path]) if os.path.lexists(path) else ()):
             # Files are read before the transaction begins, since hashing one may take minutes.
             steps = [self._examine(file, revive) for file in chunk]
             with self._database.transaction(durable=False):
-                self.scan.ids += [step() for step in steps]
+                ids = [step() for step in steps]
+                self._on_found(ids)
+            self.scan.ids += ids
             found = True
             self._report()
         return found
 
     def _examine(self, path: str, revive: bool) -> Callable[[], int]:
-        """Gives what to do in the database, which gives the file's id."""
-        stamp, digest = stamp_of(path) or Stamp(0, 0), cache(partial(digest_of, path, self._report))
+        """Gives a function that records the file in the database, and returns its id."""
+        stamp = stamp_of(path) or Stamp(0, 0)
+        digest = cache(partial(digest_of, path, self._report))
         query = "SELECT id, size, modified_ns, digest FROM sounds WHERE path = ?"
         row = next(iter(self._database.rows(query, os.fsencode(path))), None)
         if row and (
             stamp == (row["size"], row["modified_ns"]) or (row["digest"] and row["digest"] == digest())
         ):
-            return partial(self._seen, row["id"], stamp, revive)
-        if strays := self._strays_of(stamp.size):
+            return partial(self._mark_present, row["id"], stamp, revive)
+        if displaced := self._displaced_of(stamp.size):
             for key in (digest(), stamp.modified_ns):
-                if key is not None and strays.get(key):
-                    return partial(self._moved, self._likeliest(strays[key], path), path, stamp, revive)
+                if key is not None and displaced.get(key):
+                    return partial(
+                        self._mark_moved, self._likeliest(displaced[key], path), path, stamp, revive
+                    )
         former = self._database.rows(
             "SELECT own, digest FROM former_paths JOIN sounds ON sound = id WHERE former_paths.path = ?",
             os.fsencode(path),
         )
         # A sound that seemed to have moved was only copied, if it is back: both then have the edits.
-        own = former[0]["own"] if former and former[0]["digest"] in (None, digest()) else "{}"
-        return partial(self._fresh, path, stamp, own, revive)
+        edits = former[0]["own"] if former and former[0]["digest"] in (None, digest()) else "{}"
+        return partial(self._mark_new_or_changed, path, stamp, edits, revive)
 
-    def _strays_of(self, size: int) -> dict[bytes | int, list[int]]:
+    def _displaced_of(self, size: int) -> dict[bytes | int, list[int]]:
         """Sounds of this size that are no longer at their paths. One with no digest is known by its time."""
-        if size not in self._strays:
-            strays = self._strays.setdefault(size, {})
+        if size not in self._displaced:
+            displaced = self._displaced.setdefault(size, {})
             query = "SELECT id, path, modified_ns, digest FROM sounds WHERE size = ?"
             for sound, path, modified_ns, digest in self._database.rows(query, size):
                 now = stamp_of(path)
                 touched = now and digest and now.size == size and now.modified_ns != modified_ns
                 if now != (size, modified_ns) and not (touched and digest_of(os.fsdecode(path)) == digest):
-                    strays.setdefault(digest or modified_ns, []).append(sound)
-        return self._strays[size]
+                    displaced.setdefault(digest or modified_ns, []).append(sound)
+        return self._displaced[size]
 
-    def _likeliest(self, strays: list[int], path: str) -> int:
-        """Of identical files, one with the same name. It is taken from `strays`."""
+    def _likeliest(self, displaced: list[int], path: str) -> int:
+        """Of identical files, one with the same name. It is taken from `displaced`."""
         name = os.path.basename(path)  # noqa: PTH119
         alike = (
-            record.id for record in self._records.each(strays[:CHUNK]) if record.path.endswith(os.sep + name)
+            record.id
+            for record in self._records.each(displaced[:CHUNK])
+            if record.path.endswith(os.sep + name)
         )
-        strays.remove(sound := next(alike, strays[0]))
+        sound = next(alike, displaced[0])
+        displaced.remove(sound)
         return sound
 
-    def _seen(self, sound: int, stamp: Stamp, revive: bool) -> int:
+    def _mark_present(self, sound: int, stamp: Stamp, revive: bool) -> int:
         self._database.rows(
             "UPDATE sounds SET size = ?1, modified_ns = ?2, presence = ?3, removed = removed AND NOT ?4 "
             "WHERE id = ?5 AND (size != ?1 OR modified_ns != ?2 OR presence != ?3 OR (removed AND ?4))",
-            *(*stamp, Presence.HERE, revive, sound),
+            stamp.size,
+            stamp.modified_ns,
+            Presence.HERE,
+            revive,
+            sound,
         )
         return sound
 
-    def _moved(self, sound: int, path: str, stamp: Stamp, revive: bool) -> int:
+    def _mark_moved(self, sound: int, path: str, stamp: Stamp, revive: bool) -> int:
         self.scan.moved += 1
         move(self._records, sound, path)
         # It may have failed only because it was moved while it waited.
         self._database.rows(
             "UPDATE sounds SET state = ? WHERE id = ? AND state = ?", State.WAITING, sound, State.FAILED
         )
-        return self._seen(sound, stamp, revive)
+        return self._mark_present(sound, stamp, revive)
 
-    def _fresh(self, path: str, stamp: Stamp, own: str, revive: bool) -> int:
+    def _mark_new_or_changed(self, path: str, stamp: Stamp, edits: str, revive: bool) -> int:
         sound: int | None = self._database.value("SELECT id FROM sounds WHERE path = ?", os.fsencode(path))
         if sound is None:
             self.scan.new += 1
             sound = self._database.value(
                 "INSERT INTO sounds (path, name, size, modified_ns, own) "
                 "VALUES (?, '', ?, ?, ?) RETURNING id",
-                *(os.fsencode(path), *stamp, own),
+                os.fsencode(path),
+                stamp.size,
+                stamp.modified_ns,
+                edits,
             )
             self._records.index(sound)
         else:
             self.scan.changed += 1
             self._records.update(sound, state=State.WAITING, error="")
-        return self._seen(sound, stamp, revive)
+        return self._mark_present(sound, stamp, revive)
 
 
 def move(records: Records, sound: int, path: str) -> None:
     """If another sound is listed at `path`, the two change places: takes are often renumbered."""
-    database, old, new = records.database, os.fsencode(records[sound].path), os.fsencode(path)
+    database = records.database
+    old = os.fsencode(records[sound].path)
+    new = os.fsencode(path)
     with database.transaction():
         other = database.value("SELECT id FROM sounds WHERE path = ? AND id != ?", new, sound)
         records.update(sound, path=b"")
@@ -175,11 +208,13 @@ def move(records: Records, sound: int, path: str) -> None:
 
 
 def _chunks(paths: Iterable[str]) -> Iterator[list[str]]:
-    chunk, begun = [], time.monotonic()
+    chunk = []
+    started = time.monotonic()
     for path in paths:
         chunk.append(path)
-        if len(chunk) >= CHUNK or time.monotonic() - begun > CHUNK_S:
+        if len(chunk) >= CHUNK or time.monotonic() - started > CHUNK_S:
             yield chunk
-            chunk, begun = [], time.monotonic()
+            chunk = []
+            started = time.monotonic()
     if chunk:
         yield chunk

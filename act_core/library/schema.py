@@ -73,5 +73,77 @@ MIGRATIONS = [
         old BLOB NOT NULL, new BLOB NOT NULL,
         undone INTEGER NOT NULL DEFAULT 0, at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
     );
+    """,
     """
+    -- A result is stored by stage. `results` keeps a summary of the stages, to be listed.
+    CREATE TABLE stages (
+        sound INTEGER NOT NULL REFERENCES sounds,
+        stage TEXT NOT NULL,
+        model TEXT NOT NULL,
+        weights_hash TEXT NOT NULL,  -- empty if it is unknown, which version 1 did not record
+        settings TEXT NOT NULL,
+        made_at TEXT NOT NULL,
+        content TEXT NOT NULL,  -- its fields of the timeline, as JSON
+        PRIMARY KEY (sound, stage)
+    );
+    -- Python writes numbers that SQLite's JSON refuses, and one must not keep a library from opening.
+    UPDATE results
+    SET timeline = replace(replace(replace(timeline, ':NaN', ':0'), ':Infinity', ':0'), ':-Infinity', ':0')
+    WHERE NOT json_valid(timeline);
+    INSERT INTO stages
+    SELECT sound, 'tags', model,
+        iif(model = 'builtin', 'a0c8d96be28a63154397b5b2e5f45370ec878a2842b34e574ae2e3f77a107539', ''),
+        json_remove(
+            settings, '$.beam_size', '$.max_words', '$.style',
+            '$.speech', '$.speech_model', '$.language', '$.translate'
+        ),
+        captioned_at,
+        json_remove(
+            timeline, '$.path', '$.model', '$.caption', '$.uncertain', '$.alternatives', '$.segments',
+            '$.attention', '$.speech'
+        )
+    FROM results;
+    INSERT INTO stages
+    SELECT sound, 'captions', model,
+        iif(model = 'builtin', '4d9b579bbe7c73759a7a0a2f8b508fbe1579542a6edcd6957a388b85c54f14cc', ''),
+        json_remove(
+            settings, '$.top_tags', '$.precision', '$.speech', '$.speech_model', '$.language', '$.translate'
+        ),
+        captioned_at,
+        json_remove(
+            timeline, '$.path', '$.model', '$.duration', '$.warnings', '$.tags', '$.events', '$.speech'
+        )
+    FROM results;
+    INSERT INTO stages
+    SELECT sound, 'speech', coalesce(json_extract(settings, '$.speech_model'), ''), '',
+        json_remove(
+            settings, '$.top_tags', '$.precision', '$.beam_size', '$.max_words', '$.style', '$.speech'
+        ),
+        captioned_at,
+        json_object('speech', json_extract(timeline, '$.speech'))
+    FROM results WHERE json_extract(settings, '$.speech') OR json_array_length(timeline, '$.speech');
+    ALTER TABLE results DROP COLUMN timeline;
+
+    -- Vectors stay in a table of their own, which a search by similarity reads from end to end.
+    ALTER TABLE embeddings ADD weights_hash TEXT NOT NULL DEFAULT '';
+    UPDATE embeddings SET weights_hash = 'a0c8d96be28a63154397b5b2e5f45370ec878a2842b34e574ae2e3f77a107539'
+    WHERE model = 'builtin';
+    INSERT INTO stages
+    SELECT sound, 'embedding', embeddings.model, weights_hash, '{}', captioned_at, '{}'
+    FROM embeddings JOIN results USING (sound);
+
+    -- Of the decoded samples. It is text because it need not fit a signed integer.
+    ALTER TABLE sounds ADD audio_checksum TEXT;
+
+    -- A job lasts until its sound is captioned. A sound that was only added waits without one.
+    CREATE TABLE job_settings (
+        id INTEGER PRIMARY KEY, owner TEXT NOT NULL, model TEXT NOT NULL, options TEXT NOT NULL,
+        UNIQUE (owner, model, options)
+    );
+    CREATE TABLE jobs (
+        sound INTEGER PRIMARY KEY REFERENCES sounds,
+        settings INTEGER NOT NULL REFERENCES job_settings
+    );
+    CREATE INDEX jobs_by_settings ON jobs (settings);
+    """,
 ]

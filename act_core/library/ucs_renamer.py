@@ -14,11 +14,13 @@ from act_core.errors import cause_of
 from act_core.formats.ucs import file_stem, fx_name
 from act_core.library.files import StrPath, canonical
 from act_core.library.permissions import READ_ONLY, Permissions
-from act_core.library.record import Change, Presence, Record
+from act_core.library.record import Change, Outcome, OutcomeReport, Presence, Record, collect
 from act_core.library.records import Records
 from act_core.library.scanning import move
 
-COPY, RENAME, DELETE = "copy", "name", "delete the copy"
+COPY = "copy"
+RENAME = "name"
+DELETE = "delete the copy"
 
 
 def suggested_name(record: Record, creator: str = "", source: str = "", take: int = 1) -> str | None:
@@ -30,16 +32,19 @@ def suggested_name(record: Record, creator: str = "", source: str = "", take: in
 
 class UcsRenamer:
     def __init__(self, records: Records, permissions: Permissions) -> None:
-        self._records, self._database, self._permissions = records, records.database, permissions
+        self._records = records
+        self._database = records.database
+        self._permissions = permissions
 
     def plan(
         self, ids: Iterable[int], *, copy_to: StrPath | None = None, creator: str = "", source: str = ""
     ) -> Iterator[Change]:
-        """Names that collide, even by case alone, are numbered."""
+        """A new name for each sound. Names that would collide, even by case alone, are numbered."""
         taken: dict[Path, set[str]] = {}
         last_take: dict[tuple[Path, str], int] = {}
         for record in self._records.each(ids):
-            field, first = COPY if copy_to else RENAME, suggested_name(record, creator, source)
+            field = COPY if copy_to else RENAME
+            first = suggested_name(record, creator, source)
             if not first or record.presence is not Presence.HERE:
                 reason = f"it is {record.presence}" if first else "its tags suggest no category"
                 yield Change(record.id, record.path, field, record.path, skipped=reason)
@@ -58,7 +63,7 @@ class UcsRenamer:
             yield Change(record.id, record.path, field, record.path, str(target))
 
     def plan_undo(self) -> Iterator[Change]:
-        """Of the last copying or renaming."""
+        """Changes that undo the last copying or renaming."""
         for sound, copied, old, new in self._database.rows(
             "SELECT sound, copied, old, new FROM namings WHERE NOT undone "
             "AND job = (SELECT max(job) FROM namings WHERE NOT undone) ORDER BY rowid DESC"
@@ -67,9 +72,20 @@ class UcsRenamer:
             yield Change(sound, new, DELETE if copied else RENAME, new, None if copied else old)
 
     def apply(
-        self, changes: Iterable[Change], *, undoing: bool = False, this_once: bool = False
-    ) -> Iterator[str | None]:
-        """File by file, giving for each None or why it was left as it was."""
+        self,
+        changes: Iterable[Change],
+        *,
+        undoing: bool = False,
+        this_once: bool = False,
+        report: OutcomeReport = lambda _: None,
+    ) -> list[Outcome]:
+        """Make the changes. Gives, for each file, None or why it was not changed.
+
+        `report` gets each outcome as it comes. Raising from it stops before the next file.
+        """
+        return collect(self._apply_each(changes, undoing, this_once), report)
+
+    def _apply_each(self, changes: Iterable[Change], undoing: bool, this_once: bool) -> Iterator[Outcome]:
         job = 1 + (self._database.value("SELECT max(job) FROM namings") or 0)
         for change in (change for change in changes if not change.skipped):
             try:
@@ -89,11 +105,16 @@ class UcsRenamer:
     def _make(self, change: Change, job: int) -> None:
         assert change.id is not None
         assert change.new is not None
-        source, target = Path(change.path), Path(change.new)
+        source = Path(change.path)
+        target = Path(change.new)
         with self._database.transaction():  # first, so that a crash leaves no change that cannot be undone
             entry = self._database.value(
                 "INSERT INTO namings (job, sound, copied, old, new) VALUES (?, ?, ?, ?, ?) RETURNING rowid",
-                *(job, change.id, change.field == COPY, os.fsencode(source), os.fsencode(target)),
+                job,
+                change.id,
+                change.field == COPY,
+                os.fsencode(source),
+                os.fsencode(target),
             )
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -115,10 +136,10 @@ class UcsRenamer:
 
     def _undo(self, change: Change) -> None:
         assert change.id is not None
-        made, original = Path(change.path), Path(self._records[change.id].path)
-        done = "UPDATE namings SET undone = 1 WHERE sound = ? AND new = ?", change.id, os.fsencode(made)
+        made = Path(change.path)
+        original = Path(self._records[change.id].path)
         if not os.path.lexists(made) and made.parent.is_dir():
-            self._database.rows(*done)
+            self._mark_undone(change.id, made)
             raise ValueError("it is no longer there")
         if change.new:
             with _reserved(Path(change.new)):
@@ -127,9 +148,14 @@ class UcsRenamer:
         elif original.exists() and not original.samefile(made) and filecmp.cmp(original, made, shallow=False):
             made.unlink()
         else:
-            self._database.rows(*done)
-            raise ValueError("it was kept, since it is no longer a spare copy of the original")
-        self._database.rows(*done)
+            self._mark_undone(change.id, made)
+            raise ValueError("the copy was kept, because its original is missing or differs from it")
+        self._mark_undone(change.id, made)
+
+    def _mark_undone(self, sound: int, made: Path) -> None:
+        self._database.rows(
+            "UPDATE namings SET undone = 1 WHERE sound = ? AND new = ?", sound, os.fsencode(made)
+        )
 
 
 @contextmanager

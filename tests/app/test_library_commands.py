@@ -9,20 +9,20 @@ from shelves import named
 from act_resources import SAMPLES
 
 
+@pytest.mark.slow
 def test_a_batch_is_searched_exported_and_not_repeated(cli, tmp_path):
-    folder, own = shutil.copytree(SAMPLES, tmp_path / "sounds"), ("--library", tmp_path / "own.db")
+    folder = shutil.copytree(SAMPLES, tmp_path / "sounds")
+    elsewhere = ("--library", tmp_path / "other.db")
     (folder / "bad.wav").write_text("notes")
-    status, out, errors = cli("batch", folder, *own)
-    assert (status, out, "bad.wav: it is not audio" in errors) == (
-        1,
-        "6 sounds: 6 new, 5 captioned, 1 failed.\n",
-        True,
-    )
-    assert cli("batch", *own)[1] == "6 sounds: 0 captioned, 1 failed.\n"
-    assert "bad.wav: it is not audio" in cli("batch", "--retry", *own)[2]
-    assert f"{folder / 'birds.ogg'}: " in cli("search", "animal", *own)[1]
-    assert "three-in-a-row" in cli("search", "--like", folder / "siren.ogg", "--limit", 2, *own)[1]
-    assert cli("export", "--format", "vtt", "--output", tmp_path / "subtitles", *own)[0] == 0
+    status, out, errors = cli("batch", folder, *elsewhere)
+    assert status == 1
+    assert out == "6 sounds: 6 new, 5 captioned, 1 failed.\n"
+    assert "bad.wav: it is not audio" in errors
+    assert cli("batch", *elsewhere)[1] == "6 sounds: 0 captioned, 1 failed.\n"
+    assert "bad.wav: it is not audio" in cli("batch", "--retry", *elsewhere)[2]
+    assert f"{folder / 'birds.ogg'}: " in cli("search", "animal", *elsewhere)[1]
+    assert "three-in-a-row" in cli("search", "--like", folder / "siren.ogg", "--limit", 2, *elsewhere)[1]
+    assert cli("export", "--format", "vtt", "--output", tmp_path / "subtitles", *elsewhere)[0] == 0
     assert len(list((tmp_path / "subtitles").iterdir())) == 5
 
 
@@ -39,14 +39,17 @@ def test_a_dash_negates_and_an_unplugged_drive_shows(cli, library, drive):
 def test_embed_only_previews_without_write(cli, library, drive):
     before = (drive / "dog.wav").read_bytes()
     status, out, errors = cli("embed", drive / "dog.wav")
-    assert (status, 'INFO ICMT: "A dog barks"' in out, "checksum" in errors) == (0, True, True)
+    assert status == 0
+    assert 'INFO ICMT: "A dog barks"' in out
+    assert "checksum" in errors
     assert (drive / "dog.wav").read_bytes() == before
     assert cli("embed", drive / "dog.wav", "--write")[0] == 0
     assert "bext Description: A dog barks" in cli("embed", drive, "--show")[1]
     cli("library", "folders", "--protect", drive)
     assert cli("embed", drive, "--undo", "--write")[0] == 1
     cli("library", "folders", "--allow", drive)
-    assert (cli("embed", drive, "--undo", "--write")[0], (drive / "dog.wav").read_bytes()) == (0, before)
+    assert cli("embed", drive, "--undo", "--write")[0] == 0
+    assert (drive / "dog.wav").read_bytes() == before
 
 
 def test_edits_corrections_and_renaming(cli, library, drive, tmp_path):

@@ -1,4 +1,4 @@
-"""The commands that send captions out: exports, text in the recordings, and UCS names."""
+"""The window's commands to export, to write captions into recordings, and to give them UCS names."""
 
 from functools import partial
 from pathlib import Path
@@ -15,38 +15,49 @@ from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.options import EXPORTS, TIMED_EXPORTS
 from act_core.text import count_of
 
-FORMAT_NAMES = (
-    *("CSV, which can be corrected and brought back", "JSON Lines", "SRT subtitles", "WebVTT subtitles"),
-    *("Audacity labels", "PBCore", "Dublin Core", "DCASE's CSV"),
-)
+FORMAT_NAMES = {
+    "csv": "CSV (can be corrected and imported again)",
+    "json": "JSON Lines",
+    "srt": "SRT subtitles",
+    "vtt": "WebVTT subtitles",
+    "audacity": "Audacity labels",
+    "pbcore": "PBCore",
+    "dublin-core": "Dublin Core",
+    "dcase": "DCASE CSV",
+}
 
 
 class ExportActions:
     def __init__(self, page: SoundsPage, controller: LibraryController, theme: Theme) -> None:
-        self._page, self._controller, self._theme, self._library = page, controller, theme, controller.library
+        self._page = page
+        self._controller = controller
+        self._theme = theme
+        self._library = controller.library
 
     def ask_to_export(self) -> None:
         dialog = Dialog(self._page, "Export", "Export…")
         scope = self._scope(all_first=True)
         kind = QComboBox()
         sidecars = QCheckBox("As a sidecar file beside each recording")
-        for name, text in zip(EXPORTS, FORMAT_NAMES, strict=True):
-            kind.addItem(text, name)
+        for name in EXPORTS:
+            kind.addItem(FORMAT_NAMES[name], name)
         dialog.form.addRow("&Sounds", scope)
         dialog.form.addRow("&Format", kind)
         dialog.form.addRow("", sidecars)
         dialog.present(then=lambda: self._ask_where(scope.ids, kind.currentData(), sidecars.isChecked()))
 
     def export(self, ids: list[int], format_name: str, output: str | None) -> None:
-        def tell(errors: list[str]) -> None:
+        def announce(errors: list[str]) -> None:
             failures = f" {count_of(len(errors), 'file')} could not be written. {errors[0]}" if errors else ""
             self._controller.noticed.emit(f"Exported to {output or 'sidecar files'}.{failures}")
 
-        self._controller.jobs.start(lambda _: self._library.export(ids, format_name, output), then=tell)
+        self._controller.jobs.start(lambda _: self._library.export(ids, format_name, output), then=announce)
 
     def embed(self) -> None:
-        dialog, scope = self._preview("Write captions into the files", "Write"), self._scope()
-        replace, embedding = QCheckBox("Also replace text that someone else wrote"), self._library.embedding
+        dialog = self._preview("Write captions into the files", "Write")
+        scope = self._scope()
+        replace = QCheckBox("Also replace text that someone else wrote")
+        embedding = self._library.embedding
         dialog.form.addRow("&Sounds", scope)
         dialog.form.addRow("", replace)
         for signal in (scope.currentIndexChanged, replace.toggled):
@@ -58,7 +69,8 @@ class ExportActions:
         )
 
     def undo_embedding(self) -> None:
-        dialog, scope = self._preview("Undo the last writing into the files", "Undo"), self._scope()
+        dialog = self._preview("Undo the last write to the files", "Undo")
+        scope = self._scope()
         embedding = self._library.embedding
         dialog.form.addRow("&Sounds", scope)
         scope.currentIndexChanged.connect(dialog.replan)
@@ -77,9 +89,8 @@ class ExportActions:
         dialog = self._preview(f"{verb} to UCS names", verb)
         scope = self._scope()
         naming = self._library.naming
-        creator, source = (
-            QLineEdit(placeholderText=hint) for hint in ("Your initials", "The project or library")
-        )
+        creator = QLineEdit(placeholderText="Your initials")
+        source = QLineEdit(placeholderText="The project or library")
         for label, widget in (("&Sounds", scope), ("&Creator ID", creator), ("S&ource ID", source)):
             dialog.form.addRow(label, widget)
         for signal in (scope.currentIndexChanged, creator.textChanged, source.textChanged):
@@ -104,7 +115,7 @@ class ExportActions:
         elif format_name not in TIMED_EXPORTS or len(ids) == 1:
             stem = Path(self._library.records[ids[0]].name).stem if len(ids) == 1 else "captions"
             ask_where_to_save(self._page, "Export", stem + EXPORTS[format_name], export)
-        elif folder := QFileDialog.getExistingDirectory(self._page, "Choose a folder for a file each"):
+        elif folder := QFileDialog.getExistingDirectory(self._page, "Choose a folder for the exported files"):
             export(folder)
 
     def _scope(self, *, all_first: bool = False) -> Scope:

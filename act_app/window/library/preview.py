@@ -1,8 +1,9 @@
-"""Shows what a job would change, and makes the changes only when told to."""
+"""A dialog that lists proposed changes, and makes them once the user agrees."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, Protocol
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QColor
@@ -14,19 +15,23 @@ from act_app.window.sounds.table import Index, Role
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, tip
-from act_app.wording import shown
-from act_core.library.record import Change
+from act_app.wording import shown, summary_of
+from act_core.library.record import Change, Outcome, OutcomeReport
 from act_core.text import count_of
 
 HEADINGS = ("File", "Field", "Now", "After")
 Plan = Callable[[], Iterable[Change]]
-Apply = Callable[[Sequence[Change]], Iterable[str | None]]
+
+
+class Apply(Protocol):
+    def __call__(self, changes: Sequence[Change], /, *, report: OutcomeReport) -> list[Outcome]: ...
 
 
 class ChangeModel(QAbstractTableModel):
     def __init__(self, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
-        self._theme, self.changes = theme, list[Change]()
+        self._theme = theme
+        self.changes: list[Change] = []
 
     def show_changes(self, changes: list[Change]) -> None:
         self.beginResetModel()
@@ -40,20 +45,17 @@ class ChangeModel(QAbstractTableModel):
         return 0 if parent and parent.isValid() else len(HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return (
-            HEADINGS[section]
-            if (orientation, role) == (Qt.Orientation.Horizontal, Role.DisplayRole)
-            else None
-        )
+        if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
+            return HEADINGS[section]
+        return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        change, column = self.changes[index.row()], index.column()
-        after = f"Left alone: {change.skipped}" if change.skipped else change.new
-        text = shown((change.path, change.field, change.old, after)[column])
+        change = self.changes[index.row()]
+        after = f"Not changed: {change.skipped}" if change.skipped else change.new
+        text = shown((change.path, change.field, change.old, after)[index.column()])
         if role == Role.DisplayRole:
-            is_path = column == 0 or (
-                column > 1 and change.old == change.path and not (column == 3 and change.skipped)
-            )
+            is_naming = change.old == change.path
+            is_path = (True, False, is_naming, is_naming and not change.skipped)[index.column()]
             return PurePath(text).name if is_path else text
         if role == Role.ForegroundRole and change.skipped:
             return QColor(self._theme.colours.error if change.is_error else self._theme.colours.muted)
@@ -65,7 +67,9 @@ class PreviewDialog(Dialog):
         self, parent: QWidget, controller: LibraryController, theme: Theme, title: str, verb: str
     ) -> None:
         super().__init__(parent, title, verb)
-        self._controller, self.task, self.model = controller, Task(self), ChangeModel(theme, self)
+        self._controller = controller
+        self.task = Task(self)
+        self.model = ChangeModel(theme, self)
         self.summary = Label(wrap=True)
         self.warning = Label(role="warning", wrap=True)
         self.allow = QCheckBox()
@@ -77,8 +81,13 @@ class PreviewDialog(Dialog):
         self.task.busy_changed.connect(self._enable)
 
     def begin(self, plan: Callable[[], Plan], apply: Apply, *, warning: str = "") -> None:
-        """`plan` reads the dialog's choices, and gives the work. A `warning` asks for leave."""
-        self._make_plan, self._apply, self._warning = plan, apply, warning
+        """`plan` reads the dialog's choices, and gives the function that lists the changes.
+
+        With a `warning`, the user must allow changes to any read-only folder.
+        """
+        self._make_plan = plan
+        self._apply = apply
+        self._warning = warning
         view = QTableView(showGrid=False, wordWrap=False)
         view.setTabKeyNavigation(False)
         view.setAccessibleName("Changes")
@@ -105,37 +114,37 @@ class PreviewDialog(Dialog):
                 if (item := self.form.itemAt(row)) and (widget := item.widget()):
                     widget.setEnabled(False)
             changes = self.model.changes
-            self.task.start(lambda run: list(self._change(run, changes)), then=self._conclude)
+            self.task.start(lambda run: self._change(run, changes), then=self._conclude)
 
     def done(self, result: int) -> None:
         self.task.close()
-        self.task.join()  # the file in hand is finished, or left as it was
+        self.task.join()  # the current file is either finished or unchanged
         self._controller.show()
         self._controller.changed.emit(None)
         super().done(result)
 
     def _plan(self) -> None:
-        plan, needs_leave = self._make_plan(), bool(self._warning)
+        plan = self._make_plan()
+        permissions = self._controller.library.permissions
         self._show(([], []))
-        self.summary.say("Looking…", "muted")
+        self.summary.say("Preparing the preview…", "muted")
 
         def work(run: Run) -> tuple[list[Change], list[Path]]:
-            changes = [change for change in plan() if run.check() is None]  # type: ignore[func-returns-value]
-            folders = {Path(change.path).parent for change in changes if needs_leave and not change.skipped}
-            return changes, sorted(
-                folder for folder in folders if not self._controller.library.permissions.of(folder)
-            )
+            changes = []
+            for change in plan():
+                run.check()
+                changes.append(change)
+            if not self._warning:
+                return changes, []
+            folders = {Path(change.path).parent for change in changes if not change.skipped}
+            return changes, sorted(folder for folder in folders if not permissions.of(folder))
 
         self.task.start(work, then=self._show)
 
     def _show(self, planned: tuple[list[Change], list[Path]]) -> None:
         changes, self._locked = planned
         self.model.show_changes(changes)
-        files, left = len({c.path for c in changes if not c.skipped}), [c.path for c in changes if c.skipped]
-        summary = f"This will change {count_of(files, 'sound')}." if files else "There is nothing to change."
-        if left:
-            summary += f" Left alone: {count_of(len(left), 'field')} of {count_of(len(set(left)), 'sound')}."
-        self.summary.say(summary, "")
+        self.summary.say(summary_of(changes), "")
         self.warning.say(self._warning)
         where = (
             f"“{shown(self._locked[0].name)}”"
@@ -156,12 +165,15 @@ class PreviewDialog(Dialog):
         )
         self.go.setEnabled(ready and any(not change.skipped for change in self.model.changes))
 
-    def _change(self, run: Run, changes: list[Change]) -> Iterator[str | None]:
-        for done, outcome in enumerate(self._apply(changes), start=1):
-            yield outcome
-            run.tell(self.summary.say, f"Working: {done:,} done…", "muted")
+    def _change(self, run: Run, changes: list[Change]) -> list[Outcome]:
+        done = count(1)
 
-    def _conclude(self, outcomes: list[str | None]) -> None:
+        def report(_: Outcome) -> None:
+            run.tell(self.summary.say, f"Working: {next(done):,} done…", "muted")
+
+        return self._apply(changes, report=report)
+
+    def _conclude(self, outcomes: list[Outcome]) -> None:
         errors = list(filter(None, outcomes))
         summary = f"Changed: {count_of(len(outcomes) - len(errors), 'sound')}."
         if not errors:
@@ -170,5 +182,5 @@ class PreviewDialog(Dialog):
             return
         failed = (error.partition(": ") for error in errors)
         self._show(([Change(None, path, "file", skipped=why, is_error=True) for path, _, why in failed], []))
-        self.summary.say(f"{summary} These were not.", "error")
+        self.summary.say(f"{summary} The files listed here could not be changed.", "error")
         self.leave.setText("Close")

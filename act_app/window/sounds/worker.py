@@ -1,38 +1,28 @@
-"""The caption worker: waiting sounds in their order, except that a clicked one or a region goes at once."""
+"""Runs the library's job queue off the window's thread, and turns its events into signals."""
 
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from queue import Empty, LifoQueue
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from act_app.error_log import explain
-from act_app.loading import load_captioner
+from act_app.loading import JobModels, load_captioner, require_whisper
 from act_app.settings import Settings
-from act_app.window.tasks import Cancelled, Run, Task
+from act_app.window.tasks import Run, Task
+from act_app.wording import left_waiting
 from act_core import Library
 from act_core.audio.files.isolation import warm_up
 from act_core.audio.windows import WINDOW_S
 from act_core.errors import CaptionerError
 from act_core.library.batch import BatchProgress
-from act_core.timeline import Failure, Result
+from act_core.library.jobs import JobSettings, Owner
+from act_core.library.runner import JobRunner, RegionRequest, RunObserver
+from act_core.options import ModelChoice
+from act_core.timeline import Result
 
 if TYPE_CHECKING:
     from act_core import Captioner
-
-MAX_INTERRUPTED = 3  # each file that waits in mid-read holds its buffers
-
-
-@dataclass(eq=False)
-class Job:
-    sound: int
-    region: tuple[float, float] | None = None
-    urgent: bool = True
-    withdrawn: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,50 +33,86 @@ class InUse:
 
 
 class CaptionWorker(QObject):
-    in_use = Signal(object)  # InUse, or None while a model loads
+    in_use = Signal(object)  # InUse, or None while the window's model loads
     noticed = Signal(str)
     progressed = Signal(int, object)  # a sound's id, and the share of it that is done, or None at its end
-    batch_progressed = Signal(object)  # Tally, or None when there is no batch
-    region_captioned = Signal(object, object)  # Job, Result
+    batch_progressed = Signal(object)  # BatchProgress, or None when there is no batch
+    region_captioned = Signal(object, object)  # RegionRequest, Result
 
     def __init__(self, library: Library, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
-        self.task, self.paused = Task(self), False
-        self._library, self._settings = library, settings
+        self.task = Task(self)
+        self._library = library
+        self._settings = settings
+        self._runner = JobRunner(library.queue, library.records)
         self._captioner: Captioner | None = None
-        self._urgent, self._begun, self._interrupted = LifoQueue[Job](), dict[int, Job](), 0
-        self._batch, self._woken = BatchProgress(), False
+        self._other_models = JobModels()
+        self._is_run_pending = False
+        self._has_started = False
+
+    @property
+    def paused(self) -> bool:
+        return self._runner.paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._runner.paused = paused
+
+    @property
+    def job_settings(self) -> JobSettings:
+        """For the jobs that the window queues."""
+        settings = self._settings
+        return JobSettings(Owner.WINDOW, ModelChoice(settings.model, settings.device), settings.options)
 
     def load(self, settings: Settings) -> None:
+        """Load these settings' model, and use them for the window's waiting jobs."""
         self.task.cancel()
-        self._settings, self._woken = settings, False
+        self._settings = settings
+        self._is_run_pending = False
         self.task.start(self._reload)
         self.wake()
 
     def wake(self) -> None:
-        """More may be waiting."""
-        if not (self._woken and self.task.busy):
-            self._woken = True
-            self.task.start(self._drain)
+        """Look for waiting jobs."""
+        self._runner.recount()
+        if not (self._is_run_pending and self.task.busy):
+            self._is_run_pending = True
+            self.task.start(self._run)
 
-    def hurry(self, job: Job) -> None:
-        self._urgent.put(job)
+    def hurry(self, request: int | RegionRequest) -> None:
+        self._runner.hurry(request)
         self.wake()
 
-    def withdraw(self, sounds: set[int] | None = None) -> None:
-        """Stop work on these, or on all."""
-        for job in list(self._begun.values()):
-            job.withdrawn |= sounds is None or job.sound in sounds
+    def withdraw(self, sounds: Collection[int] | None = None) -> None:
+        """Stop work on these sounds, or on all."""
+        self._runner.withdraw(sounds)
+
+    def skips(self, settings: JobSettings) -> bool:
+        """Whether the model or the Whisper of these settings has failed to load."""
+        return settings in self._runner.unusable
+
+    def _captioner_for(self, run: Run, settings: JobSettings) -> "Captioner":
+        """Only the window's jobs fall back on another model. Nothing is downloaded for a job."""
+        if settings.owner is Owner.WINDOW:
+            require_whisper(settings.options)
+            return self._window_captioner(run)
+        return self._other_models.load(settings, loaded=self._captioner)
 
     def _reload(self, run: Run) -> None:
+        queue = self._library.queue
+        if not self._has_started:
+            # Only at the start: later, a sound with no job is one that a script is about to queue.
+            queue.add(queue.unqueued(), self.job_settings)
+            self._has_started = True
         self._captioner = None
+        self._runner.unusable.clear()
         warm_up(2)  # one to caption a dropped file, and one to draw it
-        captioner = self._loaded(run)
-        if self._urgent.empty() and not self._library.queue.waiting():
+        captioner = self._window_captioner(run)
+        if not self._runner.has_urgent_work and not queue.waiting():
             # A model's first window takes twice as long as any other.
             captioner.caption(np.sin(np.arange(WINDOW_S * 8_000) ** 1.1), rate_hz=8_000)
 
-    def _loaded(self, run: Run) -> "Captioner":
+    def _window_captioner(self, run: Run) -> "Captioner":
         if self._captioner is None:
             run.tell(self.in_use.emit, None)
             self._captioner, notices = load_captioner(self._settings)
@@ -96,92 +122,37 @@ class CaptionWorker(QObject):
         run.tell(self.in_use.emit, InUse(self._captioner.name, str(placement), placement.why_not_gpu))
         return self._captioner
 
-    def _drain(self, run: Run) -> None:
-        self._batch = BatchProgress()
-        while (waiting := self._count(run)) or not self._urgent.empty():
-            self._serve_urgent(run)
-            turns = self._library.queue.turns(waiting)
-            self._caption(run, takewhile(lambda _: not (self._woken or self.paused), turns), urgent=False)
-
-    def _count(self, run: Run) -> list[int]:
-        self._woken, queue, batch = False, self._library.queue, self._batch
-        waiting = [] if self.paused else queue.waiting()
-        batch.total, batch.total_bytes = (
-            batch.done + len(waiting),
-            batch.done_bytes + queue.bytes_of(waiting),
-        )
-        run.tell(self.batch_progressed.emit, replace(batch) if waiting else None)
-        return waiting
-
-    def _serve_urgent(self, run: Run) -> None:
-        with suppress(Empty):
-            while self._interrupted < MAX_INTERRUPTED and (job := self._urgent.get_nowait()):
-                self._interrupted += 1
-                try:
-                    if job.region:
-                        self._caption_region(run, job, *job.region)
-                    elif job.sound not in self._begun and self._library.queue.claim(job.sound):
-                        self._caption(run, [job.sound], urgent=True)
-                finally:
-                    self._interrupted -= 1
-
-    def _caption(self, run: Run, sounds: Iterable[int], *, urgent: bool) -> None:
-        """Until they end, or one that is in hand is withdrawn."""
-        queue, own, captioner = self._library.queue, dict[int, Job](), self._loaded(run)
-
-        def progress(sound: int, heard_s: float, total_s: float | None) -> None:
-            if sound not in own:
-                own[sound] = self._begun[sound] = Job(sound, urgent=urgent)
-            run.tell(self.progressed.emit, sound, min(1, heard_s / total_s) if total_s else 0)
-            self._pause_for(run, own[sound])
-
-        def release(sound: int) -> None:
-            own.pop(sound, None)
-            self._begun.pop(sound, None)
-            run.offer(self.progressed.emit, sound, None)
-
+    def _run(self, run: Run) -> None:
+        self._is_run_pending = False
         try:
-            with closing(queue.caption(sounds, captioner, self._settings.options, progress)) as records:
-                for record in records:
-                    release(record.id)
-                    self._batch.count(record)
-                    run.tell(self.batch_progressed.emit, None if self.paused else replace(self._batch))
-                    self._serve_urgent(run)
-        except Cancelled:
-            run.check()
-        except CaptionerError:
-            raise
-        except Exception as error:  # a fault of ours must not end the batch, nor come round for ever
-            if not own:
-                raise
-            for sound in own:
-                self._batch.count(queue.fail(sound, f"{self._library.records[sound].path}: {explain(error)}"))
-        finally:
-            for sound in list(own):
-                release(sound)
-
-    def _caption_region(self, run: Run, job: Job, start_s: float, end_s: float) -> None:
-        path, settings = self._library.records[job.sound].path, self._settings
-        try:
-            self._pause_for(run, job)
-            result: Result = self._loaded(run).caption(
-                path,
-                start_s=start_s,
-                end_s=end_s,
-                beam_size=settings.beam_size,
-                style=settings.style,
-                progress=lambda *_: self._pause_for(run, job),
+            self._runner.run(
+                lambda settings: self._captioner_for(run, settings),
+                _SignalObserver(self, run),
+                current=self.job_settings,
             )
-        except Cancelled:
-            run.check()
-            return
-        except CaptionerError as error:
-            result = Failure(path, str(error))
-        run.tell(self.region_captioned.emit, job, result)
+        finally:
+            self._other_models.unload()
 
-    def _pause_for(self, run: Run, job: Job) -> None:
-        """A chance to cancel `job`, or to put something more urgent before it."""
-        run.check()
-        if job.withdrawn or (self.paused and not job.urgent):
-            raise Cancelled
-        self._serve_urgent(run)
+
+class _SignalObserver(RunObserver):
+    def __init__(self, worker: CaptionWorker, run: Run) -> None:
+        self._worker = worker
+        self._run = run
+
+    def check(self) -> None:
+        self._run.check()
+
+    def batch_changed(self, batch: BatchProgress) -> None:
+        is_running = batch.done < batch.total and not self._worker.paused
+        self._run.tell(self._worker.batch_progressed.emit, replace(batch) if is_running else None)
+
+    def sound_progressed(self, sound: int, share: float | None) -> None:
+        self._run.offer(self._worker.progressed.emit, sound, share)
+
+    def region_captioned(self, request: RegionRequest, result: Result) -> None:
+        self._run.tell(self._worker.region_captioned.emit, request, result)
+
+    def settings_failed(self, settings: JobSettings, error: CaptionerError) -> None:
+        if settings.owner is Owner.WINDOW:
+            raise error
+        self._run.tell(self._worker.noticed.emit, left_waiting(error))

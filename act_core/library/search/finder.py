@@ -1,4 +1,4 @@
-"""Find records by a query or by likeness, and the moment in one that a query means."""
+"""Find records by a query or by similarity, and the moment in a recording that a query matches."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from act_core.errors import LibraryError
+from act_core.library.keywords import with_ancestors
 from act_core.library.record import Record, State
 from act_core.library.records import Records
 from act_core.library.schema import TOKENIZER
 from act_core.library.search.query import TEXT_FIELDS, Node, Term, parse, wanted
-from act_core.library.timelines import with_ancestors
 from act_core.options import ORDERS
 from act_core.text import NO, YES
 
@@ -27,9 +27,10 @@ _AMOUNT = r"\d{1,9}(?::\d{1,2}){1,2}(?:\.\d+)?|(?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:m
 _UNITS = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "%": 0.01, "": 1}
 
 
-class Search:
+class SoundFinder:
     def __init__(self, records: Records) -> None:
-        self._records, self._database = records, records.database
+        self._records = records
+        self._database = records.database
 
     def ids(
         self, query: str = "", *, order: str = "added", descending: bool = False, typing: bool = False
@@ -61,35 +62,43 @@ class Search:
         return bool(self._database.value("SELECT 1 FROM embeddings WHERE sound = ?", sound))
 
     def like(self, sound: int, count: int = 100, *, among: Iterable[int] | None = None) -> list[int]:
-        """Itself, then the most alike first. Only sounds that the same model heard can be compared."""
+        """The sound itself, then the most similar first.
+
+        Embeddings can be compared if their encoders' weights have the same hash or, where either hash is
+        unknown, if their models have the same name.
+        """
         import numpy as np
 
+        encoder = self._database.rows("SELECT model, weights_hash FROM embeddings WHERE sound = ?", sound)
+        if not encoder:
+            raise LibraryError(f"{self._records[sound].path}: it is silent, or not captioned yet")
+        model, weights_hash = encoder[0]
         rows = self._database.rows(
             "SELECT sound, vector FROM embeddings "
-            "WHERE model = (SELECT model FROM embeddings WHERE sound = ?1) "
+            "WHERE iif(weights_hash = '' OR ?3 = '', model = ?2, weights_hash = ?3) "
             "AND sound NOT IN (SELECT id FROM sounds WHERE removed = 1 AND id != ?1)",
             sound,
+            model,
+            weights_hash,
         )
-        if not rows:
-            raise LibraryError(f"{self._records[sound].path}: it is silent, or not captioned yet")
         ids = np.array([row[0] for row in rows])
         vectors = (
             np.frombuffer(b"".join(row[1] for row in rows), "<f2").reshape(len(rows), -1).astype(np.float32)
         )
         vectors -= vectors.sum(0) / (len(rows) + 1)  # what all sounds share says nothing of any
-        likeness = vectors @ vectors[ids == sound][0] / np.linalg.norm(vectors, axis=1).clip(1e-9)
-        likeness[ids == sound] = np.inf
-        ranked = ids[np.argsort(-likeness, kind="stable")]
-        return list(map(int, (ranked if among is None else ranked[np.isin(ranked, [sound, *among])])[:count]))
+        similarity = vectors @ vectors[ids == sound][0] / np.linalg.norm(vectors, axis=1).clip(1e-9)
+        similarity[ids == sound] = np.inf
+        ranked = ids[np.argsort(-similarity, kind="stable")]
+        if among is not None:
+            ranked = ranked[np.isin(ranked, [sound, *among])]
+        return list(map(int, ranked[:count]))
 
     def moment(self, record: Record, query: str, *, typing: bool = False) -> float | None:
         """When the first segment, event or line that best fits the query begins, in a long recording."""
-        terms, long = list(wanted(parse(query, typing=typing))), (record.duration or 0) > SHORT_S
-        if (
-            not terms
-            or not (long or record.edits.segments)
-            or not (timeline := self._records.timeline(record))
-        ):
+        terms = list(wanted(parse(query, typing=typing)))
+        has_moments = (record.duration or 0) > SHORT_S or record.edits.segments
+        timeline = self._records.timeline(record) if terms and has_moments else None
+        if not timeline:
             return None
         moments = [
             (segment.start, segment.caption, "", "")
@@ -106,15 +115,15 @@ class Search:
             scratch.executemany(
                 "INSERT INTO words (start, caption, tags, speech) VALUES (?, ?, ?, ?)", moments
             )
-            for joint in (" AND ", " OR "):
-                match = joint.join(map(_match, terms))
+            for operator in (" AND ", " OR "):
+                match = operator.join(map(_match, terms))
                 [(start,)] = scratch.execute("SELECT min(start) FROM words WHERE words MATCH ?", [match])
                 if start is not None:
                     return float(start)
         return None
 
     def _listed(self, query: str, *values: object) -> list[int]:
-        """One string crosses into Python ten times as fast as a row for each id."""
+        """The ids that a query selects. As one string they reach Python ten times as fast as in rows."""
         text = self._database.value(f"SELECT group_concat(id) FROM ({query})", *values)
         ids: list[int] = json.loads(f"[{text or ''}]")
         return ids
@@ -144,8 +153,8 @@ def _match(term: Term) -> str:
     text = term.text.rstrip("*")
     # The index holds "barking" as "bark", which "barki" is no beginning of.
     trimmed = re.sub(r"(?<=\w{3})(in?|e)$", "", text)
-    begun = f'"{text}" *' if trimmed == text else f'("{text}" * OR "{trimmed}")'
-    phrase = begun if term.prefix else f'"{text}"'
+    as_prefix = f'"{text}" *' if trimmed == text else f'("{text}" * OR "{trimmed}")'
+    phrase = as_prefix if term.prefix else f'"{text}"'
     return f"({TEXT_FIELDS[term.field]} : {phrase})" if term.field else phrase
 
 

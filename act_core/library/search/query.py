@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from act_core.text import one_line
 
-MOST_TOKENS, DEEPEST = 60, 8  # beyond these SQLite would refuse the statement
+# Beyond these, SQLite would refuse the statement.
+MOST_TOKENS = 60
+DEEPEST = 8
 TEXT_FIELDS = {
     "": "",
     "caption": "caption",
@@ -38,7 +40,7 @@ Node = Term | Group
 
 
 def parse(text: str, *, typing: bool = False) -> Node | None:
-    """None matches everything. With `typing`, the last word is taken as begun."""
+    """None matches everything. With `typing`, the last word is a prefix."""
     tokens = list(_tokens(text, typing))[:MOST_TOKENS][::-1]
     parts = []
     while tokens:
@@ -57,14 +59,14 @@ def wanted(node: Node | None) -> Iterator[Term]:
 
 
 def _tokens(text: str, typing: bool) -> Iterator[str | Term]:
-    typing, text = typing and not text[-1:].isspace(), one_line(re.sub("[“”„«»]", '"', text))
+    typing = typing and not text[-1:].isspace()
+    text = one_line(re.sub("[“”„«»]", '"', text))
     for match in _TOKEN.finditer(text):
         field, phrase, word = match.groups()
+        value = phrase or word or ""
         if match[0] in ("(", ")", "-", "AND", "OR", "NOT"):
             yield "NOT" if match[0] == "-" else match[0]
-        elif re.search(r"[^\W_]", value := phrase or word or "") and not re.fullmatch(
-            f"(?i:{_FIELD}):", value
-        ):
+        elif re.search(r"[^\W_]", value) and not re.fullmatch(f"(?i:{_FIELD}):", value):
             unfinished = typing and match.end() == len(text) and not text.endswith('"')
             yield Term((field or "").casefold(), value, prefix=unfinished or value.endswith("*"))
 

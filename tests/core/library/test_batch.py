@@ -16,12 +16,13 @@ def edit(library, name, caption="Rex at the gate"):
     library.edits.edit([named(library, name).id], caption=caption)
 
 
-def test_a_second_run_hears_only_what_is_new_or_changed(library, drive):
+def test_a_second_run_captions_only_what_is_new_or_changed(library, drive):
     record_tone(drive / "new.wav", DOG, 2)
     record_tone(drive / "dog.wav", CAT)
     os.utime(drive / "storm.wav", (1, 1))
     assert sorted(fill(library, drive)) == ["dog.wav", "new.wav"]
-    assert (named(library, "dog.wav").caption, fill(library)) == ("A cat meows", [])
+    assert named(library, "dog.wav").caption == "A cat meows"
+    assert fill(library) == []
 
 
 def test_a_result_records_its_model_and_another_never_overwrites_a_person(library):
@@ -35,11 +36,12 @@ def test_a_result_records_its_model_and_another_never_overwrites_a_person(librar
         "Rain falls",
     ]
     assert [dog.caption_by, cat.caption_by, storm.caption_by] == [None, "newer", "pitch"]
-    assert (dog.model, dog.settings["beam_size"]) == ("newer", 5)
+    assert dog.model == "newer"
+    assert dog.settings["beam_size"] == 5
 
 
 @pytest.mark.parametrize("how", ["file", "folder", "another disk"])
-def test_a_moved_file_keeps_its_edits_and_is_not_heard_again(library, drive, how):
+def test_a_moved_file_keeps_its_edits_and_is_not_captioned_again(library, drive, how):
     edit(library, "dog.wav")
     if how == "file":
         (drive / "dog.wav").rename(drive / "pets/rex.wav")
@@ -51,7 +53,9 @@ def test_a_moved_file_keeps_its_edits_and_is_not_heard_again(library, drive, how
         drive = drive.with_name("copy")
     assert fill(library, drive) == []
     [rex] = library.search("rex")
-    assert (Path(rex.path).exists(), rex.presence, len(library.ids())) == (True, "here", 3)
+    assert Path(rex.path).exists()
+    assert rex.presence == "here"
+    assert len(library.ids()) == 3
 
 
 def test_renumbered_takes_keep_their_own_edits(library, tmp_path):
@@ -65,7 +69,9 @@ def test_renumbered_takes_keep_their_own_edits(library, tmp_path):
     takes[2].replace(takes[1])
     assert fill(library, tmp_path / "takes") == []
     assert [(named(library, f"{n}.wav").caption, named(library, f"{n}.wav").presence) for n in range(3)] == [
-        *[("take 1", "here"), ("take 2", "here"), ("take 0", "missing")]
+        ("take 1", "here"),
+        ("take 2", "here"),
+        ("take 0", "missing"),
     ]
 
 
@@ -73,7 +79,8 @@ def test_an_unplugged_drive_is_offline_and_loses_nothing_even_to_its_backup(libr
     edit(library, "dog.wav")
     backup = shutil.copytree(drive, drive.with_name("backup"))
     away = drive.rename(drive.with_name("away"))
-    assert (fill(library), {record.presence for record in library.search()}) == ([], {"offline"})
+    assert fill(library) == []
+    assert {record.presence for record in library.search()} == {"offline"}
     fill(library, backup)
     away.rename(drive)
     fill(library, drive)
@@ -104,19 +111,23 @@ def test_a_bad_file_fails_with_its_cause_and_the_rest_go_on(library, drive):
 def test_a_removed_sound_stays_out_until_it_is_added_and_then_has_its_edits(library, drive):
     edit(library, "dog.wav")
     library.remove(library.ids("rex"))
-    assert (fill(library), library.ids("rex")) == ([], [])
-    assert (fill(library, drive / "dog.wav"), len(library.ids("rex"))) == ([], 1)
+    assert fill(library) == []
+    assert library.ids("rex") == []
+    assert fill(library, drive / "dog.wav") == []
+    assert len(library.ids("rex")) == 1
 
 
+@pytest.mark.slow
 def test_killed_in_mid_batch_it_resumes(library, tmp_path):
     for n in range(6):
         record_tone(tmp_path / f"more/{n}.wav", DOG + n)
     code = (
         "import os, sys, shelves, act_core; library = act_core.Library(); library.add(sys.argv[1]);"
-        "library.caption(shelves.PitchCaptioner(), report=lambda _, tally: tally.done == 4 and os._exit(9))"
+        "library.caption(shelves.PitchCaptioner(), report=lambda _, batch: batch.done == 4 and os._exit(9))"
     )
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "more"], cwd=Path(__file__).parents[2])
-    assert (run.returncode, fill(library, tmp_path / "more")) == (9, ["4.wav", "5.wav"])
+    assert run.returncode == 9
+    assert fill(library, tmp_path / "more") == ["4.wav", "5.wav"]
 
 
 def test_a_full_disk_stops_the_batch_and_loses_nothing(library, tmp_path):
@@ -128,24 +139,13 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing(library, tmp_path):
     assert len(first.heard) - 1 + len(fill(library)) == 40
 
 
-def test_two_users_of_one_library_share_the_work(library, tmp_path):
-    library.add(*(record_tone(tmp_path / f"more/{n}.wav", DOG + n) for n in range(4)))
-    with Library() as other:
-        turns = library.queue.turns(library.queue.waiting())
-        mine = next(turns)
-        assert next(other.queue.turns(other.queue.waiting())) == mine + 1
-        assert next(turns) == mine + 2
-
-
 def test_a_backup_is_restored_even_over_a_damaged_library(library, tmp_path):
     edit(library, "dog.wav")
     library.back_up(tmp_path / "backup.db")
     edit(library, "dog.wav", "later")
     with Library(Library.restore(tmp_path / "backup.db")) as kept:
-        assert (named(library, "dog.wav").caption, named(kept, "dog.wav").caption) == (
-            "Rex at the gate",
-            "later",
-        )
+        assert named(library, "dog.wav").caption == "Rex at the gate"
+        assert named(kept, "dog.wav").caption == "later"
     library.close()
     library.path.write_bytes(b"damaged" * 999)
     with pytest.raises(LibraryError, match="damaged"):

@@ -17,8 +17,12 @@ def test_an_edit_of_many_is_undone_and_redone_whole(library):
     library.edits.edit(library.ids(), add_tags=["Reel 7"], remove_tags=["bark"])
     library.edits.edit(library.ids("cat"), caption="Tom")
     assert named(library, "dog.wav").tags == ("Reel 7",)
-    assert (len(library.edits.undo()), len(library.edits.undo()), library.ids("reel")) == (1, 3, [])
-    assert (len(library.edits.redo()), len(library.ids("reel")), library.ids("tom")) == (3, 3, [])
+    assert len(library.edits.undo()) == 1
+    assert len(library.edits.undo()) == 3
+    assert library.ids("reel") == []
+    assert len(library.edits.redo()) == 3
+    assert len(library.ids("reel")) == 3
+    assert library.ids("tom") == []
     library.edits.edit(library.ids("rain"), caption="Drizzle")
     assert library.edits.redo() == []
 
@@ -26,12 +30,10 @@ def test_an_edit_of_many_is_undone_and_redone_whole(library):
 def test_a_chosen_alternative_is_still_the_models_text(library):
     library.edits.edit(library.ids("cat"), caption="A cat meows twice")
     [cat] = library.search("cat")
-    assert (cat.caption_by, cat.reviewed, cat.uncertain, library.ids("edited:yes")) == (
-        "pitch",
-        True,
-        False,
-        [],
-    )
+    assert cat.caption_by == "pitch"
+    assert cat.reviewed
+    assert not cat.uncertain
+    assert library.ids("edited:yes") == []
 
 
 def test_segments_are_retimed_with_their_neighbours_and_never_overlap(library):
@@ -54,7 +56,7 @@ def test_segments_are_retimed_with_their_neighbours_and_never_overlap(library):
     ("text", "tags"),
     [("dog, cat,", ["dog", "cat"]), ("Chirp, tweet", ["Chirp, tweet"]), ("a, b; c; C", ["a, b", "c"])],
 )
-def test_tags_are_parted_as_people_type_them(text, tags):
+def test_tags_are_split_as_people_type_them(text, tags):
     assert split_tags(text) == tags
 
 
@@ -105,7 +107,8 @@ def test_corrections_become_examples(library, drive, tmp_path):
     library.edits.edit(library.ids("cat"), reviewed=True)
     library.corrections.save_examples(library.ids(), tmp_path / "examples.csv")
     [example] = find_examples(Source(path=tmp_path / "examples.csv")).examples
-    assert (example.path, example.captions) == (drive / "dog.wav", ("A vixen screams",))
+    assert example.path == drive / "dog.wav"
+    assert example.captions == ("A vixen screams",)
 
 
 def test_tags_given_as_one_string_are_split_at_semicolons(library):

@@ -64,6 +64,7 @@ def test_every_keystroke_of_a_word_finds_it(library):
         assert named(library, DOG_).id in library.finder.ids("barking"[:length], typing=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.one_of(st.text(st.characters()), st.lists(st.sampled_from(PIECES), max_size=30).map("".join)),
@@ -79,7 +80,8 @@ def test_no_query_is_a_crash(library, query, typing):
 
 def test_an_edit_is_found_and_what_it_replaced_is_not(library):
     library.edits.edit(library.ids("dog"), caption="A vixen screams", tags=["owl"])
-    assert (library.ids("vixen bird"), library.ids("barks")) == ([named(library, DOG_).id], [])
+    assert library.ids("vixen bird") == [named(library, DOG_).id]
+    assert library.ids("barks") == []
 
 
 def test_a_hit_in_a_long_file_has_its_moment(library):

@@ -33,7 +33,8 @@ def embed(library, tmp_path):
 
     def run(path, caption=CAPTION, **options):
         fill(library, path)
-        ids, embedding = library.ids_at(path), library.embedding
+        ids = library.ids_at(path)
+        embedding = library.embedding
         if caption:
             library.edits.edit(ids, caption=caption, tags=["Bark", "garden"])
         plan = list(embedding.plan(ids, **options) if caption else embedding.plan_undo(ids))
@@ -74,7 +75,8 @@ def test_a_recorders_file_gains_our_text_and_keeps_all_of_its_own(embed, shared,
     assert after.bext.description == (theirs.pop("description", "") or 'Cafe <dog> & "cat"')
     assert theirs.items() <= after.bext.to_dict().items()
     assert after.ixml.parsed.findtext("USER/DESCRIPTION") == CAPTION
-    assert after.ixml.parsed.findtext("USER/CATID") == after.ixml.parsed.findtext("ASWG/catId") == "ANMLDog"
+    assert after.ixml.parsed.findtext("USER/CATID") == "ANMLDog"
+    assert after.ixml.parsed.findtext("ASWG/catId") == "ANMLDog"
     if before.ixml:
         kept = iter((element.tag, element.text) for element in after.ixml.parsed.iter())
         assert all((element.tag, element.text) in kept for element in before.ixml.parsed.iter())
@@ -85,8 +87,10 @@ def test_a_recorders_file_gains_our_text_and_keeps_all_of_its_own(embed, shared,
     assert probe(path)["ikey"] == after.info.keywords
 
     assert embed(path, "Theirs replaced", replace=True) == []
-    assert probe(path)["comment"] == wavinfo.WavInfoReader(path).bext.description == "Theirs replaced"
-    assert embed(path, None) == embed(path, None) == []
+    assert probe(path)["comment"] == "Theirs replaced"
+    assert wavinfo.WavInfoReader(path).bext.description == "Theirs replaced"
+    assert embed(path, None) == []
+    assert embed(path, None) == []
     assert read_metadata(str(path)).fields == read_metadata(str(original)).fields
     assert other_chunks(path) == other_chunks(original)
 
@@ -95,19 +99,21 @@ def test_a_recorders_file_gains_our_text_and_keeps_all_of_its_own(embed, shared,
 def test_undoing_gives_back_a_plain_file_byte_for_byte(embed, tmp_path, form):
     before = (path := record_tone(tmp_path / "a.wav", DOG, format=form)).read_bytes()
     assert embed(path) == []
-    assert (soundfile.info(path).frames, probe(path)["comment"]) == (8_000, CAPTION)
-    assert (embed(path, None), path.read_bytes()) == ([], before)
+    assert soundfile.info(path).frames == 8_000
+    assert probe(path)["comment"] == CAPTION
+    assert embed(path, None) == []
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
     ("name", "codec", "field"),
     [
-        *[
-            ("a.mp3", "libmp3lame", "comment"),
-            ("a.aiff", "pcm_s16be", "comment"),
-            ("a.flac", "flac", "comment"),
-        ],
-        *[("a.opus", "libopus", "comment"), ("a.ogg", None, "comment"), ("a.m4a", "aac", "description")],
+        ("a.mp3", "libmp3lame", "comment"),
+        ("a.aiff", "pcm_s16be", "comment"),
+        ("a.flac", "flac", "comment"),
+        ("a.opus", "libopus", "comment"),
+        ("a.ogg", None, "comment"),
+        ("a.m4a", "aac", "description"),
     ],
 )
 def test_other_formats_get_their_usual_tags(embed, tmp_path, name, codec, field):
@@ -116,8 +122,10 @@ def test_other_formats_get_their_usual_tags(embed, tmp_path, name, codec, field)
     before = read_metadata(str(path)).fields
     assert embed(path) == []
     said = probe(path)
-    assert (said[field], said["keywords"]) == (CAPTION, "Bark, garden")
-    assert (embed(path, None), read_metadata(str(path)).fields) == ([], before)
+    assert said[field] == CAPTION
+    assert said["keywords"] == "Bark, garden"
+    assert embed(path, None) == []
+    assert read_metadata(str(path)).fields == before
 
 
 def test_an_mp3_keeps_its_picture_its_version_and_its_old_style_tag(embed, tmp_path):
@@ -129,12 +137,10 @@ def test_an_mp3_keeps_its_picture_its_version_and_its_old_style_tag(embed, tmp_p
     path.write_bytes(path.read_bytes() + (old_style := b"TAGOnly here".ljust(128, b"\0")))
     assert embed(path) == []
     tags = mutagen.File(path).tags
-    assert (tags.version[1], tags["APIC:"].data, tags["COMM::deu"], tags["TIT3"]) == (
-        3,
-        b"picture",
-        "Ihr Text",
-        CAPTION,
-    )
+    assert tags.version[1] == 3
+    assert tags["APIC:"].data == b"picture"
+    assert tags["COMM::deu"] == "Ihr Text"
+    assert tags["TIT3"] == CAPTION
     assert path.read_bytes().endswith(old_style)
 
 
@@ -144,8 +150,9 @@ def test_a_correction_updates_our_text_and_not_what_someone_changed_since(embed,
     path.write_bytes(path.read_bytes().replace(b"First words", b"Their words", 1))
     assert embed(path, "Second") == []
     fields = read_metadata(str(path)).fields
-    assert (fields["bext Description"], fields["INFO ICMT"]) == ("Their words", "Second")
-    assert fill(library, drive) == [], "our own writing is no reason to listen again"
+    assert fields["bext Description"] == "Their words"
+    assert fields["INFO ICMT"] == "Second"
+    assert fill(library, drive) == [], "our own writing is no reason to caption it again"
 
 
 def test_a_file_that_has_changed_does_not_get_its_old_caption(library, drive):
@@ -154,11 +161,12 @@ def test_a_file_that_has_changed_does_not_get_its_old_caption(library, drive):
     assert "changed since" in change.skipped
 
 
-def test_a_folder_is_read_only_until_allowed_and_leave_for_once_stops_at_a_protected_one(library, drive):
-    before, embedding = (drive / "dog.wav").read_bytes(), library.embedding
-    assert "read-only" in next(embedding.apply(embedding.plan(library.ids("dog"))))
+def test_a_folder_is_read_only_until_allowed_and_permission_for_once_stops_at_a_protected_one(library, drive):
+    before = (drive / "dog.wav").read_bytes()
+    embedding = library.embedding
+    assert "read-only" in embedding.apply(embedding.plan(library.ids("dog")))[0]
     library.permissions.set(drive, False)
-    assert "read-only" in next(embedding.apply(embedding.plan(library.ids("dog")), this_once=True))
+    assert "read-only" in embedding.apply(embedding.plan(library.ids("dog")), this_once=True)[0]
     assert (drive / "dog.wav").read_bytes() == before
 
 
@@ -167,7 +175,8 @@ def test_permissions_and_links_are_kept_or_the_file_is_refused(embed, drive):
     (drive / "dog.wav").chmod(0o640)
     (drive / "link.wav").symlink_to(drive / "dog.wav")
     assert embed(drive / "link.wav") == []
-    assert ((drive / "link.wav").is_symlink(), (drive / "dog.wav").stat().st_mode & 0o777) == (True, 0o640)
+    assert (drive / "link.wav").is_symlink()
+    assert (drive / "dog.wav").stat().st_mode & 0o777 == 0o640
     (drive / "dog.wav").chmod(0o444)
     assert set(embed(drive / "link.wav", "Again")) == {"the file is read-only"}
     os.link(drive / "storm.wav", drive / "twin.bak")
@@ -182,9 +191,11 @@ def test_a_copy_whose_audio_differs_never_replaces_the_file(embed, drive, monkey
     before = (drive / "dog.wav").read_bytes()
     monkeypatch.setattr(WaveFile, "write", faulty)
     assert "did not match" in embed(drive / "dog.wav")[0]
-    assert ((drive / "dog.wav").read_bytes(), list(drive.glob(".*"))) == (before, [])
+    assert (drive / "dog.wav").read_bytes() == before
+    assert list(drive.glob(".*")) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["act_core.metadata.riff.blocks", "pathlib.Path.replace"])
 def test_killed_in_mid_write_the_original_is_intact(embed, drive, moment):
     code = f"""
@@ -192,10 +203,22 @@ import os, signal, unittest.mock, act_core
 library = act_core.Library()
 plan = list(library.embedding.plan(library.ids("dog")))
 with unittest.mock.patch("{moment}", lambda *_: os.kill(os.getpid(), getattr(signal, "SIGKILL", 9))):
-    list(library.embedding.apply(plan))
+    library.embedding.apply(plan)
 """
     before = (drive / "dog.wav").read_bytes()
     assert subprocess.run([sys.executable, "-c", code]).returncode in (-9, 9)
-    assert ((drive / "dog.wav").read_bytes(), len(list(drive.glob(".*")))) == (before, 1)
-    assert (embed(drive / "dog.wav"), list(drive.glob(".*"))) == ([], [])
-    assert (embed(drive / "dog.wav", None), (drive / "dog.wav").read_bytes()) == ([], before)
+    assert (drive / "dog.wav").read_bytes() == before
+    assert len(list(drive.glob(".*"))) == 1
+    assert embed(drive / "dog.wav") == []
+    assert list(drive.glob(".*")) == []
+    assert embed(drive / "dog.wav", None) == []
+    assert (drive / "dog.wav").read_bytes() == before
+
+
+def test_apply_writes_when_it_is_called_and_reports_each_file(library, drive):
+    library.permissions.set(drive, True)
+    reported = []
+    outcomes = library.embedding.apply(library.embedding.plan(library.ids("animal")), report=reported.append)
+    assert read_metadata(str(drive / "dog.wav")).fields["INFO ICMT"] == "A dog barks"
+    assert outcomes == [None, None]
+    assert reported == outcomes
