@@ -1,4 +1,4 @@
-"""The app's place on the desktop: in the menu, and among what starts at login."""
+"""Add the app to the applications menu, and to the programs that start at login."""
 
 import os
 import plistlib
@@ -13,7 +13,7 @@ from act_resources import ICON
 
 NAME = "act-captioner"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
-_TYPES = """
+_MIME_TYPES = """
     audio/aac audio/flac audio/mp4 audio/mpeg audio/ogg audio/vnd.wave audio/wav audio/x-aiff
     audio/x-caf audio/x-flac audio/x-m4a audio/x-matroska audio/x-ms-wma audio/x-opus+ogg
     audio/x-vorbis+ogg audio/x-wav video/mp4 video/quicktime video/webm video/x-matroska
@@ -32,7 +32,8 @@ def starts_at_login() -> bool:
     return _login_file().exists()
 
 
-def start_at_login(wanted: bool) -> None:
+def set_start_at_login(wanted: bool) -> None:
+    """Turn on or off starting the app, listening, when the user logs in."""
     command = _command("--listen")
     if sys.platform == "win32":
         import winreg
@@ -43,21 +44,24 @@ def start_at_login(wanted: bool) -> None:
                 winreg.DeleteValue(key, NAME)
     elif sys.platform == "darwin":
         agent = plistlib.dumps({"Label": NAME, "ProgramArguments": command, "RunAtLoad": True})
-        _put(_login_file(), agent if wanted else None)
+        _write_or_delete(_login_file(), agent if wanted else None)
     else:
-        _put(_login_file(), _entry(command) if wanted else None)
+        _write_or_delete(_login_file(), _entry(command) if wanted else None)
 
 
-def add_to_menu(wanted: bool) -> Path:
-    """With its icon, and as a choice under "Open With" for sounds and videos."""
+def set_menu_entry(wanted: bool) -> Path:
+    """Add or remove the menu entry, with its icon and its "Open With" types. Returns the entry's path."""
     if sys.platform in ("win32", "darwin"):
         raise CaptionerError(
-            "a desktop entry is for Linux; here, make a shortcut to the act-captioner command"
+            "this is for Linux only; on this system, make a shortcut to the act-captioner command"
         )
     data = _xdg("XDG_DATA_HOME", ".local/share")
-    entry = _entry(_command(), " %F") + f"MimeType={';'.join(_TYPES)};\n".encode()
-    _put(data / "icons/hicolor/scalable/apps" / f"{NAME}.svg", ICON.read_bytes() if wanted else None)
-    _put(path := data / "applications" / f"{NAME}.desktop", entry if wanted else None)
+    entry = _entry(_command(), " %F") + f"MimeType={';'.join(_MIME_TYPES)};\n".encode()
+    _write_or_delete(
+        data / "icons/hicolor/scalable/apps" / f"{NAME}.svg", ICON.read_bytes() if wanted else None
+    )
+    path = data / "applications" / f"{NAME}.desktop"
+    _write_or_delete(path, entry if wanted else None)
     if updater := shutil.which("update-desktop-database"):
         subprocess.run([updater, "--quiet", path.parent], check=False)
     return path
@@ -75,7 +79,7 @@ def _entry(command: list[str], files: str = "") -> bytes:
     fields = {
         "Type": "Application",
         "Name": "ACT Captioner",
-        "Comment": "Say in a sentence what a sound is",
+        "Comment": "Describe a sound in a sentence",
         "Exec": quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", r"\n") + files,
         "Icon": NAME,
         "Categories": "AudioVideo;Audio;",
@@ -95,7 +99,7 @@ def _xdg(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default)
 
 
-def _put(path: Path, content: bytes | None) -> None:
+def _write_or_delete(path: Path, content: bytes | None) -> None:
     try:
         if content is None:
             path.unlink(missing_ok=True)

@@ -3,17 +3,17 @@
 import logging
 import platform
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from io import TextIOWrapper
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from act_app import __version__
 from act_core.errors import CaptionerError, unexpected
 from act_core.paths import home
 
-LARGEST_LOG_BYTES = 1_000_000
+MAX_LOG_BYTES = 1_000_000
 
 log = logging.getLogger(__name__)
 
@@ -23,35 +23,65 @@ def log_file() -> Path:
 
 
 def explain(error: BaseException) -> str:
+    """The message to show for an error. An unexpected one is also logged."""
     if isinstance(error, CaptionerError):
         return str(error)
     log.error("unexpected error", exc_info=error)
     return unexpected(error)
 
 
-def watch(tell: Callable[[str], object] = lambda _: None) -> None:
-    """From now on, log every unexpected error on any thread, and give `tell` its report."""
+def watch(on_report: Callable[[str], object] | None = None) -> None:
+    """Write a report of every unexpected error, on any thread, to the log file, and pass it to `on_report`.
+
+    This changes the whole process, so only entry points call it.
+    """
+    handlers: list[logging.Handler] = [_LogFileHandler()]
+    if on_report:
+        handlers.append(_CallbackHandler(on_report))
+    for handler in handlers:
+        handler.setLevel(logging.ERROR)
+        handler.setFormatter(_ReportFormatter())
     for name in ("act_app", "act_core"):
         logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [_Reporter(tell)], False
+        logger.handlers = list(handlers)
+        logger.propagate = False
     threading.excepthook = lambda caught: log.error("unexpected error", exc_info=caught.exc_value)
 
 
-class _Reporter(logging.Handler):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        super().__init__(logging.ERROR)
-        self._tell = tell
+class _ReportFormatter(logging.Formatter):
+    """A line with the time and the versions, then the message and the traceback."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = self.formatTime(record, "%Y-%m-%d %H:%M:%S")
+        versions = f"ACT Captioner {__version__}, Python {platform.python_version()}, {platform.platform()}"
+        return f"{time}, {versions}\n{super().format(record)}\n"
+
+
+class _LogFileHandler(RotatingFileHandler):
+    def __init__(self) -> None:
+        super().__init__(
+            log_file(),
+            maxBytes=MAX_LOG_BYTES,
+            backupCount=1,
+            encoding="utf-8",
+            errors="backslashreplace",
+            delay=True,
+        )
+
+    def _open(self) -> TextIOWrapper:
+        Path(self.baseFilename).parent.mkdir(parents=True, exist_ok=True)
+        return super()._open()
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        """With a read-only home or a full disk, drop the report. By default, logging prints a traceback."""
+        with suppress(OSError):
+            self.close()
+
+
+class _CallbackHandler(logging.Handler):
+    def __init__(self, on_report: Callable[[str], object]) -> None:
+        super().__init__()
+        self._on_report = on_report
 
     def emit(self, record: logging.LogRecord) -> None:
-        about = f"ACT Captioner {__version__}, Python {platform.python_version()}, {platform.platform()}"
-        trace = (
-            "".join(traceback.format_exception(*record.exc_info)) if record.exc_info else record.getMessage()
-        )
-        report = f"{datetime.now():%Y-%m-%d %H:%M:%S}, {about}\n{trace}"
-        with suppress(OSError):  # with a read-only home or a full disk, the report can still be copied
-            home().mkdir(parents=True, exist_ok=True)
-            if log_file().exists() and log_file().stat().st_size > LARGEST_LOG_BYTES:
-                log_file().replace(log_file().with_suffix(".old.log"))
-            with log_file().open("a", encoding="utf-8", errors="backslashreplace") as file:
-                file.write(f"{report}\n")
-        self._tell(report)
+        self._on_report(self.format(record))

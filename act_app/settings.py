@@ -1,6 +1,6 @@
 """What the window remembers between runs. docs/storage.md gives the format.
 
-It is checked by hand: pydantic would take a sixth of the time to the first frame.
+It is validated without pydantic, whose import would take a sixth of the time to the first frame.
 """
 
 import json
@@ -21,13 +21,14 @@ from act_core.paths import home
 
 Appearance = Literal["system", "light", "dark"]
 
-TEXT_SIZES, OPACITIES = range(8, 97), range(20, 101)
+TEXT_SIZES = range(8, 97)
+OPACITIES = range(20, 101)
 
 
 @dataclass(frozen=True)
 class Settings:
     format_version: int = 1
-    model: str | None = None  # None: the best one installed
+    model: str | None = None  # None: the default model
     device: str = "auto"
     beam_size: int = Options.beam_size
     style: Style = Options.style
@@ -47,22 +48,24 @@ class Settings:
     overlay_background: str = "#000000"
     overlay_opacity: int = 90
     unknown: Mapping[str, Any] = field(default_factory=dict, compare=False)  # a later release's keys
-    trouble: str = field(default="", compare=False)  # with the file, which is then set aside before a save
+    trouble: str = field(default="", compare=False)  # what was wrong with the file, if anything
 
     @classmethod
     def load(cls) -> Self:
-        """A value that makes no sense takes its default, and the others are kept."""
+        """Read the settings file. An invalid value takes its default, and the others are kept."""
         try:
             stored = dict(json.loads(read_text(_file())).items())
         except TableError as error:
-            missing = isinstance(error.__cause__, FileNotFoundError | NotADirectoryError)
-            return cls(trouble="" if missing else f"{error}. {_DEFAULTS}")
+            if isinstance(error.__cause__, FileNotFoundError | NotADirectoryError):
+                return cls()
+            return cls(trouble=f"{error}. {_RECOVERY}")
         except (ValueError, AttributeError, RecursionError):
-            return cls(trouble=f"{_file()}: it is damaged. {_DEFAULTS}")
-        known = {key: _as_meant(key, stored.pop(key)) for key in _stored_keys() if key in stored}
-        wrong = [key for key, value in known.items() if not _fits(key, value)]
-        trouble = f"{_file()}: {', '.join(wrong)} made no sense. {_DEFAULTS}" if wrong else ""
-        return cls(**{key: known[key] for key in known if key not in wrong}, unknown=stored, trouble=trouble)
+            return cls(trouble=f"{_file()}: the file is damaged. {_RECOVERY}")
+        known = {key: _normalise(key, stored.pop(key)) for key in _stored_keys() if key in stored}
+        valid = {key: value for key, value in known.items() if _is_valid(key, value)}
+        invalid = [key for key in known if key not in valid]
+        problem = f"{_file()}: invalid value for {', '.join(invalid)}. {_RECOVERY}" if invalid else ""
+        return cls(**valid, unknown=stored, trouble=problem)
 
     @property
     def captioning(self) -> tuple[object, ...]:
@@ -79,15 +82,20 @@ class Settings:
 
     @property
     def options(self) -> Options:
-        """Without speech while its model is not here: a setting is no request to fetch one."""
-        model = self.speech_model if self.speech_model and is_at_hand(self.speech_model) else None
-        spoken = (bool(model), model, self.language, self.translate)
-        return Options(self.beam_size, Options.max_words, Options.top_tags, self.style, *spoken)
-
-    def but(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        """The captioning options. Speech is off unless its model is installed, so nothing is downloaded."""
+        options = Options(beam_size=self.beam_size, style=self.style)
+        if not (self.speech_model and is_at_hand(self.speech_model)):
+            return options
+        return replace(
+            options,
+            speech=True,
+            speech_model=self.speech_model,
+            language=self.language,
+            translate=self.translate,
+        )
 
     def save(self) -> None:
+        """Write the settings file. A damaged one is first renamed, so that it is not lost."""
         values = asdict(replace(self, unknown={}))
         text = json.dumps({key: values[key] for key in _stored_keys()} | dict(self.unknown), indent=2)
         try:
@@ -100,37 +108,40 @@ class Settings:
             raise CaptionerError(f"{_file()}: the settings could not be saved: {cause_of(error)}") from error
 
 
-_DEFAULTS = "Defaults are in use for that, and the file will be kept beside the new one."
-_ALLOWED: dict[str, Callable[[Any], object]] = {
+_RECOVERY = "Defaults are used instead, and the old file will be kept beside the new one."
+_COLOUR = re.compile("#[0-9a-fA-F]{6}")
+_VALIDATORS: dict[str, Callable[[Any], object]] = {
     "device": DEVICES.__contains__,
     "beam_size": LIMITS["beam_size"].__contains__,
     "style": STYLES.__contains__,
     "language": (None, *LANGUAGES).__contains__,
     "appearance": get_args(Appearance).__contains__,
-    "alerts": lambda alerts: all(how in SENSITIVITIES for how in alerts.values()),
+    "alerts": lambda alerts: all(level in SENSITIVITIES for level in alerts.values()),
     "overlay_size": TEXT_SIZES.__contains__,
     "overlay_opacity": OPACITIES.__contains__,
-    **dict.fromkeys(("overlay_text", "overlay_background"), re.compile("#[0-9a-fA-F]{6}").fullmatch),
+    "overlay_text": _COLOUR.fullmatch,
+    "overlay_background": _COLOUR.fullmatch,
 }
 
 
 def _stored_keys() -> list[str]:
-    return [one.name for one in fields(Settings) if one.compare]
+    return [setting.name for setting in fields(Settings) if setting.compare]
 
 
-def _as_meant(key: str, value: object) -> Any:
-    """As a person might type it: "5" for 5, or "CPU" for "cpu"."""
-    if type(getattr(Settings(), key)) is int and (
-        digits := re.fullmatch(r"(\d{1,9})(\.0*)?", str(value).strip())
-    ):
-        return int(digits[1])
-    return value.strip().lower() if key in _ALLOWED and isinstance(value, str) else value
+def _normalise(key: str, value: object) -> Any:
+    """Accept a value as a person might type it: "5" for 5, or "CPU" for "cpu"."""
+    if type(getattr(Settings(), key)) is int:
+        number = re.fullmatch(r"(\d{1,9})(\.0*)?", str(value).strip())
+        return int(number[1]) if number else value
+    if key in _VALIDATORS and isinstance(value, str):
+        return value.strip().lower()
+    return value
 
 
-def _fits(key: str, value: object) -> bool:
+def _is_valid(key: str, value: object) -> bool:
     default = getattr(Settings(), key)
     same_type = type(value) is type(default) or (default is None and isinstance(value, str))
-    return same_type and (key not in _ALLOWED or bool(_ALLOWED[key](value)))
+    return same_type and (key not in _VALIDATORS or bool(_VALIDATORS[key](value)))
 
 
 def _file() -> Path:

@@ -9,9 +9,11 @@ import sys
 _QT = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
     "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
+    "libbrotlidec.so.1": ("libbrotli1", "libbrotli", "brotli"),
     "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
     "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),
     "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
+    "libgssapi_krb5.so.2": ("libgssapi-krb5-2", "krb5-libs", "krb5"),
     "libxkbcommon.so.0": ("libxkbcommon0", "libxkbcommon", "libxkbcommon"),
 }
 _QT_ON_X11 = {
@@ -33,7 +35,7 @@ _INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noc
 
 
 def missing_libraries() -> list[str]:
-    """Only Linux can lack any: elsewhere the Python packages bring their own."""
+    """The system libraries that do not load. Outside Linux, the Python packages bring their own."""
     return [name for name in _LIBRARIES if sys.platform == "linux" and not _loads(name)]
 
 
@@ -46,12 +48,12 @@ def install_command(libraries: list[str]) -> list[str] | None:
 
 def install_advice(libraries: list[str]) -> str:
     if command := install_command(libraries):
-        return f"system libraries are missing. This line installs them:\n  sudo {' '.join(command)}"
+        return f"system libraries are missing. To install them, run:\n  sudo {' '.join(command)}"
     return f"these system libraries are missing: {', '.join(libraries)}"
 
 
 def why_no_window() -> str | None:
-    """Asked before Qt starts, because Qt aborts the process where it cannot open a window."""
+    """Why no window can open, or None. Call it before Qt starts, which aborts the process in that case."""
     if sys.platform != "linux":
         return None
     chosen = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
@@ -60,8 +62,8 @@ def why_no_window() -> str | None:
     needed = _QT | _QT_ON_X11 if chosen == "xcb" else _QT
     if missing := [name for name in needed if not _loads(name)]:
         return install_advice(missing)
-    if chosen == "xcb" and not _x_server_answers():
-        return f"the display {os.environ['DISPLAY']} does not answer"
+    if chosen == "xcb" and not _x_server_responds():
+        return f"the display {os.environ['DISPLAY']} does not respond"
     return None
 
 
@@ -73,8 +75,8 @@ def _loads(library: str) -> bool:
     return True
 
 
-def _x_server_answers() -> bool:
+def _x_server_responds() -> bool:
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
-    # Left open: an X server resets when its last client leaves, and would turn Qt away meanwhile.
+    # Left open: an X server resets when its last client leaves, and would refuse Qt meanwhile.
     return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))

@@ -10,8 +10,9 @@ TICK_MS = 2
 
 
 def wait(condition: Callable[[], object]) -> list[float]:
-    """Runs the window until it holds, and gives the seconds between ticks of a fast timer."""
-    loop, ticks = QEventLoop(), [time.perf_counter()]
+    """Run the event loop until `condition` holds. Returns the seconds between ticks of a fast timer."""
+    loop = QEventLoop()
+    ticks = [time.perf_counter()]
     timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
 
     def tick() -> None:

@@ -7,7 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QWheelEve
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
 
 
 def drop(widget, *paths):
@@ -39,13 +40,17 @@ def drag(tracks, start_s, end_s, row=1):
 
 
 def wheel(tracks, time_s, notches):
-    place, view = at_time(tracks, time_s), tracks.viewport()
-    turn = (
+    place = at_time(tracks, time_s)
+    view = tracks.viewport()
+    turn = QPoint(0, 120 * notches)
+    event = QWheelEvent(
+        place,
+        view.mapToGlobal(place),
         QPoint(),
-        QPoint(0, 120 * notches),
+        turn,
         Qt.MouseButton.NoButton,
         PLAIN,
         Qt.ScrollPhase.NoScrollPhase,
         False,
     )
-    QApplication.sendEvent(view, QWheelEvent(place, view.mapToGlobal(place), *turn))
+    QApplication.sendEvent(view, event)

@@ -33,20 +33,24 @@ class SoundCard:
     def query_devices(self, kind=None):
         device = {"name": "USB <mic>", "index": 0, "hostapi": 0, "default_samplerate": 44_100.0}
         device |= {"max_input_channels": 2, "max_output_channels": 2}
-        return device if kind else [device] * self._listed
+        if kind:
+            return device
+        return [device] if self._listed else []
 
     def check_output_settings(self, samplerate, **_):
         if samplerate not in self.output_rates:
             raise self.PortAudioError("Invalid sample rate")
 
     def InputStream(self, callback, samplerate, channels, **_):
-        assert (samplerate, channels) == (44_100, 2), "the only format that it offers"
+        assert samplerate == 44_100, "the only rate that it offers"
+        assert channels == 2, "the only layout that it offers"
         closed = threading.Event()
 
         def deliver():
-            frames, fine = np.arange(2_205), SimpleNamespace(input_overflow=False)
+            frames = np.arange(2_205)
+            status = SimpleNamespace(input_overflow=False)
             while self.plugged_in and not closed.wait(0.025):
-                callback(np.repeat(self.room.take(frames, mode="wrap")[:, None], 2, axis=1), 0, 0, fine)
+                callback(np.repeat(self.room.take(frames, mode="wrap")[:, None], 2, axis=1), 0, 0, status)
                 frames += len(frames)
 
         return Stream(start=threading.Thread(target=deliver, daemon=True).start, close=closed.set)

@@ -1,4 +1,4 @@
-"""The command line's grammar."""
+"""Parse the command line."""
 
 import os
 import re
@@ -29,7 +29,7 @@ COMMANDS = (
     "evaluate",
     "doctor",
 )
-_PLAIN = "\0"  # marks an argument that is no flag; no real argument can hold it
+_NOT_A_FLAG = "\0"  # a prefix that hides a leading dash from argparse; no real argument can contain it
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -39,34 +39,38 @@ def parse(argv: Sequence[str]) -> Namespace:
         return Namespace(command="window", paths=[], listen=True)
     parser = ArgumentParser(
         prog="act-captioner",
-        description="Say in a sentence what a sound is. With no arguments, or only paths, the window opens.",
+        description="Describe a sound in a sentence. With no arguments, or only paths, the window opens.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    parser.add_argument("--listen", action="store_true", help="open the window, and start listening")
+    parser.add_argument("--listen", action="store_true", help="open the window and start listening")
     commands = parser.add_subparsers(dest="command", required=True)
     caption = commands.add_parser("caption", help="caption files and folders")
     _add_caption(caption)
-    add_live(commands.add_parser("live", help="caption a microphone as it happens, with alerts"))
-    add_alerts(commands.add_parser("alerts", help="list the sounds that it alerts to, and teach it more"))
+    add_live(commands.add_parser("live", help="caption a microphone in real time, with alerts"))
+    add_alerts(commands.add_parser("alerts", help="list the alert sounds, or teach a new one"))
     add_library_commands(commands.add_parser)
-    _add_models(commands.add_parser("models", help="list, fetch, import, export and remove models"))
-    _add_train(commands.add_parser("train", help="train or fine-tune a model by a recipe"))
+    _add_models(commands.add_parser("models", help="list, download, import, export and remove models"))
+    _add_train(commands.add_parser("train", help="train or fine-tune a model from a recipe"))
     _add_evaluate(commands.add_parser("evaluate", help="score a model, or a file of predictions"))
-    commands.add_parser("doctor", help="say what this machine can do, and what it lacks")
-    desktop = commands.add_parser("desktop", help="add the app to the applications menu, on Linux")
-    desktop.add_argument("--remove", action="store_true")
+    commands.add_parser("doctor", help="check the installation, devices and models")
+    desktop = commands.add_parser("desktop", help="add the app to the applications menu (Linux only)")
+    desktop.add_argument("--remove", action="store_true", help="remove it from the menu instead")
     if argv[0] == "search":  # where -dog means NOT dog
         argv = [f" {word}" if re.match(r"-(?!-|h$)", word) else word for word in argv]
     if argv[0] != "caption":
         return parser.parse_args(argv)
     # A shell's `*.wav` may bring a name with a leading dash, and flags may stand between paths.
-    marked = [_PLAIN + word if _is_dashed_file(word) else word for word in argv[1:]]
-    return caption.parse_intermixed_args(marked, Namespace(command="caption", refuse=caption.error))
+    marked = [_NOT_A_FLAG + word if _is_dashed_file(word) else word for word in argv[1:]]
+    return caption.parse_intermixed_args(marked, Namespace(command="caption", usage_error=caption.error))
 
 
 def _are_paths(words: Sequence[str]) -> bool:
-    """A lone word that names no file is more likely a mistyped command."""
-    return all(os.path.lexists(w) or (not w.startswith("-") and ("." in w or os.sep in w)) for w in words)
+    """Whether all are, or look like, paths. A bare word that names no file is probably a mistyped command."""
+    return all(os.path.lexists(word) or _looks_like_path(word) for word in words)
+
+
+def _looks_like_path(word: str) -> bool:
+    return not word.startswith("-") and ("." in word or os.sep in word)
 
 
 def _is_dashed_file(word: str) -> bool:
@@ -74,16 +78,19 @@ def _is_dashed_file(word: str) -> bool:
 
 
 def _unmarked(word: str) -> str:
-    return word.removeprefix(_PLAIN)
+    return word.removeprefix(_NOT_A_FLAG)
 
 
 def _add_caption(parser: ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="+", type=_unmarked, metavar="PATH", help="sounds, videos, or folders of them"
     )
-    parser.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, else text")
+    parser.add_argument("--format", choices=FORMATS, help="default: from the extension of --output, or text")
     parser.add_argument(
-        "--output", type=_unmarked, metavar="PATH", help="a file; for subtitles of several inputs, a folder"
+        "--output",
+        type=_unmarked,
+        metavar="PATH",
+        help="the file to write, or a folder for the subtitles of several inputs",
     )
     add_captioning(parser, "beam_size", "max_words", "top_tags")
 
@@ -98,7 +105,7 @@ def _add_models(parser: ArgumentParser) -> None:
         dest="source",
         type=Path,
         metavar="FILE",
-        help="a local .pt or .safetensors; for Whisper, a folder",
+        help="install from a local .pt or .safetensors file (for Whisper, a folder) instead of downloading",
     )
     actions.add_parser("remove", help="delete an installed model").add_argument("name")
     rename = actions.add_parser("rename", help="rename an installed model")
@@ -111,19 +118,22 @@ def _add_models(parser: ArgumentParser) -> None:
         "import", help="install an exported file, a model's folder or a finished run"
     )
     import_.add_argument("source", type=Path)
-    import_.add_argument("--name", help="default: the file's")
-    act = actions.add_parser("import-act", help="convert a checkpoint of ACT's authors")
+    import_.add_argument("--name", help="default: the source's name")
+    act = actions.add_parser("import-act", help="convert a checkpoint from the original ACT code")
     act.add_argument("checkpoint", type=Path)
     act.add_argument("--vocabulary", type=Path, required=True, help="words_list.p, or the csv_files folder")
     act.add_argument(
-        "--heads", type=whole_number(range(1, 65)), metavar="N", help="default: 4 for 2 layers, else 8"
+        "--heads",
+        type=whole_number(range(1, 65)),
+        metavar="N",
+        help="the decoder's attention heads (default: 4 if it has 2 layers, otherwise 8)",
     )
-    act.add_argument("--name", required=True)
+    act.add_argument("--name", required=True, help="the name to install it under")
 
 
 def _add_train(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "recipe", metavar="RECIPE", help="a TOML file, the name of one of ours, or a run to resume"
+        "recipe", metavar="RECIPE", help="a TOML file, a built-in recipe's name, or a run's folder to resume"
     )
     parser.add_argument(
         "--set",
@@ -132,12 +142,12 @@ def _add_train(parser: ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar="KEY=VALUE",
-        help="override values",
+        help="override values in the recipe",
     )
     parser.add_argument(
         "--output", type=Path, metavar="FOLDER", help="the run's folder (default: runs/RECIPE)"
     )
-    parser.add_argument("--check", action="store_true", help="list what is wrong with the data, and stop")
+    parser.add_argument("--check", action="store_true", help="check the data for problems, without training")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_device(parser)
 
@@ -146,9 +156,13 @@ def _add_evaluate(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--references", "--data", type=Path, required=True, help="a table, or a folder of examples"
     )
-    parser.add_argument("--predictions", type=Path, metavar="FILE", help="score these, and run no model")
-    parser.add_argument("--audio", type=Path, metavar="FOLDER", help="default: the table's own folder")
-    parser.add_argument("--split", help="only the rows with this in their `split` column")
+    parser.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="score these captions instead of running a model"
+    )
+    parser.add_argument(
+        "--audio", type=Path, metavar="FOLDER", help="where the recordings are (default: the table's folder)"
+    )
+    parser.add_argument("--split", help="use only the rows with this value in their `split` column")
     parser.add_argument(
         "--save-predictions", type=Path, metavar="FILE", help="write the captions as a DCASE table"
     )

@@ -1,4 +1,4 @@
-"""From a command's flags to its options, with any speech model that they name made ready."""
+"""Turn a command's flags into options, asking the user and downloading a speech model where needed."""
 
 import sys
 from argparse import Namespace
@@ -13,6 +13,7 @@ from act_core.options import Options
 
 
 def options_of(arguments: Namespace) -> Options:
+    """The options that the flags ask for. Any speech model that they need is installed first."""
     options = Options(**{name: value for name, value in vars(arguments).items() if name in vars(Options())})
     if not (options.speech or options.speech_model or options.language or options.translate):
         return options
@@ -26,7 +27,7 @@ def options_of(arguments: Namespace) -> Options:
 
 
 def agrees(question: str) -> bool | None:
-    """None where there is no terminal to ask at."""
+    """Ask a yes-or-no question. Returns None if there is no terminal."""
     if not (sys.stdin and sys.stdin.isatty()):
         return None
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
@@ -35,6 +36,7 @@ def agrees(question: str) -> bool | None:
 
 @contextmanager
 def download_bar() -> Iterator[ByteProgress]:
+    """Yields a callback that shows a download's progress."""
     from tqdm import tqdm
 
     with tqdm(desc="Downloading", unit="B", unit_scale=True, leave=False, delay=0.5, disable=None) as bar:

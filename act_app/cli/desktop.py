@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from act_app.desktop import add_to_menu
+from act_app.desktop import set_menu_entry
 
 
 def run(arguments: Namespace) -> int:
-    path = add_to_menu(not arguments.remove)
-    print(f"Removed {path}" if arguments.remove else f"ACT Captioner is now in the applications menu: {path}")
+    path = set_menu_entry(not arguments.remove)
+    print(f"Removed {path}" if arguments.remove else f"Added ACT Captioner to the applications menu: {path}")
     return 0

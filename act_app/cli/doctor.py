@@ -14,37 +14,42 @@ from act_core.paths import home
 from act_core.runtime.placement import choose_placement
 from act_resources import sample_sounds
 
+TOPIC_WIDTH = 15
+
 
 def run(arguments: Namespace) -> int:
-    _say("ACT Captioner", f"{__version__} on Python {platform.python_version()}, {platform.platform()}")
-    _say(
+    _print_row("ACT Captioner", f"{__version__} on Python {platform.python_version()}, {platform.platform()}")
+    _print_row(
         "Libraries",
         ", ".join(f"{name} {version(name)}" for name in ("torch", "soundfile", "av", "PySide6-Essentials")),
     )
     placement = choose_placement()
-    _say("Device", str(placement))
+    _print_row("Device", str(placement))
     if placement.why_not_gpu:
-        _say("Why not a GPU", placement.why_not_gpu)
-    _say("Stored in", str(home()))
-    _say("Models", *describe_models())
-    obstacle = system.why_no_window()
-    _say("Window", *(f"cannot open: {obstacle}" if obstacle else "can open").splitlines())
+        _print_row("Why not a GPU", placement.why_not_gpu)
+    _print_row("Data folder", str(home()))
+    _print_row("Models", "\n".join(describe_models()))
+    reason = system.why_no_window()
+    _print_row("Window", f"cannot open: {reason}" if reason else "can open")
     try:
-        _say("Microphones", *list_microphones() or ["none found"])
+        _print_row("Microphones", "\n".join(list_microphones()) or "none found")
         with portaudio() as sounddevice:
             found = sounddevice.default.device[1] >= 0
-            _say("Loudspeaker", sounddevice.query_devices(kind="output")["name"] if found else "none found")
+            _print_row(
+                "Loudspeaker", sounddevice.query_devices(kind="output")["name"] if found else "none found"
+            )
     except DeviceError as error:
-        _say("Sound", str(error))
+        _print_row("Sound", str(error))
     sample = sample_sounds()[0]
     try:
-        _say("Trial", f"{sample.name}: {Captioner().caption(sample).caption}")
+        _print_row("Test caption", f"{sample.name}: {Captioner().caption(sample).caption}")
     except CaptionerError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     return 0
 
 
-def _say(topic: str, *lines: str) -> None:
-    for index, line in enumerate(lines):
-        print(f"{'' if index else topic:15}{line}", flush=True)
+def _print_row(topic: str, text: str) -> None:
+    """Print a topic, with each line of `text` in a column beside it."""
+    indented = text.replace("\n", "\n" + " " * TOPIC_WIDTH)
+    print(f"{topic:{TOPIC_WIDTH}}{indented}", flush=True)

@@ -21,16 +21,13 @@ def run(arguments: Namespace) -> int:
         from act_training.evaluation import evaluate_model
 
         source = Source(path=arguments.references, audio=arguments.audio, split=arguments.split)
-        options = Options(arguments.beam_size, arguments.max_words)
+        options = Options(beam_size=arguments.beam_size, max_words=arguments.max_words)
         with closing(TerminalReport()) as report:
             evaluation = evaluate_model(arguments.model, source, options, arguments.device, report)
     for line in (*evaluation.left_out, *evaluation.warnings):
         print(f"warning: {line}", file=sys.stderr)
-    print(
-        json.dumps(evaluation.to_dict())
-        if arguments.format == "json"
-        else describe_scores(evaluation.to_dict())
-    )
+    scores = evaluation.to_dict()
+    print(json.dumps(scores) if arguments.format == "json" else describe_scores(scores))
     if arguments.save_predictions:
         save_predictions(evaluation, arguments.save_predictions)
-    return int(bool(evaluation.left_out))
+    return 1 if evaluation.left_out else 0

@@ -8,21 +8,30 @@ from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, STYLES, Opt
 
 def add_captioning(parser: ArgumentParser, *options: str) -> None:
     parser.add_argument(
-        "--style", choices=STYLES, default=Options.style, help="a label is short: dog barking"
+        "--style",
+        choices=STYLES,
+        default=Options.style,
+        help="a sentence (the default), or a short label such as 'dog barking'",
     )
     add_model_choices(parser, *options)
     parser.add_argument(
-        "--precision", choices=PRECISIONS, default="auto", help="auto: the fastest that was checked"
+        "--precision",
+        choices=PRECISIONS,
+        default="auto",
+        help="default: auto, the fastest tested one for the device",
     )
     add_speech(parser)
 
 
 def add_model_choices(parser: ArgumentParser, *options: str) -> None:
-    parser.add_argument("--model", help="a name, a folder or a hub id (default: the best one installed)")
-    meanings = {
-        "beam_size": "captions searched at once",
-        "max_words": "longest caption",
-        "top_tags": "tags given",
+    """Add --model, --device, and a flag for each of these numeric fields of `Options`."""
+    parser.add_argument(
+        "--model", help="a name, a folder or a hub id (default: efficientat if installed, otherwise builtin)"
+    )
+    help_texts = {
+        "beam_size": "beam search width",
+        "max_words": "maximum words in a caption",
+        "top_tags": "number of tags to report",
     }
     for name in options:
         parser.add_argument(
@@ -30,16 +39,18 @@ def add_model_choices(parser: ArgumentParser, *options: str) -> None:
             type=whole_number(LIMITS[name]),
             default=getattr(Options, name),
             metavar="N",
-            help=f"{meanings[name]} (default: %(default)s)",
+            help=f"{help_texts[name]} (default: %(default)s)",
         )
     add_device(parser)
 
 
 def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="auto: a GPU if there is one")
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="default: auto, a GPU if available")
 
 
 def whole_number(allowed: range) -> Callable[[str], int]:
+    """An argparse type that accepts the numbers in `allowed`."""
+
     def convert(text: str) -> int:
         if not text.isdecimal() or int(text) not in allowed:
             raise ArgumentTypeError(
@@ -52,18 +63,19 @@ def whole_number(allowed: range) -> Callable[[str], int]:
 
 def add_speech(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("spoken words", "Each of these implies --speech.")
-    group.add_argument("--speech", action="store_true", help="transcribe them too, with Whisper")
+    group.add_argument("--speech", action="store_true", help="also transcribe speech, with Whisper")
     group.add_argument(
         "--speech-model",
         metavar="MODEL",
         help=(
-            "such as whisper-base, a folder or a hub id; fetched if need be (default: the largest installed)"
+            "a name such as whisper-base, a folder or a hub id, downloaded if needed "
+            "(default: the largest installed)"
         ),
     )
     group.add_argument(
         "--language", type=_language, metavar="CODE", help="such as en or de (default: detected)"
     )
-    group.add_argument("--translate", action="store_true", help="into English")
+    group.add_argument("--translate", action="store_true", help="translate the speech into English")
 
 
 def _language(text: str) -> str | None:

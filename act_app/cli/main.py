@@ -12,9 +12,13 @@ from act_core.errors import CaptionerError, cause_of
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a file's name may be in any script, or in none
+        if isinstance(stream, io.TextIOWrapper):  # a file name may hold any character, or invalid bytes
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    # After parsing, so that --help does not wait for it.
+    from act_app import error_log
+
+    error_log.watch()
     try:
         status: int = import_module(f"act_app.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
@@ -30,9 +34,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {error.filename or 'the output'}: {cause_of(error)}", file=sys.stderr)
         return 1
     except Exception as error:
-        from act_app import error_log
-
-        error_log.watch()
         print(
             f"error: {error_log.explain(error)}. The details are in {error_log.log_file()}", file=sys.stderr
         )

@@ -16,6 +16,8 @@ from act_core.model_store.catalogue import (
 from act_core.model_store.whispers import RECOMMENDED, install_whisper, installed_whispers, remove_whisper
 from act_resources import sample_sounds
 
+GET = "act-captioner models get"
+
 
 def run(arguments: Namespace) -> int:
     match arguments.action:
@@ -24,9 +26,9 @@ def run(arguments: Namespace) -> int:
         case "get" if arguments.name in WHISPERS:
             with download_bar() as progress:
                 folder = install_whisper(arguments.name, arguments.source, progress)
-            print(f"Installed {arguments.name} in {folder}. --speech uses the largest that is installed.")
+            print(f"Installed {arguments.name} in {folder}. By default, --speech uses the largest installed.")
         case "get":
-            _get(arguments)
+            _get_efficientat(arguments)
         case "remove" if arguments.name in WHISPERS:
             remove_whisper(arguments.name)
             print(f"Removed {arguments.name}.")
@@ -50,23 +52,24 @@ def run(arguments: Namespace) -> int:
 
 
 def describe_models() -> list[str]:
-    models, whispers, default = installed_models(), installed_whispers(), default_model()
-    width = max(len(RECOMMENDED), *(len(model.name) for model in (*models, *whispers)))
-    lines = [
-        f"{model.name:{width}}  {model.megabytes:4.0f} MB  {model.summary}"
-        + " (default)" * (model.name == default)
-        for model in models
-    ]
+    """A line for each installed model, and for each recommended one that is not installed."""
+    models = installed_models()
+    whispers = installed_whispers()
+    default = default_model()
+    width = max(len(name) for name in [RECOMMENDED, *(model.name for model in [*models, *whispers])])
+    lines = []
+    for model in models:
+        summary = f"{model.summary} (default)" if model.name == default else model.summary
+        lines.append(f"{model.name:{width}}  {model.megabytes:4.0f} MB  {summary}")
     if default != EFFICIENTAT:
-        lines.append(
-            f"{EFFICIENTAT:{width}}  not installed; more accurate: act-captioner models get efficientat"
-        )
-    spoken = [f"{model.name:{width}}  {model.megabytes:4.0f} MB  Spoken words" for model in whispers]
-    advice = f"{RECOMMENDED:{width}}  not installed; for spoken words: act-captioner models get {RECOMMENDED}"
-    return lines + (spoken or [advice])
+        lines.append(f"{EFFICIENTAT:{width}}  not installed; for more kinds of sound: {GET} {EFFICIENTAT}")
+    lines += [f"{model.name:{width}}  {model.megabytes:4.0f} MB  Spoken words" for model in whispers]
+    if not whispers:
+        lines.append(f"{RECOMMENDED:{width}}  not installed; for spoken words: {GET} {RECOMMENDED}")
+    return lines
 
 
-def _get(arguments: Namespace) -> None:
+def _get_efficientat(arguments: Namespace) -> None:
     from act_core.model_store import import_efficientat
 
     if arguments.source:
@@ -91,4 +94,4 @@ def _import_act(arguments: Namespace) -> None:
             file=sys.stderr,
         )
     sample = sample_sounds()[0]
-    print(f"Its caption for the sample {sample.name}: {Captioner(folder).caption(sample).caption}")
+    print(f"Test caption for {sample.name}: {Captioner(folder).caption(sample).caption}")

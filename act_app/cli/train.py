@@ -5,40 +5,52 @@ import os
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from act_app.cli.reporting import TerminalReport, describe_scores, json_report
+from act_core.text import count_of
 from act_training.recipe import load_recipe
 from act_training.runs import RUN_FILE, Run
 
 
 def run(arguments: Namespace) -> int:
-    recipe, named = load_recipe(arguments.recipe, arguments.overrides), Path(arguments.recipe)
-    folder = arguments.output or (named if (named / RUN_FILE).is_file() else Path("runs", named.stem))
+    recipe = load_recipe(arguments.recipe, arguments.overrides)
+    folder = arguments.output or _default_folder(Path(arguments.recipe))
     with closing(TerminalReport()) as terminal:
         if arguments.check:
             from act_training.data.survey import survey
 
-            return _tell(*survey(recipe, folder, terminal))
+            usable, problems = survey(recipe, folder, terminal)
+            for problem in problems:
+                print(problem)
+            print(f"{count_of(usable, 'example')} can be used; {count_of(len(problems), 'problem')}.")
+            return 1 if problems else 0
 
         from act_training.train import train
         from act_training.trainer.team import assemble
 
-        leads = os.environ.get("RANK", "0") == "0"
-        report = (lambda _: None) if not leads else json_report if arguments.format == "json" else terminal
-        with assemble(arguments.device) as team:
-            result = train(recipe, Run(folder), team, report)
-    if leads and arguments.format == "json":
+        is_first_process = os.environ.get("RANK", "0") == "0"  # under torchrun, only that one prints
+        report = json_report if arguments.format == "json" else terminal
+        with assemble(arguments.device) as group:
+            result = train(recipe, Run(folder), group, report if is_first_process else lambda _: None)
+    if not is_first_process:
+        return 0
+    if arguments.format == "json":
         print(json.dumps({"result": result}))
-    elif leads:
-        if "table" in result or "scores" in result:
-            print(result.get("table") or describe_scores(result))
-        for example in result.get("examples", ()):
-            print(f"{example['path']}\n  before: {example['before']}\n  after:  {example['after']}")
-        if Run(folder).model.exists():
-            print(f"The model is in {Run(folder).model}")
+    else:
+        _print_result(result, Run(folder).model)
     return 0
 
 
-def _tell(usable: int, problems: list[str]) -> int:
-    print(*problems, f"{usable:,} examples can be used; {len(problems):,} problems.", sep="\n")
-    return int(bool(problems))
+def _default_folder(recipe: Path) -> Path:
+    """The run's own folder if it is being resumed, or else one named after the recipe."""
+    return recipe if (recipe / RUN_FILE).is_file() else Path("runs", recipe.stem)
+
+
+def _print_result(result: dict[str, Any], model: Path) -> None:
+    if "table" in result or "scores" in result:
+        print(result.get("table") or describe_scores(result))
+    for example in result.get("examples", ()):
+        print(f"{example['path']}\n  before: {example['before']}\n  after:  {example['after']}")
+    if model.exists():
+        print(f"The model is in {model}")

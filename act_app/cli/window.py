@@ -10,17 +10,21 @@ from act_resources import sample_sounds
 
 
 def run(arguments: Namespace) -> int:
-    if (obstacle := why_no_window()) and arguments.listen:
-        raise DeviceError(f"the window cannot open: {obstacle}. `act-captioner live` listens in a terminal")
-    if obstacle:
+    reason = why_no_window()
+    if reason and arguments.listen:
+        raise DeviceError(
+            f"the window cannot open: {reason}. To listen in the terminal, run: act-captioner live"
+        )
+    if reason:
         from act_app.cli import caption
 
-        print(f"The window cannot open: {obstacle}", file=sys.stderr)
+        print(f"The window cannot open: {reason}", file=sys.stderr)
         print(
             f"Captioning {'your files' if arguments.paths else 'the sample sounds'} here instead.",
             file=sys.stderr,
         )
-        return caption.run(parse(["caption", *(arguments.paths or map(str, sample_sounds()))]))
+        paths = arguments.paths or [str(sample) for sample in sample_sounds()]
+        return caption.run(parse(["caption", *paths]))
 
     from act_app.window.launch import launch
 

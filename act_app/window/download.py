@@ -8,17 +8,18 @@ from act_core.model_store.catalogue import EFFICIENTAT
 
 class ModelDownload(QObject):
     progressed = Signal()
-    installed = Signal(str)
+    installed = Signal(str)  # the model's name
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.name, self.share = "", 0.0
+        self.name = ""
+        self.fraction = 0.0
         self.task = Task(self)
         self.task.busy_changed.connect(self.progressed)
 
     def start(self, name: str = EFFICIENTAT) -> None:
         if not (self.task.busy and name == self.name):
-            self._advance(name, 0)
+            self._set_progress(name, 0)
             self.task.start(lambda run: self._fetch(run, name), then=lambda _: self.installed.emit(name))
 
     def _fetch(self, run: Run, name: str) -> None:
@@ -26,13 +27,14 @@ class ModelDownload(QObject):
         from act_core.model_store.whispers import find_whisper
 
         def progress(done: int, total: int) -> None:
-            run.tell(self._advance, name, done / total)
+            run.tell(self._set_progress, name, done / total)
 
         if name == EFFICIENTAT:
             fetch_efficientat(progress)
         else:
             find_whisper(name, progress=progress)
 
-    def _advance(self, name: str, share: float) -> None:
-        self.name, self.share = name, share
+    def _set_progress(self, name: str, fraction: float) -> None:
+        self.name = name
+        self.fraction = fraction
         self.progressed.emit()

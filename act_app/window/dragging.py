@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 
 def is_drag(pressed: QPoint, event: QMouseEvent) -> bool:
-    far = (event.position().toPoint() - pressed).manhattanLength() >= QApplication.startDragDistance()
-    return far and bool(event.buttons() & Qt.MouseButton.LeftButton)
+    """Whether the mouse has moved far enough from `pressed`, with its left button down, to start a drag."""
+    distance = (event.position().toPoint() - pressed).manhattanLength()
+    held = bool(event.buttons() & Qt.MouseButton.LeftButton)
+    return held and distance >= QApplication.startDragDistance()
 
 
 def as_files(paths: Sequence[str]) -> QMimeData:
@@ -33,7 +35,7 @@ def accept_as_copy(event: QDropEvent) -> None:
 
 
 def dropped_paths(event: QDropEvent) -> list[str]:
-    """None of those that this window is dragging out."""
+    """The local files in a drop. Empty if the drag began in this window."""
     return [] if event.source() else [_path(url) for url in event.mimeData().urls() if url.isLocalFile()]
 
 

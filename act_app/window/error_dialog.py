@@ -11,7 +11,7 @@ from act_app.error_log import log_file
 from act_app.window.widgets import Label, column
 from act_core.text import printable
 
-ADVICE = "Something went wrong in ACT Captioner. What was stored before is safe, and you can go on working."
+ADVICE = "Something went wrong in ACT Captioner. Your saved work is safe, and you can keep working."
 
 
 class ErrorDialog(QDialog):
@@ -19,15 +19,17 @@ class ErrorDialog(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.report, self._seen = QPlainTextEdit(readOnly=True, tabChangesFocus=True), set[str]()
-        self.report.setAccessibleName("The report")
+        self._seen: set[str] = set()
+        self.report = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.report.setAccessibleName("Error report")
         self.report.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        self.copy_button = buttons.addButton("&Copy the report", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy_button = buttons.addButton("&Copy report", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.clicked.connect(lambda: QApplication.clipboard().setText(self.report.toPlainText()))
         buttons.rejected.connect(self.reject)
         where = Label(
-            f"Nothing is sent anywhere. The report may name your files, and is also in {log_file()}",
+            f"Nothing is sent anywhere. The report may include your file names. "
+            f"Reports are saved in {log_file()}",
             "muted",
             wrap=True,
         )
@@ -47,8 +49,9 @@ class ErrorDialog(QDialog):
         self.reported.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def _show(self, report: str) -> None:
-        """An error that comes again, as one in a timer would, does not bring the dialog back."""
-        if (trace := report.partition("\n")[2]) not in self._seen:
+        """Show each error once, so that one in a timer does not keep reopening the dialog."""
+        _header, _, trace = report.partition("\n")
+        if trace not in self._seen:
             self._seen.add(trace)
             self.report.setPlainText(printable(report))
             self.show()

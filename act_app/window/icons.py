@@ -1,6 +1,6 @@
 """Material Design's icons, from the font that QtAwesome ships.
 
-Importing that package takes a quarter of a second.
+The package itself is not imported, which would take a quarter of a second.
 """
 
 import json
@@ -11,13 +11,15 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 
-SIZES = (18, 36, 72, 144)
+SIZES = (18, 36)  # pixels, for normal and high-density screens
+LARGE_SIZES = (72, 144)
 
 
 @cache
 def draw_icon(name: str, colour: str, disabled_colour: str, *, large: bool = False) -> QIcon:
-    (family, codes), icon = _font(), QIcon()
-    for size in SIZES[2:] if large else SIZES[:2]:
+    family, codes = _font()
+    icon = QIcon()
+    for size in LARGE_SIZES if large else SIZES:
         font = QFont(family)
         font.setPixelSize(size)
         for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled_colour)):
@@ -33,10 +35,12 @@ def draw_icon(name: str, colour: str, disabled_colour: str, *, large: bool = Fal
 
 @cache
 def _font() -> tuple[str, dict[str, str]]:
+    """Load the font. Returns its family, and each icon's code point in hexadecimal."""
     package = find_spec("qtawesome")
     assert package
     assert package.origin
     fonts = Path(package.origin).with_name("fonts")
-    font, names = (max(fonts.glob(f"materialdesignicons6-webfont-*.{suffix}")) for suffix in ("ttf", "json"))
+    font = max(fonts.glob("materialdesignicons6-webfont-*.ttf"))
+    names = max(fonts.glob("materialdesignicons6-webfont-*.json"))
     [family] = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(font)))
     return family, json.loads(names.read_bytes())

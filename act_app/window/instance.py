@@ -1,75 +1,86 @@
-"""One window for each desktop: a second launch hands its files to the first, and so cannot double its alerts.
-
-Requests are files in a folder, since Qt's local sockets would bring in its network library.
-"""
+"""One window for each home folder and display. A second launch sends its files to the first, and exits."""
 
 import hashlib
 import json
 import os
-import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QDeadlineTimer, QLockFile, QObject, Signal
+from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from act_core.atomic import staged
 from act_core.paths import home
 
-LOOK_MS = 250
-PATIENCE_S = 5  # after which the first is taken to have hung, and the second opens after all
+TIMEOUT_MS = 5_000  # after this, the first window is taken to have hung, and a second one opens
+RETRY_S = 0.05
+ACKNOWLEDGEMENT = b"\n"
 
 
-class Instance(QObject):
-    asked = Signal(object, bool)  # paths, which Qt must not recode, and whether to listen
+class SingleInstance(QObject):
+    """A lock decides which launch is the first, and a local socket carries the others' requests to it.
+
+    The socket cannot decide that alone: with `UserAccessOption`, `listen` replaces a socket that is in use.
+    """
+
+    requested = Signal(object, bool)  # paths (as an object, or Qt would recode them), and whether to listen
 
     def __init__(self) -> None:
         super().__init__()
-        desktop = ascii([os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")])
-        self._folder = home() / "cache" / "window" / hashlib.sha256(desktop.encode()).hexdigest()[:8]
-        self._lock = QLockFile(str(self._folder / "lock"))
+        display = [os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")]
+        identity = ascii([os.path.realpath(home()), display])
+        self._name = f"act-captioner-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        self._lock = QLockFile(str(home() / "cache" / f"{self._name}.lock"))
         self._lock.setStaleLockTime(0)  # it is stale only once its process has gone
-        self._timer = QTimer(self, interval=LOOK_MS)
-        self._timer.timeout.connect(self._take_requests)
+        self.server = QLocalServer(self)
+        self.server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
+        self.server.newConnection.connect(self._accept)
 
-    def hand_over(self, paths: Sequence[str], *, listen: bool) -> bool:
-        """Whether a window that was open has taken them. With a home that cannot be written, none has."""
-        with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            if self._is_anothers():
-                request = self._folder / f"{secrets.token_hex(4)}.json"
-                with staged(request, durable=False) as partial:
-                    partial.write_text(json.dumps([[str(Path(path).absolute()) for path in paths], listen]))
-                return self._is_taken(request)
+    def forward(self, paths: Sequence[str], *, listen: bool) -> bool:
+        """Send a request to the window that is already open, and return whether one accepted it."""
+        request = json.dumps({"paths": [str(Path(path).absolute()) for path in paths], "listen": listen})
+        deadline = QDeadlineTimer(TIMEOUT_MS)
+        socket = QLocalSocket()
+        while not self._claim() and not deadline.hasExpired():
+            socket.connectToServer(self._name)
+            if socket.waitForConnected(deadline.remainingTime()):
+                socket.write(f"{request}\n".encode())
+                accepted = socket.waitForReadyRead(deadline.remainingTime())
+                socket.abort()
+                if accepted:
+                    return True
+            time.sleep(RETRY_S)  # the first launch is still starting, or is closing
         return False
 
     def serve(self) -> None:
+        """Start to accept requests, if this launch is the first."""
         if self._lock.isLocked():
-            self._timer.start()
+            QLocalServer.removeServer(self._name)  # a crash leaves its socket behind
+            self.server.listen(self._name)
 
     def close(self) -> None:
-        self._timer.stop()
+        self.server.close()
         self._lock.unlock()
 
-    def _is_anothers(self) -> bool:
-        """If it is not, it becomes this one's."""
-        return not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError
+    def _claim(self) -> bool:
+        """Try to take the lock. False if another launch holds it."""
+        with suppress(OSError):  # with a read-only home there is no lock, and each launch opens a window
+            (home() / "cache").mkdir(parents=True, exist_ok=True)
+        return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
 
-    def _is_taken(self, request: Path) -> bool:
-        deadline = time.monotonic() + PATIENCE_S
-        while request.exists() and time.monotonic() < deadline and self._is_anothers():
-            time.sleep(0.05)
-        try:
-            request.unlink()  # whoever deletes it has taken it
-        except FileNotFoundError:
-            return True
-        return False
+    def _accept(self) -> None:
+        while socket := self.server.nextPendingConnection():
+            socket.disconnected.connect(socket.deleteLater)
+            socket.readyRead.connect(partial(self._read, socket))
+            self._read(socket)
 
-    def _take_requests(self) -> None:
-        for request in self._folder.glob("*.json"):
-            with suppress(OSError, ValueError):
-                text, age_s = request.read_text(), time.time() - request.stat().st_mtime
-                request.unlink()
-                if age_s < 2 * PATIENCE_S:  # or else a launch that was killed left it
-                    self.asked.emit(*json.loads(text))
+    def _read(self, socket: QLocalSocket) -> None:
+        if not socket.canReadLine():
+            return
+        request = json.loads(bytes(socket.readLine().data()))
+        socket.write(ACKNOWLEDGEMENT)
+        # This fails if the sender has given up and opened its own window, which then has the request.
+        if socket.waitForBytesWritten(TIMEOUT_MS):
+            self.requested.emit(request["paths"], request["listen"])

@@ -11,37 +11,44 @@ from PySide6.QtWidgets import QApplication
 
 from act_app import error_log
 from act_app.window.error_dialog import ErrorDialog
-from act_app.window.instance import Instance
+from act_app.window.instance import SingleInstance
 from act_app.window.main_window import MainWindow
 from act_core.errors import CaptionerError
 from act_resources import ICON
 
 COLLECT_MS = 500
-IMPORTED = 20_000  # so many new objects at once are a library being loaded
-UNSEEN_MS = 1_500  # a window that starts minimised is never painted
+IMPORT_OBJECTS = 20_000  # this many new objects at once mean that a library was imported
+YOUNG_OBJECTS = 700  # Python's own thresholds for a collection
+COLLECTIONS_PER_GENERATION = 10
+PAINT_TIMEOUT_MS = 1_500  # a window that starts minimised is never painted
 
 
 def launch(paths: Sequence[str], *, listen: bool = False) -> int:
-    instance = Instance()
-    if instance.hand_over(paths, listen=listen):
+    """Open `paths` in the window that is already open, or else in a new one. Returns the exit status."""
+    instance = SingleInstance()
+    if instance.forward(paths, listen=listen):
         return 0
     app, window = open_window()
-    instance.asked.connect(window.answer)
+    instance.requested.connect(window.handle_second_launch)
     window.closing.connect(instance.close)
     start = QTimer(window, singleShot=True)
     start.timeout.connect(lambda: begin(window, paths, listen=listen))
     start.timeout.connect(instance.serve)
-    start.start(UNSEEN_MS)
+    start.start(PAINT_TIMEOUT_MS)
+
+    def start_early() -> None:
+        if start.isActive():
+            start.start(0)
+
     # The first frame comes before the model's libraries compete with it.
-    window.painted.connect(
-        lambda: start.isActive() and start.start(0), Qt.ConnectionType.SingleShotConnection
-    )
+    window.painted.connect(start_early, Qt.ConnectionType.SingleShotConnection)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     return app.exec()
 
 
 def open_window() -> tuple[QApplication, MainWindow]:
+    """Make the application and show its window, which then owns garbage collection and error reports."""
     gc.disable()  # Qt crashes if Python collects a widget on a worker thread
     app = QApplication(["act-captioner"])
     app.setApplicationName("ACT Captioner")
@@ -52,17 +59,16 @@ def open_window() -> tuple[QApplication, MainWindow]:
     window = MainWindow()
     window.closed.connect(lambda: app.exit())
     error_log.watch(ErrorDialog(window).reported.emit)
-    sys.excepthook = lambda _, error, __: (
-        window.notices.say(str(error)) if isinstance(error, CaptionerError) else error_log.explain(error)
-    )
+    sys.excepthook = lambda _type, error, _traceback: _report_uncaught(window, error)
     collector = QTimer(window, interval=COLLECT_MS)  # it also lets signals be handled
-    collector.timeout.connect(_collect)
+    collector.timeout.connect(_collect_garbage)
     collector.start()
     window.show()
     return app, window
 
 
 def begin(window: MainWindow, paths: Sequence[str], *, listen: bool = False) -> None:
+    """Load the model and open `paths`. This is the work that waits for the first frame."""
     QTimer.singleShot(0, lambda: window.sounds.inspector.plots.tracks)  # before a drop has to wait for it
     window.controller.use(window.settings)
     window.controller.open(paths)
@@ -70,10 +76,22 @@ def begin(window: MainWindow, paths: Sequence[str], *, listen: bool = False) -> 
         window.toggle_listening()
 
 
-def _collect() -> None:
-    """As Python would, but on this thread. What the imports left is set aside: looking through it stalls."""
+def _report_uncaught(window: MainWindow, error: BaseException) -> None:
+    if isinstance(error, CaptionerError):
+        window.notices.add(str(error))
+    else:
+        error_log.explain(error)  # the log passes it on to the error dialog
+
+
+def _collect_garbage() -> None:
+    """Collect on Python's usual schedule, but on the window's thread."""
     young, middle, old = gc.get_count()
-    if young > IMPORTED:
-        gc.freeze()
-    elif young > 700:
-        gc.collect(0 if middle < 10 else 1 if old < 10 else 2)
+    if young > IMPORT_OBJECTS:
+        gc.freeze()  # a library's objects never become garbage, and scanning them stalls the window
+    elif young > YOUNG_OBJECTS:
+        if middle < COLLECTIONS_PER_GENERATION:
+            gc.collect(0)
+        elif old < COLLECTIONS_PER_GENERATION:
+            gc.collect(1)
+        else:
+            gc.collect(2)

@@ -1,8 +1,9 @@
-"""The window: its pages, the bars round them, and drops anywhere on it."""
+"""The main window. It holds the pages and the settings, and handles dropped files and closing."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -25,11 +26,12 @@ from act_app.window.live.controller import LiveController
 from act_app.window.live.overlay import Overlay
 from act_app.window.live.page import LivePage
 from act_app.window.live.tray_notifier import TrayNotifier
-from act_app.window.menus import Menus
+from act_app.window.menus import Menus, WindowCommands
 from act_app.window.notices import Notices
 from act_app.window.settings_dialog import SettingsDialog
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.page import SoundsPage
+from act_app.window.sounds.search_bar import Filter
 from act_app.window.status_bar import StatusBar
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
@@ -44,37 +46,42 @@ if TYPE_CHECKING:
 
 class MainWindow(QMainWindow):
     painted = Signal()
-    adopted = Signal(object)  # Settings
-    closing, closed = Signal(), Signal()
+    settings_changed = Signal(object)  # Settings
+    closing = Signal()  # before background work is stopped
+    closed = Signal()  # after it has ended
 
     def __init__(self) -> None:
         super().__init__()
+        self._closed = False
         self.settings = Settings.load()
         self.theme = theme = Theme(self.settings.appearance, self)
-        self.controller, self.download = LibraryController(self.settings, self), ModelDownload(self)
+        self.controller = LibraryController(self.settings, self)
+        self.download = ModelDownload(self)
         self.sounds = SoundsPage(self.controller, theme, self.toggle_listening, self.download.start)
-        self._ended = False
         self.listening = LiveController(self.settings, self.change, self)
         self.live = LivePage(self.listening, theme, self.ask_about_speech)
-        self.banner, self.overlay = Banner(self.listening, theme), Overlay(self.listening, theme)
-        self.notices, self.status = Notices(theme), StatusBar(self.controller, self.download, theme)
-        self.training, self.pages = QWidget(), QStackedWidget()  # the first holds `train`, once that is made
+        self.banner = Banner(self.listening, theme)
+        self.overlay = Overlay(self.listening, theme)
+        self.notices = Notices(theme)
+        self.status = StatusBar(self.controller, self.download, theme)
+        self.train_container = QWidget()  # holds `train`, once that is made
+        self.pages = QStackedWidget()
         self.export_actions = ExportActions(self.sounds, self.controller, theme)
         self.library_actions = LibraryActions(self.sounds, self.controller, theme)
         self._lay_out()
-        self.menus = Menus(self)
-        self.tray_notifier = TrayNotifier(self.listening, self, self.menus.for_tray, self.come_forward)
+        self.menus = self._make_menus()
+        self.tray_notifier = TrayNotifier(self.listening, self, self.menus.tray_actions, self.bring_to_front)
         self.sounds.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.sounds.table.addActions(self.menus.for_selection)
+        self.sounds.table.addActions(self.menus.selection_actions)
 
-        self.controller.noticed.connect(self.notices.say)
+        self.controller.noticed.connect(self.notices.add)
         self.controller.opened.connect(lambda: self.turn_to(self.sounds))
         self.controller.listed.connect(self._refresh)
-        self.status.failures_wanted.connect(self._show_failures)
-        self.download.task.failed.connect(self.notices.say)
+        self.status.failures_clicked.connect(self._show_failures)
+        self.download.task.failed.connect(self.notices.add)
         self.download.task.busy_changed.connect(self._refresh)
         self.download.installed.connect(self._use_download)
-        self.listening.noticed.connect(self.notices.say)
+        self.listening.noticed.connect(self.notices.add)
 
         self.setWindowTitle("ACT Captioner")
         self.setAcceptDrops(True)
@@ -82,8 +89,9 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.turn_to(self.sounds)
         self.sounds.setFocus()
-        for trouble in filter(None, [self.settings.trouble, self.controller.trouble]):
-            self.notices.say(trouble)
+        for problem in (self.settings.trouble, self.controller.trouble):
+            if problem:
+                self.notices.add(problem)
 
     def _lay_out(self) -> None:
         theme = self.theme
@@ -92,18 +100,18 @@ class MainWindow(QMainWindow):
             for page, name, icon in (
                 (self.sounds, "Sounds", "waveform"),
                 (self.live, "Live", "microphone"),
-                (self.training, "Train", "school-outline"),
+                (self.train_container, "Train", "school-outline"),
             )
         }
         for page, tab in self._tabs.items():
             tab.setCheckable(True)
             self.pages.addWidget(page)
-        self._save = button(theme, "Export…", "table-arrow-down", self.export_actions.ask_to_export)
+        self._export_button = button(theme, "Export…", "table-arrow-down", self.export_actions.ask_to_export)
         top = row(
             *self._tabs.values(),
             STRETCH,
             button(theme, "Open…", "plus", self.sounds.ask_for_files),
-            self._save,
+            self._export_button,
             button(theme, "Settings", "cog-outline", self.ask_for_settings, "flat"),
         )
         layout = column(top, self.banner, self.notices, self.pages, grow=self.pages, spacing=10)
@@ -111,112 +119,152 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(frame(layout))
         self.setStatusBar(self.status)
 
+    def _make_menus(self) -> Menus:
+        commands = WindowCommands(
+            show_sounds=partial(self.turn_to, self.sounds),
+            show_live=partial(self.turn_to, self.live),
+            show_train=partial(self.turn_to, self.train_container),
+            open_settings=self.ask_for_settings,
+            open_speech_settings=self.ask_about_speech,
+            download_efficientat=self.download.start,
+            toggle_listening=self.toggle_listening,
+            train_on_corrections=self.train_on_corrections,
+            quit=self.close,
+            set_appearance=lambda appearance: self.change(appearance=appearance),
+            show_notice=self.notices.add,
+        )
+        return Menus(
+            self.menuBar(),
+            commands,
+            controller=self.controller,
+            sounds=self.sounds,
+            export_actions=self.export_actions,
+            library_actions=self.library_actions,
+            status=self.status,
+            listening=self.listening,
+            live=self.live,
+            overlay=self.overlay,
+        )
+
     @cached_property
     def train(self) -> "TrainPage":
         """Made on first use, since its libraries are too slow to load before the first frame."""
         from act_app.window.train.page import TrainPage
 
         page = TrainPage(self.settings, self.theme)
-        page.examples.corrections_wanted.connect(self.train_on_corrections)
-        page.models.noticed.connect(self.notices.say)
+        page.examples.corrections_clicked.connect(self.train_on_corrections)
+        page.models.noticed.connect(self.notices.add)
         page.models.chosen.connect(lambda name: self.change(model=name))
         page.models.changed.connect(self._follow_model)
-        self.adopted.connect(page.use)
+        self.settings_changed.connect(page.set_settings)
         self.closing.connect(page.process.stop)
-        self.training.setLayout(column(page))
+        self.train_container.setLayout(column(page))
         return page
 
     def turn_to(self, page: QWidget) -> None:
-        if page is self.training:
+        """Show `sounds`, `live` or `train_container`."""
+        if page is self.train_container:
             self.train.show()
         self.pages.setCurrentWidget(page)
         for other, tab in self._tabs.items():
             tab.setChecked(other is page)
             policy = QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
-            other.setSizePolicy(policy, policy)  # or the tallest page sets every page's least size
+            other.setSizePolicy(policy, policy)  # or the tallest page sets every page's minimum size
         self._refresh()
 
     def toggle_listening(self) -> None:
         self.turn_to(self.live)
         self.listening.toggle()
 
-    def come_forward(self) -> None:
+    def bring_to_front(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         self.raise_()
         self.activateWindow()
 
-    def answer(self, paths: list[str], listen: bool) -> None:
-        """A second launch."""
-        self.come_forward()
+    def handle_second_launch(self, paths: list[str], listen: bool) -> None:
+        """Do what another launch of the app was asked to do."""
+        self.bring_to_front()
         self.controller.open(paths)
         if listen and not self.listening.task.busy:
             self.toggle_listening()
 
     def train_on_corrections(self) -> None:
-        self.turn_to(self.training)
+        self.turn_to(self.train_container)
         if self.train.examples.isEnabled():
-            self.library_actions.gather_examples(self.train.examples.choose)
+            self.library_actions.save_corrections(self.train.examples.choose)
 
     def _show_failures(self) -> None:
         self.turn_to(self.sounds)
-        self.sounds.search.show_list("Failed")
+        self.sounds.search.set_filter(Filter.FAILED)
 
     def ask_for_settings(self) -> SettingsDialog:
         dialog = SettingsDialog(self.settings, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self._take_settings(dialog.chosen(self.settings)))
+        dialog.accepted.connect(lambda: self._accept_settings(dialog.applied_to(self.settings)))
         dialog.open()
         return dialog
 
     def ask_about_speech(self) -> None:
         self.ask_for_settings().speech_model.setFocus()
 
-    def _take_settings(self, new: Settings) -> None:
-        if new.speech_model and not new.options.speech:  # it takes effect once it is here
+    def change(self, **changes: Any) -> None:
+        """Change some fields of the settings, then apply and save them."""
+        self._apply_settings(replace(self.settings, **changes))
+
+    def _accept_settings(self, new: Settings) -> None:
+        if new.speech_model and not new.options.speech:  # it takes effect once it is downloaded
             self.download.start(new.speech_model)
-            new = new.but(speech_model=self.settings.speech_model)
-        self._adopt(new)
+            new = replace(new, speech_model=self.settings.speech_model)
+        self._apply_settings(new)
 
-    def change(self, **changes: object) -> None:
-        self._adopt(self.settings.but(**changes))
-
-    def _adopt(self, new: Settings, *, reload: bool = False) -> None:
-        old, self.settings = self.settings, new
+    def _apply_settings(self, new: Settings, *, reload: bool = False) -> None:
+        """`reload` loads the model again even if its name is the same."""
+        old = self.settings
+        self.settings = new
         if new.appearance != old.appearance:
             self.theme.choose(new.appearance)
         if reload or new.captioning != old.captioning:
             self.controller.use(new)
-            if (record := self.sounds.inspector.record) and not record.error:
+            record = self.sounds.inspector.record
+            if record and not record.error:
                 self.controller.caption([record.id])
         self.listening.use(new, reload=reload)
-        self.adopted.emit(new)
+        self.settings_changed.emit(new)
         try:
             new.save()
         except CaptionerError as error:
-            self.notices.say(str(error))
+            self.notices.add(str(error))
         self._refresh()
 
     def _use_download(self, name: str) -> None:
-        larger = name == EFFICIENTAT
-        self.notices.say(f"{'The larger model' if larger else name} is installed, and is now in use.")
-        self._adopt(
-            self.settings.but(model=None) if larger else self.settings.but(speech_model=name), reload=True
-        )
+        if name == EFFICIENTAT:
+            self.notices.add("EfficientAT is installed and in use.")
+            new = replace(self.settings, model=None)
+        else:
+            self.notices.add(f"{name} is installed and in use.")
+            new = replace(self.settings, speech_model=name)
+        self._apply_settings(new, reload=True)
 
     def _follow_model(self, name: str, new_name: str | None) -> None:
+        """Keep the settings valid when a model is installed, renamed or removed."""
         if name == self.settings.model or (self.settings.model is None and name == EFFICIENTAT):
-            self._adopt(self.settings.but(model=new_name), reload=True)
+            self._apply_settings(replace(self.settings, model=new_name), reload=True)
         else:
-            self._adopt(self.settings)
+            self._apply_settings(self.settings)
 
     def _refresh(self) -> None:
-        lacks_model = default_model() != EFFICIENTAT
-        self.sounds.welcome.offer.setVisible(lacks_model)
-        self.sounds.welcome.get_button.setEnabled(not self.download.task.busy)
-        self.menus.get_model.setEnabled(lacks_model and not self.download.task.busy)
-        self._save.setEnabled(bool(self.controller.total))
-        self.menus.refresh()
+        lacks_efficientat = default_model() != EFFICIENTAT
+        has_sounds = self.controller.total > 0
+        self.sounds.welcome.download_card.setVisible(lacks_efficientat)
+        self.sounds.welcome.download_button.setEnabled(not self.download.task.busy)
+        self._export_button.setEnabled(has_sounds)
+        self.menus.refresh(
+            sounds_shown=has_sounds and self.pages.currentWidget() is self.sounds,
+            live_shown=self.pages.currentWidget() is self.live,
+            can_download=lacks_efficientat and not self.download.task.busy,
+            appearance=self.settings.appearance,
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -225,41 +273,44 @@ class MainWindow(QMainWindow):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event):
             accept_as_copy(event)
-            self.sounds.welcome.light_up(True)
+            self.sounds.welcome.set_highlighted(True)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         accept_as_copy(event)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self.sounds.welcome.light_up(False)
+        self.sounds.welcome.set_highlighted(False)
 
     def dropEvent(self, event: QDropEvent) -> None:
         accept_as_copy(event)
-        self.sounds.welcome.light_up(False)
+        self.sounds.welcome.set_highlighted(False)
         paths = dropped_paths(event)
         first = Path(paths[0])
-        if self.training.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
+        if self.train_container.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
             self.train.examples.choose(first)
         elif self.controller.total and first.suffix.lower() in (".csv", ".tsv"):
-            self.library_actions.correct(paths[0])
+            self.library_actions.import_corrections(paths[0])
         else:
             self.controller.open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._ended:
+        if self._closed:
             return
         self.sounds.inspector.commit()
-        if event.spontaneous() and self._goes_on_listening():
+        if event.spontaneous() and self._keeps_listening_in_tray():
             event.ignore()
             self.hide()
             self.tray_notifier.notify(
                 "Still listening", "To stop, choose Quit from ACT Captioner's tray icon.", urgent=False
             )
             return
-        if self.controller.unstored_edits and not self._may_lose_edits():
+        if self.controller.unstored_edits and not self._confirm_discarding_edits():
             event.ignore()
             return
-        self._ended = True
+        self._shut_down()
+
+    def _shut_down(self) -> None:
+        self._closed = True
         self.change(geometry=geometry_of(self), overlay_geometry=self.overlay.plain_geometry())
         self.listening.changed.disconnect(self.overlay.refresh)
         self.overlay.hide()
@@ -277,15 +328,15 @@ class MainWindow(QMainWindow):
         self.controller.library.close()
         self.closed.emit()
 
-    def _goes_on_listening(self) -> bool:
+    def _keeps_listening_in_tray(self) -> bool:
         """Closing the window must not end someone's alerts, so long as the tray can bring it back."""
         app = QApplication.instance()
         logging_out = isinstance(app, QApplication) and app.isSavingSession()
         return not logging_out and self.listening.task.busy and self.tray_notifier.tray.isVisible()
 
-    def _may_lose_edits(self) -> bool:
+    def _confirm_discarding_edits(self) -> bool:
         QApplication.clipboard().setText("\n".join(text for _, text in self.controller.unstored_edits))
-        text = "Some of your edits could not be stored yet. They have been copied to the clipboard."
+        text = "Some of your edits could not be saved. They have been copied to the clipboard."
         choices = QMessageBox.StandardButton
         answer = QMessageBox.warning(
             self, "Unsaved edits", text, choices.Discard | choices.Cancel, choices.Cancel

@@ -1,179 +1,243 @@
 """The menu bar, and with it every keyboard shortcut."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from act_app import __version__
-from act_app.desktop import start_at_login, starts_at_login
+from act_app.desktop import set_start_at_login, starts_at_login
+from act_app.settings import Appearance
+from act_app.window.library.export_actions import ExportActions
+from act_app.window.library.library_actions import LibraryActions
+from act_app.window.live.controller import LiveController
+from act_app.window.live.overlay import Overlay
+from act_app.window.live.page import LivePage
 from act_app.window.settings_dialog import APPEARANCES
+from act_app.window.sounds.controller import LibraryController
+from act_app.window.sounds.page import SoundsPage
+from act_app.window.sounds.search_bar import Filter
+from act_app.window.status_bar import StatusBar
 from act_core.errors import CaptionerError
 
-if TYPE_CHECKING:
-    from act_app.window.main_window import MainWindow
-
 Key = QKeySequence.StandardKey
+Command = Callable[[], object]
 
+NUMBERED_ALTERNATIVES = 4  # that have a digit as their shortcut
 ABOUT = f"""ACT Captioner {__version__}
 
-Says in an English sentence what a sound is. No audio leaves this computer.
+Describes a sound in an English sentence. No audio leaves this computer.
 
 It implements the Audio Captioning Transformer of Mei, Liu, Huang, Plumbley and Wang. The code is under the \
 MIT licence. Some of the built-in model's training data is for non-commercial use only."""
 
 
+@dataclass(frozen=True)
+class WindowCommands:
+    """The commands that belong to the whole window, and not to one of its parts."""
+
+    show_sounds: Command
+    show_live: Command
+    show_train: Command
+    open_settings: Command
+    open_speech_settings: Command
+    download_efficientat: Command
+    toggle_listening: Command
+    train_on_corrections: Command
+    quit: Command
+    set_appearance: Callable[[Appearance], object]
+    show_notice: Callable[[str], object]
+
+
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, bar = window, window.menuBar()
-        sounds, inspector = window.sounds, window.sounds.inspector
-        export_actions, library_actions = window.export_actions, window.library_actions
+    """Fills a menu bar. `selection_actions` and `tray_actions` are for the table's and the tray's menus."""
 
-        file = bar.addMenu("&File")
-        _add(file, "&Open Files…", sounds.ask_for_files, Key.Open)
-        _add(file, "Open a &Folder…", sounds.ask_for_folder, "Ctrl+Shift+O")
-        export = _add(file, "&Export…", export_actions.ask_to_export, Key.Save)
-        file.addSeparator()
-        self.get_model = _add(file, "&Get the Larger Model", window.download.start)
-        _add(file, "Se&ttings…", window.ask_for_settings, "Ctrl+,").setMenuRole(
-            QAction.MenuRole.PreferencesRole
-        )
-        file.addSeparator()
-        leave = _add(file, "&Quit", window.close, "Ctrl+Q")
-        leave.setMenuRole(QAction.MenuRole.QuitRole)
+    def __init__(
+        self,
+        bar: QMenuBar,
+        commands: WindowCommands,
+        *,
+        controller: LibraryController,
+        sounds: SoundsPage,
+        export_actions: ExportActions,
+        library_actions: LibraryActions,
+        status: StatusBar,
+        listening: LiveController,
+        live: LivePage,
+        overlay: Overlay,
+    ) -> None:
+        self._bar = bar
+        self._commands = commands
+        self._controller = controller
+        self._sounds = sounds
+        self._export_actions = export_actions
+        self._library_actions = library_actions
+        self.selection_actions: list[QAction] = []
+        self.tray_actions: list[QAction] = []
+        self._sounds_page_actions: list[QAction] = []
+        self._live_page_actions: list[QAction] = []
+        self._appearance_actions: dict[Appearance, QAction] = {}
+        self._add_file_menu()
+        self._add_sound_menu()
+        self._add_review_menu()
+        self._add_library_menu(status)
+        self._add_live_menu(listening, live, overlay)
+        self._add_view_menu()
+        self._add_help_menu()
 
-        sound = bar.addMenu("&Sound")
-        self.for_selection = [
-            _add(sound, "&Play or Pause", inspector.player.toggle, "Space"),
-            _add(sound, "&Copy the Caption", sounds.copy_captions, Key.Copy),
-            _add(sound, "Copy the &Files", sounds.copy_files, "Ctrl+Shift+C"),
-            _add(sound, "Find Sounds &Like It", sounds.find_similar, "Ctrl+Shift+F"),
-            _add(sound, "Show Its &Metadata…", library_actions.show_metadata, "Ctrl+I"),
-            _add(sound, "Caption &Again", sounds.caption_again, "Ctrl+R"),
-            _add(sound, "&Remove from the Library", sounds.remove_selected, Key.Delete),
+    def refresh(
+        self, *, sounds_shown: bool, live_shown: bool, can_download: bool, appearance: Appearance
+    ) -> None:
+        """Enable the actions that apply to what is shown, and tick the appearance in use."""
+        for action in self._sounds_page_actions:
+            action.setEnabled(sounds_shown)
+        for action in self._live_page_actions:
+            action.setEnabled(live_shown)
+        self._download.setEnabled(can_download)
+        for name, action in self._appearance_actions.items():
+            action.setChecked(name == appearance)
+
+    def _add_file_menu(self) -> None:
+        menu = self._bar.addMenu("&File")
+        _add(menu, "&Open Files…", self._sounds.ask_for_files, Key.Open)
+        _add(menu, "Open &Folder…", self._sounds.ask_for_folder, "Ctrl+Shift+O")
+        export = _add(menu, "&Export…", self._export_actions.ask_to_export, Key.Save)
+        self._sounds_page_actions.append(export)
+        menu.addSeparator()
+        self._download = _add(menu, "&Download EfficientAT", self._commands.download_efficientat)
+        settings = _add(menu, "Se&ttings…", self._commands.open_settings, "Ctrl+,")
+        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
+        menu.addSeparator()
+        self._quit = _add(menu, "&Quit", self._commands.quit, "Ctrl+Q")
+        self._quit.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _add_sound_menu(self) -> None:
+        menu = self._bar.addMenu("&Sound")
+        sounds = self._sounds
+        self.selection_actions += [
+            _add(menu, "&Play or Pause", sounds.inspector.player.toggle, "Space"),
+            _add(menu, "&Copy Caption", sounds.copy_captions, Key.Copy),
+            _add(menu, "Copy &Files", sounds.copy_files, "Ctrl+Shift+C"),
+            _add(menu, "Find &Similar Sounds", sounds.find_similar, "Ctrl+Shift+F"),
+            _add(menu, "Show &Metadata…", self._library_actions.show_metadata, "Ctrl+I"),
+            _add(menu, "Caption &Again", sounds.caption_again, "Ctrl+R"),
+            _add(menu, "&Remove from Library", sounds.remove_selected, Key.Delete),
         ]
-        self._for_sounds = [export, *self.for_selection, *self._add_review(), *self._add_library()]
-        self.for_tray = [*self._add_live(), leave]
+        self._sounds_page_actions += self.selection_actions
 
-        view, plots, player = bar.addMenu("&View"), inspector.plots, inspector.player
-        _add(view, "&Sounds", partial(window.turn_to, sounds), "Ctrl+1")
-        _add(view, "&Live", partial(window.turn_to, window.live), "Ctrl+2")
-        _add(view, "&Train", partial(window.turn_to, window.training), "Ctrl+3")
-        view.addSeparator()
-        self._for_sounds += [
-            _add(view, "Zoom &In", inspector.plots.zoom_in, "Ctrl++", "Ctrl+="),
-            _add(view, "Zoom &Out", inspector.plots.zoom_out, "Ctrl+-"),
-            _add(view, "Show the &Whole Sound", inspector.plots.show_all, "Ctrl+0"),
-            _add(view, "Step &Back", lambda: plots.step(player.position_s, -1), ","),
-            _add(view, "Step O&n", lambda: plots.step(player.position_s, 1), "."),
-            _add(view, "Be&gin the Region Here", lambda: plots.mark(start_s=player.position_s), "I"),
-            _add(view, "&End the Region Here", lambda: plots.mark(end_s=player.position_s), "O"),
-            _add(view, "&Clear the Region", inspector.plots.clear_region, "Esc"),
+    def _add_review_menu(self) -> None:
+        menu = self._bar.addMenu("&Review")
+        sounds = self._sounds
+        inspector = sounds.inspector
+        show_unreviewed = partial(sounds.search.set_filter, Filter.TO_REVIEW)
+        self._sounds_page_actions += [
+            _add(menu, "&Least Certain First", show_unreviewed, "Ctrl+Shift+R"),
+            _add(menu, "&Accept and Go to Next", sounds.accept, "Ctrl+Return"),
+            _add(menu, "Edit &Caption", inspector.editor.start_editing, "F2"),
+            _add(menu, "Edit &Tags", inspector.review.start_editing, "F3"),
+            _add(menu, "Edit &Segment…", inspector.edit_segment, "F4"),
+            _add(menu, "Edit &Multiple Sounds…", self._library_actions.edit_many, "Ctrl+E"),
+            _add(menu, "Re&vert Edits", sounds.revert),
         ]
-        view.addSeparator()
-        appearance = view.addMenu("&Appearance")
-        self._appearances = {
-            name: _add(appearance, text, partial(window.change, appearance=name))
-            for name, text in APPEARANCES.items()
-        }
-        about = partial(QMessageBox.about, window, "About ACT Captioner", ABOUT)
-        _add(bar.addMenu("&Help"), "&About ACT Captioner", about).setMenuRole(QAction.MenuRole.AboutRole)
+        alternatives = menu.addMenu("Use An&other Caption")
+        for number in range(1, NUMBERED_ALTERNATIVES + 1):
+            choose = partial(inspector.choose_alternative, number - 1)
+            self._sounds_page_actions.append(_add(alternatives, f"Caption &{number}", choose, str(number)))
+        menu.addSeparator()
+        self._sounds_page_actions += [
+            _add(menu, "&Undo", self._controller.step_back, Key.Undo),
+            _add(menu, "&Redo", partial(self._controller.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
+            _add(menu, "&Import Corrections…", self._library_actions.ask_for_corrections),
+            _add(menu, "Train on My Correctio&ns", self._commands.train_on_corrections),
+        ]
 
-    def _add_review(self) -> list[QAction]:
-        window, menu = self._window, self._window.menuBar().addMenu("&Review")
-        sounds, inspector = window.sounds, window.sounds.inspector
-        actions = [
-            _add(menu, "&Least Certain First", partial(sounds.search.show_list, "To review"), "Ctrl+Shift+R"),
-            _add(menu, "&Accept and Go On", sounds.accept, "Ctrl+Return"),
-            _add(menu, "Edit the &Caption", inspector.editor.begin, "F2"),
-            _add(menu, "Edit the &Tags", inspector.review.begin, "F3"),
-            _add(menu, "Edit the &Segment…", inspector.edit_segment, "F4"),
-            _add(menu, "Edit &Many…", window.library_actions.edit_many, "Ctrl+E"),
-            _add(menu, "Go &Back to the Model's Words", sounds.revert),
+    def _add_library_menu(self, status: StatusBar) -> None:
+        menu = self._bar.addMenu("&Library")
+        exports = self._export_actions
+        self._sounds_page_actions += [
+            _add(menu, "&Search", self._sounds.search.focus_box, Key.Find),
+            _add(menu, "Scan for &New and Changed Files", self._controller.rescan, "F5"),
+            _add(menu, "Re&try Failed Files", self._sounds.retry_failures),
+            _add(menu, "&Pause or Resume", status.toggle_pause, "Ctrl+P"),
         ]
-        others = menu.addMenu("Use An&other Caption")
-        actions += [
-            _add(others, f"Number &{n + 1}", partial(inspector.choose_alternative, n), str(n + 1))
-            for n in range(4)
+        _add(menu, "Cance&l", status.cancel, "Ctrl+.")
+        menu.addSeparator()
+        self._sounds_page_actions += [
+            _add(menu, "&Write Captions into Files…", exports.embed, "Ctrl+Shift+W"),
+            _add(menu, "&Undo Writing…", exports.undo_embedding),
+            _add(menu, "&Copy to UCS Names…", exports.ask_to_copy),
+            _add(menu, "&Rename to UCS Names…", exports.name),
+            _add(menu, "Un&do Renaming or Copying…", exports.undo_naming),
         ]
         menu.addSeparator()
-        return [
-            *actions,
-            _add(menu, "&Undo", window.controller.step_back, Key.Undo),
-            _add(menu, "&Redo", partial(window.controller.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
-            _add(menu, "Bring &In Corrections…", window.library_actions.ask_for_corrections),
-            _add(menu, "Train on My Correctio&ns", window.train_on_corrections),
-        ]
+        _add(menu, "&Folders…", self._library_actions.show_folders)
+        _add(menu, "&Back Up…", self._library_actions.ask_to_back_up)
+        _add(menu, "Rest&ore…", self._library_actions.ask_to_restore)
 
-    def _add_library(self) -> list[QAction]:
-        window, menu = self._window, self._window.menuBar().addMenu("&Library")
-        export_actions, library_actions = window.export_actions, window.library_actions
-        actions = [
-            _add(menu, "&Search", window.sounds.search.begin, Key.Find),
-            _add(menu, "Look for &New and Changed Files", window.controller.rescan, "F5"),
-            _add(menu, "Re&try the Failures", window.sounds.retry_failures),
-            _add(menu, "&Pause or Resume", window.status.toggle_pause, "Ctrl+P"),
-        ]
-        _add(menu, "Cance&l", window.status.cancel, "Ctrl+.")
-        menu.addSeparator()
-        actions += [
-            _add(menu, "&Write Captions into the Files…", export_actions.embed, "Ctrl+Shift+W"),
-            _add(menu, "&Undo Writing…", export_actions.undo_embedding),
-            _add(menu, "&Copy to UCS Names…", export_actions.ask_to_copy),
-            _add(menu, "&Rename to UCS Names…", export_actions.name),
-            _add(menu, "Un&do Renaming or Copying…", export_actions.undo_naming),
-        ]
-        menu.addSeparator()
-        _add(menu, "&Folders…", library_actions.show_folders)
-        _add(menu, "&Back Up…", library_actions.ask_to_back_up)
-        _add(menu, "Rest&ore…", library_actions.ask_to_restore)
-        return actions
-
-    def _add_live(self) -> list[QAction]:
-        window, menu = self._window, self._window.menuBar().addMenu("L&ive")
-        live, page = window.listening, window.live
-        listening = _add(menu, "Start or Stop &Listening", window.toggle_listening, "Ctrl+L")
-        _add(menu, "Start or Stop &Recording", live.toggle_recording)
-        _add(menu, "Spoken &Words…", window.ask_about_speech)
-        self._at_login = _add(menu, "Start Listening at Lo&gin", self._toggle_login)
-        self._at_login.setCheckable(True)
-        menu.aboutToShow.connect(lambda: self._at_login.setChecked(starts_at_login()))
+    def _add_live_menu(self, listening: LiveController, page: LivePage, overlay: Overlay) -> None:
+        menu = self._bar.addMenu("L&ive")
+        toggle_listening = _add(menu, "Start or Stop &Listening", self._commands.toggle_listening, "Ctrl+L")
+        _add(menu, "Start or Stop &Recording", listening.toggle_recording)
+        _add(menu, "Spoken &Words…", self._commands.open_speech_settings)
+        at_login = _add(menu, "Start Listening at Lo&gin", self._toggle_start_at_login)
+        at_login.setCheckable(True)
+        menu.aboutToShow.connect(lambda: at_login.setChecked(starts_at_login()))
         menu.addSeparator()
         _add(menu, "&Alerts and Taught Sounds…", page.ask_about_alerts, "Ctrl+Shift+A")
-        dismiss = _add(menu, "&Dismiss the Alerts", live.dismiss, "Ctrl+D")
-        _add(menu, "S&nooze the Last Alert", live.snooze_latest, "Ctrl+Shift+D")
+        dismiss = _add(menu, "&Dismiss Alerts", listening.dismiss, "Ctrl+D")
+        _add(menu, "S&nooze Last Alert", listening.snooze_latest, "Ctrl+Shift+D")
         menu.addSeparator()
-        overlay = _add(menu, "Show or Hide the &Overlay", page.toggle_overlay, "Ctrl+Shift+L")
-        _add(menu, "&Move the Overlay by Keys", window.overlay.take_keys)
-        _add(menu, "The Overlay's &Font and Colours…", window.overlay.ask_about_look)
+        toggle_overlay = _add(menu, "Show or Hide &Overlay", page.toggle_overlay, "Ctrl+Shift+L")
+        _add(menu, "&Move Overlay with Keyboard", overlay.take_keys)
+        _add(menu, "Overlay &Font and Colours…", overlay.ask_about_look)
         menu.addSeparator()
-        self._for_live = [
-            _add(menu, "S&earch the History", page.history.begin_search, Key.Find),
-            _add(menu, "&Save the History…", page.history.ask_to_save, Key.Save),
+        self._live_page_actions += [
+            _add(menu, "S&earch History", page.history.begin_search, Key.Find),
+            _add(menu, "&Save History…", page.history.ask_to_save, Key.Save),
         ]
-        return [listening, overlay, dismiss]
+        self.tray_actions += [toggle_listening, toggle_overlay, dismiss, self._quit]
 
-    def _toggle_login(self) -> None:
-        try:
-            start_at_login(not starts_at_login())
-        except CaptionerError as error:
-            self._window.notices.say(str(error))
-
-    def refresh(self) -> None:
-        window = self._window
-        for action in self._for_live:
-            action.setEnabled(window.pages.currentWidget() is window.live)
-        for action in self._for_sounds:
-            action.setEnabled(bool(window.controller.total) and window.pages.currentWidget() is window.sounds)
-        for name, action in self._appearances.items():
+    def _add_view_menu(self) -> None:
+        menu = self._bar.addMenu("&View")
+        plots = self._sounds.inspector.plots
+        player = self._sounds.inspector.player
+        _add(menu, "&Sounds", self._commands.show_sounds, "Ctrl+1")
+        _add(menu, "&Live", self._commands.show_live, "Ctrl+2")
+        _add(menu, "&Train", self._commands.show_train, "Ctrl+3")
+        menu.addSeparator()
+        self._sounds_page_actions += [
+            _add(menu, "Zoom &In", plots.zoom_in, "Ctrl++", "Ctrl+="),
+            _add(menu, "Zoom &Out", plots.zoom_out, "Ctrl+-"),
+            _add(menu, "&Zoom to Fit", plots.show_all, "Ctrl+0"),
+            _add(menu, "Step &Back", lambda: plots.step(player.position_s, -1), ","),
+            _add(menu, "Step &Forward", lambda: plots.step(player.position_s, 1), "."),
+            _add(menu, "Set &Region Start", lambda: plots.mark(start_s=player.position_s), "I"),
+            _add(menu, "Set Region &End", lambda: plots.mark(end_s=player.position_s), "O"),
+            _add(menu, "&Clear Region", plots.clear_region, "Esc"),
+        ]
+        menu.addSeparator()
+        appearances = menu.addMenu("&Appearance")
+        for name, text in APPEARANCES.items():
+            action = _add(appearances, text, partial(self._commands.set_appearance, name))
             action.setCheckable(True)
-            action.setChecked(name == window.settings.appearance)
+            self._appearance_actions[name] = action
+
+    def _add_help_menu(self) -> None:
+        show_about = partial(QMessageBox.about, self._bar.window(), "About ACT Captioner", ABOUT)
+        about = _add(self._bar.addMenu("&Help"), "&About ACT Captioner", show_about)
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _toggle_start_at_login(self) -> None:
+        try:
+            set_start_at_login(not starts_at_login())
+        except CaptionerError as error:
+            self._commands.show_notice(str(error))
 
 
-def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str | QKeySequence.StandardKey) -> QAction:
+def _add(menu: QMenu, text: str, command: Command, *keys: str | QKeySequence.StandardKey) -> QAction:
     action = menu.addAction(text)
     action.setShortcuts([QKeySequence(key) for key in keys])
-    action.triggered.connect(lambda: run())
+    action.triggered.connect(lambda: command())
     return action

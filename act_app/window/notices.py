@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, button, row
 
-MOST_SHOWN = 3
+MAX_SHOWN = 3
 
 
 class Notices(QFrame):
@@ -21,8 +21,10 @@ class Notices(QFrame):
         self.setProperty("role", "strip")
         self.hide()
 
-    def say(self, message: str) -> None:
-        self.messages = [*(other for other in self.messages if other != message), message][-MOST_SHOWN:]
+    def add(self, message: str) -> None:
+        """Show a message below the latest few. A repeated one is shown once."""
+        others = [other for other in self.messages if other != message]
+        self.messages = [*others, message][-MAX_SHOWN:]
         self._label.setText("\n".join(self.messages))
         self.show()
 

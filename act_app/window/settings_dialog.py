@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import (
@@ -14,15 +16,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from act_app.settings import Settings
+from act_app.settings import Appearance, Settings
 from act_app.window.widgets import Label, check_box, column
 from act_core.model_store.catalogue import WHISPERS, default_model, installed_models
 from act_core.model_store.whispers import RECOMMENDED, is_at_hand
 from act_core.options import LANGUAGES, LIMITS
 
 STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
-A_FOLDER = ""
-APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
+CHOOSE_FOLDER = ""  # the value of the speech model's entry that opens a folder dialog
+APPEARANCES: dict[Appearance, str] = {"system": "System default", "light": "Light", "dark": "Dark"}
 
 
 class SettingsDialog(QDialog):
@@ -31,11 +33,13 @@ class SettingsDialog(QDialog):
         self._settings = settings
         models = {model.name: f"{model.name} ({model.megabytes:.0f} MB)" for model in installed_models()}
         gpu = {"mps": "Apple GPU (MPS)"} if sys.platform == "darwin" else {"cuda": "NVIDIA GPU (CUDA)"}
-        best: dict[str | None, str] = {None: f"The best installed ({default_model()})"}
-        self.model = _choice(best | models, settings.model)
-        self.device = _choice({"auto": "A GPU if there is one", "cpu": "CPU", **gpu}, settings.device)
-        self.caption_style = _choice(STYLES, settings.style)
-        self.appearance = _choice(APPEARANCES, settings.appearance)
+        default: dict[str | None, str] = {None: f"Default ({default_model()})"}
+        self.model = _combo_box(default | models, settings.model)
+        self.device = _combo_box(
+            {"auto": "Automatic (GPU if available)", "cpu": "CPU", **gpu}, settings.device
+        )
+        self.caption_style = _combo_box(STYLES, settings.style)
+        self.appearance = _combo_box(APPEARANCES, settings.appearance)
         self.beam_size = QSpinBox(minimum=LIMITS["beam_size"][0], maximum=LIMITS["beam_size"][-1])
         self.beam_size.setValue(settings.beam_size)
 
@@ -44,11 +48,11 @@ class SettingsDialog(QDialog):
         form.addRow("&Device", self.device)
         form.addRow("&Style", self.caption_style)
         form.addRow("&Beam size", self.beam_size)
-        form.addRow("", Label("A larger beam gives more alternatives, and is slower.", "muted"))
+        form.addRow("", Label("A larger beam gives more alternative captions, but is slower.", "muted"))
         self._add_speech(form)
         form.addRow("&Appearance", self.appearance)
         note = Label(
-            "Changes apply to the chosen sound and to new ones. For others, use Caption Again.",
+            "Changes apply to the selected sound and to new ones. For others, use Sound > Caption Again.",
             "muted",
             wrap=True,
         )
@@ -62,35 +66,36 @@ class SettingsDialog(QDialog):
 
     def _add_speech(self, form: QFormLayout) -> None:
         settings = self._settings
-        sizes: dict[str | None, str] = {None: "Off"} | {
-            name: f"Whisper {name.removeprefix('whisper-')}"
-            + ", recommended" * (name == RECOMMENDED)
-            + ("" if is_at_hand(name) else f" (downloads {megabytes:,} MB)")
-            for name, megabytes in WHISPERS.items()
-        }
-        self.speech_model = _choice(sizes | {A_FOLDER: "From a folder…"}, settings.speech_model)
+        sizes: dict[str | None, str] = {None: "Off"}
+        sizes |= {name: _whisper_label(name) for name in WHISPERS}
+        self.speech_model = _combo_box(sizes | {CHOOSE_FOLDER: "From a folder…"}, settings.speech_model)
         self.speech_model.activated.connect(self._ask_for_folder)
         names = sorted((_language_name(code), code) for code in LANGUAGES)
-        detected: dict[str | None, str] = {None: "Detect it"}
-        self.language = _choice(detected | {code: name for name, code in names}, settings.language)
+        detected: dict[str | None, str] = {None: "Detect automatically"}
+        self.language = _combo_box(detected | {code: name for name, code in names}, settings.language)
         self.translate = check_box("&Translate into English", settings.translate)
         form.addRow("Spoken &words", self.speech_model)
         form.addRow(
             "",
-            Label("A larger size makes fewer mistakes. Live, small and above need a fast computer.", "muted"),
+            Label(
+                "Larger models make fewer mistakes. For live use, small and above need a fast computer.",
+                "muted",
+            ),
         )
         form.addRow("&Language", self.language)
         form.addRow("", self.translate)
 
     def _ask_for_folder(self) -> None:
         box = self.speech_model
-        if box.currentData() == A_FOLDER:
-            if folder := QFileDialog.getExistingDirectory(self, "A Whisper model's folder"):
+        if box.currentData() == CHOOSE_FOLDER:
+            if folder := QFileDialog.getExistingDirectory(self, "Choose a Whisper model folder"):
                 box.addItem(folder, folder)
             box.setCurrentIndex(box.count() - 1 if folder else 0)
 
-    def chosen(self, current: Settings) -> Settings:
-        return current.but(
+    def applied_to(self, current: Settings) -> Settings:
+        """`current`, with the choices in this dialog."""
+        return replace(
+            current,
             model=self.model.currentData(),
             device=self.device.currentData(),
             beam_size=self.beam_size.value(),
@@ -102,12 +107,22 @@ class SettingsDialog(QDialog):
         )
 
 
+def _whisper_label(name: str) -> str:
+    label = f"Whisper {name.removeprefix('whisper-')}"
+    if name == RECOMMENDED:
+        label += ", recommended"
+    if not is_at_hand(name):
+        label += f" ({WHISPERS[name]:,} MB download)"
+    return label
+
+
 def _language_name(code: str) -> str:
     language = QLocale.codeToLanguage({"jw": "jv", "tl": "fil"}.get(code, code))
     return code if language == QLocale.Language.AnyLanguage else QLocale.languageToString(language)
 
 
-def _choice(texts: Mapping[str | None, str] | Mapping[str, str], current: str | None) -> QComboBox:
+def _combo_box(texts: Mapping[Any, str], current: str | None) -> QComboBox:
+    """An entry for each value in `texts`, with `current` selected."""
     box = QComboBox()
     for value, text in texts.items():
         box.addItem(text, value)

@@ -1,4 +1,4 @@
-"""The bottom line: what is running, ways to pause and cancel it, and the model and device in use."""
+"""The status bar: what is running, buttons to pause and cancel it, and the model and device in use."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -13,17 +13,19 @@ from act_core.text import count_of
 
 
 class StatusBar(QStatusBar):
-    failures_wanted = Signal()
+    failures_clicked = Signal()
 
     def __init__(self, controller: LibraryController, download: ModelDownload, theme: Theme) -> None:
         super().__init__()
-        self._controller, self._download = controller, download
-        self.activity, self.in_use = Label(role="muted"), ShortenedLabel(role="muted")
+        self._controller = controller
+        self._download = download
+        self.activity = Label(role="muted")
+        self.in_use = ShortenedLabel(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self.cancel_button = button(theme, "Cancel", "", self.cancel)
         self.pause_button = button(theme, "Pause", "", self.toggle_pause)
-        self.failures_button = button(theme, "Show the failures", "", self.failures_wanted.emit)
+        self.failures_button = button(theme, "Show failed files", "", self.failures_clicked.emit)
         controls = (self.pause_button, self.cancel_button, self.failures_button)
         layout = row(self.activity, self._bar, *controls, STRETCH, self.in_use, spacing=12)
         layout.setContentsMargins(12, 0, 12, 2)
@@ -39,46 +41,49 @@ class StatusBar(QStatusBar):
         self._controller.pause(not self._controller.worker.paused)
 
     def cancel(self) -> None:
-        """Cancels what the bar is showing."""
-        (self._download.task if self._download.task.busy else self._controller).cancel()
+        """Cancel the work that the bar is showing."""
+        if self._download.task.busy:
+            self._download.task.cancel()
+        else:
+            self._controller.cancel()
 
     def _refresh(self) -> None:
-        controller, batch, paused = (
-            self._controller,
-            self._controller.batch,
-            self._controller.worker.paused,
-        )
-        share: float | None = None
-        if self._download.task.busy:
-            text, share = f"Downloading {self._download.name}", self._download.share
-        elif paused:
-            text = "Paused"
-        elif batch and batch.done < batch.total:
-            text = "  ·  ".join(
-                filter(
-                    None,
-                    [
-                        f"Captioning {batch.done + 1:,} of {batch.total:,}",
-                        pace_of(batch),
-                    ],
-                )
-            )
-            share = (batch.done + max(controller.listening.values(), default=0)) / batch.total
-        elif controller.scanner.busy:
-            text, share = "Looking for sounds", 0
-        else:
-            text = count_of(controller.total, "sound") if controller.total else ""
-            text = f"{len(controller.ids):,} of {text}" if len(controller.ids) != controller.total else text
+        controller = self._controller
+        paused = controller.worker.paused
+        text, fraction = self._describe_activity()
+        self.activity.setText(text)
         self.pause_button.setText("Resume" if paused else "Pause")
         self.pause_button.setAccessibleName(self.pause_button.text())
-        self.pause_button.setVisible(paused or bool(batch))
+        self.pause_button.setVisible(paused or bool(controller.batch))
+        self.cancel_button.setVisible(paused or fraction is not None)
         self.failures_button.setText(f"{controller.failures:,} failed")
-        self.failures_button.setVisible(bool(controller.failures))
-        self.activity.setText(text)
-        self._bar.setVisible(share is not None)
-        self.cancel_button.setVisible(share is not None or paused)
-        self._bar.setMaximum(1000 if share else 0)  # with no maximum, it only shows that work goes on
-        self._bar.setValue(round(1000 * (share or 0)))
+        self.failures_button.setVisible(controller.failures > 0)
+        self._bar.setVisible(fraction is not None)
+        self._bar.setMaximum(1000 if fraction else 0)  # with no maximum, it is a busy indicator
+        self._bar.setValue(round(1000 * (fraction or 0)))
+
+    def _describe_activity(self) -> tuple[str, float | None]:
+        """What is running, and the fraction of it that is done: 0 if unknown, and None if nothing is."""
+        controller = self._controller
+        batch = controller.batch
+        if self._download.task.busy:
+            return f"Downloading {self._download.name}", self._download.fraction
+        if controller.worker.paused:
+            return "Paused", None
+        if batch and batch.done < batch.total:
+            text = f"Captioning {batch.done + 1:,} of {batch.total:,}"
+            if pace := pace_of(batch):
+                text += f"  ·  {pace}"
+            current_file = max(controller.listening.values(), default=0)
+            return text, (batch.done + current_file) / batch.total
+        if controller.scanner.busy:
+            return "Scanning for sounds", 0
+        if controller.total == 0:
+            return "", None
+        total = count_of(controller.total, "sound")
+        if len(controller.ids) == controller.total:
+            return total, None
+        return f"{len(controller.ids):,} of {total}", None
 
     def _show_in_use(self, in_use: InUse | None) -> None:
         text = f"Model: {in_use.model}  ·  {in_use.device}" if in_use else "Loading the model…"

@@ -14,11 +14,11 @@ Result = TypeVar("Result")
 
 
 class Cancelled(Exception):
-    pass
+    """Raised in a background thread to end a run that was cancelled."""
 
 
 class Run:
-    """What a piece of work knows of the window."""
+    """Given to a background function, to check for cancellation and to call back to the window's thread."""
 
     def __init__(self, deliver: Callable[["Run", Callable[[], object]], None]) -> None:
         self.stop = Event()  # a request to finish soon
@@ -26,23 +26,24 @@ class Run:
         self._deliver = deliver
 
     def check(self) -> None:
+        """Raise `Cancelled` if this run was cancelled."""
         if self.cancelled:
             raise Cancelled
 
-    def tell(self, receiver: Callable[..., object], *news: object) -> None:
-        """Call `receiver` on the window's thread, unless this run is cancelled by then."""
+    def tell(self, receiver: Callable[..., object], *arguments: object) -> None:
+        """Call `receiver` on the window's thread. Raises `Cancelled` if this run was cancelled."""
         self.check()
-        self.offer(receiver, *news)
+        self.offer(receiver, *arguments)
 
-    def offer(self, receiver: Callable[..., object], *news: object) -> None:
-        """As `tell`, for threads that must not be interrupted."""
-        self._deliver(self, partial(receiver, *news))
+    def offer(self, receiver: Callable[..., object], *arguments: object) -> None:
+        """Call `receiver` on the window's thread, unless this run is cancelled by then. Never raises."""
+        self._deliver(self, partial(receiver, *arguments))
 
 
 class Task(QObject):
-    """A thread that does its pieces of work in turn."""
+    """A background thread that runs functions one at a time, in the order that they were started."""
 
-    failed = Signal(str)
+    failed = Signal(str)  # a message for the user
     busy_changed = Signal(bool)
     _delivered = Signal(object, object)
     _ended = Signal(object)
@@ -60,6 +61,7 @@ class Task(QObject):
         return bool(self._runs)
 
     def start(self, work: Callable[[Run], Result], then: Callable[[Result], object] | None = None) -> None:
+        """Queue `work`. Its result is passed to `then`, on the window's thread."""
         if not self._closed:
             run = Run(self._delivered.emit)
             self._runs.add(run)
@@ -67,10 +69,12 @@ class Task(QObject):
             self.busy_changed.emit(True)
 
     def wind_down(self) -> None:
+        """Ask every run to finish soon. Their results are still delivered."""
         for run in self._runs:
             run.stop.set()
 
     def cancel(self) -> None:
+        """Stop every run at its next check, and drop its results."""
         self.wind_down()
         for run in self._runs:
             run.cancelled = True
@@ -78,10 +82,12 @@ class Task(QObject):
         self.busy_changed.emit(False)
 
     def close(self) -> None:
+        """Cancel every run, and accept no more."""
         self._closed = True
         self.cancel()
 
     def join(self) -> None:
+        """Wait for the thread to end."""
         self._closed = True
         self._thread.shutdown()
 

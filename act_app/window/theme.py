@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
+from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
@@ -10,6 +11,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from act_app.settings import Appearance
 from act_app.window.icons import draw_icon
+
+# The values of a widget's "role" property, by which style.qss chooses its look.
+StyleRole = Literal[
+    "", "card", "drop-zone", "strip", "banner",  # frames
+    "display", "title", "heading", "muted", "warning", "error", "problem", "alert", "alert-note",  # labels
+    "caption", "words",  # other text
+    "primary", "flat", "page",  # buttons
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ DARK = Colours(
 )
 
 _Role = QPalette.ColorRole
-_ROLES = {
+_PALETTE_ROLES = {
     "window": (_Role.Window,),
     "panel": (_Role.Base, _Role.Button, _Role.ToolTipBase),
     "raised": (_Role.AlternateBase,),
@@ -101,10 +110,10 @@ class Theme(QObject):
         is_dark = system_is_dark if self._appearance == "system" else self._appearance == "dark"
         self.colours = DARK if is_dark else LIGHT
         palette = QPalette(QColor(self.colours.panel), QColor(self.colours.window))
-        for name, roles in _ROLES.items():
+        for name, roles in _PALETTE_ROLES.items():
             for role in roles:
                 palette.setColor(role, QColor(getattr(self.colours, name)))
-        for role in _ROLES["text"]:
+        for role in _PALETTE_ROLES["text"]:
             palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(self.colours.muted))
         app = QApplication.instance()
         assert isinstance(app, QApplication)

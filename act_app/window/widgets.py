@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from act_app.window.theme import Theme
+from act_app.window.theme import StyleRole, Theme
 from act_core.text import printable
 
 STRETCH = None
@@ -28,7 +28,7 @@ Item = QWidget | QLayout | None
 
 
 class Label(QLabel):
-    def __init__(self, text: str = "", role: str = "", *, wrap: bool = False) -> None:
+    def __init__(self, text: str = "", role: StyleRole = "", *, wrap: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
@@ -38,7 +38,7 @@ class Label(QLabel):
     def setText(self, text: str) -> None:
         super().setText(printable(text))
 
-    def say(self, text: str, role: str | None = None) -> None:
+    def say(self, text: str, role: StyleRole | None = None) -> None:
         """Show this text, or take up no room if there is none."""
         self.setText(text)
         self.setVisible(bool(text))
@@ -47,7 +47,7 @@ class Label(QLabel):
 
 
 class ShortenedLabel(Label):
-    """One line, which loses its middle where it does not fit."""
+    """One line, elided in the middle if it does not fit."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -59,7 +59,7 @@ class ShortenedLabel(Label):
 
 
 class Grid(QTableWidget):
-    """A table of text to read. Its last column is as wide as its content, unless all stretch."""
+    """A read-only table of text. Its last column is as wide as its content, unless all stretch."""
 
     def __init__(self, name: str, *headings: str, stretch_all: bool = False) -> None:
         super().__init__(0, len(headings))
@@ -71,7 +71,8 @@ class Grid(QTableWidget):
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize((1 + stretch_all) * self.fontMetrics().height() + 14)
+        lines = 2 if stretch_all else 1
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 14)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -85,14 +86,15 @@ class Grid(QTableWidget):
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         self.setRowCount(len(rows))
-        for at, cells in enumerate(rows):
-            for place, text in enumerate(cells):
+        for row_index, cells in enumerate(rows):
+            for column_index, text in enumerate(cells):
                 item = QTableWidgetItem(printable(text))
                 item.setToolTip(tip(text))
-                self.setItem(at, place, item)
+                self.setItem(row_index, column_index, item)
 
 
 def ask_where_to_save(parent: QWidget, title: str, suggestion: str, save: Callable[[str], object]) -> None:
+    """Open a save dialog with a suggested file name, and call `save` with the chosen path."""
     suffix = suggestion.rpartition(".")[2]
     dialog = QFileDialog(parent, title, "", f"*.{suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -103,9 +105,13 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: str, save: Callab
     dialog.open()
 
 
-def button(theme: Theme, text: str, icon: str, action: Callable[[], object], role: str = "") -> QPushButton:
-    """A flat button shows its icon alone, and its text as a tip."""
-    made = QPushButton("" if role == "flat" else f" {text}" if icon else text)
+def button(
+    theme: Theme, text: str, icon: str, action: Callable[[], object], role: StyleRole = ""
+) -> QPushButton:
+    """A button that calls `action`. A flat one shows only its icon, with `text` as its tool tip."""
+    made = QPushButton()
+    if role != "flat":
+        made.setText(f" {text}" if icon else text)
     made.setProperty("role", role)
     made.setAccessibleName(text)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -126,14 +132,16 @@ def check_box(text: str, checked: bool) -> QCheckBox:
 
 
 def row(*items: Item, grow: Item = None, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    """A horizontal layout, in which `grow` takes the spare room."""
     return _box(QBoxLayout.Direction.LeftToRight, items, grow, spacing, margin)
 
 
 def column(*items: Item, grow: Item = None, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    """A vertical layout, in which `grow` takes the spare room."""
     return _box(QBoxLayout.Direction.TopToBottom, items, grow, spacing, margin)
 
 
-def frame(layout: QLayout, role: str = "") -> QFrame:
+def frame(layout: QLayout, role: StyleRole = "") -> QFrame:
     made = QFrame()
     made.setProperty("role", role)
     made.setLayout(layout)
@@ -150,10 +158,11 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def announce(widget: QWidget, text: str, *, urgent: bool = False) -> None:
-    """To a screen reader."""
+    """Have a screen reader speak `text`."""
     if text:
-        event, manner = QAccessibleAnnouncementEvent(widget, text), QAccessible.AnnouncementPoliteness
-        event.setPoliteness(manner.Assertive if urgent else manner.Polite)
+        politeness = QAccessible.AnnouncementPoliteness
+        event = QAccessibleAnnouncementEvent(widget, text)
+        event.setPoliteness(politeness.Assertive if urgent else politeness.Polite)
         QAccessible.updateAccessibility(event)
 
 
@@ -173,10 +182,11 @@ def _box(
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for item in items:
+        stretch = 1 if item is grow else 0
         if item is STRETCH:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item, int(item is grow))
+            box.addLayout(item, stretch)
         else:
-            box.addWidget(item, int(item is grow))
+            box.addWidget(item, stretch)
     return box

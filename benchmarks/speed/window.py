@@ -13,10 +13,13 @@ DROPS = 12
 
 def main(folder: Path) -> None:
     _app, window = open_window()
+    controller = window.controller
+    inspector = window.sounds.inspector
+    models: list[object] = []
+    controller.worker.in_use.connect(models.append)
     begin(window, [])
-    controller, inspector = window.controller, window.sounds.inspector
     paths = list(map(str, sorted(folder.iterdir())))
-    wait(lambda: window.status.in_use.text().startswith("Model") and not controller.worker.task.busy)
+    wait(lambda: any(models) and not controller.worker.task.busy)
 
     def drop(path: str) -> float:
         pause(0.5)

@@ -16,13 +16,15 @@ def test_json_has_a_line_for_each_input_in_order(cli, tmp_path):
         "caption", SIREN, tmp_path / "gone.wav", "--format", "json", BIRDS, "--top-tags", 3
     )
     first, failed, last = map(json.loads, out.splitlines())
-    assert (status, first["path"], last["path"]) == (1, str(SIREN), str(BIRDS))
+    assert status == 1
+    assert first["path"] == str(SIREN)
+    assert last["path"] == str(BIRDS)
     assert failed.keys() == {"path", "error"}
     assert "gone.wav" in errors
     assert list(first) == [
-        *("path", "duration", "model", "caption", "uncertain", "warnings"),
-        *("alternatives", "tags", "segments", "events", "speech"),
-    ]
+        "path", "duration", "model", "caption", "uncertain", "warnings",
+        "alternatives", "tags", "segments", "events", "speech",
+    ]  # fmt: skip
     assert [list(tag) for tag in first["tags"]] == 3 * [["label", "mid", "score"]]
     assert list(first["alternatives"][0]) == ["caption", "score"]
     assert first["segments"][0].keys() >= {"start", "end", "caption"}
@@ -33,18 +35,23 @@ def test_a_name_with_a_leading_dash_is_a_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(SIREN, "-take.ogg")
     status, out, _ = cli("caption", "-take.ogg")
-    assert (status, out.startswith("-take.ogg: "), "siren" in out) == (0, True, True)
+    assert status == 0
+    assert out.startswith("-take.ogg: ")
+    assert "siren" in out
 
 
 def test_subtitles_of_several_files_go_into_a_folder(cli, tmp_path):
-    assert cli("caption", SIREN, BIRDS, SIREN, "--format", "vtt", "--output", tmp_path)[:2] == (0, "")
+    status, out, _ = cli("caption", SIREN, BIRDS, SIREN, "--format", "vtt", "--output", tmp_path)
+    assert status == 0
+    assert out == ""
     assert sorted(file.name for file in tmp_path.iterdir()) == ["birds.vtt", "siren (2).vtt", "siren.vtt"]
     assert "siren" in (tmp_path / "siren.vtt").read_text()
 
 
 def test_labels_suit_subtitles(cli):
     status, out, _ = cli("caption", SIREN, "--style", "label", "--format", "srt")
-    assert (status, out.splitlines()[2]) == (0, "[siren wailing]")
+    assert status == 0
+    assert out.splitlines()[2] == "[siren wailing]"
 
 
 def test_the_output_file_chooses_the_format(cli, tmp_path):
@@ -63,17 +70,22 @@ def test_the_output_file_chooses_the_format(cli, tmp_path):
     ],
 )
 def test_wrong_usage_exits_with_2(cli, arguments):
-    assert cli(*arguments)[:2] == (2, "")
+    status, out, _ = cli(*arguments)
+    assert status == 2
+    assert out == ""
 
 
 def test_an_unknown_model_is_a_message(cli):
     status, _, errors = cli("caption", SIREN, "--model", "efficientat")
-    assert (status, "models get efficientat" in errors) == (1, True)
+    assert status == 1
+    assert "models get efficientat" in errors
 
 
 def test_doctor_names_the_device_and_tries_a_caption(cli, sound_card):
     status, out, _ = cli("doctor")
-    assert (status, "USB <mic>" in out, "Trial" in out) == (0, True, True)
+    assert status == 0
+    assert "USB <mic>" in out
+    assert "Test caption" in out
     assert "Why not a GPU" in out or "CUDA" in out or "MPS" in out
 
 
@@ -82,7 +94,8 @@ def test_with_no_display_the_samples_are_captioned_in_the_terminal(cli, monkeypa
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     status, out, errors = cli()
-    assert (status, "no display" in errors) == (0, True)
+    assert status == 0
+    assert "no display" in errors
     assert all(f"{sample}: " in out for sample in sample_sounds())
 
 
@@ -101,4 +114,5 @@ def test_search_and_export_need_neither_torch_nor_numpy(library):
     )
     check = "; print({'torch', 'numpy', 'av'} & set(sys.modules))"
     out = subprocess.check_output([sys.executable, "-c", code + check], text=True)
-    assert ("storm.wav" in out, out.splitlines()[-1]) == (True, "set()")
+    assert "storm.wav" in out
+    assert out.splitlines()[-1] == "set()"

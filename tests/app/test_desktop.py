@@ -28,7 +28,8 @@ def read(path):
 def test_the_menu_entry_has_an_icon_and_file_types(cli, tmp_path):
     assert cli("desktop")[0] == 0
     entry = read(tmp_path / "applications" / "act-captioner.desktop")
-    assert (shlex.split(entry["Exec"])[-2:], "audio/flac" in entry["MimeType"]) == (["act_app", "%F"], True)
+    assert shlex.split(entry["Exec"])[-2:] == ["act_app", "%F"]
+    assert "audio/flac" in entry["MimeType"]
     assert len(list(tmp_path.rglob(f"{entry['Icon']}.svg"))) == 1
     cli("desktop", "--remove")
     assert list(tmp_path.rglob("act-captioner.*")) == []
@@ -36,9 +37,9 @@ def test_the_menu_entry_has_an_icon_and_file_types(cli, tmp_path):
 
 def test_starting_at_login_survives_an_awkward_path(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", "/opt/my 100% $apps/python")
-    desktop.start_at_login(True)
+    desktop.set_start_at_login(True)
     command = read(tmp_path / "autostart" / "act-captioner.desktop")["Exec"]
     assert command == r'"/opt/my 100%% \\$apps/python" "-P" "-m" "act_app" "--listen"'
     assert desktop.starts_at_login()
-    desktop.start_at_login(False)
+    desktop.set_start_at_login(False)
     assert not desktop.starts_at_login()

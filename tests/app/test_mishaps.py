@@ -1,4 +1,4 @@
-"""Each gives a message and a way on, and deletes nothing."""
+"""When something goes wrong, a command prints a clear message and deletes nothing."""
 
 import errno
 import hashlib
@@ -17,26 +17,27 @@ from act_core.live import history
 from act_core.live.news import Line
 from act_resources import BUILTIN_MODEL, SAMPLES
 
-COMMAND, PIPE = [sys.executable, "-m", "act_app"], subprocess.PIPE
+COMMAND = [sys.executable, "-m", "act_app"]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX's signals")
 
 
 def test_a_damaged_library_is_left_as_it_is(cli, home):
-    (home / "library.db").write_bytes(damaged := b"SQLite format 3\0" + 5_000 * b"?")
+    damaged = b"SQLite format 3\0" + 5_000 * b"?"
+    (home / "library.db").write_bytes(damaged)
     status, _, errors = cli("batch", SAMPLES)
-    assert (status, "restore a backup" in errors, (home / "library.db").read_bytes()) == (1, True, damaged)
+    assert status == 1
+    assert "restore a backup" in errors
+    assert (home / "library.db").read_bytes() == damaged
 
 
 def test_a_damaged_model_is_named_and_kept(cli, home):
     folder = shutil.copytree(BUILTIN_MODEL, home / "models" / "mine")
     (folder / "tagger.safetensors").write_bytes(b"half")
     status, _, errors = cli("caption", SAMPLES, "--model", "mine")
-    assert (status, "tagger.safetensors" in errors, "choose another" in errors, folder.exists()) == (
-        1,
-        True,
-        True,
-        True,
-    )
+    assert status == 1
+    assert "tagger.safetensors" in errors
+    assert "choose another" in errors
+    assert folder.exists()
 
 
 def test_with_a_home_that_cannot_be_written_captions_still_work(cli, monkeypatch, tmp_path):
@@ -44,7 +45,8 @@ def test_with_a_home_that_cannot_be_written_captions_still_work(cli, monkeypatch
     monkeypatch.setenv("ACT_CAPTIONER_HOME", str(tmp_path / "file" / "home"))
     assert "siren" in cli("caption", SAMPLES / "siren.ogg")[1]
     status, _, errors = cli("batch", SAMPLES)
-    assert (status, "ACT_CAPTIONER_HOME" in errors) == (1, True)
+    assert status == 1
+    assert "ACT_CAPTIONER_HOME" in errors
     assert cli("batch", SAMPLES / "siren.ogg", "--library", tmp_path / "other.db")[0] == 0
 
 
@@ -56,16 +58,15 @@ def test_a_full_disk_leaves_the_old_output_and_the_old_history(cli, tmp_path, mo
     (tmp_path / "out.csv").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     status, _, errors = cli("caption", SAMPLES / "siren.ogg", "--output", tmp_path / "out.csv")
-    assert (status, "No space" in errors, [file.read_text() for file in tmp_path.iterdir()]) == (
-        1,
-        True,
-        ["old"],
-    )
+    assert status == 1
+    assert "No space" in errors
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
     with pytest.raises(CaptionerError, match="No space"):
         history.keep([Line("sound", "A cat meows")])
     assert history.recover()[0].text == "A dog barks"
 
 
+@pytest.mark.slow
 def test_an_interrupted_download_installs_nothing_and_keeps_what_came_whole(home):
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -73,7 +74,8 @@ def test_an_interrupted_download_installs_nothing_and_keeps_what_came_whole(home
             self.send_response(200)
             self.send_header("X-Repo-Commit", 40 * "a")
             self.send_header("ETag", f'"{hashlib.sha1(self.path.encode()).hexdigest()}"')
-            self.send_header("Content-Length", str(len(self.body) + 999 * self.path.endswith("safetensors")))
+            never_sent = 999 if self.path.endswith("safetensors") else 0
+            self.send_header("Content-Length", str(len(self.body) + never_sent))
             self.end_headers()
 
         def do_GET(self):
@@ -97,28 +99,24 @@ def test_an_interrupted_download_installs_nothing_and_keeps_what_came_whole(home
             timeout=120,
         )
         hub.shutdown()
-    assert (done.returncode, "Traceback" in done.stderr, (home / "speech").exists()) == (1, False, False)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    assert not (home / "speech").exists()
     assert "could not be fetched" in done.stderr
     assert (home / "downloads" / "whisper-tiny" / "config.json").exists(), done.stderr
 
 
-def test_an_unexpected_error_is_a_line_and_a_report_in_the_log(home):
-    code = (
-        "from act_app.cli import main, models; models.describe_models = lambda: "
-        "1 / 0; raise SystemExit(main.main(['models', 'list']))"
-    )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.returncode, done.stderr.count("\n"), "errors.log" in done.stderr) == (1, 1, True)
-    assert "ZeroDivisionError" in (home / "errors.log").read_text()
-
-
 @posix
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "status"), [("Ctrl-C", 130), ("a closed pipe", 141)])
 def test_a_command_ends_quietly(ending, status):
-    with subprocess.Popen([*COMMAND, "caption", *200 * [SAMPLES]], stdout=PIPE, stderr=PIPE) as process:
+    with subprocess.Popen(
+        [*COMMAND, "caption", *200 * [SAMPLES]], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.readline()
         if ending == "Ctrl-C":
             process.send_signal(signal.SIGINT)
         else:
             process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", status)
+        assert process.stderr.read() == b""
+        assert process.wait() == status

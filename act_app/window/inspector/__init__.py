@@ -1,1 +1,1 @@
-"""Everything about the chosen sound."""
+"""The inspector, which shows and edits the selected sound."""

@@ -1,4 +1,4 @@
-"""The caption, large and editable. It tells which word the pointer or the text cursor is on."""
+"""The caption, large and editable. It reports which word the pointer or the text cursor is on."""
 
 import math
 import re
@@ -11,14 +11,15 @@ from act_app.window.theme import Theme
 from act_core.timeline import WordAttention
 
 COMMIT_AFTER_MS = 800  # so that a crash or a power cut loses a few letters at most
-MOST_LINES = 3
+MAX_LINES = 3
+WORD = re.compile(r"[\w'-]+")
 
 
 class CaptionEditor(QTextEdit):
     committed = Signal(str)
-    finished = Signal()
-    left = Signal()  # by Enter
-    pointed = Signal(object)  # WordAttention, or None
+    focus_lost = Signal()
+    return_pressed = Signal()
+    word_changed = Signal(object)  # the WordAttention of the word under the pointer or the cursor, or None
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -30,22 +31,23 @@ class CaptionEditor(QTextEdit):
         self.setAcceptDrops(False)  # a file dropped here is the window's, not text
         self.setTabChangesFocus(True)
         self.setMouseTracking(True)
-        self._pause = QTimer(self, singleShot=True, interval=COMMIT_AFTER_MS)
-        self._pause.timeout.connect(self.commit)
-        self.textChanged.connect(self._pause.start)
+        self._commit_timer = QTimer(self, singleShot=True, interval=COMMIT_AFTER_MS)
+        self._commit_timer.timeout.connect(self.commit)
+        self.textChanged.connect(self._commit_timer.start)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
 
     def show_caption(self, caption: str) -> None:
         if caption != self.toPlainText():
             self.setPlainText(caption)
         self.document().setModified(False)
 
-    def begin(self) -> None:
+    def start_editing(self) -> None:
         self.setFocus()
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def commit(self) -> None:
+        """Emit `committed` if the text was edited."""
         if self.document().isModified():
             self.document().setModified(False)
             self.committed.emit(self.toPlainText())
@@ -53,7 +55,7 @@ class CaptionEditor(QTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.clearFocus()
-            self.left.emit()
+            self.return_pressed.emit()
         else:
             super().keyPressEvent(event)
 
@@ -62,7 +64,7 @@ class CaptionEditor(QTextEdit):
         self.commit()
         self._point_at(None)
         if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
-            self.finished.emit()
+            self.focus_lost.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -76,25 +78,42 @@ class CaptionEditor(QTextEdit):
         self._point_at(self.textCursor().position() if self.hasFocus() else None)
 
     def _point_at(self, position: int | None) -> None:
-        attention, marks, text = None, [], self.toPlainText()
-        for word in re.finditer(r"[\w'-]+", text) if position is not None else ():
-            # Qt counts in UTF-16.
-            start, end = (len(text[:at].encode("utf-16-le", "replace")) // 2 for at in word.span())
-            same = [heard for heard in self.attention if heard.word.lower() == word[0].lower()]
-            if same and position is not None and start <= position <= end:
-                earlier = re.findall(r"[\w'-]+", text[: word.start()].lower()).count(word[0].lower())
-                attention, marks = same[min(earlier, len(same) - 1)], [self._mark(start, end)]
-        self.setExtraSelections(marks)
-        self.pointed.emit(attention)
+        """Highlight and report the word at this position in the text, if the model wrote it."""
+        word = None if position is None else self._word_at(position)
+        attention = self._attention_of(word) if word else None
+        self.setExtraSelections([self._highlight(word)] if word and attention else [])
+        self.word_changed.emit(attention)
 
-    def _mark(self, start: int, end: int) -> QTextEdit.ExtraSelection:
-        mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.document())
+    def _word_at(self, position: int) -> re.Match[str] | None:
+        for word in WORD.finditer(self.toPlainText()):
+            start, end = _utf16_span(word)
+            if start <= position <= end:
+                return word
+        return None
+
+    def _attention_of(self, word: re.Match[str]) -> WordAttention | None:
+        """The nth use of a word in the text gets the attention of its nth use in the model's caption."""
+        spelling = word[0].lower()
+        uses = [attention for attention in self.attention if attention.word.lower() == spelling]
+        earlier = WORD.findall(word.string[: word.start()].lower()).count(spelling)
+        return uses[min(earlier, len(uses) - 1)] if uses else None
+
+    def _highlight(self, word: re.Match[str]) -> QTextEdit.ExtraSelection:
+        start, end = _utf16_span(word)
+        mark = QTextEdit.ExtraSelection()
+        cursor = QTextCursor(self.document())
         cursor.setPosition(start)
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         mark.cursor = cursor
         mark.format.setBackground(QColor(self._theme.colours.tint))
         return mark
 
-    def _fit(self) -> None:
-        tallest = MOST_LINES * self.fontMetrics().lineSpacing() + 2 * self.document().documentMargin()
+    def _fit_height(self) -> None:
+        tallest = MAX_LINES * self.fontMetrics().lineSpacing() + 2 * self.document().documentMargin()
         self.setFixedHeight(math.ceil(min(tallest, self.document().size().height())) + 4)
+
+
+def _utf16_span(word: re.Match[str]) -> tuple[int, int]:
+    """A match's start and end in UTF-16 units, in which Qt counts."""
+    start, end = (len(word.string[:index].encode("utf-16-le", "replace")) // 2 for index in word.span())
+    return start, end

@@ -1,9 +1,9 @@
-"""Moving about a sound: zoom, scroll, clicks and regions, with the visible part redrawn in detail."""
+"""Zooming, scrolling, seeking and selecting a region in a sound's plots."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollBar, QWidget
@@ -18,23 +18,32 @@ from act_core.timeline import Segment, Timeline, WordAttention
 if TYPE_CHECKING:
     from act_app.window.plots.tracks import Tracks
 
-CLOSEST_S = 0.02
-SHORTEST_REGION_S = 0.05
-SETTLE_MS = 120
+MIN_VIEW_S = 0.02
+MIN_REGION_S = 0.05
+CLOSE_UP_DELAY_MS = 120
 EDGE_PIXELS = 8
+
+
+class _Edge(NamedTuple):
+    distance_s: float  # from where a drag began
+    segment: Segment
+    is_end: bool
 
 
 class Navigator(QWidget):
     drawn = Signal(object)  # the Overview of the whole sound
-    sought = Signal(float)
+    seek_requested = Signal(float)
     region_changed = Signal(object)  # (start_s, end_s), or None
     segment_opened = Signal(float)  # a time in it
     retimed = Signal(list)  # all the segments
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._theme, self._task, self._path = theme, Task(self), ""
-        self.duration_s, self.view = 1.0, (0.0, 1.0)
+        self._theme = theme
+        self._task = Task(self)
+        self._path = ""
+        self.duration_s = 1.0
+        self.view = (0.0, 1.0)  # the visible start and end, in seconds
         self.region: tuple[float, float] | None = None
         self._timeline: Timeline | None = None
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
@@ -42,10 +51,10 @@ class Navigator(QWidget):
         self._bar.actionTriggered.connect(
             lambda: self._scroll(self._bar.sliderPosition() / 1000 - self.view[0])
         )
-        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settled.timeout.connect(self._draw_close_up)
-        self._under = row(self._bar)
-        self._layout = column(self._under, spacing=0)
+        self._close_up_timer = QTimer(self, singleShot=True, interval=CLOSE_UP_DELAY_MS)
+        self._close_up_timer.timeout.connect(self._draw_close_up)
+        self._bar_row = row(self._bar)
+        self._layout = column(self._bar_row, spacing=0)
         self.setLayout(self._layout)
         self.setMinimumHeight(200)
 
@@ -63,7 +72,7 @@ class Navigator(QWidget):
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
         tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
-        self._under.setContentsMargins(tracks.gutter, 0, OVERHANG, 0)
+        self._bar_row.setContentsMargins(tracks.gutter, 0, OVERHANG, 0)
         self._layout.insertWidget(0, tracks, 1)
         tracks.draw_timeline(self._timeline)
         return tracks
@@ -112,10 +121,10 @@ class Navigator(QWidget):
         self._zoom(2, sum(self.view) / 2)
 
     def show_all(self) -> None:
-        self._look_at(0, self.duration_s)
+        self._set_view(0, self.duration_s)
 
     def follow(self, time_s: float) -> None:
-        """Move the cursor, and turn the page as it leaves the view."""
+        """Move the cursor, and scroll by a page when it leaves the view."""
         if self._has_tracks:
             self.tracks.draw_cursor(time_s)
         start_s, end_s = self.view
@@ -123,17 +132,18 @@ class Navigator(QWidget):
             self._scroll(time_s - start_s)
 
     def step(self, from_s: float, direction: int) -> None:
-        """A twentieth of what is in view."""
-        time_s = self._inside(from_s + direction * (self.view[1] - self.view[0]) / 20)
+        """Seek forward (1) or back (-1) by a twentieth of the visible length."""
+        time_s = self._clamp(from_s + direction * (self.view[1] - self.view[0]) / 20)
         if self.is_drawn and not self.view[0] <= time_s <= self.view[1]:
             self._scroll(time_s - sum(self.view) / 2)
-        self.sought.emit(time_s)
+        self.seek_requested.emit(time_s)
 
     def mark(self, *, start_s: float | None = None, end_s: float | None = None) -> None:
         """Move one end of the region."""
-        old = self.region or (0, self.duration_s)
-        new = old[0] if start_s is None else start_s, old[1] if end_s is None else end_s
-        self._select(new if self.is_drawn and new[1] - new[0] >= SHORTEST_REGION_S else None)
+        old_start_s, old_end_s = self.region or (0, self.duration_s)
+        start_s = old_start_s if start_s is None else start_s
+        end_s = old_end_s if end_s is None else end_s
+        self._select((start_s, end_s) if self.is_drawn and end_s - start_s >= MIN_REGION_S else None)
 
     def clear_region(self) -> None:
         self._select(None)
@@ -144,7 +154,7 @@ class Navigator(QWidget):
         self.show_all()
         self.drawn.emit(overview)
 
-    def _look_at(self, start_s: float, length_s: float) -> None:
+    def _set_view(self, start_s: float, length_s: float) -> None:
         start_s = max(0, min(start_s, self.duration_s - length_s))
         self.view = (start_s, start_s + length_s)
         for plot in self.tracks.rows:
@@ -155,18 +165,21 @@ class Navigator(QWidget):
         self._bar.setSingleStep(round(100 * length_s))
         self._bar.setValue(round(1000 * start_s))
         self._bar.setEnabled(length_s < self.duration_s)
-        self._settled.start()
+        self._close_up_timer.start()
 
     def _zoom(self, factor: float, around_s: float) -> None:
         start_s, end_s = self.view
-        length_s = min(self.duration_s, max(CLOSEST_S, factor * (end_s - start_s)))
-        self._look_at(around_s - (around_s - start_s) * length_s / (end_s - start_s), length_s)
+        length_s = min(self.duration_s, max(MIN_VIEW_S, factor * (end_s - start_s)))
+        self._set_view(around_s - (around_s - start_s) * length_s / (end_s - start_s), length_s)
 
     def _scroll(self, by_s: float) -> None:
-        self._look_at(self.view[0] + by_s, self.view[1] - self.view[0])
+        self._set_view(self.view[0] + by_s, self.view[1] - self.view[0])
 
     def _draw_close_up(self) -> None:
-        path, (start_s, end_s), whole = self._path, self.view, self.tracks.whole
+        """Draw the visible part again, in full detail."""
+        path = self._path
+        start_s, end_s = self.view
+        whole = self.tracks.whole
         if whole and end_s - start_s < 0.99 * self.duration_s:
             self._task.cancel()
             self._task.start(
@@ -178,39 +191,41 @@ class Navigator(QWidget):
     def _click(self, time_s: float) -> None:
         if self.region and not self.region[0] <= time_s <= self.region[1]:
             self.clear_region()
-        self.sought.emit(self._inside(time_s))
+        self.seek_requested.emit(self._clamp(time_s))
 
     def _click_caption(self, time_s: float, height: float) -> None:
         block = self.tracks.captions.block_at(time_s, height)
         self._click(block.start if block and len(self.tracks.captions.blocks) > 1 else time_s)
 
     def _drag_caption(self, from_s: float, to_s: float, finished: bool) -> None:
-        """By its edge, a segment is retimed. Anywhere else, the lane is like the other rows."""
+        """Dragging a segment's edge moves that edge. Dragging anywhere else selects a region."""
         reach_s = EDGE_PIXELS * (self.view[1] - self.view[0]) / self.tracks.captions.getViewBox().width()
         edges = [
-            (abs(getattr(one, edge) - from_s), edge, one)
-            for one in self.segments
-            for edge in ("end", "start")
+            _Edge(abs(time_s - from_s), segment, is_end)
+            for segment in self.segments
+            for time_s, is_end in ((segment.end, True), (segment.start, False))
         ]
-        distance_s, edge, old = min(edges, key=lambda found: found[0], default=(reach_s, "", None))
-        if old is None or distance_s >= reach_s:
+        nearest = min(edges, key=lambda edge: edge.distance_s, default=None)
+        if nearest is None or nearest.distance_s >= reach_s:
             self._drag(from_s, to_s, finished)
             return
-        to_s = round(self._inside(to_s), 3)
-        if edge == "end":
-            new = replace(old, end=max(to_s, min(old.end, old.start + SHORTEST_REGION_S)))
+        old = nearest.segment
+        to_s = round(self._clamp(to_s), 3)
+        if nearest.is_end:
+            new = replace(old, end=max(to_s, min(old.end, old.start + MIN_REGION_S)))
         else:
-            new = replace(old, start=min(to_s, max(old.start, old.end - SHORTEST_REGION_S)))
-        self.tracks.draw_segments(segments := with_segment(self.segments, old, new))
+            new = replace(old, start=min(to_s, max(old.start, old.end - MIN_REGION_S)))
+        segments = with_segment(self.segments, old, new)
+        self.tracks.draw_segments(segments)
         if finished:
             self.retimed.emit(segments)
 
     def _drag(self, from_s: float, to_s: float, finished: bool) -> None:
-        start_s, end_s = sorted(map(self._inside, (from_s, to_s)))
+        start_s, end_s = sorted(map(self._clamp, (from_s, to_s)))
         self.tracks.draw_region((start_s, end_s))
         if finished:
-            self._select((start_s, end_s) if end_s - start_s >= SHORTEST_REGION_S else None)
-            self.sought.emit(start_s)
+            self._select((start_s, end_s) if end_s - start_s >= MIN_REGION_S else None)
+            self.seek_requested.emit(start_s)
 
     def _select(self, region: tuple[float, float] | None) -> None:
         if self._has_tracks:
@@ -219,5 +234,5 @@ class Navigator(QWidget):
             self.region = region
             self.region_changed.emit(region)
 
-    def _inside(self, time_s: float) -> float:
+    def _clamp(self, time_s: float) -> float:
         return min(max(0, time_s), self.duration_s)

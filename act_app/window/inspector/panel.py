@@ -1,4 +1,4 @@
-"""The inspector: the chosen sound's caption, pictures, alternatives and tags."""
+"""The inspector: the selected sound's caption, plots, alternatives and tags."""
 
 from functools import partial
 from typing import Any
@@ -25,36 +25,41 @@ from act_core.library.edits import with_segment
 from act_core.library.record import Presence, Record, State
 from act_core.timeline import Segment, Timeline
 
-UNSURE = "The model is unsure of this sound, so the caption is a guess or a general word."
+UNSURE = "The model is unsure of this sound, so the caption may be wrong or vague."
 ABSENT = {
-    Presence.OFFLINE: "Its drive or folder is not there. Nothing is lost: it comes back with them.",
-    Presence.MISSING: "The file has gone. If it was moved, drop its new folder here to keep its edits.",
+    Presence.OFFLINE: "This file's drive or folder is not available. Its caption and edits are kept.",
+    Presence.MISSING: "The file was not found. If it was moved, drop its new folder here to keep its edits.",
 }
 
 
 class Inspector(QFrame):
     accepted = Signal()
-    left = Signal()  # an edit has ended, and the keyboard should go back to the table
+    editing_finished = Signal()  # the keyboard focus should go back to the table
 
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
-        self._controller, self._library, self._theme = controller, controller.library, theme
+        self._controller = controller
+        self._library = controller.library
+        self._theme = theme
         self.record: Record | None = None
         self._path: str | None = None
         self._version: object = None  # of what is drawn
         self.timeline: Timeline | None = None
         self.title = ShortenedLabel(role="title")
-        self.facts = Label(role="muted")
+        self.audio_format = Label(role="muted")
         self.note = Label(wrap=True)
-        self.editor, self.plots, self.player = CaptionEditor(theme), Navigator(theme), Player(self)
+        self.editor = CaptionEditor(theme)
+        self.plots = Navigator(theme)
+        self.player = Player(self)
         self.region = RegionStrip(theme, self.plots.clear_region, self.edit_segment)
         self.tag_bars = TagBars(theme, rows=4)
         self.review = ReviewRow(theme, self.accepted.emit)
         self.transcript = Transcript()
-        self.alternatives, self._time = QListWidget(), Label(role="muted")
-        self.copy_button = button(theme, "Copy the caption", "content-copy", self._copy, "flat")
+        self.alternatives = QListWidget()
+        self._time = Label(role="muted")
+        self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
-            theme, "Go back to the model's caption", "restore", lambda: self._replace(""), "flat"
+            theme, "Revert to the model's caption", "restore", lambda: self._replace_caption(""), "flat"
         )
         self.play_button = button(theme, "Play or pause", "play", self.player.toggle, "flat")
         self._lay_out()
@@ -66,16 +71,16 @@ class Inspector(QFrame):
         self.plots.retimed.connect(lambda segments: self._edit(segments=segments))
         self.plots.segment_opened.connect(self.edit_segment)
         self.region.dragged_out.connect(self._drag_region)
-        self.editor.left.connect(self.left)
-        self.review.tags.returnPressed.connect(self.left)
-        self.editor.finished.connect(self._show_caption)
-        self.editor.pointed.connect(self.plots.show_attention)
+        self.editor.return_pressed.connect(self.editing_finished)
+        self.review.tags.returnPressed.connect(self.editing_finished)
+        self.editor.focus_lost.connect(self._show_caption)
+        self.editor.word_changed.connect(self.plots.show_attention)
         self.alternatives.itemActivated.connect(
             lambda item: self.choose_alternative(self.alternatives.row(item))
         )
-        self.plots.drawn.connect(self._show_facts)
-        self.plots.sought.connect(self.player.seek)
-        self.transcript.sought.connect(self.player.seek)
+        self.plots.drawn.connect(self._show_audio_format)
+        self.plots.seek_requested.connect(self.player.seek)
+        self.transcript.seek_requested.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
         self.player.task.busy_changed.connect(
@@ -84,12 +89,13 @@ class Inspector(QFrame):
         self.player.task.failed.connect(controller.noticed)
 
     def _lay_out(self) -> None:
-        theme, plots = self._theme, self.plots
+        theme = self._theme
+        plots = self.plots
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note.setIndent(5)
         self.alternatives.setAccessibleName("Other captions")
         self.alternatives.setWordWrap(True)
-        self.alternatives.setToolTip("To use one, double-click it, or press its number")
+        self.alternatives.setToolTip("Double-click a caption to use it, or press 1 to 4")
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
@@ -99,7 +105,7 @@ class Inspector(QFrame):
             STRETCH,
             button(theme, "Zoom out", "magnify-minus-outline", plots.zoom_out, "flat"),
             button(theme, "Zoom in", "magnify-plus-outline", plots.zoom_in, "flat"),
-            button(theme, "Show the whole sound", "arrow-expand-horizontal", plots.show_all, "flat"),
+            button(theme, "Zoom to fit", "arrow-expand-horizontal", plots.show_all, "flat"),
             spacing=4,
         )
         findings = row(spacing=24)
@@ -111,54 +117,66 @@ class Inspector(QFrame):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(transport, plots, self.region, findings, grow=plots, spacing=6))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
-        top = row(self.title, self.facts, grow=self.title)
+        top = row(self.title, self.audio_format, grow=self.title)
         top.setContentsMargins(5, 0, 5, 0)
         layout = column(
             top, caption, self.review, self.note, self._body, grow=self._body, spacing=6, margin=14
         )
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
-        self._content, self._nothing = frame(layout), Label("No sound matches the search.", "muted")
-        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._nothing.hide()
-        self.setLayout(column(self._content, self._nothing))
+        self._content = frame(layout)
+        self._no_match = Label("No sounds match the search.", "muted")
+        self._no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._no_match.hide()
+        self.setLayout(column(self._content, self._no_match))
         self.setProperty("role", "card")
 
     def inspect(self, sound: int | None) -> None:
-        if sound != (self.record and self.record.id):
+        """Show the sound with this id, or nothing."""
+        shown = self.record.id if self.record else None
+        if sound != shown:
             self.commit()
             self.editor.clearFocus()
             self.editor.show_caption("")  # and with it the last sound's undo history
-            self.record, self._path = None if sound is None else self._library.records[sound], None
+            self.record = None if sound is None else self._library.records[sound]
+            self._path = None
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:
                 self._controller.hurry(self.record.id)
         self._content.setVisible(self.record is not None)
-        self._nothing.setVisible(self.record is None)
-        if not self.record:
+        self._no_match.setVisible(self.record is None)
+        if self.record is None:
             self._open(None)
-        elif (
-            moment := self._library.finder.moment(self.record, self._controller.view.query, typing=True)
-        ) is not None:
-            self.player.seek(moment)
+            return
+        match_s = self._library.finder.moment(self.record, self._controller.view.query, typing=True)
+        if match_s is not None:
+            self.player.seek(match_s)
 
     def commit(self) -> None:
+        """Save any edit that is still being typed."""
         self.editor.commit()
         self.review.commit()
 
-    def choose_alternative(self, number: int) -> None:
-        if item := self.alternatives.item(number):
-            self._replace(item.data(Qt.ItemDataRole.UserRole))
+    def choose_alternative(self, index: int) -> None:
+        if item := self.alternatives.item(index):
+            self._replace_caption(item.data(Qt.ItemDataRole.UserRole))
 
     def edit_segment(self, time_s: float | None = None) -> None:
-        """The one at this time; or else a new one on the region, or the one at the cursor."""
+        """Edit the segment at `time_s`, by default the cursor. With a region or no segment, add one."""
         if not self.timeline:
             return
-        segments, duration_s = self.timeline.segments, self.timeline.duration
-        region, at_s = self.plots.region if time_s is None else None, time_s or self.player.position_s
-        old = None if region else next((one for one in segments if one.start <= at_s < one.end), None)
-        fresh = Segment(*(region or (at_s, min(at_s + 1, duration_s))), self.region.heard, 1.0)
-        dialog = SegmentDialog(self, old or fresh, duration_s)
-        dialog.settled.connect(lambda new: self._edit(segments=with_segment(segments, old, new)))
+        segments = self.timeline.segments
+        duration_s = self.timeline.duration
+        if time_s is None and self.plots.region:
+            old = None
+            start_s, end_s = self.plots.region
+        else:
+            start_s = self.player.position_s if time_s is None else time_s
+            end_s = min(start_s + 1, duration_s)
+            old = next((segment for segment in segments if segment.start <= start_s < segment.end), None)
+        dialog = SegmentDialog(
+            self, old or Segment(start_s, end_s, self.region.model_caption, 1.0), duration_s
+        )
+        dialog.edited.connect(lambda new: self._edit(segments=with_segment(segments, old, new)))
 
     def _refresh(self, changed: int | None) -> None:
         if self.record is None or changed not in (self.record.id, None):
@@ -168,34 +186,40 @@ class Inspector(QFrame):
         self._open(record.path if reachable and record.state is not State.FAILED else None)
         self.title.setText(record.name)
         self.title.setToolTip(tip(record.path))
-        if (
-            version := (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
-        ) != self._version:
+        version = (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
+        if version != self._version:
             self._version = version
             self._show_timeline(self._library.records.timeline(record))
-        if not self.editor.hasFocus() or not (
-            self.editor.toPlainText() or self.editor.document().isUndoAvailable()
-        ):
+        has_content = bool(self.editor.toPlainText()) or self.editor.document().isUndoAvailable()
+        if not (self.editor.hasFocus() and has_content):  # never replace what the user is typing
             self._show_caption()
         self.review.show_record(record)
         self.editor.setPlaceholderText(
-            "Listening…" if record.state is State.WAITING and reachable else "No caption"
+            "Captioning…" if record.state is State.WAITING and reachable else "No caption"
         )
         self.revert_button.setVisible(bool(record.model) and record.caption != record.model_caption)
         self.copy_button.setEnabled(bool(record.caption))
         self._body.setVisible(reachable and record.state is not State.FAILED)
-        notes = [
-            f"{text[0].upper()}{text[1:]}." for text in (self.timeline.warnings if self.timeline else ())
-        ]
-        notes = [*notes, *[UNSURE] * record.uncertain] if reachable else [ABSENT[record.presence]]
-        self.note.say(record.error or "\n".join(notes), "error" if record.error else "warning")
+        self._show_note(record)
+
+    def _show_note(self, record: Record) -> None:
+        if record.error:
+            self.note.say(record.error, "error")
+        elif record.presence is not Presence.HERE:
+            self.note.say(ABSENT[record.presence], "warning")
+        else:
+            warnings = self.timeline.warnings if self.timeline else ()
+            notes = [f"{text[0].upper()}{text[1:]}." for text in warnings]
+            if record.uncertain:
+                notes.append(UNSURE)
+            self.note.say("\n".join(notes), "warning")
 
     def _open(self, path: str | None) -> None:
         if path != self._path or path is None:
             self._path = path
             self.plots.open(path)
             self.player.open(path)
-            self.facts.setText("")
+            self.audio_format.setText("")
 
     def _show_caption(self) -> None:
         if not self._controller.unstored_edits or not self.editor.document().isUndoAvailable():
@@ -209,15 +233,14 @@ class Inspector(QFrame):
         self.tag_bars.show_tags(timeline.tags if timeline else ())
         self.alternatives.clear()
         for number, other in enumerate(timeline.alternatives if timeline else (), start=1):
-            QListWidgetItem(f"{number}   {other.caption}", self.alternatives).setData(
-                Qt.ItemDataRole.UserRole, other.caption
-            )
+            item = QListWidgetItem(f"{number}   {other.caption}", self.alternatives)
+            item.setData(Qt.ItemDataRole.UserRole, other.caption)
         if timeline:
             self.plots.set_duration(timeline.duration)
 
-    def _show_facts(self, overview: Overview) -> None:
+    def _show_audio_format(self, overview: Overview) -> None:
         channels = {1: "mono", 2: "stereo"}.get(overview.channels, f"{overview.channels} channels")
-        self.facts.setText(f"{overview.rate_hz / 1000:g} kHz  ·  {channels}")
+        self.audio_format.setText(f"{overview.rate_hz / 1000:g} kHz  ·  {channels}")
         self._show_position(self.player.position_s)
         if self.timeline:
             self.plots.set_duration(self.timeline.duration)
@@ -230,7 +253,7 @@ class Inspector(QFrame):
 
     def _caption_region(self, region: tuple[float, float] | None) -> None:
         self.region.show_region(region)
-        self.player.keep_to(region)
+        self.player.set_region(region)
         if self.record:
             self._controller.caption_region(self.record.id, region)
 
@@ -248,7 +271,7 @@ class Inspector(QFrame):
             text = f"{record.name}: {next(iter(changes.values()))}"
             self._controller.edit(partial(self._library.edits.edit, [record.id], **changes), text)
 
-    def _replace(self, caption: str) -> None:
+    def _replace_caption(self, caption: str) -> None:
         self.commit()
         self.editor.clearFocus()
         self._edit(caption=caption)

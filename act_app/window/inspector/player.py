@@ -1,4 +1,4 @@
-"""Where the sound is playing, and whether it is."""
+"""Plays the selected sound, and keeps the position of the cursor."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,17 +21,18 @@ class Player(QObject):
         self._path = path
         self._move(0)
 
-    def keep_to(self, region: tuple[float, float] | None) -> None:
+    def set_region(self, region: tuple[float, float] | None) -> None:
         self._region = region
 
     def toggle(self) -> None:
         if self.task.busy:
             self.task.cancel()
         elif path := self._path:
-            start_s, (first_s, end_s) = self.position_s, self._region or (0, None)
+            start_s = self.position_s
+            region_start_s, end_s = self._region or (0, None)
             self.task.start(
                 lambda run: play(path, start_s, end_s, lambda time_s: run.tell(self._move, time_s)),
-                then=lambda _: self._move(first_s),
+                then=lambda _: self._move(region_start_s),
             )
 
     def seek(self, time_s: float) -> None:

@@ -16,19 +16,20 @@ class ReviewRow(QWidget):
 
     def __init__(self, theme: Theme, accept: Callable[[], object]) -> None:
         super().__init__()
-        self.tags = QLineEdit(placeholderText="Tags, parted by semicolons")
+        self.tags = QLineEdit(placeholderText="Tags, separated by semicolons")
         self.category = Label(role="muted")
         self.tags.setAccessibleName("Tags")
         self.tags.setAcceptDrops(False)
         self.tags.editingFinished.connect(self.commit)
         self.accept_button = button(theme, "Accept", "check", accept)
-        self.accept_button.setToolTip("Mark it as reviewed, and go to the next (Enter)")
+        self.accept_button.setToolTip("Mark as reviewed and go to the next sound (Enter in the list)")
         layout = row(self.tags, self.category, self.accept_button, grow=self.tags, spacing=10)
         layout.setContentsMargins(5, 0, 0, 0)
         self.setLayout(layout)
 
     def show_record(self, record: Record) -> None:
-        if not self.tags.isModified() and self.tags.text() != (text := "; ".join(record.tags)):
+        text = "; ".join(record.tags)
+        if not self.tags.isModified() and self.tags.text() != text:
             self.tags.setText(text)
             self.tags.setCursorPosition(0)
         category = record.category
@@ -38,7 +39,7 @@ class ReviewRow(QWidget):
         )
         self.accept_button.setEnabled(bool(record.caption))
 
-    def begin(self) -> None:
+    def start_editing(self) -> None:
         self.tags.setFocus()
         self.tags.end(False)
 

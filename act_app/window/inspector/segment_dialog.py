@@ -1,4 +1,4 @@
-"""One segment's times and caption."""
+"""A dialog to edit or delete one segment."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QLineEdit, QWidget
@@ -8,10 +8,10 @@ from act_core import Segment
 
 
 class SegmentDialog(Dialog):
-    settled = Signal(object)  # the Segment; with no caption, it is to be deleted
+    edited = Signal(object)  # the Segment; with no caption, it is to be deleted
 
     def __init__(self, parent: QWidget, segment: Segment, duration_s: float) -> None:
-        super().__init__(parent, "Edit the segment", "OK")
+        super().__init__(parent, "Edit segment", "OK")
         self.caption = QLineEdit(segment.caption)
         self.start, self.end = (
             QDoubleSpinBox(decimals=3, singleStep=0.1, suffix=" s", maximum=duration_s) for _ in range(2)
@@ -25,8 +25,8 @@ class SegmentDialog(Dialog):
         delete.clicked.connect(self.caption.clear)
         delete.clicked.connect(self.accept)
         self.present(
-            note="Its neighbours give way to it.",
-            then=lambda: self.settled.emit(
+            note="Neighbouring segments are adjusted to fit the new times.",
+            then=lambda: self.edited.emit(
                 Segment(self.start.value(), min(duration_s, self.end.value()), self.caption.text(), 1.0)
             ),
         )

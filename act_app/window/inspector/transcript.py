@@ -12,18 +12,19 @@ from act_core.timeline import Speech
 
 
 class Transcript(QWidget):
-    sought = Signal(float)
+    seek_requested = Signal(float)
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines, self._starts = QListWidget(), list[float]()
+        self._starts: list[float] = []
+        self.lines = QListWidget()
         self.lines.setWordWrap(True)
         self.lines.setAccessibleName("Spoken words")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)
         self.lines.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for chosen in (self.lines.itemClicked, self.lines.itemActivated):
-            chosen.connect(lambda: self.sought.emit(self._starts[self.lines.currentRow()]))
+        for signal in (self.lines.itemClicked, self.lines.itemActivated):
+            signal.connect(lambda: self.seek_requested.emit(self._starts[self.lines.currentRow()]))
         self.setLayout(column(Label("Spoken words", "heading"), self.lines, grow=self.lines, spacing=4))
         self.hide()
 
@@ -34,4 +35,5 @@ class Transcript(QWidget):
         self.setVisible(bool(speech))
 
     def follow(self, time_s: float) -> None:
+        """Select the last line that starts by this time."""
         self.lines.setCurrentRow(bisect_right(self._starts, time_s + 1e-3) - 1)

@@ -11,11 +11,12 @@ from act_core.text import count_of
 
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str = "") -> None:
-        """With no `verb` there is nothing to do but close it."""
+        """`verb` labels the button that confirms. Without one, there is only a Close button."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form, self.buttons = QFormLayout(verticalSpacing=10, horizontalSpacing=16), QDialogButtonBox()
+        self.form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
+        self.buttons = QDialogButtonBox()
         self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.go.setProperty("role", "primary")
         self.go.setVisible(bool(verb))
@@ -28,6 +29,7 @@ class Dialog(QDialog):
     def present(
         self, *items: Item, note: str = "", grow: Item = None, then: Callable[[], object] | None = None
     ) -> None:
+        """Lay out the form, `items` and `note`, and open. `then` is called if the user confirms."""
         advice = [Label(note, "muted", wrap=True)] if note else []
         self.setLayout(column(self.form, *items, *advice, self.buttons, grow=grow, spacing=12, margin=20))
         self.setMinimumWidth(860 if grow else 480)
@@ -38,15 +40,16 @@ class Dialog(QDialog):
 
 
 class Scope(QComboBox):
-    """The selected sounds, or all that are listed."""
+    """A choice between the selected sounds and all listed sounds."""
 
     def __init__(self, selected: Sequence[int], listed: Sequence[int], *, all_first: bool = False) -> None:
+        """With `all_first`, it starts on all listed sounds unless several are selected."""
         super().__init__()
-        self._choices = list(selected), list(listed)
-        self.addItems(
-            [f"{count_of(len(selected), 'selected sound')}", f"All that are listed ({len(listed):,})"]
-        )
-        self.setCurrentIndex(int(not selected or (all_first and len(selected) == 1)))
+        self._choices = [list(selected), list(listed)]
+        self.addItem(count_of(len(selected), "selected sound"))
+        self.addItem(f"All listed sounds ({len(listed):,})")
+        if not selected or (all_first and len(selected) == 1):
+            self.setCurrentIndex(1)
 
     @property
     def ids(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""The commands that look after the library: edits of many sounds, corrections, folders and backups."""
+"""The commands that maintain the library: edits of many sounds, corrections, folders and backups."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,17 +21,28 @@ from act_core.library.record import Record
 from act_core.library.ucs_renamer import suggested_name
 from act_core.paths import home
 
+_SETTING_TEXTS = {
+    "style": "{} style",
+    "beam_size": "beam size {}",
+    "max_words": "up to {} words",
+    "precision": "{} precision",
+}
+
 
 class LibraryActions:
     def __init__(self, page: SoundsPage, controller: LibraryController, theme: Theme) -> None:
-        self._page, self._controller, self._theme, self._library = page, controller, theme, controller.library
+        self._page = page
+        self._controller = controller
+        self._theme = theme
+        self._library = controller.library
 
     def edit_many(self) -> None:
         self._page.inspector.commit()
-        dialog = Dialog(self._page, "Edit many", "Apply")
+        dialog = Dialog(self._page, "Edit multiple sounds", "Apply")
         scope = Scope(self._page.table.selected(), self._controller.ids)
-        hints = ("Leave each as it is", "dog; garden", "")
-        caption, add, remove = (QLineEdit(placeholderText=hint) for hint in hints)
+        caption = QLineEdit(placeholderText="Leave empty to keep each caption")
+        add = QLineEdit(placeholderText="dog; garden")
+        remove = QLineEdit()
         accept = QCheckBox("Mark as reviewed")
         for label, widget in (
             ("&Sounds", scope),
@@ -59,19 +70,21 @@ class LibraryActions:
     def ask_for_corrections(self) -> None:
         kinds = "Tables (*.csv *.CSV *.tsv *.txt);;All files (*)"
         if table := QFileDialog.getOpenFileName(self._page, "Choose a corrected table", "", kinds)[0]:
-            self.correct(table)
+            self.import_corrections(table)
 
-    def correct(self, table: str) -> None:
+    def import_corrections(self, table: str) -> None:
         self._page.inspector.commit()
         corrections = self._library.corrections
-        dialog = PreviewDialog(self._page, self._controller, self._theme, "Bring in corrections", "Apply")
+        dialog = PreviewDialog(self._page, self._controller, self._theme, "Import corrections", "Apply")
         dialog.begin(
             lambda: partial(corrections.plan, table), lambda changes: [None] * len(corrections.apply(changes))
         )
 
-    def gather_examples(self, then: Callable[[Path], object]) -> None:
+    def save_corrections(self, then: Callable[[Path], object]) -> None:
+        """Save the edited sounds as a table of training examples, and call `then` with its path."""
         self._page.inspector.commit()
-        table, library = home() / "corrections.csv", self._library
+        table = home() / "corrections.csv"
+        library = self._library
         self._controller.jobs.start(
             lambda _: library.corrections.save_examples(library.ids("edited:yes"), table),
             then=lambda _: then(table),
@@ -86,7 +99,9 @@ class LibraryActions:
             )
 
     def show_folders(self) -> None:
-        dialog, folders, permissions = Dialog(self._page, "Folders"), QListWidget(), self._library.permissions
+        dialog = Dialog(self._page, "Folders")
+        permissions = self._library.permissions
+        folders = QListWidget()
         folders.setAccessibleName("Folders whose files may be changed")
         paths = permissions.folders()
         for path, writable in paths.items():
@@ -98,13 +113,13 @@ class LibraryActions:
                 list(paths)[folders.row(item)], item.checkState() == Qt.CheckState.Checked
             )
         )
-        note = f"A folder is read-only unless it is ticked. {CHECKSUM_WARNING} {RENAMING_WARNING}"
+        note = f"Tick a folder to allow changes to its files. {CHECKSUM_WARNING} {RENAMING_WARNING}"
         dialog.present(folders, note=note, grow=folders)
 
     def ask_to_back_up(self) -> None:
         def back_up(file: str) -> None:
-            say = partial(self._controller.noticed.emit, f"The library was backed up as {file}")
-            self._controller.jobs.start(lambda _: self._library.back_up(file), then=lambda _: say())
+            notify = partial(self._controller.noticed.emit, f"The library was backed up to {file}")
+            self._controller.jobs.start(lambda _: self._library.back_up(file), then=lambda _: notify())
 
         self._page.inspector.commit()
         ask_where_to_save(self._page, "Back up the library", "library-backup.db", back_up)
@@ -115,9 +130,9 @@ class LibraryActions:
 
     def restore(self, backup: str) -> None:
         def show(kept: Path | None) -> None:
-            again = " Start the app again to use it." if self._controller.trouble else ""
+            again = " Restart the app to use it." if self._controller.trouble else ""
             self._controller.noticed.emit(
-                f"The backup was restored. What was there is kept as {kept}.{again}"
+                f"The backup was restored. The previous library is kept as {kept}.{again}"
             )
             self._controller.show(like=None)
 
@@ -128,14 +143,26 @@ class LibraryActions:
         self._controller.worker.task.start(lambda _: Library.restore(backup), then=show)
 
     def _show_fields(self, record: Record, fields: dict[str, str]) -> None:
-        dialog, grid = Dialog(self._page, f"The metadata of {record.name}"), Grid("Metadata", "Field", "Text")
-        grid.show_rows([(name, shown(text)) for name, text in fields.items()] or [("The file has none.", "")])
+        dialog = Dialog(self._page, f"Metadata of {record.name}")
+        grid = Grid("Metadata", "Field", "Text")
+        rows = [(name, shown(text)) for name, text in fields.items()]
+        grid.show_rows(rows or [("This file has no metadata.", "")])
         grid.stretch_last()
-        settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in record.settings.items())
-        notes = (
-            [f"Captioned on {record.captioned_at[:10]} by {record.model} ({settings})."]
-            if record.model
-            else []
-        )
-        notes += [f"Its UCS name would be {name}"] if (name := suggested_name(record)) else []
+        notes = []
+        if record.model:
+            notes.append(_describe_captioning(record))
+        if name := suggested_name(record):
+            notes.append(f"Suggested UCS name: {name}")
         dialog.present(grid, note="\n".join(notes), grow=grid)
+
+
+def _describe_captioning(record: Record) -> str:
+    """When and how a sound was captioned, in sentences."""
+    settings = record.settings
+    details = [text.format(settings[key]) for key, text in _SETTING_TEXTS.items() if key in settings]
+    text = f"Captioned on {record.captioned_at[:10]} by {record.model}"
+    text += f" ({', '.join(details)})." if details else "."
+    if settings.get("speech"):
+        action = "translated into English" if settings.get("translate") else "transcribed"
+        text += f" Speech was {action} by {settings.get('speech_model') or 'Whisper'}."
+    return text

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame
 from act_app.window.theme import Theme
 from act_core.formats.times import clock
 
-OVERHANG = 20  # pixels, by which a time may stand out past the end of its axis
+OVERHANG = 20  # pixels by which a time label may extend past the end of its axis
 _SPACINGS_S = (
     *(milliseconds / 1000 for milliseconds in (1, 2, 5, 10, 20, 50, 100, 200, 500)),
     *(unit_s * count for unit_s in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
@@ -29,7 +29,7 @@ class TimeAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, times_s: list[float], scale: float, spacing_s: float) -> list[str]:
         decimals = max(0, -math.floor(math.log10(spacing_s)))
-        return ["-" * (time_s < 0) + clock(abs(time_s), decimals=decimals) for time_s in times_s]
+        return [("-" if time_s < 0 else "") + clock(abs(time_s), decimals=decimals) for time_s in times_s]
 
 
 class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]

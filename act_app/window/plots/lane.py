@@ -23,17 +23,17 @@ class Block(NamedTuple):
 
 
 def stack_events(events: Sequence[Event], rows: int) -> list[Block]:
-    """The strongest events first, each in a free row: its label's last one if possible."""
-    taken = np.zeros((rows, math.ceil(max((event.end for event in events), default=0) / STEP_S) + 1), bool)
+    """Lay out events, strongest first, each in a free row, preferably the one that its label last had."""
+    last_step = math.ceil(max((event.end for event in events), default=0) / STEP_S)
+    taken = np.zeros((rows, last_step + 1), bool)
     last_row: dict[str, int] = {}
     blocks = []
     for event in sorted(events, key=lambda event: -event.score):
         steps = slice(round(event.start / STEP_S), math.ceil(event.end / STEP_S - 1e-6))
         free = np.flatnonzero(~taken[:, steps].any(1)).tolist()
         if free:
-            row = last_row[event.label] = (
-                last_row[event.label] if last_row.get(event.label) in free else free[0]
-            )
+            row = last_row[event.label] if last_row.get(event.label) in free else free[0]
+            last_row[event.label] = row
             taken[row, steps] = True
             blocks.append(Block(event.start, event.end, row, event.label, event.score))
     return blocks
@@ -44,7 +44,9 @@ class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self, theme: Theme, rows: int, *, filled: bool) -> None:
         super().__init__()
-        self._theme, self.rows, self._filled = theme, rows, filled
+        self._theme = theme
+        self.rows = rows
+        self._filled = filled
         self.show_blocks([])
 
     def show_blocks(self, blocks: Iterable[Block]) -> None:
@@ -66,10 +68,12 @@ class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
         self.setToolTip(tip(block.text) if block else "")
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        colours, view, to_pixels = self._theme.colours, self.viewRect(), painter.transform()
+        colours = self._theme.colours
+        view = self.viewRect()
+        to_pixels = painter.transform()
         starts, ends, rows = self._spans.T
         seen = np.flatnonzero((ends > view.left()) & (starts < view.right()))
-        # Hours of events crowd into each pixel, and one of them is enough.
+        # In a long recording many blocks fall on the same pixels, so only one of those is painted.
         pixels = np.column_stack([rows[seen], self._spans[seen, :2] * to_pixels.m11() // 2])
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

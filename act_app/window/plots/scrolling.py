@@ -12,14 +12,15 @@ from act_core.audio.spectrum import BANDS, Analyser
 
 SHOWN_S = 10
 COLUMNS_PER_S = 32
-FRAME_MS = 125  # it runs all day
+FRAME_MS = 125  # slow, to save power: it may run all day
 TOP_DB = -15
 
 
 class ScrollingSpectrogram(Canvas):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self._rate_hz, self._drawn_to = 48_000, 0
+        self._rate_hz = 48_000
+        self._drawn_to = 0  # in samples
         self._plot = self.add_row(pyqtgraph.ViewBox(enableMouse=False, enableMenu=False), time_axis=True)
         self._image = Spectrogram()
         self._plot.addItem(self._image)
@@ -34,16 +35,20 @@ class ScrollingSpectrogram(Canvas):
         self.recolour()
 
     def watch(self, ring: RingBuffer | None) -> None:
+        """Show the sound in this buffer, or stop scrolling if it is None."""
         if ring is None:
             self._timer.stop()
         elif ring is not self._ring:
-            self._rate_hz, self._drawn_to, self._analyse = ring.rate_hz, 0, Analyser(ring.rate_hz)
+            self._rate_hz = ring.rate_hz
+            self._drawn_to = 0
+            self._analyse = Analyser(ring.rate_hz)
             label_frequencies(self._plot, ring.rate_hz)
             self._timer.start()
         self._ring = ring
 
     def _advance(self) -> None:
-        ring, hop = self._ring, self._rate_hz // COLUMNS_PER_S
+        ring = self._ring
+        hop = self._rate_hz // COLUMNS_PER_S
         if ring is None or not self.isVisible():
             return
         ends = range(self._drawn_to + hop, ring.written, hop)[-len(self.decibels) :]

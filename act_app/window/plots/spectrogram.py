@@ -19,13 +19,13 @@ class Spectrogram(pyqtgraph.ImageItem):  # type: ignore[misc]
         self.setLookupTable(pyqtgraph.colormap.get("magma").getLookupTable(nPts=256))
 
     def draw(self, decibels: Samples, start_s: float, end_s: float, *, top_db: float) -> None:
-        """[columns, bands], filling the height from 0 to 1."""
+        """Show `decibels` [columns, bands] between these times, from height 0 to 1."""
         self.setImage(decibels, levels=(top_db - RANGE_DB, top_db))
         self.setRect(QRectF(start_s, 0, end_s - start_s, 1))
 
 
 def label_frequencies(plot: Any, rate_hz: int) -> None:
-    """Mark the top of the band, and round frequencies below it as far as they have room."""
+    """Label the Nyquist frequency, and as many round frequencies below it as fit."""
     top_hz = rate_hz / 2
     ticks = [(1.0, top_hz)]
     gap = 1.4 * QFontMetrics(plot.font()).height() / max(1, plot.vb.height())

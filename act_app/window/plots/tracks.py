@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
@@ -22,13 +23,13 @@ DARKEST_SHADE = 215  # of 255
 class Tracks(Canvas):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        line = self.fontMetrics().height() + 7
+        self._line = line = self.fontMetrics().height() + 7
         self.whole: Overview | None = None
         self._wave_row = self.add_row(TimeView())
         self._spectrum_row = self.add_row(TimeView(), stretch=4)
         self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
         self.speech = self._add_lane("Speech", Lane(theme, 1, filled=True), line + 4)
-        self._speech_row, self._line = self.rows[-1], line
+        self._speech_row = self.rows[-1]
         self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
         self.rows[-1].showAxis("bottom")
         self._wave_row.setMinimumHeight(2 * line)
@@ -39,17 +40,17 @@ class Tracks(Canvas):
         self.waveform = pyqtgraph.PlotCurveItem()
         self._wave_row.addItem(self.waveform)
         # The whole file stays under the close-up, so that scrolling never shows a gap.
-        self.spectrogram, self.close_up, self.shade = Spectrogram(), Spectrogram(), pyqtgraph.ImageItem()
+        self.spectrogram = Spectrogram()
+        self.close_up = Spectrogram()
+        self.shade = pyqtgraph.ImageItem()
         for item in (self.spectrogram, self.close_up, self.shade):
             self._spectrum_row.addItem(item)
         self._regions = [pyqtgraph.LinearRegionItem(movable=False) for _ in range(2)]
         self._cursors = [pyqtgraph.InfiniteLine() for _ in self.rows]
-        for plot, item in (
-            *zip(self.rows, self._regions, strict=False),
-            *zip(self.rows, self._cursors, strict=True),
-        ):
-            item.setZValue(10)
-            plot.addItem(item, ignoreBounds=True)
+        for items in (self._regions, self._cursors):
+            for plot, item in zip(self.rows, items, strict=False):  # only the first two rows show the region
+                item.setZValue(10)
+                plot.addItem(item, ignoreBounds=True)
         self.setAccessibleName("Waveform, spectrogram, captions, speech and tags")
         self.recolour()
         self.draw_region(None)
@@ -75,32 +76,32 @@ class Tracks(Canvas):
         self._draw_waveform(overview)
 
     def draw_timeline(self, timeline: Timeline | None) -> None:
-        segments, events, speech = (
-            (timeline.segments, timeline.events, timeline.speech) if timeline else ((), (), ())
-        )
-        self.draw_segments(segments)
-        self.speech.show_blocks(Block(one.start, one.end, 0, one.text, 0.2) for one in speech)
-        self._speech_row.setFixedHeight((self._line + 4) * bool(speech))
+        speech = timeline.speech if timeline else ()
+        events = timeline.events if timeline else ()
+        self.draw_segments(timeline.segments if timeline else ())
+        self.speech.show_blocks(Block(line.start, line.end, 0, line.text, 0.2) for line in speech)
+        self._speech_row.setFixedHeight(self._line + 4 if speech else 0)
         self._speech_row.setVisible(bool(speech))
-        blocks = stack_events(events, TAG_ROWS - bool(speech))
+        blocks = stack_events(events, TAG_ROWS - 1 if speech else TAG_ROWS)
         rows = 1 + max((block.row for block in blocks), default=0)  # the spectrogram gets the rest
         self.rows[-1].setFixedHeight((rows + 1) * self._line)
         self.rows[-1].setYRange(0, rows)
         self.tags.show_blocks(blocks)
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:
-        self.captions.show_blocks(Block(one.start, one.end, 0, one.caption) for one in segments)
+        self.captions.show_blocks(
+            Block(segment.start, segment.end, 0, segment.caption) for segment in segments
+        )
 
     def draw_attention(self, attention: WordAttention | None) -> None:
-        """Darken the spectrogram wherever the decoder did not listen."""
+        """Darken the spectrogram wherever the decoder paid little attention to it for this word."""
         self.shade.setVisible(attention is not None)
         if attention:
             start_s, end_s = self._spectrum_row.viewRange()[0]
-            edges = np.floor((np.linspace(start_s, end_s, COLUMNS + 1) - attention.start) / STEP_S).astype(
-                int
-            )
+            edges_s = np.linspace(start_s, end_s, COLUMNS + 1)
+            edges = np.floor((edges_s - attention.start) / STEP_S).astype(int)
             weights = np.pad(attention.weights.astype(np.float32), 1)  # no weight before or after
-            # The most in each column, so that a bark in an hour's recording still shows.
+            # The maximum in each column, so that a bark in an hour's recording still shows.
             lit = np.maximum.reduceat(weights, (edges + 1).clip(0, len(weights) - 1))[:-1]
             shade = np.zeros((COLUMNS, 1, 4), np.uint8)
             shade[:, 0] = np.where(lit[:, None] > 0.5, 255, 0)
@@ -124,9 +125,9 @@ class Tracks(Canvas):
         for plot, cursor in zip(self.rows, self._cursors, strict=True):
             cursor.setPen("#ffffff" if plot is self._spectrum_row else colours.text)
         for region, colour in zip(self._regions, (colours.accent, "#ffffff"), strict=True):
-            wash = QColor(colour)
-            wash.setAlpha(48)
-            region.setBrush(wash)
+            fill = QColor(colour)
+            fill.setAlpha(48)
+            region.setBrush(fill)
             for edge in region.lines:
                 edge.setPen(colour)
 
@@ -139,15 +140,20 @@ class Tracks(Canvas):
         return lane
 
     def _draw_waveform(self, overview: Overview) -> None:
-        """A line that zigzags between each column's extremes: the close-up's, then the whole file's."""
+        """Draw `overview` where it reaches, and the whole file's coarser waveform either side of it."""
         assert self.whole is not None
-        coarse, fine = (
-            np.column_stack([np.linspace(o.start_s, o.end_s, o.extremes.size), o.extremes.ravel()])
-            for o in (self.whole, overview)
-        )
-        before, after = coarse[coarse[:, 0] < overview.start_s], coarse[coarse[:, 0] > overview.end_s]
-        self.waveform.setData(*np.concatenate([before, fine, after]).T)
+        coarse = _zigzag(self.whole)
+        before = coarse[coarse[:, 0] < overview.start_s]
+        after = coarse[coarse[:, 0] > overview.end_s]
+        points = np.concatenate([before, _zigzag(overview), after])
+        self.waveform.setData(points[:, 0], points[:, 1])
 
     def _label_frequencies(self) -> None:
         if self.whole:
             label_frequencies(self._spectrum_row, self.whole.rate_hz)
+
+
+def _zigzag(overview: Overview) -> NDArray[np.float64]:
+    """Points [n, 2] of time and amplitude, which alternate between each column's extremes."""
+    times_s = np.linspace(overview.start_s, overview.end_s, overview.extremes.size)
+    return np.column_stack([times_s, overview.extremes.ravel()])

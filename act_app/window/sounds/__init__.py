@@ -1,1 +1,1 @@
-"""The Sounds page. `session.py` holds what it shows, and `worker.py` captions."""
+"""The Sounds page. `controller.py` holds what it shows, and `worker.py` captions."""

@@ -1,4 +1,4 @@
-"""The Sounds page: the library's table beside an inspector or, while it is empty, a welcome."""
+"""The Sounds page: the library's table beside an inspector or, while it is empty, the welcome screen."""
 
 import os
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from act_app.window.dragging import as_files
 from act_app.window.inspector.panel import Inspector
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.search_bar import SearchBar
-from act_app.window.sounds.table import MOST_DRAGGED, SoundTable
+from act_app.window.sounds.table import MAX_DRAGGED, SoundTable
 from act_app.window.sounds.welcome import Welcome
 from act_app.window.theme import Theme
 from act_app.window.widgets import column, frame
@@ -25,19 +25,21 @@ class SoundsPage(QStackedWidget):
         controller: LibraryController,
         theme: Theme,
         listen: Callable[[], None],
-        get_model: Callable[[], None],
+        download_model: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._controller, self._folder = controller, ""
+        self._controller = controller
+        self._folder = ""  # where the last file dialog was
         self.welcome = Welcome(
             theme,
             open_paths=controller.open,
             ask_for_files=self.ask_for_files,
             ask_for_folder=self.ask_for_folder,
             listen=listen,
-            get_model=get_model,
+            download_model=download_model,
         )
-        self.search, self.table = SearchBar(controller, theme), SoundTable(controller, theme)
+        self.search = SearchBar(controller, theme)
+        self.table = SoundTable(controller, theme)
         self.inspector = Inspector(controller, theme)
         self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
         self._split.addWidget(frame(column(self.search, self.table, spacing=0, margin=4), "card"))
@@ -45,16 +47,16 @@ class SoundsPage(QStackedWidget):
         self._split.setSizes([4500, 6500])
         self.addWidget(self.welcome)
         self.addWidget(self._split)
-        self.table.chosen.connect(self.inspector.inspect)
+        self.table.current_changed.connect(self.inspector.inspect)
         self.table.doubleClicked.connect(self.inspector.player.toggle)
         self.table.accepted.connect(self.accept)
         self.inspector.accepted.connect(self.accept)
-        self.inspector.left.connect(self.table.setFocus)
-        self.search.left.connect(self.table.setFocus)
-        controller.listed.connect(self._turn)
+        self.inspector.editing_finished.connect(self.table.setFocus)
+        self.search.finished.connect(self.table.setFocus)
+        controller.listed.connect(self._show_table_or_welcome)
         self.setFocusProxy(self.table if controller.total else None)  # type: ignore[arg-type]
-        self._turn()
-        self.table.choose_row(0)
+        self._show_table_or_welcome()
+        self.table.select_row(0)
 
     def ask_for_files(self) -> None:
         patterns = " ".join(f"*.{extension}" for extension in sorted(AUDIO_EXTENSIONS))
@@ -77,10 +79,11 @@ class SoundsPage(QStackedWidget):
     def accept(self) -> None:
         """Mark the selected sounds as reviewed, and go on to the next."""
         self.inspector.commit()
-        sounds, edits = self.table.selected(), self._controller.library.edits
+        sounds = self.table.selected()
+        edits = self._controller.library.edits
         self._controller.edit(lambda: edits.edit(sounds, reviewed=True), count=len(sounds))
         if len(sounds) == 1:
-            self.table.advance()
+            self.table.select_next()
         self.table.setFocus()
 
     def revert(self) -> None:
@@ -95,8 +98,8 @@ class SoundsPage(QStackedWidget):
             QApplication.clipboard().setText("\n".join(captions))
 
     def copy_files(self) -> None:
-        """To be pasted where they could be dragged."""
-        records = self._controller.library.records.each(self.table.selected()[:MOST_DRAGGED])
+        """Put the selected files on the clipboard, for pasting into another app."""
+        records = self._controller.library.records.each(self.table.selected()[:MAX_DRAGGED])
         QApplication.clipboard().setMimeData(as_files([record.path for record in records]))
 
     def caption_again(self) -> None:
@@ -110,11 +113,13 @@ class SoundsPage(QStackedWidget):
             if self._controller.library.finder.can_compare(record.id):
                 self._controller.show(from_top=True, like=record.id, query="")
             else:
-                self._controller.noticed.emit(f"{record.name} is silent, or not captioned yet.")
+                self._controller.noticed.emit(
+                    f"{record.name} cannot be compared: it is silent, or has not been captioned yet."
+                )
 
     def remove_selected(self) -> None:
         self.inspector.commit()
         self._controller.remove(self.table.selected())
 
-    def _turn(self) -> None:
+    def _show_table_or_welcome(self) -> None:
         self.setCurrentWidget(self._split if self._controller.total else self.welcome)

@@ -1,7 +1,7 @@
 """The table of sounds. It holds only their ids, and reads the rows in view."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from enum import IntEnum
 from typing import Any
 
 from PySide6.QtCore import (
@@ -19,91 +19,94 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from act_app.window.dragging import drag_files, is_drag
 from act_app.window.sounds.controller import LibraryController
-from act_app.window.theme import Theme
+from act_app.window.theme import Colours, Theme
 from act_app.window.widgets import tip
 from act_app.wording import status_of
 from act_core.errors import LibraryError
 from act_core.formats.times import clock
-from act_core.library.record import Record
+from act_core.library.record import Presence, Record, State
 from act_core.text import printable
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-COLUMNS = {
-    "File": "name",
-    "Caption": "caption",
-    "Length": "duration",
-    "State": "certainty",
-}  # and their orders
-FILE, CAPTION, LENGTH, STATE = range(4)
 REPAINT_MS = 80
-PAGE, MOST_HELD, MOST_DRAGGED = 32, 2_000, 1_000
-_TEXTS: list[Callable[[Record], str]] = [
-    lambda record: record.name,
-    lambda record: record.caption or printable(record.error).removeprefix(f"{printable(record.path)}: "),
-    lambda record: (
-        "" if record.duration is None else clock(record.duration, decimals=int(record.duration < 10))
-    ),
-    status_of,
-]
+PAGE_ROWS = 32  # read from the library at once
+MAX_CACHED = 2_000
+MAX_DRAGGED = 1_000
 _DISPLAY, _TIP, _COLOUR = (role.value for role in (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole))
+
+
+class Column(IntEnum):
+    FILE = 0
+    CAPTION = 1
+    LENGTH = 2
+    STATE = 3
+
+
+HEADINGS = {Column.FILE: "File", Column.CAPTION: "Caption", Column.LENGTH: "Length", Column.STATE: "State"}
+SORT_ORDERS = {
+    Column.FILE: "name",
+    Column.CAPTION: "caption",
+    Column.LENGTH: "duration",
+    Column.STATE: "certainty",
+}
+UNSORTED = -1  # Qt's column for no sort indicator
 
 
 class SoundModel(QAbstractTableModel):
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__(controller)
-        self._controller, self._theme, self.ids = controller, theme, controller.ids
-        self._held: dict[int, Record] = {}
+        self._controller = controller
+        self._theme = theme
+        self.ids = controller.ids
+        self._cache: dict[int, Record] = {}
 
     def rowCount(self, parent: Index | None = None) -> int:
         return 0 if parent and parent.isValid() else len(self.ids)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(COLUMNS)
+        return 0 if parent and parent.isValid() else len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        return (
-            list(COLUMNS)[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
-        )
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _TIP, _COLOUR) or not (record := self.record(index.row())):
-            return None
-        column = index.column()
-        if role == _DISPLAY:
-            share = self._controller.listening.get(record.id) if column == STATE else None
-            return _TEXTS[column](record) if share is None else f"{share:.0%}" if share else "Listening"
-        if role == _TIP:
-            return tip((record.path, record.caption or record.error, "", record.error)[column])
-        if column in (LENGTH, STATE) or (column == CAPTION and not record.caption):
-            colours = self._theme.colours
-            warned = dict.fromkeys(("Unsure", "Warning", "Offline", "Missing"), colours.warning)
-            return QColor(
-                (warned | {"Failed": colours.error}).get(
-                    status_of(record) * (column != LENGTH), colours.muted
-                )
-            )
+        if role == _DISPLAY and orientation == Qt.Orientation.Horizontal:
+            return HEADINGS[Column(section)]
         return None
 
-    def record(self, row: int) -> Record | None:
-        if self.ids[row] not in self._held:
-            if len(self._held) > MOST_HELD:
-                self._held.clear()
-            page = [sound for sound in self.ids[row - row % PAGE :][:PAGE] if sound not in self._held]
-            with suppress(LibraryError):  # an error that leaves `data` can crash Qt
-                self._held |= {record.id: record for record in self._controller.library.records.each(page)}
-        return self._held.get(self.ids[row])
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        record = self.record(index.row()) if role in (_DISPLAY, _TIP, _COLOUR) else None
+        if record is None:
+            return None
+        column = Column(index.column())
+        if role == _DISPLAY:
+            return _text(record, column, self._controller.listening.get(record.id))
+        if role == _TIP:
+            return tip(_tool_tip(record, column))
+        return _colour(record, column, self._theme.colours)
 
-    def forget(self, sound: int | None) -> None:
+    def record(self, row: int) -> Record | None:
+        """The record in this row, or None if it cannot be read."""
+        if self.ids[row] not in self._cache:
+            if len(self._cache) > MAX_CACHED:
+                self._cache.clear()
+            first = row - row % PAGE_ROWS
+            page = [sound for sound in self.ids[first : first + PAGE_ROWS] if sound not in self._cache]
+            with suppress(LibraryError):  # an error that leaves `data` can crash Qt
+                self._cache |= {record.id: record for record in self._controller.library.records.each(page)}
+        return self._cache.get(self.ids[row])
+
+    def invalidate(self, sound: int | None) -> None:
+        """Drop this sound from the cache, or every sound if it is None."""
         if sound is None:
-            self._held.clear()
-        self._held.pop(sound or 0, None)
+            self._cache.clear()
+        else:
+            self._cache.pop(sound, None)
 
     def relist(self) -> None:
-        """Rows that only follow the old ones leave the selection and the scrolling as they are."""
-        ids, count = self._controller.ids, len(self.ids)
-        self._held.clear()
+        """Take the controller's list. If rows were only appended, the selection and scroll position stay."""
+        ids = self._controller.ids
+        count = len(self.ids)
+        self._cache.clear()
         if ids[:count] != self.ids:
             self.beginResetModel()
             self.ids = ids
@@ -115,12 +118,13 @@ class SoundModel(QAbstractTableModel):
 
 
 class SoundTable(QTableView):
-    chosen = Signal(object)  # a sound's id, or None
+    current_changed = Signal(object)  # a sound's id, or None
     accepted = Signal()
 
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
-        self._controller, self._model = controller, SoundModel(controller, theme)
+        self._controller = controller
+        self._model = SoundModel(controller, theme)
         self._pressed: QPoint | None = None
         self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
         self._repaint.timeout.connect(self.viewport().update)
@@ -132,22 +136,23 @@ class SoundTable(QTableView):
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
-        header, letter = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("n")
+        header = self.horizontalHeader()
+        letter = self.fontMetrics().horizontalAdvance("n")
         # With the table's own, the header would visit every selected row to paint.
         header.setSelectionModel(QItemSelectionModel(self._model, self))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setSectionResizeMode(CAPTION, QHeaderView.ResizeMode.Stretch)
-        for column, letters in ((FILE, 17), (LENGTH, 9), (STATE, 11)):
+        header.setSectionResizeMode(Column.CAPTION, QHeaderView.ResizeMode.Stretch)
+        for column, letters in ((Column.FILE, 17), (Column.LENGTH, 9), (Column.STATE, 11)):
             header.resizeSection(column, letters * letter)
         header.sectionPressed.disconnect()
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicator(UNSORTED, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._sort)
-        self.selectionModel().currentRowChanged.connect(lambda: self.chosen.emit(self.current()))
+        self.selectionModel().currentRowChanged.connect(lambda: self.current_changed.emit(self.current()))
         controller.listed.connect(self._relist)
-        controller.changed.connect(self._change)
-        controller.opened.connect(self.choose)
+        controller.changed.connect(self._refresh_sound)
+        controller.opened.connect(self.select_sound)
 
     def current(self) -> int | None:
         return self._model.ids[self.currentIndex().row()] if self.currentIndex().isValid() else None
@@ -159,29 +164,29 @@ class SoundTable(QTableView):
             rows = {self.currentIndex().row()}
         return [self._model.ids[row] for row in sorted(rows)]
 
-    def choose(self, sound: int) -> None:
-        self.choose_row(self._model.ids.index(sound))
+    def select_sound(self, sound: int) -> None:
+        self.select_row(self._model.ids.index(sound))
         self.setFocus()
 
-    def choose_row(self, row: int) -> None:
-        """Whatever keys are held down."""
-        index = self._model.index(min(row, len(self._model.ids) - 1), FILE)
+    def select_row(self, row: int) -> None:
+        """Select only this row. Qt's `selectRow` would extend the selection while Shift or Ctrl is down."""
+        index = self._model.index(min(row, len(self._model.ids) - 1), Column.FILE)
         flags = QItemSelectionModel.SelectionFlag
         self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
-    def advance(self) -> None:
-        self.choose_row(self.currentIndex().row() + 1)
+    def select_next(self) -> None:
+        self.select_row(self.currentIndex().row() + 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.accepted.emit()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self.choose_row(0 if event.key() == Qt.Key.Key_Home else len(self._model.ids))
+            self.select_row(0 if event.key() == Qt.Key.Key_Home else len(self._model.ids))
         else:
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row."""
+        """Disabled, because Qt's type-to-search would read every row."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position().toPoint()
@@ -194,37 +199,90 @@ class SoundTable(QTableView):
             and self.indexAt(self._pressed).isValid()
         ):
             self._pressed = None
-            records = self._controller.library.records.each(self.selected()[:MOST_DRAGGED])
+            records = self._controller.library.records.each(self.selected()[:MAX_DRAGGED])
             drag_files(self, [record.path for record in records])
 
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
-        order = [*COLUMNS.values(), "added"][column]
-        self._controller.show(
-            order=order, descending=column >= 0 and direction == Qt.SortOrder.DescendingOrder, like=None
-        )
+        if column == UNSORTED:
+            self._controller.show(order="added", descending=False, like=None)
+        else:
+            descending = direction == Qt.SortOrder.DescendingOrder
+            self._controller.show(order=SORT_ORDERS[Column(column)], descending=descending, like=None)
 
-    def _change(self, sound: int | None) -> None:
-        self._model.forget(sound)
+    def _refresh_sound(self, sound: int | None) -> None:
+        self._model.invalidate(sound)
         top = max(0, self.rowAt(0))
         in_view = self._model.ids[top : top + 2 + self.height() // self.verticalHeader().defaultSectionSize()]
         if (sound is None or sound in in_view) and not self._repaint.isActive():
             self._repaint.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Through Python, which then keeps its lock for the whole table and does not wait at each cell."""
+        """Painting from Python holds the GIL for the whole table, so that no cell has to wait for it."""
         super().paintEvent(event)
 
     def _relist(self) -> None:
-        view, sound, row = self._controller.view, self.current(), self.currentIndex().row()
+        sound = self.current()
+        row = self.currentIndex().row()
         removed = sound is not None and not self._controller.library.finder.has(sound)
         self._model.relist()
-        header, orders = self.horizontalHeader(), list(COLUMNS.values())
+        self._show_sort_indicator()
+        if not self.currentIndex().isValid():
+            if sound in self._model.ids:
+                self.select_row(self._model.ids.index(sound))
+            else:
+                self.select_row(row if removed else 0)
+        self.viewport().update()
+        self.current_changed.emit(self.current())
+
+    def _show_sort_indicator(self) -> None:
+        view = self._controller.view
+        columns = {order: column for column, order in SORT_ORDERS.items()}
+        column = columns.get(view.order, UNSORTED) if view.like is None else UNSORTED
+        header = self.horizontalHeader()
         header.blockSignals(True)
-        column = orders.index(view.order) if view.order in orders and view.like is None else -1
         header.setSortIndicator(column, Qt.SortOrder(view.descending))
         header.blockSignals(False)
-        if not self.currentIndex().isValid():
-            ids = self._model.ids
-            self.choose_row(ids.index(sound) if sound in ids else row if removed else 0)
-        self.viewport().update()
-        self.chosen.emit(self.current())
+
+
+def _text(record: Record, column: Column, progress: float | None) -> str:
+    """`progress` is the fraction that is done of a sound that is being captioned."""
+    match column:
+        case Column.FILE:
+            return record.name
+        case Column.CAPTION:
+            return record.caption or printable(record.error).removeprefix(f"{printable(record.path)}: ")
+        case Column.LENGTH:
+            if record.duration is None:
+                return ""
+            return clock(record.duration, decimals=1 if record.duration < 10 else 0)
+        case Column.STATE:
+            if progress is None:
+                return status_of(record)
+            return f"{progress:.0%}" if progress else "Captioning"
+
+
+def _tool_tip(record: Record, column: Column) -> str:
+    match column:
+        case Column.FILE:
+            return record.path
+        case Column.CAPTION:
+            return record.caption or record.error
+        case Column.LENGTH:
+            return ""
+        case Column.STATE:
+            return record.error
+
+
+def _colour(record: Record, column: Column, colours: Colours) -> QColor | None:
+    """The colour of a cell's text, or None for the default."""
+    if column is Column.FILE or (column is Column.CAPTION and record.caption):
+        return None
+    if column is Column.LENGTH:
+        return QColor(colours.muted)
+    if record.presence is not Presence.HERE:
+        return QColor(colours.warning)
+    if record.state is State.FAILED:
+        return QColor(colours.error)
+    doubtful = record.state is State.DONE and (record.warned or record.uncertain)
+    checked = record.edits.edited or record.reviewed
+    return QColor(colours.warning if doubtful and not checked else colours.muted)

@@ -1,4 +1,4 @@
-"""The empty window: what to do, something to try, and the larger model."""
+"""The welcome screen of an empty library: ways to open sounds, samples, and the EfficientAT download."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,10 +20,11 @@ class Welcome(QWidget):
         ask_for_files: Callable[[], None],
         ask_for_folder: Callable[[], None],
         listen: Callable[[], None],
-        get_model: Callable[[], None],
+        download_model: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._theme, self._picture = theme, Label()
+        self._theme = theme
+        self._picture = Label()
         title = Label("Drop a sound here", "display")
         advice = Label("Sounds, videos or whole folders. Nothing leaves this computer.", "muted")
         samples = Label("Or try a sample", "heading")
@@ -35,38 +36,50 @@ class Welcome(QWidget):
             )
             for path in sample_sounds()
         ]
-        opening = row(
+        open_buttons = row(
             STRETCH,
             button(theme, "Open files…", "file-music-outline", ask_for_files, "primary"),
-            button(theme, "Open a folder…", "folder-outline", ask_for_folder),
-            button(theme, "Caption what is around me", "microphone", listen),
+            button(theme, "Open folder…", "folder-outline", ask_for_folder),
+            button(theme, "Start live captions", "microphone", listen),
             STRETCH,
         )
-        trying = row(STRETCH, *self.samples, STRETCH)
+        sample_buttons = row(STRETCH, *self.samples, STRETCH)
         content = column(
-            STRETCH, self._picture, title, advice, opening, Label(), samples, trying, STRETCH, spacing=14
+            STRETCH,
+            self._picture,
+            title,
+            advice,
+            open_buttons,
+            Label(),
+            samples,
+            sample_buttons,
+            STRETCH,
+            spacing=14,
         )
         self._zone = frame(content, "drop-zone")
 
-        pitch = column(
-            Label("Recognise more sounds with the larger model", "title"),
+        description = column(
+            Label("Recognise more kinds of sound", "title"),
             Label(
-                "EfficientAT learnt from two million clips. It is a 20 MB download, and then works offline.",
+                "EfficientAT is a model that knows more kinds of sound than the built-in one. "
+                "It is a 20 MB download, and then works offline.",
                 "muted",
                 wrap=True,
             ),
             spacing=2,
         )
-        self.get_button = button(theme, "Get the larger model", "download", get_model)
-        self.offer = frame(row(pitch, self.get_button, grow=pitch, margin=16), "card")
-        self.setLayout(column(self._zone, self.offer, grow=self._zone, spacing=10))
-        theme.changed.connect(self._draw)
-        self._draw()
+        self.download_button = button(theme, "Download EfficientAT", "download", download_model)
+        self.download_card = frame(
+            row(description, self.download_button, grow=description, margin=16), "card"
+        )
+        self.setLayout(column(self._zone, self.download_card, grow=self._zone, spacing=10))
+        theme.changed.connect(self._draw_icon)
+        self._draw_icon()
 
-    def light_up(self, on: bool) -> None:
+    def set_highlighted(self, on: bool) -> None:
         restyle(self._zone, "active", on)
 
-    def _draw(self) -> None:
+    def _draw_icon(self) -> None:
         self._picture.setPixmap(
             self._theme.icon("tray-arrow-down", self._theme.colours.accent, large=True).pixmap(72, 72)
         )

@@ -1,1 +1,1 @@
-"""The Train page: teach a model new sounds, and look after the models."""
+"""The Train page: teach a model new sounds, and manage the models."""

@@ -1,4 +1,4 @@
-"""The loss on the examples, and on those held out, by epoch."""
+"""A plot of the training and validation loss by epoch."""
 
 import pyqtgraph
 from PySide6.QtCore import Qt
@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from act_app.window.plots.canvas import Canvas
 from act_app.window.theme import Theme
 
-_LINES = {"loss": "Loss in training", "validation_loss": "Loss on held-out examples"}
+_LINES = {"loss": "Training loss", "validation_loss": "Validation loss"}
 
 
 class Curves(Canvas):

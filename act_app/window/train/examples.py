@@ -3,37 +3,39 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget
+from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QListWidgetItem
 
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
-from act_core.text import printable
+from act_core.text import count_of, printable
 from act_training.data.examples import Problem
 from act_training.finetune.lessons import Lesson, find_lessons
 from act_training.progress import Note, Progress
 from act_training.schema import Source
 
-ENOUGH = 5
-MOST_PROBLEMS_SHOWN = 500
+MIN_EXAMPLES = 5
+MAX_PROBLEMS_SHOWN = 500
 ADVICE = (
-    "Choose a folder that has a folder for each sound, named as it should be captioned; or sounds with a "
-    ".txt beside each; or a CSV with the columns file_name and caption. "
-    "Ten varied examples of a sound work well."
+    "Choose a folder with a subfolder for each sound, named with its caption. "
+    "You can also use recordings that each have a .txt caption file, or a CSV with the columns file_name "
+    "and caption. Ten varied examples of each sound work well."
 )
 
 
 class ExamplesCard(QFrame):
     changed = Signal()
-    corrections_wanted = Signal()
+    corrections_clicked = Signal()
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.path: Path | None = None
         self.lessons: list[Lesson] = []
         self.task = Task(self)
-        self._where, self.summary = ShortenedLabel(role="muted"), Label(ADVICE, "muted", wrap=True)
-        self.found, self.problems = Grid("Sounds found", "Sound", "Its caption", "Examples"), QListWidget()
+        self._path_label = ShortenedLabel(role="muted")
+        self.summary = Label(ADVICE, "muted", wrap=True)
+        self.found = Grid("Sounds found", "Sound", "Caption", "Examples")
+        self.problems = QListWidget()
         self.problems.setAccessibleName("Problems")
         self.problems.setWordWrap(True)
         self.problems.setMaximumHeight(110)
@@ -43,27 +45,28 @@ class ExamplesCard(QFrame):
             STRETCH,
             button(theme, "Folder…", "folder-outline", self._ask_for_folder),
             button(theme, "CSV…", "table", self._ask_for_table),
-            button(theme, "My corrections", "pencil-outline", self.corrections_wanted.emit),
+            button(theme, "My corrections", "pencil-outline", self.corrections_clicked.emit),
         )
         self.setLayout(
-            column(top, self._where, self.summary, self.found, self.problems, grow=self.found, margin=14)
+            column(top, self._path_label, self.summary, self.found, self.problems, grow=self.found, margin=14)
         )
         self.setProperty("role", "card")
-        self._where.hide()
+        self._path_label.hide()
         self.task.failed.connect(lambda message: self.summary.say(message, "error"))
 
     def choose(self, path: Path) -> None:
+        """Look for examples in this folder or table."""
         self.path = path
-        self._where.say(str(path))
+        self._path_label.say(str(path))
         self._show(([], []))
-        self.summary.say("Looking…", "muted")
+        self.summary.say("Scanning…", "muted")
         self.task.cancel()
         self.task.start(lambda run: self._find(run, path), then=self._show)
 
     def _find(self, run: Run, path: Path) -> tuple[list[Lesson], list[Problem]]:
-        def report(news: Progress | Note) -> None:
-            if isinstance(news, Progress):
-                run.tell(self.summary.setText, f"Checking {news.done:,} of {news.total:,} files…")
+        def report(event: Progress | Note) -> None:
+            if isinstance(event, Progress):
+                run.tell(self.summary.setText, f"Checking {event.done:,} of {event.total:,} files…")
 
         return find_lessons(Source(path=path), report)
 
@@ -73,25 +76,26 @@ class ExamplesCard(QFrame):
             [(lesson.name, lesson.caption, str(len(lesson.examples))) for lesson in self.lessons]
         )
         self.problems.clear()
-        for problem in problems[:MOST_PROBLEMS_SHOWN]:
-            root = self.path if self.path is None or self.path.is_dir() else self.path.parent
-            self.problems.addItem(
-                printable(f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}/", ""))
-            )
-            self.problems.item(self.problems.count() - 1).setToolTip(tip(problem.message))
+        root = self.path if self.path is None or self.path.is_dir() else self.path.parent
+        for problem in problems[:MAX_PROBLEMS_SHOWN]:
+            text = f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}/", "")
+            QListWidgetItem(printable(text), self.problems).setToolTip(tip(problem.message))
         self.problems.setVisible(bool(problems))
-
-        examples = sum(len(lesson.examples) for lesson in self.lessons)
-        few = sum(len(lesson.examples) < ENOUGH for lesson in self.lessons)
-        facts = [
-            f"Sounds: {len(self.lessons):,}. Examples: {examples:,}."
-            if examples
-            else f"Nothing here can be used. {ADVICE}"
-        ]
-        facts += [f"Left out: {len(problems):,}."] if problems else []
-        facts += [f"Sounds with under {ENOUGH} examples ({few:,}) will seldom be recognised."] if few else []
-        self.summary.say(" ".join(facts), "warning" if len(facts) > 1 or not examples else "")
+        self._summarise(len(problems))
         self.changed.emit()
+
+    def _summarise(self, problem_count: int) -> None:
+        examples = sum(len(lesson.examples) for lesson in self.lessons)
+        scarce = sum(len(lesson.examples) < MIN_EXAMPLES for lesson in self.lessons)
+        if examples:
+            text = f"Found {count_of(examples, 'example')} of {count_of(len(self.lessons), 'sound')}."
+        else:
+            text = f"No usable examples were found. {ADVICE}"
+        if problem_count:
+            text += f" Skipped {problem_count:,}, listed below."
+        if scarce:
+            text += f" {count_of(scarce, 'sound')} with under {MIN_EXAMPLES} examples may not be recognised."
+        self.summary.say(text, "warning" if problem_count or scarce or not examples else "")
 
     def _ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of examples"):

@@ -21,11 +21,13 @@ class ModelsCard(QFrame):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.task, self._in_use = Task(self), ""
+        self.task = Task(self)
+        self._names: list[str] = []  # of the table's rows
+        self._in_use = ""
         self.table = Grid("Models", "Model", "Size", "State")
         self._use = button(theme, "Use", "", lambda: self.chosen.emit(self._current()))
         self._rename = button(theme, "Rename…", "", self._ask_for_name)
-        self._remove = button(theme, "Remove…", "", self._confirm)
+        self._remove = button(theme, "Remove…", "", self._ask_to_remove)
         self._export = button(theme, "Export…", "", self._ask_to_export)
         top = row(Label("Models", "title"), STRETCH, button(theme, "Import…", "import", self._ask_to_import))
         actions = row(self._use, self._rename, self._export, self._remove, STRETCH)
@@ -37,31 +39,48 @@ class ModelsCard(QFrame):
         self.task.busy_changed.connect(self._enable)
 
     def refresh(self, in_use: str | None = None) -> None:
-        self._in_use, models = in_use or self._in_use, installed_models()
+        """List the installed models again, and select the one in use."""
+        self._in_use = in_use or self._in_use
+        models = installed_models()
+        self._names = [model.name for model in models]
         self.table.show_rows(
-            [(m.name, f"{m.megabytes:.0f} MB", "In use" * (m.name == self._in_use)) for m in models]
+            [
+                (model.name, f"{model.megabytes:.0f} MB", "In use" if model.name == self._in_use else "")
+                for model in models
+            ]
         )
-        self.table.selectRow(next((at for at, model in enumerate(models) if model.name == self._in_use), 0))
+        self.table.selectRow(self._names.index(self._in_use) if self._in_use in self._names else 0)
         self._enable()
 
-    def rename(self, name: str, new_name: str | None) -> None:
-        """None removes it."""
+    def rename(self, name: str, new_name: str) -> None:
         try:
-            remove_model(name) if new_name is None else rename_model(name, new_name)
+            rename_model(name, new_name)
         except CaptionerError as error:
             self.noticed.emit(str(error))
         else:
             self.changed.emit(name, new_name)
 
+    def remove(self, name: str) -> None:
+        try:
+            remove_model(name)
+        except CaptionerError as error:
+            self.noticed.emit(str(error))
+        else:
+            self.changed.emit(name, None)
+
     def install(self, source: Path, name: str, *, use: bool = False) -> None:
+        """Import a model's file or folder under `name`, with a number added if that is taken."""
+
         def work(run: Run) -> None:
             from act_core.model_store.archive import import_model
 
-            import_model(source, free := free_name(name))
-            run.tell(self.changed.emit, free, free)
-            run.tell(self.noticed.emit, f"The model {free} is installed{', and now in use' * use}.")
+            unique_name = free_name(name)
+            import_model(source, unique_name)
+            run.tell(self.changed.emit, unique_name, unique_name)
+            state = "installed and in use" if use else "installed"
+            run.tell(self.noticed.emit, f"The model {unique_name} is {state}.")
             if use:
-                run.tell(self.chosen.emit, free)
+                run.tell(self.chosen.emit, unique_name)
 
         self.task.start(work)
 
@@ -70,13 +89,13 @@ class ModelsCard(QFrame):
             from act_core.model_store.archive import export_model
 
             export_model(name, path)
-            run.tell(self.noticed.emit, f"The model {name} was saved as {path}")
+            run.tell(self.noticed.emit, f"The model {name} was exported to {path}")
 
         self.task.start(work)
 
     def _current(self) -> str:
-        item = self.table.item(self.table.currentRow(), 0)
-        return item.text() if item else BUILTIN
+        selected = self.table.currentRow()
+        return self._names[selected] if 0 <= selected < len(self._names) else BUILTIN
 
     def _enable(self) -> None:
         self._use.setEnabled(self._current() != self._in_use)
@@ -86,30 +105,29 @@ class ModelsCard(QFrame):
 
     def _ask_for_name(self) -> None:
         name = self._current()
-        new_name, accepted = QInputDialog.getText(self, "Rename the model", "New name:", text=name)
+        new_name, accepted = QInputDialog.getText(self, "Rename model", "New name:", text=name)
         if accepted and new_name.strip() != name:
             self.rename(name, new_name.strip())
 
-    def _confirm(self) -> None:
-        name, choices = self._current(), QMessageBox.StandardButton
+    def _ask_to_remove(self) -> None:
+        name = self._current()
+        choices = QMessageBox.StandardButton
         text = f"Remove the model {name}? This cannot be undone."
-        box = QMessageBox(
-            QMessageBox.Icon.Warning, "Remove the model", text, choices.Yes | choices.Cancel, self
-        )
+        box = QMessageBox(QMessageBox.Icon.Warning, "Remove model", text, choices.Yes | choices.Cancel, self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setDefaultButton(choices.Cancel)
         if box.exec() == choices.Yes:
-            self.rename(name, None)
+            self.remove(name)
         box.deleteLater()
 
     def _ask_to_export(self) -> None:
         name = self._current()
         ask_where_to_save(
-            self, "Export the model", f"{name}.{SUFFIX}", lambda path: self.export(name, Path(path))
+            self, "Export model", f"{name}.{SUFFIX}", lambda path: self.export(name, Path(path))
         )
 
     def _ask_to_import(self) -> None:
-        if path := QFileDialog.getOpenFileName(
-            self, "Import a model", "", f"Models (*.{SUFFIX} *.zip);;All files (*)"
-        )[0]:
+        kinds = f"Models (*.{SUFFIX} *.zip);;All files (*)"
+        path, _ = QFileDialog.getOpenFileName(self, "Import model", "", kinds)
+        if path:
             self.install(Path(path), Path(path).stem)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -22,25 +23,30 @@ from act_training.progress import Progress
 from act_training.recipe import read_values, validate
 from act_training.runs import RUN_FILE, Run
 
-NO_RESULT = (
-    "When training ends, examples that it did not see are captioned here by the old model and the new."
-)
+NO_RESULT = "After training, this shows how the old and new models caption examples that were held out."
 
 
 class TrainPage(QWidget):
     def __init__(self, settings: Settings, theme: Theme) -> None:
         super().__init__()
-        self._settings, self._history, self._restored = settings, dict[float, dict[str, float]](), False
+        self._settings = settings
+        self._history: dict[float, dict[str, float]] = {}  # each epoch's figures
+        self._restored = False
         self.run: Run | None = None
         self.examples = ExamplesCard(theme)
         self.models = ModelsCard(theme)
         self.process = TrainingProcess(self)
-        self.base, self.curves, self._bar = QComboBox(), Curves(theme), QProgressBar(textVisible=False)
-        self.state, self.verdict = Label(role="muted", wrap=True), Label(NO_RESULT, "muted", wrap=True)
+        self.base = QComboBox()
+        self.curves = Curves(theme)
+        self._bar = QProgressBar(textVisible=False)
+        self.state = Label(role="muted", wrap=True)
+        self.summary = Label(NO_RESULT, "muted", wrap=True)
         self.start_button = button(theme, "Start", "play", self.start, "primary")
         self.stop_button = button(theme, "Stop", "stop", self.process.stop)
         self.resume_button = button(theme, "Resume", "play-pause", self.resume)
-        self.results = Grid("Before and after", "Held-out file", "Yours", "Before", "After", stretch_all=True)
+        self.results = Grid(
+            "Before and after", "Held-out file", "Your caption", "Before", "After", stretch_all=True
+        )
         self.name = QLineEdit()
         self.use_button = button(theme, "Use this model", "check", self._use, "primary")
         self._lay_out()
@@ -50,14 +56,22 @@ class TrainPage(QWidget):
         self.process.ended.connect(self._show_run)
 
     def _lay_out(self) -> None:
-        self.base.setAccessibleName("The model to start from")
+        self.base.setAccessibleName("Model to start from")
         self.base.setMaximumWidth(200)
-        self.name.setAccessibleName("The new model's name")
+        self.name.setAccessibleName("Name of the new model")
         self.name.setAcceptDrops(False)
         self.name.setMaximumWidth(200)
-        controls = (Label("Start from"), self.base, self.resume_button, self.stop_button, self.start_button)
+        controls = row(
+            Label("2. Train", "title"),
+            STRETCH,
+            Label("Start from"),
+            self.base,
+            self.resume_button,
+            self.stop_button,
+            self.start_button,
+        )
         training = column(
-            row(Label("2. Train", "title"), STRETCH, *controls),
+            controls,
             self.state,
             self._bar,
             self.curves,
@@ -65,27 +79,22 @@ class TrainPage(QWidget):
             margin=14,
         )
         heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
-        comparing = column(heading, self.verdict, self.results, grow=self.results, margin=14)
+        comparing = column(heading, self.summary, self.results, grow=self.results, margin=14)
         sides = row(spacing=10)
-        for width, cards in (
-            (2, (self.examples, self.models)),
-            (3, (frame(training, "card"), frame(comparing, "card"))),
-        ):
-            side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-            for card in cards:
-                side.addWidget(card)
-            side.setSizes([6_000, 3_500] if cards[0] is self.examples else [4_000, 6_000])
-            sides.addWidget(side, width)
+        sides.addWidget(_stack(self.examples, self.models, [6_000, 3_500]), 2)
+        sides.addWidget(_stack(frame(training, "card"), frame(comparing, "card"), [4_000, 6_000]), 3)
         self.setLayout(sides)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.use(self._settings)
+        self.set_settings(self._settings)
         if not self._restored:
             self._restored = True
             self._restore()
 
-    def use(self, settings: Settings) -> None:
-        self._settings, in_use, chosen = settings, settings.model or default_model(), self.base.currentText()
+    def set_settings(self, settings: Settings) -> None:
+        self._settings = settings
+        in_use = settings.model or default_model()
+        chosen = self.base.currentText()
         self.models.refresh(in_use)
         self.base.clear()
         self.base.addItems([model.name for model in installed_models()])
@@ -109,10 +118,11 @@ class TrainPage(QWidget):
         assert self.run is not None
         self._history.clear()
         self.process.start(self.run.folder, self._settings.device)
-        self._show_run("")
+        self._show_run()
         self._show_progress(Progress("Loading the model"))
 
     def _restore(self) -> None:
+        """Show the latest run and its examples."""
         if runs := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
             try:
                 examples = Path(Run(runs[-1].parent).stored_recipe()["examples"]["path"])
@@ -123,7 +133,7 @@ class TrainPage(QWidget):
                 self.name.setText(examples.stem)
                 if self.examples.path is None:
                     self.examples.choose(examples)
-        self._show_run("")
+        self._show_run()
 
     def _show_progress(self, progress: Progress) -> None:
         left = f": about {clock(progress.seconds_left)} left" if progress.seconds_left else "…"
@@ -134,29 +144,31 @@ class TrainPage(QWidget):
             self._history[progress.figures["epoch"]] = progress.figures
             self.curves.draw(list(self._history.values()))
 
-    def _show_run(self, failure: str) -> None:
+    def _show_run(self, failure: str = "") -> None:
         try:
             result = (self.run and self.run.result()) or {}
         except CaptionerError as error:
-            result, failure = {}, str(error)
-        idle = "Finished." if result else "Stopped. It resumes where it left off." if self.run else ""
-        self.state.say(failure or idle, "error" if failure else "muted")
+            result = {}
+            failure = str(error)
+        if failure:
+            self.state.say(failure, "error")
+        elif result:
+            self.state.say("Finished.", "muted")
+        else:
+            self.state.say("Stopped. You can resume from the last checkpoint." if self.run else "", "muted")
         self.curves.draw(result.get("history") or list(self._history.values()))
-        shown = result.get("examples", [])
-        self.results.show_rows([(Path(e["path"]).name, e["caption"], e["before"], e["after"]) for e in shown])
-        right = sum(example["recognised"] for example in shown)
-        which = (
-            "examples held out"
-            if result.get("held_out")
-            else "examples that it learnt from (too few to hold any out)"
+        self.results.show_rows(
+            [
+                (Path(example["path"]).name, example["caption"], example["before"], example["after"])
+                for example in result.get("examples", [])
+            ]
         )
-        self.verdict.setText(
-            f"The new model recognised {right} of {len(shown)} {which}." if result else NO_RESULT
-        )
+        self.summary.setText(_summarise(result) if result else NO_RESULT)
         self._refresh()
 
     def _refresh(self) -> None:
-        running, finished = self.process.running, bool(self.results.rowCount())
+        running = self.process.running
+        finished = self.results.rowCount() > 0
         self.examples.setEnabled(not running)
         self.base.setEnabled(not running)
         self.start_button.setEnabled(bool(self.examples.lessons))
@@ -170,3 +182,20 @@ class TrainPage(QWidget):
     def _use(self) -> None:
         assert self.run is not None
         self.models.install(self.run.model, self.name.text(), use=True)
+
+
+def _stack(top: QWidget, bottom: QWidget, sizes: list[int]) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+    splitter.addWidget(top)
+    splitter.addWidget(bottom)
+    splitter.setSizes(sizes)
+    return splitter
+
+
+def _summarise(result: dict[str, Any]) -> str:
+    examples = result.get("examples", [])
+    recognised = sum(example["recognised"] for example in examples)
+    text = f"The new model recognised {recognised} of {len(examples)}"
+    if result.get("held_out"):
+        return f"{text} held-out examples."
+    return f"{text} training examples. There were too few to hold any out."

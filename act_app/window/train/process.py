@@ -14,11 +14,12 @@ log = logging.getLogger(__name__)
 
 class TrainingProcess(QObject):
     progressed = Signal(object)  # Progress
-    ended = Signal(str)  # why, if it neither finished nor was stopped
+    ended = Signal(str)  # an error message, or empty if it finished or was stopped
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.child, self._stopped = QProcess(self), False
+        self.child = QProcess(self)
+        self._stopped = False
         self.child.readyReadStandardOutput.connect(self._read)
         self.child.finished.connect(self._end)
         self.child.errorOccurred.connect(self._fail_to_start)
@@ -49,17 +50,16 @@ class TrainingProcess(QObject):
             if line.startswith(b'{"progress"'):
                 self.progressed.emit(Progress(**json.loads(line)["progress"]))
 
-    def _end(self, status: int, how: QProcess.ExitStatus) -> None:
-        said = bytes(self.child.readAllStandardError().data()).decode(errors="replace")
-        if self._stopped or (status == 0 and how == QProcess.ExitStatus.NormalExit):
+    def _end(self, status: int, exit_status: QProcess.ExitStatus) -> None:
+        stderr = bytes(self.child.readAllStandardError().data()).decode(errors="replace")
+        errors = [line.removeprefix("error: ") for line in stderr.splitlines() if line.startswith("error: ")]
+        if self._stopped or (status == 0 and exit_status == QProcess.ExitStatus.NormalExit):
             self.ended.emit("")
-        elif errors := [
-            line.removeprefix("error: ") for line in said.splitlines() if line.startswith("error: ")
-        ]:
+        elif errors:
             self.ended.emit(errors[-1])
         else:
-            log.info("training ended with status %d: %s", status, said)
-            self.ended.emit("Training stopped unexpectedly, perhaps for lack of memory. It can be resumed.")
+            log.info("training ended with status %d: %s", status, stderr)
+            self.ended.emit("Training stopped unexpectedly, possibly out of memory. You can resume it.")
 
     def _fail_to_start(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:

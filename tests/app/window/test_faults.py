@@ -26,10 +26,8 @@ def test_with_damaged_settings_and_library_the_window_says_so_and_works(open_win
     for name in ("settings.json", "library.db"):
         (home / name).write_text("damaged" * 999)
     window = open_window()
-    assert ["settings.json" in window.notices.messages[0], "library.db" in window.notices.messages[1]] == [
-        True,
-        True,
-    ]
+    assert "settings.json" in window.notices.messages[0]
+    assert "library.db" in window.notices.messages[1]
     window.controller.open([str(SAMPLES / "siren.ogg")])
     until(lambda: "siren" in window.sounds.inspector.editor.toPlainText())
     window.close()

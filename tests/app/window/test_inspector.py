@@ -36,7 +36,9 @@ def test_a_click_seeks_and_the_space_bar_plays_from_there(inspector, until, qtbo
     click(inspector.plots.tracks, 6)
     qtbot.keyClick(inspector, Qt.Key.Key_Space)
     until(lambda: not inspector.player.task.busy)
-    assert (times[0], times[-2], times[-1]) == pytest.approx((6, 8, 0), abs=0.05)
+    assert times[0] == pytest.approx(6, abs=0.05)
+    assert times[-2] == pytest.approx(8, abs=0.05)
+    assert times[-1] == 0
     assert len(times) > 20
 
 
@@ -44,7 +46,8 @@ def test_the_wheel_zooms_every_row_about_the_pointer_and_detail_follows(inspecto
     tracks = inspector.plots.tracks
     wheel(tracks, 2, 10)
     start_s, end_s = inspector.plots.view
-    assert (end_s - start_s, 0.75 * start_s + 0.25 * end_s) == pytest.approx((8 * 0.8**10, 2), abs=0.05)
+    assert end_s - start_s == pytest.approx(8 * 0.8**10, abs=0.05)
+    assert 0.75 * start_s + 0.25 * end_s == pytest.approx(2, abs=0.05)
     assert all(plot.viewRange()[0] == pytest.approx([start_s, end_s]) for plot in tracks.rows)
     until(lambda: tracks.close_up.image is not None and tracks.close_up.image is not tracks.whole.decibels)
     inspector.plots.show_all()
@@ -56,7 +59,8 @@ def test_the_frequency_axis_ends_at_the_files_own_bandwidth(inspector):
 
 
 def test_pointing_at_a_word_lights_the_half_where_it_was_heard(inspector, qtbot):
-    editor, shade = inspector.editor, inspector.plots.tracks.shade
+    editor = inspector.editor
+    shade = inspector.plots.tracks.shade
 
     def point_at(text):
         cursor = editor.textCursor()
@@ -67,7 +71,8 @@ def test_pointing_at_a_word_lights_the_half_where_it_was_heard(inspector, qtbot)
         point_at(word)
         lit = (shade.image[:, 0, 0] > 0).reshape(2, -1).mean(1)
         assert shade.isVisible()
-        assert lit[half] > 0.4 > lit[1 - half]
+        assert lit[half] > 0.4
+        assert lit[1 - half] < 0.4
     qtbot.mouseMove(editor.viewport(), editor.viewport().rect().bottomRight())
     assert not shade.isVisible()
 
@@ -92,12 +97,15 @@ def test_a_region_is_marked_and_captioned_from_the_keyboard(inspector, until, qt
     until(lambda: "siren" in inspector.region.caption.text())
 
 
+@pytest.mark.slow
+@pytest.mark.download
 def test_speech_has_a_lane_and_a_list_that_seeks(window, until, tmp_path, whisper):
     window.change(speech_model=whisper)
     drop(window, write(tmp_path / "talk.wav", np.concatenate([quiet(2), say("Please open the window.")])))
     inspector = window.sounds.inspector
     until(lambda: inspector.timeline and inspector.plots.is_drawn)
-    assert ["open the window" in block.text for block in inspector.plots.tracks.speech.blocks] == [True]
+    [block] = inspector.plots.tracks.speech.blocks
+    assert "open the window" in block.text
     inspector.transcript.lines.setCurrentRow(0)
     inspector.transcript.lines.itemActivated.emit(inspector.transcript.lines.item(0))
     assert inspector.player.position_s == pytest.approx(2, abs=0.3)

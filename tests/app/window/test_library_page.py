@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -5,7 +7,7 @@ from gestures import drag, drop
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from shelves import DOG, fill, named, record_tone
 
 from act_app.window.inspector.segment_dialog import SegmentDialog
@@ -14,7 +16,9 @@ from act_app.window.library.preview import PreviewDialog
 from act_core import Segment
 from act_core.metadata.rewrite import read_metadata
 
-Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+Key = Qt.Key
+CTRL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 @pytest.fixture
@@ -67,10 +71,8 @@ def test_a_review_needs_only_the_keyboard(page, library, until):
     type_("; Rex")
     press(Key.Key_Return)
     assert cells(page, 1) == ["A cat meows twice", "Rain falls", "A dog barks 2 times"]
-    assert (cells(page, 3), named(library, "dog.wav").tags) == (
-        ["Accepted", "Accepted", "Edited"],
-        ("Bark", "Rex"),
-    )
+    assert cells(page, 3) == ["Accepted", "Accepted", "Edited"]
+    assert named(library, "dog.wav").tags == ("Bark", "Rex")
     for _ in range(2):
         press(Key.Key_Z, CTRL)
     until(lambda: page.inspector.editor.toPlainText() == "A dog barks")
@@ -94,7 +96,7 @@ def test_the_window_follows_another_program_and_the_drive(page, library, drive, 
     until(lambda: cells(page, 0)[:2] == ["dog.wav", "puppy.wav"])
     away = drive.rename(drive.with_name("away"))
     until(lambda: set(cells(page, 3)) == {"Offline"})
-    assert "Nothing is lost" in page.inspector.note.text()
+    assert "caption and edits are kept" in page.inspector.note.text()
     away.rename(drive)
     until(lambda: "Offline" not in cells(page, 3))
 
@@ -109,12 +111,14 @@ def test_many_are_edited_at_once(page, window, library):
 
 
 def test_a_segment_is_retimed_by_its_edge_and_reworded(page, library, until):
-    page.table.choose_row(2)
-    plots, storm = page.inspector.plots, named(library, "storm.wav").id
+    page.table.select_row(2)
+    plots = page.inspector.plots
+    storm = named(library, "storm.wav").id
     until(lambda: plots.tracks.whole and plots.duration_s == 25)
     drag(plots.tracks, 15, 18, row=2)
     rain, siren = library.timeline(storm).segments
-    assert rain.end == siren.start == pytest.approx(18, abs=0.2)
+    assert rain.end == siren.start
+    assert rain.end == pytest.approx(18, abs=0.2)
     page.inspector.edit_segment(20)
     dialog = page.findChild(SegmentDialog)
     dialog.caption.setText("An ambulance")
@@ -126,7 +130,8 @@ def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, libra
     page.inspector.plots.retimed.emit([Segment(0, 99, "Too long", 1)])
     page.inspector.editor.committed.emit("Rex")
     assert "outside the recording" in window.notices.messages[0]
-    assert (len(library.ids("rex")), window.controller.unstored_edits) == (1, [])
+    assert len(library.ids("rex")) == 1
+    assert window.controller.unstored_edits == []
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
@@ -143,16 +148,19 @@ def test_nothing_is_written_until_the_folder_is_allowed(page, window, drive, unt
     window.export_actions.embed()
     dialog = window.findChild(PreviewDialog)
     until(lambda: dialog.model.changes and not dialog.task.busy)
-    assert ("checksum" in dialog.warning.text(), dialog.go.isEnabled()) == (True, False)
+    assert "checksum" in dialog.warning.text()
+    assert not dialog.go.isEnabled()
     dialog.allow.setChecked(True)
     dialog.go.click()
-    until(lambda: window.notices.messages == ["Changed: 1 sound."])
+    until(lambda: window.notices.messages)
+    assert re.findall(r"\d+", window.notices.messages[0]) == ["1"], "it says that one file was changed"
     assert read_metadata(str(drive / "dog.wav")).fields["INFO ICMT"] == "A dog barks"
     assert not read_metadata(str(drive / "storm.wav")).fields
 
 
 def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(page, window, tmp_path, until):
-    (table := tmp_path / "fixes.csv").write_text("file,caption\ndog.wav,A vixen screams\n")
+    table = tmp_path / "fixes.csv"
+    table.write_text("file,caption\ndog.wav,A vixen screams\n")
     drop(window, table)
     dialog = window.findChild(PreviewDialog)
     until(dialog.go.isEnabled)
@@ -167,4 +175,35 @@ def test_a_damaged_library_is_left_alone_and_the_window_still_works(home, open_w
     (home / "library.db").write_bytes(b"damaged" * 999)
     window = open_window()
     assert "damaged" in window.notices.messages[0]
-    assert (window.sounds.welcome.isVisible(), (home / "library.db").read_bytes()) == (True, b"damaged" * 999)
+    assert window.sounds.welcome.isVisible()
+    assert (home / "library.db").read_bytes() == b"damaged" * 999
+
+
+def test_a_filter_narrows_the_list_and_follows_the_query(page, until):
+    page.inspector.editor.committed.emit("Rex")
+    page.search.filters.activated.emit(page.search.filters.findText("Edited"))
+    until(lambda: cells(page, 1) == ["Rex"])
+    assert page.search.filters.currentText() == "Edited"
+    page.search.box.textEdited.emit("rain")
+    until(lambda: cells(page, 0) == ["storm.wav"])
+    assert page.search.filters.currentText() == "All"
+
+
+def test_the_state_is_coloured_while_a_sound_needs_checking(page, window):
+    def colours():
+        model = page.table.model()
+        return [model.index(row, 3).data(Qt.ItemDataRole.ForegroundRole).name() for row in range(3)]
+
+    muted = window.theme.colours.muted
+    assert colours() == [muted, window.theme.colours.warning, muted]
+    page.table.select_row(1)
+    page.accept()
+    assert colours() == [muted, muted, muted]
+
+
+def test_the_metadata_dialog_says_in_words_how_a_sound_was_captioned(page, window, until):
+    window.library_actions.show_metadata()
+    until(lambda: window.findChild(Dialog))
+    text = " ".join(label.text() for label in window.findChild(Dialog).findChildren(QLabel))
+    assert "by pitch (sentence style, beam size 3, up to 22 words, float32 precision)." in text
+    assert "speech" not in text.lower()

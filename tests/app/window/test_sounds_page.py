@@ -38,9 +38,8 @@ def test_a_dropped_file_gets_its_caption_tags_and_spectrogram(window, until, cap
     inspector = window.sounds.inspector
     until(lambda: states(window) == [State.DONE] and inspector.plots.tracks.whole)
     expected = captioner.caption(SIREN)
-    assert (
-        inspector.editor.toPlainText() == window.sounds.table.model().index(0, 1).data() == expected.caption
-    )
+    assert inspector.editor.toPlainText() == expected.caption
+    assert window.sounds.table.model().index(0, 1).data() == expected.caption
     assert inspector.tag_bars.tags[0].label == expected.tags[0].label
     assert inspector.alternatives.item(0).text() == f"1   {expected.alternatives[0].caption}"
     assert np.ptp(inspector.plots.tracks.spectrogram.image) > 40
@@ -48,7 +47,8 @@ def test_a_dropped_file_gets_its_caption_tags_and_spectrogram(window, until, cap
 
 
 def test_a_drop_lands_anywhere(window, until):
-    page, inspector = window.sounds, window.sounds.inspector
+    page = window.sounds
+    inspector = window.sounds.inspector
     targets = [window.status, page.table, inspector.editor, inspector.plots.tracks, inspector.alternatives]
     for count, (target, path) in enumerate(zip(targets, sample_sounds(), strict=True), start=1):
         drop(target, path)
@@ -87,14 +87,14 @@ def test_a_sample_is_one_click_away_and_removing_it_brings_the_welcome_back(wind
 def test_a_clicked_file_jumps_ahead_and_the_rest_can_be_paused_and_cancelled(window, until, long_file):
     drop(window, long_file, BIRDS, SIREN)
     until(lambda: len(states(window)) == 3 and any(window.controller.listening.values()))
-    window.sounds.table.choose_row(2)
+    window.sounds.table.select_row(2)
     until(lambda: states(window)[2] is State.DONE)
     assert states(window) == [LISTENING, State.WAITING, State.DONE]
     window.status.pause_button.click()
     assert window.status.activity.text() == "Paused"
     window.status.cancel_button.click()
     until(lambda: states(window) == [State.CANCELLED, State.CANCELLED, State.DONE])
-    window.sounds.table.choose_row(1)
+    window.sounds.table.select_row(1)
     window.sounds.caption_again()
     until(lambda: states(window)[1] is State.DONE)
 
@@ -127,10 +127,8 @@ def test_an_edit_survives_a_new_model_and_a_restart(open_window, until, qtbot):
     window.close()
 
     page = open_window().sounds
-    assert [page.table.model().index(0, column).data() for column in (1, 3)] == [
-        "Ambulance, <far> off!",
-        "Edited",
-    ]
+    assert page.table.model().index(0, 1).data() == "Ambulance, <far> off!"
+    assert page.table.model().index(0, 3).data() == "Edited"
     page.inspector.revert_button.click()
     assert page.inspector.editor.toPlainText() == models_own
 
@@ -159,7 +157,8 @@ def test_settings_are_used_and_remembered(open_window, until):
     again = open_window()
     drop(again, SIREN)
     until(lambda: states(again) == [State.DONE])
-    assert (again.settings.model, again.sounds.inspector.alternatives.count()) == ("builtin", 4)
+    assert again.settings.model == "builtin"
+    assert again.sounds.inspector.alternatives.count() == 4
     assert again.sounds.inspector.editor.toPlainText() == "siren wailing"
     assert "the CPU was chosen" in again.status.in_use.text()
     assert again.grab().toImage().pixelColor(3, 300).lightness() < 60
@@ -173,16 +172,16 @@ def test_a_remembered_model_that_has_gone_gives_way_to_the_built_in(open_window,
     assert "built-in model is in use" in window.notices.messages[0]
 
 
-def test_the_larger_model_is_one_click_away(window, until, release):
-    window.sounds.welcome.get_button.click()
+def test_efficientat_is_one_click_away(window, until, release):
+    window.sounds.welcome.download_button.click()
     until(lambda: "efficientat" in window.status.in_use.text())
-    assert not window.sounds.welcome.offer.isVisible()
+    assert not window.sounds.welcome.download_card.isVisible()
 
 
 def test_offline_the_built_in_model_goes_on(window, until, release):
     release.go_offline()
-    window.sounds.welcome.get_button.click()
-    until(lambda: window.notices.messages and window.sounds.welcome.get_button.isEnabled())
+    window.sounds.welcome.download_button.click()
+    until(lambda: window.notices.messages and window.sounds.welcome.download_button.isEnabled())
     assert "offline" in window.notices.messages[0]
     drop(window, SIREN)
     until(lambda: states(window) == [State.DONE])

@@ -20,11 +20,12 @@ def brief_recipe(monkeypatch):
     monkeypatch.setattr(page, "read_values", lambda _: values)
 
 
+@pytest.mark.slow
 def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, until, examples, tmp_path):
     folder = shutil.copytree(examples, tmp_path / "Kitchen")
     (folder / "zorb" / "<b>bad.wav").write_text("notes")
     window = open_window()
-    window.turn_to(window.training)
+    window.turn_to(window.train_container)
     train = window.train
     drop(train.curves, folder)
     until(train.start_button.isEnabled)
@@ -41,12 +42,13 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
     window.close()
 
     window = open_window()
-    window.turn_to(window.training)
+    window.turn_to(window.train_container)
     train = window.train
     train.resume_button.click()
     until(train.use_button.isEnabled)
     assert len(train.curves.lines["loss"].getData()[0]) == 5
-    assert cells(train.results, 3) == cells(train.results, 1) != cells(train.results, 2)
+    assert cells(train.results, 3) == cells(train.results, 1)
+    assert cells(train.results, 2) != cells(train.results, 1)
     train.use_button.click()
     until(lambda: "Kitchen" in window.status.in_use.text())
     drop(window, folder / "zorb" / "zorb0.wav")
@@ -54,7 +56,7 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
 
 
 def test_the_setting_follows_a_model_that_is_renamed_or_removed(window, until, tmp_path):
-    window.turn_to(window.training)
+    window.turn_to(window.train_container)
     models = window.train.models
     models.export("builtin", tmp_path / "a.actmodel")
     models.install(tmp_path / "a.actmodel", "mine", use=True)
@@ -62,6 +64,8 @@ def test_the_setting_follows_a_model_that_is_renamed_or_removed(window, until, t
     until(lambda: not models.task.busy)
     assert cells(models.table, 0) == ["builtin", "mine", "mine 2"]
     models.rename("mine", "yours")
-    assert (Settings.load().model, cells(models.table, 2)) == ("yours", ["", "", "In use"])
-    models.rename("yours", None)
-    assert (Settings.load().model, cells(models.table, 2)) == (None, ["In use", ""])
+    assert Settings.load().model == "yours"
+    assert cells(models.table, 2) == ["", "", "In use"]
+    models.remove("yours")
+    assert Settings.load().model is None
+    assert cells(models.table, 2) == ["In use", ""]
