@@ -88,7 +88,6 @@ class Settings:
             return options
         return replace(
             options,
-            speech=True,
             speech_model=self.speech_model,
             language=self.language,
             translate=self.translate,

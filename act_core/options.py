@@ -54,6 +54,8 @@ class Options:
     translate: bool = False
 
     def __post_init__(self) -> None:
+        if self.speech_model or self.language or self.translate:  # each of these asks for speech
+            object.__setattr__(self, "speech", True)
         if self.language is not None and self.language not in LANGUAGES:
             raise CaptionerError(f"language must be one of Whisper's codes, such as en, not {self.language}")
         if self.style not in STYLES:

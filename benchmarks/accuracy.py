@@ -8,7 +8,7 @@ import numpy as np
 
 from act_core import Captioner, Timeline
 from act_core.captioning.selection import FAMILIES
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_training.data.corpus import Clip, ancestors, class_index, read_clips
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
@@ -76,7 +76,7 @@ def measure_calibration(heard: Heard) -> None:
 def show_classes(heard: Heard) -> None:
     named = defaultdict(list)
     for clip, timeline in heard.items():
-        named[audioset_classes()[clip.labels[0]].label].append(names(clip.labels[0], timeline.caption))
+        named[audioset()[clip.labels[0]].label].append(names(clip.labels[0], timeline.caption))
     for label, each in sorted(named.items(), key=lambda pair: -np.mean(pair[1])):
         if len(each) >= FEWEST_CLIPS:
             print(f"  {label}: named in {sum(each)} of {len(each)}")
@@ -84,7 +84,7 @@ def show_classes(heard: Heard) -> None:
 
 def _true_of(clip: Clip) -> set[int]:
     true = {*clip.labels, *ancestors(clip.labels)}
-    labels = {audioset_classes()[index].label for index in true}
+    labels = {audioset()[index].label for index in true}
     return true | {class_index()[family] for family, members in FAMILIES.items() if labels & set(members)}
 
 
@@ -96,7 +96,7 @@ def main() -> None:
     arguments = parser.parse_args()
     captioner = Captioner(arguments.model, precision="float32")
     clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.labels]
-    heard = {clip: captioner.caption(clip.path, top_tags=len(audioset_classes())) for clip in clips}
+    heard = {clip: captioner.caption(clip.path, top_tags=len(audioset())) for clip in clips}
     measure_esc50(heard, arguments.corpus)
     measure_audiocaps(captioner, arguments.corpus)
     for measure in (measure_kinds, measure_truth, measure_calibration, *[show_classes] * arguments.classes):

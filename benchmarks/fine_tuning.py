@@ -68,7 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print(f"training took {teach(arguments.model, arguments.corpus, taught, Path(folder)):.0f} s")
         new = Captioner(Path(folder, "run", "model"), precision="float32")
-    added = set(new.engine.model.writer.vocabulary.words) - set(old.engine.model.writer.vocabulary.words)
+    added = set(new.pipeline.model.writer.vocabulary.words) - set(old.pipeline.model.writer.vocabulary.words)
     keywords = {word for _, word in LESSONS.values()}
     if not keywords <= added:
         sys.exit(f"this model already knows {keywords - added}: choose other words")

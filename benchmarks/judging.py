@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from act_core.classes import audioset_classes
 from act_core.models.vocabulary import split_words
+from act_core.ontology import audioset
 from act_training.builtin.text.lexicon import telling
 from act_training.builtin.text.phrases import phrases
 from act_training.data.corpus import ancestors, class_index
@@ -21,7 +21,7 @@ _DEBATABLE = ("Children playing", "Crowd", "Cheering", "Shout", "Whistling", "Ri
 
 def has_name_of(label: int, caption: str) -> bool:
     """Whether it has a telling word of AudioSet's own name for the class."""
-    name = re.findall(r"[a-z]+", audioset_classes()[label].label.lower())
+    name = re.findall(r"[a-z]+", audioset()[label].label.lower())
     said = re.findall(r"[a-z]+", caption.lower())
     return bool((telling(name) or set(map(stem, name))) & set(map(stem, said)))
 

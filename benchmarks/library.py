@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from act_app.window.main_window import MainWindow
 from act_core import Library, Segment, Timeline
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_core.options import ORDERS
 from act_core.timeline import Provenance, Stage, Tag
 from act_training.builtin.text.phrases import phrases
@@ -29,7 +29,7 @@ def fill(library: Library, rows: int) -> None:
     """Made-up results of one to three sounds, a third of them with speech."""
     random = Random(0)
     vectors = np.random.default_rng(0)
-    classes = audioset_classes()
+    classes = audioset()
     provenance = dict.fromkeys([Stage.TAGS, Stage.CAPTIONS, Stage.EMBEDDING], Provenance("made up", "0", {}))
     with library.database.transaction():
         for number in range(rows):

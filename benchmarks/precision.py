@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core import Captioner, Timeline
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_core.options import Options
 from act_training.data.corpus import read_clips
 from act_training.data.examples import find_examples
@@ -22,7 +22,7 @@ def score(corpus: Path, precision: str, *, esc50_only: bool) -> dict[str, NDArra
     captioner, esc50 = Captioner("builtin", precision=precision), Esc50(corpus)
 
     def hear(paths: list[Path]) -> list[Timeline]:
-        results = list(captioner.caption_each(map(str, paths), Options(top_tags=len(audioset_classes()))))
+        results = list(captioner.caption_each(map(str, paths), Options(top_tags=len(audioset()))))
         return [result for result in results if isinstance(result, Timeline)]
 
     clips = esc50.clips if esc50_only else [clip for clip in read_clips(corpus, "dev") if clip.labels]

@@ -13,7 +13,7 @@ from scipy.signal import fftconvolve, resample_poly
 
 from act_core import Captioner
 from act_core.audio.stream import Samples
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_training.data.check import read_wave
 from act_training.finetune.variations import loudest
 from benchmarks.esc50 import Esc50
@@ -66,7 +66,7 @@ def measure_conditions(captioner: Captioner, esc50: Esc50, waves: Sequence[Sampl
         random = np.random.default_rng(0)
         degraded = (degrade(wave, random) for wave in waves)
         timelines = [
-            captioner.caption(wave, rate_hz=rate_hz, top_tags=len(audioset_classes()), max_words=1)
+            captioner.caption(wave, rate_hz=rate_hz, top_tags=len(audioset()), max_words=1)
             for wave, rate_hz in degraded
         ]
         report(f"Top-1, {name}", esc50.top_1(timelines))

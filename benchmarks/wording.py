@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner
-from act_core.captioning.engine import Engine
-from act_core.captioning.evidence import Hearing, Passage
+from act_core.captioning.generation import Engine
+from act_core.captioning.spans import Hearing, Passage
 from act_core.options import STYLES, Options, Style
 from act_training.data.corpus import parse_labels, read_rows
 from act_training.metrics.captions import cider_by_clip

@@ -10,7 +10,7 @@ from act_core.audio.files.prefetch import _send
 def send(emit, path, *arguments):
     def emit_then_crash(piece):
         emit(piece)
-        if piece.read_s:
+        if piece:
             os._exit(139)
 
     match Path(path).stem:

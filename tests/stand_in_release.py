@@ -12,7 +12,7 @@ import torch
 
 from act_core.model_store import import_efficientat
 from act_core.model_store.download import Release
-from act_core.models.efficientat import MobileNet
+from act_core.models.mobilenet import MobileNet
 
 
 @cache

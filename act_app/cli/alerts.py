@@ -3,8 +3,10 @@
 import sys
 from argparse import Namespace
 
+import numpy as np
+
 from act_core.audio.files.opening import open_file
-from act_core.audio.parts import Parts
+from act_core.audio.mono import to_mono
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError
 from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
@@ -36,7 +38,8 @@ def run(arguments: Namespace) -> int:
 
 def _take(path: str) -> Samples:
     with open_file(path) as stream:
-        wave = Parts(stream, 0, LOOKED_AT_S, RATE_HZ).wave(0, LOOKED_AT_S)
+        blocks = to_mono(stream.blocks(0, LOOKED_AT_S), from_hz=stream.rate_hz, to_hz=RATE_HZ)
+        wave = np.concatenate([np.zeros(0, np.float32), *blocks])
     try:
         return trimmed(wave)
     except AudioError as error:

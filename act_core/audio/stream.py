@@ -17,7 +17,6 @@ class Stream(ABC):
         self.channels = channels
         self.duration_s = duration_s  # as the header claims, if it does
         self.warnings: list[str] = []
-        self.read_s = 0.0  # by the latest pass
 
     def blocks(
         self, start_s: float = 0, end_s: float | None = None, *, block_frames: int | None = None
@@ -25,15 +24,15 @@ class Stream(ABC):
         """Finite samples, in blocks of [frames, channels]."""
         first = round(start_s * self.rate_hz)
         wanted = np.iinfo(np.int64).max if end_s is None else round(end_s * self.rate_hz) - first
-        self.read_s, frames = 0.0, 0
         if wanted <= 0:
             return
         for block in self._decode(first, min(wanted, block_frames or BLOCK_SAMPLES // self.channels)):
-            usable = np.abs(block[:wanted]) < 1e15  # false for NaN too
-            if not (clean := usable.all()):
+            samples = block[:wanted]
+            usable = np.abs(samples) < 1e15  # false for NaN too
+            if not usable.all():
                 self.warn("some samples are not numbers, and were taken as silence")
-            self.read_s = (frames := frames + len(usable)) / self.rate_hz
-            yield block[:wanted] if clean else np.where(usable, block[:wanted], np.float32(0))
+                samples = np.where(usable, samples, np.float32(0))
+            yield samples
             wanted -= len(block)
             if wanted <= 0:
                 return

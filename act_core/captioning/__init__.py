@@ -1,1 +1,5 @@
-"""From windows of sound to captions, in this order: engine, evidence, segmentation, selection, writing."""
+"""From tagged windows to captions.
+
+`analysis` runs the stages in order: `segmentation`, `spans`, `selection`, and `generation`, which is a
+`beam_search` under `constraints`. `batches` does that for many files.
+"""

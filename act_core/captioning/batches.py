@@ -3,74 +3,85 @@
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
-from act_core.audio.files.prefetch import Opened, in_groups
-from act_core.captioning.listening import Recording
+from act_core.audio.files.prefetch import PrefetchedFile
+from act_core.captioning.analysis import Progress, Recording
 from act_core.errors import AudioError, CaptionerError, unexpected
 from act_core.runtime.memory import release_freed_memory
-from act_core.runtime.threads import in_lanes
-from act_core.timeline import Failure, Result
+from act_core.runtime.workers import Work, run_in_order
+from act_core.timeline import Failure, Result, Speech
 
-TIDIED_EVERY = 32  # groups
+GROUPS_BETWEEN_TRIMS = 32
 
-Caption = Callable[[Sequence[Recording]], Iterable[Result]]
+CaptionRecordings = Callable[[Sequence[Recording]], list[Result]]
 FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
+KnownSpeech = Callable[[str], Sequence[Speech]]  # from a path to its earlier transcript
 
 log = logging.getLogger(__name__)
 
 
-def caption_files(
-    paths: Iterable[str], caption: Caption, progress: FileProgress, *, rate_hz: int, most: int, lanes: int
+def caption_groups(
+    groups: Iterable[list[PrefetchedFile]],
+    caption: CaptionRecordings,
+    progress: FileProgress,
+    known_speech: KnownSpeech,
+    *,
+    workers: int,
 ) -> Generator[Result, None, None]:
-    """Groups of up to `most` short files each get one of `lanes` cores. A file on its own gets them all."""
+    """A group of short files runs on one worker's core, and a file on its own gets every core.
 
-    def jobs(groups: Iterable[list[Opened]]) -> Iterator[tuple[Callable[[], list[Result]], bool]]:
+    `progress` and `known_speech` are called on the caller's thread.
+    """
+
+    def plan() -> Iterator[Work[list[Result]]]:
         for number, group in enumerate(groups, start=1):
-            if number % TIDIED_EVERY == 0:
+            if number % GROUPS_BETWEEN_TRIMS == 0:
                 release_freed_memory()
+            recordings = [Recording(file.path, file, known_speech=known_speech(file.path)) for file in group]
             if len(group) == 1:
-                yield partial(_alone, group[0], caption, progress), False
+                file_progress = partial(progress, group[0].path)
+                yield Work(
+                    partial(_caption_alone, recordings[0], caption, file_progress), fits_one_core=False
+                )
             else:
-                for path, _ in group:  # now, since `progress` is for the caller's thread
-                    progress(path, 0, None)
-                yield partial(_together, group, caption), True
+                for file in group:
+                    progress(file.path, 0, None)
+                yield Work(partial(_caption_together, recordings, caption), fits_one_core=True)
 
-    with closing(in_groups(paths, rate_hz, most)) as groups, closing(in_lanes(jobs(groups), lanes)) as done:
-        for results in done:
+    with closing(run_in_order(plan(), workers)) as results_by_group:
+        for results in results_by_group:
             yield from results
 
 
-def _together(group: list[Opened], caption: Caption) -> list[Result]:
-    readable = [Recording(stream, path) for path, stream in group if not isinstance(stream, AudioError)]
+def _caption_together(recordings: Sequence[Recording], caption: CaptionRecordings) -> list[Result]:
     try:
-        results = iter(list(caption(readable)))
-    except Exception:  # to find the one at fault
-        return [result for opened in group for result in _alone(opened, caption, lambda *_: None)]
-    return [Failure(path, str(one)) if isinstance(one, AudioError) else next(results) for path, one in group]
+        return caption(recordings)
+    except Exception:  # each is tried alone, to find the one at fault
+        return [result for one in recordings for result in _caption_alone(one, caption, lambda *_: None)]
 
 
-def _alone(opened: Opened, caption: Caption, progress: FileProgress) -> list[Result]:
-    (path, stream), cancellation = opened, None
-    if isinstance(stream, AudioError):
-        return [Failure(path, str(stream))]
+def _caption_alone(recording: Recording, caption: CaptionRecordings, progress: Progress) -> list[Result]:
+    path = recording.name
+    cancellation: Exception | None = None
 
-    def report(heard_s: float, total_s: float | None) -> None:
+    def report(done_s: float, total_s: float | None) -> None:
         nonlocal cancellation
         try:
-            progress(path, heard_s, total_s)
+            progress(done_s, total_s)
         except Exception as error:
             cancellation = error
             raise
 
     try:
-        return list(caption([Recording(stream, path, report)]))
+        return caption([replace(recording, progress=report)])
     except Exception as error:
         if error is cancellation:
             raise
         if isinstance(error, AudioError):
             return [Failure(path, str(error))]
-        if isinstance(error, CaptionerError):  # such as a damaged Whisper, which no other file would escape
+        if isinstance(error, CaptionerError):  # such as a damaged Whisper, which every file would meet
             raise
         log.error("unexpected error", exc_info=error)
         return [Failure(path, f"{path}: {unexpected(error)}")]

@@ -8,64 +8,77 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core.audio.windows import Window
-from act_core.captioning.evidence import Hearing, Scores
+from act_core.tagging.scores import Floats
+from act_core.tagging.tagger import WindowTags
 
 CONTEXT_STEPS = 8  # how much is compared on each side of a moment: 2.6 s
 MIN_SEGMENT_STEPS = 6
-MIN_CHANGE = 0.35  # one less the cosine between the two sides
+MIN_CHANGE = 0.35  # the cosine distance between the two sides
 CLEAR_CHANGE = 0.8  # for a recording of one window, which is most often of one thing
+SILENCE_SCORE = 0.05
+
+
+@dataclass(frozen=True)
+class TaggedWindow:
+    window: Window
+    tags: WindowTags
+
+    def track_of(self, steps: range) -> Floats:
+        """The rows for some steps of the recording."""
+        return self.tags.track[steps.start - self.window.first_step : steps.stop - self.window.first_step]
+
+    @property
+    def track(self) -> Floats:
+        """The rows for the steps that this window supplies."""
+        return self.track_of(self.window.steps)
 
 
 @dataclass(frozen=True)
 class Piece:
     """The part of a window that lies in one segment."""
 
-    window: Window
-    hearing: Hearing  # of the whole window
+    source: TaggedWindow
     steps: range
     begins_segment: bool
 
 
-def split_at_changes(heard: Iterable[tuple[Window, Hearing]]) -> Iterator[Piece]:
-    """Runs one window behind its input, since a change is known only by what follows it."""
-    before: Scores | None = None
-    for current, following in pairwise(chain(heard, [None])):
+def split_at_changes(windows: Iterable[TaggedWindow]) -> Iterator[Piece]:
+    """It runs one window behind its input, since a change is known only from what follows it."""
+    previous: TaggedWindow | None = None
+    for current, following in pairwise(chain(windows, [None])):
         assert current is not None
-        window, hearing = current
-        least = CLEAR_CHANGE if before is None and following is None else MIN_CHANGE
-        track = own_track(window, hearing)
-        context = [part for part in (before, track, following and own_track(*following)) if part is not None]
-        origin = window.steps.start - (0 if before is None else len(before))
-        changes = {origin + step for step in find_changes(np.concatenate(context), least)}
-        cuts = sorted({window.steps.start, window.steps.stop} | changes.intersection(window.steps))
+        context = [window for window in (previous, current, following) if window]
+        threshold = CLEAR_CHANGE if len(context) == 1 else MIN_CHANGE
+        track = np.concatenate([window.track for window in context])
+        changes = {context[0].window.steps.start + step for step in find_changes(track, threshold)}
+        steps = current.window.steps
+        cuts = sorted({steps.start, steps.stop} | changes.intersection(steps))
         for start, stop in pairwise(cuts):
-            yield Piece(window, hearing, range(start, stop), begins_segment=start in changes or start == 0)
-        before = track
+            yield Piece(current, range(start, stop), begins_segment=start in changes or start == 0)
+        previous = current
 
 
-def own_track(window: Window, hearing: Hearing) -> Scores:
-    return hearing.track[window.steps.start - window.first : window.steps.stop - window.first]
-
-
-def find_changes(track: Scores, least: float) -> list[int]:
+def find_changes(track: Floats, threshold: float) -> list[int]:
     """The steps of a track [steps, classes] at which what follows is most unlike what went before."""
     # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
-    sounds = np.column_stack([track, 0.05 * ~track.any(1)]).astype(np.float32)
-    sums = np.pad(sounds.cumsum(0, dtype=np.float64), ((1, 0), (0, 0)))
-    steps, change = np.arange(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1), np.zeros(len(track))
+    silence = np.where(track.any(1), 0, SILENCE_SCORE)
+    sounds = np.column_stack([track, silence]).astype(np.float32)
+    running_sums = np.pad(sounds.cumsum(0, dtype=np.float64), ((1, 0), (0, 0)))
+    candidates = np.arange(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1)
 
-    def unlikeness(reach: int) -> NDArray[np.float64]:
-        past = sums[steps] - sums[(steps - reach).clip(0)]
-        future = sums[(steps + reach).clip(0, len(track))] - sums[steps]
+    def cosine_distance(context_steps: int) -> NDArray[np.float64]:
+        past = running_sums[candidates] - running_sums[(candidates - context_steps).clip(0)]
+        future = running_sums[(candidates + context_steps).clip(0, len(track))] - running_sums[candidates]
         norms = np.linalg.norm(past, axis=1) * np.linalg.norm(future, axis=1)
-        found: NDArray[np.float64] = 1 - (past * future).sum(1) / norms.clip(1e-300)
-        return found
+        distance: NDArray[np.float64] = 1 - (past * future).sum(1) / norms.clip(1e-300)
+        return distance
 
-    # The second term peaks at the very step of the change, where the first is often flat.
-    change[steps] = unlikeness(CONTEXT_STEPS) * (1 + 0.2 * unlikeness(2))
-    return [
-        step
-        for step in map(int, np.flatnonzero(change >= least))
-        if (low := max(0, step - MIN_SEGMENT_STEPS + 1)) + change[low : step + MIN_SEGMENT_STEPS].argmax()
-        == step
-    ]
+    change = np.zeros(len(track))
+    # The second factor peaks at the very step of the change, where the first is often flat.
+    change[candidates] = cosine_distance(CONTEXT_STEPS) * (1 + 0.2 * cosine_distance(2))
+
+    def is_local_peak(step: int) -> bool:
+        first = max(0, step - MIN_SEGMENT_STEPS + 1)
+        return first + int(change[first : step + MIN_SEGMENT_STEPS].argmax()) == step
+
+    return [int(step) for step in np.flatnonzero(change >= threshold) if is_local_peak(int(step))]

@@ -2,49 +2,33 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
 
-from act_core.classes import find_class, implied_by
+from act_core.ontology import Category, audioset, find_category
 from act_core.timeline import FUNCTION_WORDS
-from act_resources import UCS_MAPPING, UCS_TABLE, read_rows
 
 FX_NAME_LENGTH = 25
 _VAGUE = frozenset(["someone", "something", "person"])
 
 
-@dataclass(frozen=True)
-class Category:
-    cat_id: str
-    category: str
-    sub_category: str
-
-
-@cache
-def categories() -> dict[str, Category]:
-    """By CatID, in lower case."""
-    return {row[0].lower(): Category(*row) for row in read_rows(UCS_TABLE)}
-
-
-@cache
-def _by_label() -> dict[str, Category]:
-    rows = read_rows(UCS_MAPPING)
-    return {label: categories()[cat_id.lower()] for cat_id, labels in rows for label in labels.split("|")}
-
-
 def suggest(tags: Iterable[str]) -> Category | None:
-    """A tag that is a CatID decides. Else the first with a category, unless a later is a kind of it."""
-    tags = list(tags)
-    chosen = [
-        categories()[tag.lower()] for tag in tags if tag.lower() in categories() and not find_class(tag)
-    ]
-    sounds = [sound for sound in map(find_class, tags) if sound]
-    for sound in sounds:
-        kinds = [other for other in sounds if sound.mid in other.implies] or [sound]
-        narrowest = max(kinds, key=lambda kind: len(kind.implies))
-        lineage = (narrowest, *sorted(implied_by(narrowest), key=lambda parent: -len(parent.implies)))
-        chosen += [_by_label()[kin.label] for kin in lineage if kin.label in _by_label()]
-    return chosen[0] if chosen else None
+    """The category for a sound's tags, which are ordered best first.
+
+    A tag that is a CatID decides. Otherwise the first tag that has a category does, or rather the most
+    specific kind of it that is among the tags.
+    """
+    ontology = audioset()
+    classes = []
+    for tag in tags:
+        if sound_class := ontology.find(tag):
+            classes.append(sound_class)
+        elif category := find_category(tag):
+            return category
+    for sound_class in classes:
+        kinds = [other for other in classes if sound_class.mid in other.implies]
+        most_specific = max(kinds, key=lambda kind: len(kind.implies), default=sound_class)
+        if category := ontology.category(most_specific.mid):
+            return category
+    return None
 
 
 def fx_name(caption: str) -> str:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from act_core.classes import find_class
 from act_core.errors import CaptionerError
 from act_core.library.record import Record, UserEdits
 from act_core.library.records import Records
+from act_core.ontology import audioset
 from act_core.text import one_line
 from act_core.timeline import Segment
 
@@ -150,7 +150,7 @@ def with_segment(segments: Sequence[Segment], old: Segment | None, new: Segment)
 def split_tags(text: str) -> list[str]:
     """Split at semicolons. If there are none, split at commas, unless the text is one of AudioSet's names."""
     parts = text.replace("|", ";").split(";")
-    if len(parts) == 1 and not find_class(text):
+    if len(parts) == 1 and not audioset().find(text):
         parts = text.split(",")
     return tidy_tags(parts)
 

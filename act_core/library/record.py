@@ -7,8 +7,9 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any, Self
 
-from act_core.formats.ucs import Category, suggest
+from act_core.formats.ucs import suggest
 from act_core.library.keywords import with_keywords
+from act_core.ontology import Category
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
 

@@ -9,8 +9,7 @@ from torch import Tensor, nn
 
 from act_core.errors import ModelError, cause_of
 from act_core.live.kinds import KINDS
-from act_core.model_store.folder import fill
-from act_core.models.weights import deserialise
+from act_core.models.weights import deserialise, load_weights
 from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD
 
@@ -39,7 +38,7 @@ class AlertHead(nn.Module):
     def load(cls, embedding_width: int, path: Path = ALERT_HEAD) -> Self:
         head = cls(embedding_width)
         try:
-            fill(head, deserialise(path.read_bytes()))
+            load_weights(head, deserialise(path.read_bytes()))
         except (OSError, SafetensorError, ValueError) as error:
             raise ModelError(f"{path}: {cause_of(error)}; install the app again") from error
         return head.eval().requires_grad_(False)

@@ -34,7 +34,9 @@ def learn(takes: Sequence[Samples], sentry: Sentry) -> TaughtHead:
 
 
 def _embed(waves: Iterable[Samples], sentry: Sentry) -> Tensor:
-    hearings = (sentry.engine.hear([wave])[0] for wave in waves)  # singly, so that no alert waits long
+    hearings = (
+        sentry.pipeline.tagger.tag([wave])[0] for wave in waves
+    )  # singly, so that no alert waits long
     return torch.from_numpy(np.stack([one.embedding for one in hearings if one.embedding is not None]))
 
 

@@ -6,7 +6,6 @@ from threading import Event, Thread
 
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioner import Captioner
-from act_core.captioning.engine import Engine
 from act_core.errors import AudioError, CaptionerError, DeviceError
 from act_core.live.lessons import learn
 from act_core.live.narrator import Narrator
@@ -20,6 +19,7 @@ from act_core.live.watch import Watch
 from act_core.live.word_alerts import WordAlerts
 from act_core.model_store.catalogue import BUILTIN
 from act_core.options import Options
+from act_core.pipeline import Pipeline
 from act_core.runtime.threads import lower_priority, on_one_core
 
 STALLED_S = 2.0  # an unplugged device often just stops delivering
@@ -35,8 +35,8 @@ class Listener:
     """`report` is called from several threads. Any may set `watch`, or call `recall`."""
 
     def __init__(self, captioner: Captioner, options: Options, watch: Watch, report: Report) -> None:
-        self._engine, self._options, self.watch, self._report = captioner.engine, options, watch, report
-        self._sentry = Sentry(captioner.engine if captioner.name == BUILTIN else _builtin(captioner))
+        self._pipeline, self._options, self.watch, self._report = captioner.pipeline, options, watch, report
+        self._sentry = Sentry(captioner.pipeline if captioner.name == BUILTIN else _builtin(captioner))
         self._speech: SpeechThread | None = None
         self._learner: Thread | None = None
         self._words = WordAlerts(lambda: self.watch, report)
@@ -54,7 +54,7 @@ class Listener:
     def run(self, source: Source, stop: Event) -> None:
         self.recall()
         if self._options.speech:
-            self._speech = SpeechThread(self._options, self._engine.placement.device, self._words)
+            self._speech = SpeechThread(self._options, self._pipeline.executor.placement.device, self._words)
         try:
             if source.is_device:
                 self._keep_listening(source, stop)
@@ -98,7 +98,7 @@ class Listener:
 
     def _follow(self, source: Source, ring: RingBuffer, stop: Event, *, again: bool = False) -> str | None:
         """Until it is stopped or the sound ends, or else until the problem that it gives."""
-        speech, narrator = self._speech, Narrator(self._engine, self._options)
+        speech, narrator = self._speech, Narrator(self._pipeline, self._options)
         noticed = partial(speech.notice, ring) if speech else lambda _: None
         turns, overflows, problem = Turns(ring, self._sentry, narrator, self._report, noticed), 0, None
         self._words.restart()
@@ -161,5 +161,5 @@ class Listener:
             self._report(Line("notice", f"A taught sound will not alert: {problem}"))
 
 
-def _builtin(captioner: Captioner) -> Engine:
-    return Captioner(BUILTIN, device=captioner.engine.placement.device).engine
+def _builtin(captioner: Captioner) -> Pipeline:
+    return Captioner(BUILTIN, device=captioner.placement.device).pipeline

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.captioning.engine import Engine
-from act_core.captioning.evidence import SURE_SCORE, Passage, Scores, likeness
+from act_core.audio.mono import MonoAudio
+from act_core.captioning.spans import SURE_SCORE, TaggedSpan
 from act_core.live.news import Line
 from act_core.live.sentry import GLANCE_S, QUIET_ROOM_DB, Glance
 from act_core.options import Options
-from act_core.speech.tagged import speech_classes
+from act_core.pipeline import Pipeline
+from act_core.speech.gate import speech_classes
+from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, tells_of_speech
 
 SAME_SOUND = 0.6
@@ -27,16 +29,16 @@ MAX_GAIN_DB, GAIN_RISE_DB = 40, 2.5  # a turn, so that the room does not swell i
 @dataclass
 class _Told:
     line: Line
-    glance: Scores  # what the glances made of it
+    glance: ClassScores  # what the glances made of it
     peak_db: float
     heard_s: float  # when it was last heard
     settled: bool
 
 
 class Narrator:
-    def __init__(self, engine: Engine, options: Options) -> None:
-        self._engine, self._options = engine, options
-        self._unspoken = speech_classes(engine.model.classes)
+    def __init__(self, pipeline: Pipeline, options: Options) -> None:
+        self._pipeline, self._options = pipeline, options
+        self._unspoken = speech_classes(pipeline.ontology)
         self.leaves_out_speech = False  # while the words themselves are shown
         self._told = deque[_Told](maxlen=4)
         self._peaks_db = deque[float](maxlen=round(10 / STEP_S))
@@ -84,7 +86,7 @@ class Narrator:
         for told in self._in_play(now_s):
             # A sound far louder than the one that it resembles has only just begun.
             if (
-                likeness(told.glance, glance.hearing.scores) >= SAME_SOUND
+                told.glance.similarity(glance.hearing.scores) >= SAME_SOUND
                 and peak_db < told.peak_db + 2 * LULL_DB
             ):
                 told.heard_s = now_s
@@ -102,25 +104,27 @@ class Narrator:
             *(told for told in earlier if lasts and told.line.text and now_s - told.heard_s < RECENT_S),
         ]
 
-    def _hear(self, ring: RingBuffer, start_s: float, end_s: float) -> Passage:
+    def _hear(self, ring: RingBuffer, start_s: float, end_s: float) -> TaggedSpan:
         start_s = max(0, end_s - SECOND_LOOK_S, min(start_s, end_s - GLANCE_S))
-        wave = ring.wave(start_s, end_s, self._engine.model.tagger.rate_hz)
-        peak_db = level.peak_db(wave)
+        taggers = self._pipeline.taggers
+        audio = ring.audio(start_s, end_s, taggers.rates_hz)
+        peak_db = level.peak_db(audio.at(taggers.rates_hz[0]))
         self._gain_db = min(self._gain_db, level.TARGET_DB - peak_db)
-        [hearing] = self._engine.hear([wave * (peak_db >= QUIET_ROOM_DB)], max_gain_db=self._gain_db)
+        if peak_db < QUIET_ROOM_DB:
+            audio = MonoAudio({rate_hz: 0 * wave for rate_hz, wave in audio.waves.items()})
+        [hearing] = taggers.tag([audio], max_gain_db=self._gain_db)
         if self.leaves_out_speech:
-            others = hearing.scores.copy()
-            others[self._unspoken] = 0
+            others = hearing.scores.without(self._unspoken)
             hearing = replace(hearing, scores=others) if others.max() >= SURE_SCORE else hearing
-        return Passage.of(hearing)
+        return TaggedSpan.of(hearing)
 
-    def _caption(self, passage: Passage) -> str:
+    def _caption(self, passage: TaggedSpan) -> str:
         """Empty, if it is not worth telling."""
         if passage.confidence < LEAST_SCORE:
             return ""
-        return self._engine.describe([passage], self._options)[0][0].caption
+        return self._pipeline.generator.best_caption(passage, self._options)
 
-    def _tell(self, passage: Passage, glance: Glance, start_s: float) -> Line | None:
+    def _tell(self, passage: TaggedSpan, glance: Glance, start_s: float) -> Line | None:
         now_s, caption = glance.end_s, self._caption(passage)
         line = Line("sound", caption, start_s, now_s, uncertain=passage.uncertain)
         peak_db = max(list(self._peaks_db)[-max(1, round((now_s - start_s) / STEP_S)) :])
@@ -143,7 +147,7 @@ class Narrator:
         if not told or told.settled or glance.end_s - told.line.start < SECOND_LOOK_S:
             return None
         told.settled, passage = True, self._hear(ring, told.line.start, glance.end_s)
-        if passage.uncertain or passage.logits is None or not (caption := self._caption(passage)):
+        if passage.uncertain or passage.is_silent or not (caption := self._caption(passage)):
             return None
         told.line = replace(told.line, text=caption, end=glance.end_s, uncertain=False)
         self._shown_s = glance.end_s

@@ -11,12 +11,12 @@ import torch
 
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.captioning.engine import Engine
-from act_core.captioning.evidence import Hearing
 from act_core.live.alert_head import AlertHead
 from act_core.live.kinds import KINDS, Sensitivity
 from act_core.live.news import Line
 from act_core.live.watch import TAUGHT, Watch
+from act_core.pipeline import Pipeline
+from act_core.tagging.tagger import WindowTags
 from act_core.tagging.taught.head import TaughtHead
 from act_core.timeline import STEP_S
 
@@ -32,25 +32,25 @@ LENIENCE = {"low": -1.5, "normal": 0.0, "high": 1.5}
 
 class Glance(NamedTuple):
     end_s: float
-    hearing: Hearing
+    hearing: WindowTags
     logits: Mapping[str, float]  # for each sound that can be watched for
 
 
 class Sentry:
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.head = engine, AlertHead.load(engine.model.tagger.embedding_width)
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline, self.head = pipeline, AlertHead.load(pipeline.model.tagger.embedding_width)
         self.taught: Mapping[str, TaughtHead] = {}  # by name
-        labels = [sound.label for sound in engine.model.classes]
-        self._classes = [list(map(labels.index, kind.labels)) for kind in KINDS.values()]
+        ids = {sound.label: sound.mid for sound in pipeline.ontology}
+        self._classes = [[ids[label] for label in kind.labels] for kind in KINDS.values()]
 
     def glance(self, ring: RingBuffer, end_s: float) -> Glance:
-        wave = ring.wave(end_s - GLANCE_S, end_s, self.engine.model.tagger.rate_hz)
-        [hearing] = self.engine.hear([wave * (level.peak_db(wave) >= QUIET_ROOM_DB)])
+        wave = ring.wave(end_s - GLANCE_S, end_s, self.pipeline.tagger.rate_hz)
+        [hearing] = self.pipeline.tagger.tag([wave * (level.peak_db(wave) >= QUIET_ROOM_DB)])
         if hearing.embedding is None:
             return Glance(end_s, hearing, {})
         with torch.inference_mode():
             embedding = torch.from_numpy(hearing.embedding)[None]
-            tagged = torch.tensor([hearing.scores[own].max() for own in self._classes]).logit(eps=1e-4)
+            tagged = torch.tensor([hearing.scores.max(own) for own in self._classes]).logit(eps=1e-4)
             blend = self.head(embedding)[0].lerp(tagged, TAGGER_SHARE).tolist()
             logits = {key: own + kind.lenience for (key, kind), own in zip(KINDS.items(), blend, strict=True)}
             logits |= {TAUGHT + name: float(head(embedding)) for name, head in self.taught.items()}

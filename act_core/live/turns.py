@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from act_core.audio.devices.ring_buffer import RING_S, RingBuffer
-from act_core.captioning.evidence import best_tags
 from act_core.live.narrator import Narrator
 from act_core.live.news import Line
 from act_core.live.sentry import GLANCE_S, Alerting, Glance, Sentry
 from act_core.live.watch import Watch
-from act_core.speech.tagged import SPOKEN_FROM, speech_classes
+from act_core.speech.gate import SPEECH_THRESHOLD, speech_classes
+from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, Tag
 
 BEHIND_S = 3 * STEP_S
@@ -29,7 +29,7 @@ class Turns:
     ) -> None:
         self._ring, self._sentry, self._narrator = ring, sentry, narrator
         self._report, self._speech_heard, self._alerting = report, speech_heard, Alerting()
-        self._classes = sentry.engine.model.classes
+        self._classes = sentry.pipeline.ontology
         self._spoken, self._scores = speech_classes(self._classes), np.zeros(len(self._classes), np.float32)
         self.heard_s = 0.0
         self.struggled_s = -np.inf  # when it last fell behind
@@ -41,7 +41,7 @@ class Turns:
     @property
     def tags(self) -> tuple[Tag, ...]:
         """Smoothed, so that they can be read."""
-        return best_tags(self._scores, self._classes, TAGS_SHOWN)
+        return ClassScores(self._classes.ids, self._scores).best_tags(self._classes, TAGS_SHOWN)
 
     def take(self, watch: Watch, *, last: bool = False) -> None:
         """When it is behind, glances stop overlapping, so that all of the sound is still heard for alerts."""
@@ -63,6 +63,6 @@ class Turns:
             self._report(line)
 
     def _attend(self, glance: Glance) -> None:
-        self._scores += 0.4 * (glance.hearing.scores - self._scores)
-        if glance.hearing.scores[self._spoken].max() >= SPOKEN_FROM:
+        self._scores += 0.4 * (glance.hearing.scores.vector - self._scores)
+        if glance.hearing.scores.max(self._spoken) >= SPEECH_THRESHOLD:
             self._speech_heard(glance.end_s)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from act_core.formats.ucs import Category
+from act_core.ontology import Category
 
 Changes = Mapping[str, str | None]  # by the field's name; None removes it
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any
 
 from act_core.atomic import staged
 from act_core.errors import ModelError, cause_of
+from act_core.runtime.process import disable_telemetry
 
 ByteProgress = Callable[[int, int], object]  # bytes fetched, and bytes in all
 LARGE_BYTES = 10_000_000
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,7 @@ def download(release: Release, progress: ByteProgress) -> bytes:
 
 
 def download_from_hub(repository: str, folder: Path) -> None:
+    disable_telemetry()
     from huggingface_hub import hf_hub_download, snapshot_download
 
     try:
@@ -76,6 +75,7 @@ def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> N
 
     Files that arrived whole stay for the next try. Raising from `progress` cancels.
     """
+    disable_telemetry()
     from huggingface_hub import errors, hf_hub_download
     from tqdm import tqdm
 

@@ -1,7 +1,6 @@
-"""A model as a folder of JSON, text and safetensors: nothing in it can run. See docs/models.md."""
+"""A model as a folder of JSON, text and safetensors: nothing in it can run. See docs/storage.md."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,19 +10,21 @@ from safetensors import SafetensorError
 from torch import nn
 
 from act_core.atomic import staged
-from act_core.classes import SoundClass, audioset_classes
 from act_core.errors import ModelError, cause_of
 from act_core.model_store.catalogue import CARD, CONFIG
-from act_core.models.config import FORMAT_VERSION, ModelConfig, TransformerConfig
-from act_core.models.model import Model, Writer
+from act_core.model_store.model import FORMAT_VERSION, Model, ModelConfig
 from act_core.models.vocabulary import Vocabulary
-from act_core.models.weights import deserialise, serialise
+from act_core.models.weights import deserialise, load_weights, serialise, stored_weights
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import Ontology, SoundClass, audioset
+from act_core.tagging.taught.background import BACKGROUND
 from act_resources import BUILTIN_MODEL
 
-CLASSES, VOCABULARY = "classes.json", "vocabulary.json"
-TAGGER, WRITER = "tagger.safetensors", "decoder.safetensors"
-BACKGROUND = "background.safetensors"  # optional, and read only by fine-tuning
-_WAY_ON = "Install it again, or choose another model"
+CLASSES = "classes.json"
+VOCABULARY = "vocabulary.json"
+TAGGER = "tagger.safetensors"
+WRITER = "decoder.safetensors"
+_ADVICE = "Install it again, or choose another model"
 FILES = (CONFIG, CARD, CLASSES, VOCABULARY, TAGGER, WRITER, BACKGROUND)
 
 
@@ -34,11 +35,11 @@ def save_model(
         folder.parent.mkdir(parents=True, exist_ok=True)
         with staged(folder) as partial:
             partial.mkdir()
-            _write_list(partial / CLASSES, [asdict(sound) for sound in model.classes])
-            (partial / TAGGER).write_bytes(serialise(_stored(model.tagger), compact=compact))
+            _write_list(partial / CLASSES, [asdict(sound) for sound in model.ontology])
+            (partial / TAGGER).write_bytes(serialise(stored_weights(model.tagger), compact=compact))
             if model.config.decoder:
                 _write_list(partial / VOCABULARY, list(model.writer.vocabulary.words))
-                (partial / WRITER).write_bytes(serialise(_stored(model.writer), compact=compact))
+                (partial / WRITER).write_bytes(serialise(stored_weights(model.writer), compact=compact))
             for name, content in (extras or {}).items():
                 (partial / name).write_bytes(content)
             (partial / CARD).write_text(card, encoding="utf-8", errors="replace")
@@ -48,30 +49,51 @@ def save_model(
 
 
 def load_model(folder: Path) -> Model:
+    """The model in evaluation mode, on the CPU, in float32."""
     try:
-        config = _read_config(folder)
-        classes = TypeAdapter(list[SoundClass]).validate_json((folder / CLASSES).read_bytes())
-        _check_size(folder / TAGGER, getattr(config.tagger, "members", [config.tagger]))
-        model = Model(
-            config, classes, _load_writer(folder, len(classes)) if config.decoder else builtin_writer()
-        )
-        if not config.decoder and [c.mid for c in classes] != [c.mid for c in audioset_classes()]:
-            raise ValueError("it has no decoder, and the built-in one serves only AudioSet's classes")
-        _load_weights(model.tagger, folder / TAGGER)
+        # A network starts from random weights, which must not use up the caller's random numbers.
+        with torch.random.fork_rng(devices=[]):
+            return _load_model(folder).eval()
     except OSError as error:
         raise ModelError(f"{error.filename or folder}: {cause_of(error)}") from error
     except ValidationError as error:
         problem = error.errors()[0]
-        raise ModelError(
-            f"{folder}: damaged model: {'.'.join(map(str, problem['loc']))} {problem['msg']}. {_WAY_ON}"
-        ) from error
+        field = ".".join(map(str, problem["loc"]))
+        raise ModelError(f"{folder}: damaged model: {field} {problem['msg']}. {_ADVICE}") from error
     except (ValueError, RuntimeError) as error:
-        raise ModelError(f"{folder}: damaged model: {error}. {_WAY_ON}") from error
-    return model.eval()
+        raise ModelError(f"{folder}: damaged model: {error}. {_ADVICE}") from error
 
 
-def builtin_writer() -> Writer:
-    return _load_writer(BUILTIN_MODEL, len(audioset_classes()))
+def builtin_writer() -> CaptionWriter:
+    return _load_writer(BUILTIN_MODEL, audioset())
+
+
+def _load_model(folder: Path) -> Model:
+    config = _read_config(folder)
+    ontology = Ontology(TypeAdapter(list[SoundClass]).validate_json((folder / CLASSES).read_bytes()))
+    if not config.decoder and ontology.ids != audioset().ids:
+        raise ValueError("it has no decoder, and the built-in one serves only AudioSet's classes")
+    _check_size(folder / TAGGER, config.tagger.least_weights)
+    writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
+    model = Model(config, ontology, writer)
+    _read_weights(model.tagger, folder / TAGGER)
+    return model
+
+
+def _load_writer(folder: Path, ontology: Ontology) -> CaptionWriter:
+    config = _read_config(folder).decoder
+    assert config is not None
+    words = TypeAdapter(list[str]).validate_json((folder / VOCABULARY).read_bytes())
+    _check_size(folder / WRITER, config.least_weights)
+    writer = CaptionWriter(config, ontology.ids, Vocabulary(words))
+    _read_weights(writer, folder / WRITER)
+    return writer
+
+
+def _check_size(file: Path, least_weights: int) -> None:
+    """Call before building a network: a damaged config can ask for more memory than there is."""
+    if least_weights > file.stat().st_size:
+        raise ValueError(f"{file.name} is too small for the shapes in {CONFIG}")
 
 
 def _read_config(folder: Path) -> ModelConfig:
@@ -89,49 +111,11 @@ def _read_config(folder: Path) -> ModelConfig:
     return ModelConfig.model_validate(fields)
 
 
-def _load_writer(folder: Path, classes: int) -> Writer:
-    config = _read_config(folder).decoder
-    assert config is not None
-    words = TypeAdapter(list[str]).validate_json((folder / VOCABULARY).read_bytes())
-    _check_size(folder / WRITER, [config])
-    writer = Writer(config, classes, Vocabulary(words))
-    _load_weights(writer, folder / WRITER)
-    return writer
-
-
-def _check_size(file: Path, parts: Iterable[object]) -> None:
-    """Before anything is allocated: a damaged config can ask for more memory than there is."""
-    if sum(part.least_weights for part in parts if isinstance(part, TransformerConfig)) > file.stat().st_size:
-        raise ValueError(f"{file.name} is too small for the shapes in {CONFIG}")
-
-
-def _stored(module: nn.Module) -> dict[str, torch.Tensor]:
-    """The weights, less the front end's tables, which the config determines."""
-    return {key: value for key, value in module.state_dict().items() if "front_end." not in key}
-
-
-def _load_weights(module: nn.Module, path: Path) -> None:
+def _read_weights(module: nn.Module, path: Path) -> None:
     try:
-        fill(module, deserialise(path.read_bytes()))
+        load_weights(module, deserialise(path.read_bytes()))
     except (SafetensorError, ValueError) as error:
         raise ValueError(f"{path.name}: {error}") from error
-
-
-def fill(module: nn.Module, weights: dict[str, torch.Tensor]) -> None:
-    """Load weights, or raise a ValueError that names the first that does not fit."""
-    expected = _stored(module)
-    for key in sorted(expected.keys() | weights.keys()):
-        if key not in weights or key not in expected:
-            raise ValueError(
-                f"the weight {key} is {'missing' if key in expected else 'not part of this model'}"
-            )
-        if weights[key].shape != expected[key].shape:
-            raise ValueError(
-                f"the weight {key} has shape {list(weights[key].shape)}, not {list(expected[key].shape)}"
-            )
-        if not weights[key].isfinite().all():
-            raise ValueError(f"the weight {key} holds values that are not numbers")
-    module.load_state_dict(weights, strict=False)
 
 
 def _write_list(path: Path, items: list[object]) -> None:

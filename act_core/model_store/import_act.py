@@ -6,15 +6,17 @@ from pathlib import Path
 
 from torch import Tensor
 
-from act_core.classes import audioset_classes
 from act_core.errors import ModelError, cause_of
 from act_core.formats.tables import read_table
 from act_core.model_store.catalogue import new_folder_for
-from act_core.model_store.folder import fill, save_model
+from act_core.model_store.folder import save_model
 from act_core.model_store.foreign import read_weights, read_word_list, rename_keys
-from act_core.models.config import paper_preset
-from act_core.models.model import Model, Writer
+from act_core.model_store.model import Model
+from act_core.model_store.presets import paper_preset
 from act_core.models.vocabulary import Vocabulary
+from act_core.models.weights import load_weights
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 
 _ENCODER_KEYS = {
     r"pos_embedding": "stem.positions",
@@ -67,15 +69,15 @@ def convert_act(checkpoint: Path, vocabulary: Path, *, heads: int | None = None)
         heads = heads or (4 if depth <= 2 else 8)  # the weights cannot tell
         if not depth or heads not in (1, 2, 4, 8, 16, 32, 64):
             raise ValueError(f"a decoder of width 512 cannot have {depth} layers and {heads} heads")
-        config, classes = paper_preset(depth=depth, heads=heads), audioset_classes()
+        config = paper_preset(depth=depth, heads=heads)
         assert config.decoder is not None
-        model = Model(config, classes, Writer(config.decoder, len(classes), words))
+        model = Model(config, audioset(), CaptionWriter(config.decoder, audioset().ids, words))
         encoder = {key: value for key, value in weights.items() if key.startswith("encoder.")}
-        fill(model.tagger, convert_encoder(encoder))
+        load_weights(model.tagger, convert_encoder(encoder))
         rest = {
             key: value for key, value in weights.items() if key not in encoder and key != "pos_encoder.pe"
         }
-        fill(model.writer, _split_projections(rename_keys(rest, _WRITER_KEYS)))
+        load_weights(model.writer, _split_projections(rename_keys(rest, _WRITER_KEYS)))
     return model.eval()
 
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from torch import Tensor
 
-from act_core.classes import audioset_classes
 from act_core.errors import ModelError, cause_of
 from act_core.model_store.catalogue import EFFICIENTAT, folder_for
 from act_core.model_store.download import ByteProgress, Release, download
-from act_core.model_store.folder import builtin_writer, fill, save_model
+from act_core.model_store.folder import builtin_writer, save_model
 from act_core.model_store.foreign import read_weights, rename_keys
-from act_core.models.config import EfficientAtConfig, ModelConfig
-from act_core.models.model import Model
+from act_core.model_store.model import Model, ModelConfig
+from act_core.models.weights import load_weights
+from act_core.ontology import audioset
+from act_core.tagging.efficientat import EfficientAtConfig
 
 MN10 = Release(
     url="https://github.com/fschmid56/EfficientAT/releases/download/v0.0.1/mn10_as_mAP_471.pt",
@@ -61,8 +62,8 @@ def _convert(weights: dict[str, Tensor]) -> tuple[Model, float]:
     if hidden is None or hidden.numel() not in (512, 1280):
         raise ValueError("it is neither EfficientAT's mn04 nor its mn10")
     tagger = EfficientAtConfig(width_factor=hidden.numel() / 1280)
-    model = Model(ModelConfig(tagger=tagger, decoder=None), audioset_classes(), builtin_writer())
+    model = Model(ModelConfig(tagger=tagger, decoder=None), audioset(), builtin_writer())
     # The makers squeeze and excite with linear layers, and torchvision with 1 x 1 convolutions.
     weights = {k: v[..., None, None] if "conc_se" in k and v.ndim == 2 else v for k, v in weights.items()}
-    fill(model.tagger, rename_keys(weights, _KEYS))
+    load_weights(model.tagger, rename_keys(weights, _KEYS))
     return model, tagger.width_factor

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 from act_core.atomic import staged
@@ -46,6 +47,21 @@ def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgres
             raise ModelError(f"the speech model {name} is not installed")
         install_whisper(name, progress=progress)
     return _checked(_folder(name))
+
+
+def whisper_hash(folder: Path) -> str:
+    """The SHA-256 of a speech model's weights. The file is read once, unless it changes."""
+    weights = folder / WEIGHTS
+    try:
+        return _file_hash(weights, weights.stat().st_mtime_ns)
+    except OSError as error:
+        raise ModelError(f"{weights}: damaged speech model: {cause_of(error)}") from error
+
+
+@cache
+def _file_hash(path: Path, _modified_ns: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def whisper_name(model: str) -> str:

@@ -7,12 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from act_core.models.decoder import Memory
+from act_core.ontology import ClassId
+
+PADDING_ROW = -1
 
 
 class Sound(NamedTuple):
-    """A detected sound. Its times are fractions of the passage, or None where order means nothing."""
+    """A detected sound. Its times are fractions of the clip, or None if the sounds have no order."""
 
-    class_index: int
+    class_id: ClassId
     score: float
     span: tuple[float, float] | None = None
 
@@ -31,24 +34,41 @@ class PaperBridge(nn.Module):
 class TagBridge(nn.Module):
     """A token for each detected sound. It learns from text alone, and serves any tagger."""
 
-    def __init__(self, classes: int, width: int) -> None:
+    def __init__(self, class_ids: Sequence[ClassId], width: int) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(classes, width)
+        self.rows = {class_id: row for row, class_id in enumerate(class_ids)}
+        self.embedding = nn.Embedding(len(class_ids), width)
         nn.init.normal_(self.embedding.weight, std=0.3)
         self.describe = nn.Sequential(nn.Linear(8, width), nn.GELU(), nn.Linear(width, width))
         self.norm = nn.LayerNorm(width)
 
     def forward(self, clips: Sequence[Sequence[Sound]]) -> Memory:
-        longest = max(map(len, clips))
-        rows = [
-            [(s.class_index, s.score, s.span is not None, *(s.span or (0, 0))) for s in sounds]
-            + [(-1, 0, 0, 0, 0)] * (longest - len(sounds))
-            for sounds in clips
-        ]
-        index, score, timed, onset, offset = self.norm.weight.new_tensor(rows).unbind(-1)
+        row, score, is_timed, onset, offset = self._as_tensor(clips).unbind(-1)
         score = score.clamp(min=1e-3)
         relative = score / score.amax(1, keepdim=True)
-        facts = [2 * score, score.log() / 2, 2 * relative, relative.log() / 2, (relative == 1).float()]
-        facts += [timed, timed * (4 * onset - 1), timed * (4 * offset - 3)]
-        tokens = self.embedding(index.long().clamp(min=0)) + self.describe(torch.stack(facts, dim=-1))
-        return Memory(self.norm(tokens), index >= 0)
+        score_features = [
+            2 * score,
+            score.log() / 2,
+            2 * relative,
+            relative.log() / 2,
+            (relative == 1).float(),
+        ]
+        time_features = [is_timed, is_timed * (4 * onset - 1), is_timed * (4 * offset - 3)]
+        features = torch.stack(score_features + time_features, dim=-1)
+        tokens = self.embedding(row.long().clamp(min=0)) + self.describe(features)
+        return Memory(self.norm(tokens), row != PADDING_ROW)
+
+    def _as_tensor(self, clips: Sequence[Sequence[Sound]]) -> Tensor:
+        """[clips, sounds, 5]: each sound's row, its score, whether it has times, its onset and its offset."""
+        most_sounds = max(map(len, clips))
+        table = []
+        for sounds in clips:
+            entries: list[tuple[float, ...]] = []
+            for sound in sounds:
+                onset, offset = sound.span or (0, 0)
+                entries.append(
+                    (self.rows[sound.class_id], sound.score, sound.span is not None, onset, offset)
+                )
+            entries += [(PADDING_ROW, 0, 0, 0, 0)] * (most_sounds - len(sounds))
+            table.append(entries)
+        return self.norm.weight.new_tensor(table)

@@ -62,14 +62,14 @@ class DecoderLayer(nn.Module):
         self.norm1, self.norm2, self.norm3 = (nn.LayerNorm(config.width) for _ in range(3))
         self.dropout = nn.Dropout(dropout)
 
-    def read(self, x: Tensor, words: KeysValues, *, causal: bool) -> Tensor:
+    def attend_to_words(self, x: Tensor, words: KeysValues, *, causal: bool) -> Tensor:
         output: Tensor = self.norm1(x + self.dropout(self.self_attention(x, words, causal=causal)))
         return output
 
-    def listen(self, x: Tensor, sounds: KeysValues, mask: Tensor) -> Tensor:
+    def attend_to_memory(self, x: Tensor, sounds: KeysValues, mask: Tensor) -> Tensor:
         # A clip's beams are so many queries of one memory, which is therefore never copied.
-        heard = self.cross_attention(x.reshape(len(mask), -1, x.shape[-1]), sounds, mask)
-        x = self.norm2(x + self.dropout(heard.view_as(x)))
+        attended = self.cross_attention(x.reshape(len(mask), -1, x.shape[-1]), sounds, mask)
+        x = self.norm2(x + self.dropout(attended.view_as(x)))
         output: Tensor = self.norm3(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
         return output
 
@@ -95,8 +95,8 @@ class Decoder(nn.Module):
         x, mask = self.embed(tokens), memory.present[:, None, None]
         for layer in self.layers:
             sounds = layer.cross_attention.project(memory.tokens)
-            queries = layer.read(x, layer.self_attention.project(x), causal=True)
-            x = layer.listen(queries, sounds, mask)
+            queries = layer.attend_to_words(x, layer.self_attention.project(x), causal=True)
+            x = layer.attend_to_memory(queries, sounds, mask)
         return self.output(x), layer.cross_attention.weights(queries, sounds, mask)
 
     def start(self, memory: Memory, *, beams: int, steps: int) -> "CachedDecoding":
@@ -122,7 +122,9 @@ class CachedDecoding:
         for layer, cache, sounds in zip(self.decoder.layers, self.cache, self.sounds, strict=True):
             words = cache[..., : self.length, :]
             words[..., -1:, :] = torch.stack(layer.self_attention.project(x))
-            x = layer.listen(layer.read(x, KeysValues(*words), causal=False), sounds, self.mask)
+            x = layer.attend_to_memory(
+                layer.attend_to_words(x, KeysValues(*words), causal=False), sounds, self.mask
+            )
         logits: Tensor = self.decoder.output(x[:, 0])
         return logits
 

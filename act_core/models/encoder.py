@@ -27,12 +27,12 @@ class ActEncoder(nn.Module):
         features: Tensor = self.norm(self.blocks(tokens))
         return features
 
-    def read(self, features: Tensor) -> Tensor:
+    def encode_features(self, features: Tensor) -> Tensor:
         return self.attend(self.stem.tokens(features, self.class_token))
 
     def encode(self, mel: Tensor) -> Tensor:
         """A normalised [batch, mels, frames] to [batch, 1 + tokens, width], the class token first."""
-        return self.read(self.stem.listen(mel)[0])
+        return self.encode_features(self.stem.features(mel)[0])
 
     def forward(self, log_mel: Tensor) -> Tensor:
         """Every token's tag logits: [batch, 1 + tokens, classes]."""

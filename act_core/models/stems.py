@@ -16,13 +16,13 @@ from act_core.models.pooling import around_each_step, statistics, step_moments
 
 
 class Stem(nn.Module, ABC):
-    """In two halves, so that what is dear to compute can be cut into stretches and read more than once."""
+    """In two halves, so that the costly features can be computed once, and cut into chunks afterwards."""
 
     frames_per_token: int
     inner_width = 0
 
     @abstractmethod
-    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def features(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """Features [batch, channels, tokens], and `statistics` of inner layers."""
 
     @abstractmethod
@@ -41,7 +41,7 @@ class PatchStem(Stem):
         self.project = nn.Linear(self.frames_per_token * config.mel.mels, config.width)
         self.positions = nn.Parameter(0.02 * torch.randn(1, 1 + patches, config.width))
 
-    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def features(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         return self.project(mel.mT.reshape(len(mel), -1, self.project.in_features)).mT, []
 
     def tokens(self, features: Tensor, class_token: Tensor) -> Tensor:
@@ -63,7 +63,7 @@ class ResNetStem(Stem):
         self.project = nn.Linear(self.resnet.num_features * config.mel.mels // 32, config.width)
         self.norm = nn.LayerNorm(config.width)
 
-    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def features(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         stages = cast(
             list[Tensor], self.resnet.forward_intermediates(mel[:, None], 3, intermediates_only=True)
         )
@@ -97,7 +97,7 @@ class WhisperStem(Stem):
         self.standardise = nn.BatchNorm1d(self.inner_width, affine=False)
         self.project = nn.Linear(self.inner_width, config.width)
 
-    def listen(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def features(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The frozen half. Its features are its layers' `step_moments`."""
         x = functional.gelu(self.conv2(functional.gelu(self.conv1(mel / 40 + 1)))).mT
         x = x + self.positions[: x.shape[1]].to(x.dtype)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import torch
 from safetensors.torch import load, save
-from torch import Tensor
+from torch import Tensor, nn
 
 SCALE = ":scale"
 LARGE = 50_000
@@ -37,3 +37,25 @@ def weights_hash(tensors: Mapping[str, Tensor]) -> str:
         digest.update(name.encode())
         digest.update(tensors[name].detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()
+
+
+def stored_weights(module: nn.Module) -> dict[str, Tensor]:
+    """The weights, less the front end's tables, which the config determines."""
+    return {key: value for key, value in module.state_dict().items() if "front_end." not in key}
+
+
+def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
+    """Load weights, or raise a ValueError that names the first that does not fit."""
+    expected = stored_weights(module)
+    for key in sorted(expected.keys() | weights.keys()):
+        if key not in weights or key not in expected:
+            raise ValueError(
+                f"the weight {key} is {'missing' if key in expected else 'not part of this model'}"
+            )
+        if weights[key].shape != expected[key].shape:
+            raise ValueError(
+                f"the weight {key} has shape {list(weights[key].shape)}, not {list(expected[key].shape)}"
+            )
+        if not weights[key].isfinite().all():
+            raise ValueError(f"the weight {key} holds values that are not numbers")
+    module.load_state_dict(weights, strict=False)

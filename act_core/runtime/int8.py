@@ -2,9 +2,9 @@
 
 Each token or clip is scaled by its own peak, so nothing is calibrated and no clip affects another.
 Inputs keep to 7 bits, since without VNNI a pair of products is summed in 16.
+The maintained alternatives are slower: docs/benchmarks.md compares them.
 """
 
-import os
 import platform
 from functools import cache, partial
 
@@ -12,13 +12,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# oneDNN and torch each keep 1,024 kernels, and every length of window has its own. Over hours they
-# come to pin a hundred megabytes of the heap.
-for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_cache, "128")
-
 LARGE = 30_000  # weights
-TOP, MIDDLE = 127, 64
+TOP = 127  # the highest level of 7 bits
+MIDDLE = 64  # the level of zero, for a signed input
 _PLAIN_FLOATS = (1.0, 0, torch.float32, "none", (), "")  # the output: not scaled, and with nothing fused
 
 
@@ -61,8 +57,11 @@ class FramedConv1d(nn.Module):
 
     def __init__(self, layer: nn.Conv1d, *, in_int8: bool) -> None:
         super().__init__()
-        self._size, self._stride, self._padding = layer.kernel_size[0], layer.stride[0], int(layer.padding[0])
-        weight, bias = layer.weight.detach().mT.flatten(1), layer.bias
+        self._size = layer.kernel_size[0]
+        self._stride = layer.stride[0]
+        self._padding = int(layer.padding[0])
+        weight = layer.weight.detach().mT.flatten(1)
+        bias = layer.bias
         self._linear = (
             Int8Linear(weight, bias) if in_int8 else partial(functional.linear, weight=weight, bias=bias)
         )
@@ -121,7 +120,8 @@ def quantise(module: nn.Module) -> None:
 
     for name, child in module.named_children():
         if isinstance(child, BasicBlock):
-            child.conv1, child.conv2 = Int8Conv2d(child.conv1, child.bn1), Int8Conv2d(child.conv2, child.bn2)  # type: ignore[assignment,arg-type]
+            child.conv1 = Int8Conv2d(child.conv1, child.bn1)  # type: ignore[assignment,arg-type]
+            child.conv2 = Int8Conv2d(child.conv2, child.bn2)  # type: ignore[assignment,arg-type]
             child.bn1 = child.bn2 = nn.Identity()
         elif (
             isinstance(child, nn.Linear) and child.weight.numel() >= LARGE and name not in ("head", "project")

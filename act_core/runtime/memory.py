@@ -4,18 +4,22 @@ import ctypes
 import sys
 from contextlib import suppress
 
+M_TRIM_THRESHOLD = -1
+M_MMAP_THRESHOLD = -3
+MEGABYTE = 1 << 20
+
 
 def keep_freed_memory() -> None:
-    """glibc gives each large tensor back to the system, and the next must then be faulted in."""
+    """By default glibc returns each large tensor to the system, and the next one must be paged in again."""
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
-            mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-            mallopt(mmap_threshold, 32 << 20)
-            mallopt(trim_threshold, 128 << 20)
+            libc = ctypes.CDLL(None)
+            libc.mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE)
+            libc.mallopt(M_TRIM_THRESHOLD, 128 * MEGABYTE)
 
 
 def release_freed_memory() -> None:
-    """Now and then in a long job, or the holes in what is kept add up to hundreds of megabytes."""
+    """Call now and then in a long job, or the holes in the heap add up to hundreds of megabytes."""
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).malloc_trim(0)

@@ -2,12 +2,11 @@
 
 import platform
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 
 from act_core.errors import DeviceError
-from act_core.models.config import BUILTIN_TAGGER, ModelConfig
 from act_core.options import DEVICES, PRECISIONS
 from act_core.runtime import int8
 
@@ -24,30 +23,27 @@ class Placement:
 
 
 def choose_placement(device: str = "auto", precision: str = "auto") -> Placement:
+    """Resolve `auto`, or raise a DeviceError that says why the choice cannot be used."""
     if device not in DEVICES or precision not in PRECISIONS:
         raise DeviceError(
-            f"the device is one of {', '.join(DEVICES)}; the precision, of {', '.join(PRECISIONS)}"
+            f"the device must be one of {', '.join(DEVICES)}, "
+            f"and the precision one of {', '.join(PRECISIONS)}"
         )
     if precision == "int8" and (device not in ("auto", "cpu") or not int8.is_available()):
         raise DeviceError("int8 needs an x86 CPU, and a PyTorch with oneDNN")
-    device = "cpu" if precision == "int8" else device
-    gpu_precision = "float16" if precision == "auto" else precision
-    obstacle = "the CPU was chosen"
-    if device != "cpu":
-        gpu = device if device != "auto" else "mps" if platform.system() == "Darwin" else "cuda"
-        if (problem := _why_not(gpu)) is None:
-            name = f"{torch.cuda.get_device_name()} (CUDA)" if gpu == "cuda" else "Apple GPU (MPS)"
-            return Placement(gpu, gpu_precision, name)
-        if device != "auto":
-            raise DeviceError(f"{device} cannot be used: {problem}")
-        obstacle = problem
-    return on_cpu(obstacle, "float32" if precision == "auto" else precision)
+    cpu_precision = "float32" if precision == "auto" else precision
+    if device == "cpu" or precision == "int8":
+        return on_cpu("the CPU was chosen", cpu_precision)
 
-
-def settle_precision(placement: Placement, asked: str, config: ModelConfig) -> Placement:
-    """`auto` is int8 for the built-in tagger, the only one whose accuracy in it has been measured."""
-    checked = asked == "auto" and placement.device == "cpu" and config.tagger == BUILTIN_TAGGER
-    return replace(placement, precision="int8") if checked and int8.is_available() else placement
+    usual_gpu = "mps" if platform.system() == "Darwin" else "cuda"
+    gpu = usual_gpu if device == "auto" else device
+    problem = _why_not(gpu)
+    if problem is None:
+        name = f"{torch.cuda.get_device_name()} (CUDA)" if gpu == "cuda" else "Apple GPU (MPS)"
+        return Placement(gpu, "float16" if precision == "auto" else precision, name)
+    if device != "auto":
+        raise DeviceError(f"{device} cannot be used: {problem}")
+    return on_cpu(problem, cpu_precision)
 
 
 def on_cpu(why_not_gpu: str, precision: str = "float32") -> Placement:

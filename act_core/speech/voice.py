@@ -7,6 +7,7 @@ from faster_whisper.vad import get_vad_model
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
+from act_core.runtime.process import disable_telemetry
 from act_core.speech import RATE_HZ
 
 FRAME = 512
@@ -23,6 +24,7 @@ class Span(NamedTuple):
 def find_voice(wave: Samples) -> list[Span]:
     if level.is_silent(wave):
         return []
+    disable_telemetry()  # the detector imports ONNX Runtime on first use
     odds = get_vad_model()(np.pad(level.normalise(wave), (0, -len(wave) % FRAME))).ravel()
     voiced, frame_s = np.flatnonzero(odds >= SUSTAIN), FRAME / RATE_HZ
     runs = [

@@ -35,7 +35,7 @@ class Witness(Sentry):
     """It also weighs each glance at every sensitivity."""
 
     def __init__(self, captioner: Captioner) -> None:
-        super().__init__(captioner.engine)
+        super().__init__(captioner.pipeline)
         self._alertings = {how: (Alerting(), Watch(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
         self.alerts = defaultdict[str, list[tuple[str, float]]](list)
 
@@ -54,7 +54,7 @@ class Day:
         self._watch, alerts = watch, WordAlerts(lambda: watch, self.lines.append)
         self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
         noticed = self._scribe.notice if self._scribe else lambda _: None
-        narrator = Narrator(captioner.engine, options)
+        narrator = Narrator(captioner.pipeline, options)
         self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, noticed)
         self.megabytes: list[float] = []  # at the end of each hour
 

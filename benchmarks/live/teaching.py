@@ -31,7 +31,7 @@ def measure(corpus: Path) -> None:
     ]
     taught = {own[0].group: own for own in {own[0].labels: own for own in usable}.values()}
     taught = dict(list(taught.items())[:SOUNDS])
-    sentry = Sentry(Captioner("builtin").engine)
+    sentry = Sentry(Captioner("builtin").pipeline)
     sentry.taught = {
         name: learn([trimmed(read_wave(clip.path, RATE_HZ, seconds=10)) for clip in own[: TAKES[0]]], sentry)
         for name, own in taught.items()

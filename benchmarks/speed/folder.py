@@ -34,7 +34,7 @@ def measure(corpus: Path) -> None:
             captioner = Captioner("builtin", precision=precision)
             for form, paths in forms.items():
                 print(
-                    f"Built-in, {len(paths)} {form} files, {captioner.engine.placement}: "
+                    f"Built-in, {len(paths)} {form} files, {captioner.placement}: "
                     f"{_speed(captioner, paths):.0f} times real time"
                 )
 

@@ -7,13 +7,15 @@ import torch
 from torch import nn
 
 from act_core.audio.stream import Samples
-from act_core.captioning.engine import Engine
-from act_core.captioning.evidence import Passage
-from act_core.classes import audioset_classes
+from act_core.captioning.generation import Engine
+from act_core.captioning.spans import Passage
+from act_core.model_store.model import Model
+from act_core.model_store.presets import PRESETS
 from act_core.models.bridges import PaperBridge
-from act_core.models.config import PRESETS, ActConfig
-from act_core.models.model import Model, Writer
+from act_core.models.config import ActConfig
 from act_core.models.vocabulary import END, START, Vocabulary
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 from act_core.options import Options
 from act_core.runtime import int8
 from act_core.runtime.placement import choose_placement
@@ -27,11 +29,9 @@ CONFIG, WORDS, CLIPS, TOKENS = PRESETS["ACT_m"], 5_000, 16, 126
 def act_m() -> Model:
     torch.manual_seed(0)
     assert CONFIG.decoder
-    writer = Writer(
-        CONFIG.decoder, len(audioset_classes()), Vocabulary([START, END, *map(str, range(WORDS))])
-    )
+    writer = CaptionWriter(CONFIG.decoder, len(audioset()), Vocabulary([START, END, *map(str, range(WORDS))]))
     writer.decoder.output.bias.data[writer.vocabulary.end] = -99
-    return Model(CONFIG, audioset_classes(), writer).eval()
+    return Model(CONFIG, audioset(), writer).eval()
 
 
 class Plain:

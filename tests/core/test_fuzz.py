@@ -11,12 +11,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from act_core import Captioner, CaptionerError
-from act_core.classes import audioset_classes
 from act_core.formats.tables import read_table
 from act_core.model_store.folder import save_model
-from act_core.models.config import ActConfig, DecoderConfig, ModelConfig
-from act_core.models.model import Model, Writer
+from act_core.model_store.model import Model, ModelConfig
+from act_core.models.config import ActConfig, DecoderConfig
 from act_core.models.vocabulary import END, START, Vocabulary
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 
 fuzz = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 splices = st.lists(
@@ -49,8 +50,8 @@ def small_model(tmp_path_factory):
     torch.manual_seed(0)
     decoder = DecoderConfig(bridge="tag", width=8, depth=1, heads=2, feed_forward=8)
     config = ModelConfig(tagger=ActConfig(width=8, depth=1, heads=2), decoder=decoder)
-    classes = audioset_classes()[:20]
-    model = Model(config, classes, Writer(decoder, len(classes), Vocabulary([START, END, "dog", "barks"])))
+    classes = audioset()[:20]
+    model = Model(config, classes, CaptionWriter(decoder, len(classes), Vocabulary([START, END, "dog", "barks"])))
     folder = tmp_path_factory.mktemp("fuzz") / "model"
     save_model(model, folder, card="# Small")
     assert caption_a_tone(folder).caption

@@ -71,7 +71,7 @@ def test_a_model_with_the_papers_bridge_learns_new_words(teach, cli, examples, t
 
 
 def test_a_grown_decoder_writes_as_before_until_it_is_trained(captioner):
-    old = captioner.engine.model.writer
+    old = captioner.pipeline.model.writer
     new = grow_writer(old, 527, [["dog", "zorb"]])
     assert new.vocabulary.words == (*old.vocabulary.words, "zorb")
     tokens, heard = torch.tensor([old.vocabulary.encode(["a", "dog"])]), [[Sound(74, 0.9)]]

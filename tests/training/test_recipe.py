@@ -1,6 +1,6 @@
 import pytest
 
-from act_core.models.config import PRESETS
+from act_core.model_store.presets import PRESETS
 from act_training.errors import TrainingError
 from act_training.paper.comparison import expand
 from act_training.recipe import load_recipe

@@ -5,8 +5,8 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
-from act_core.classes import audioset_classes
 from act_core.models.vocabulary import Vocabulary
+from act_core.ontology import audioset
 from act_training.errors import TrainingError
 from act_training.paper.features import spec_augment
 from act_training.paper.network import Design, Network
@@ -18,7 +18,7 @@ VIT = "google/vit-base-patch16-224"
 
 
 def started(start, **shape):
-    network = Network(Design(encoder=EncoderRecipe(start=str(start), **shape), classes=audioset_classes()))
+    network = Network(Design(encoder=EncoderRecipe(start=str(start), **shape), classes=audioset()))
     start_encoder(network, torch.randn(2, 64, 500), print)
     return network.eval().encoder
 

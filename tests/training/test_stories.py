@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.mishearing import Mishearing
 from act_training.builtin.text.stories import compose_label, compose_story
@@ -19,7 +19,7 @@ def lexicon():
 
 
 def test_every_class_has_a_sentence_and_a_label_that_name_it(lexicon):
-    for label in range(len(audioset_classes())):
+    for label in range(len(audioset())):
         for story in (compose_story({label: 0}, Random(label)), compose_label({label: 0})):
             assert lexicon.supports([label], story.words)
             assert lexicon.names(label, story.words), story.words

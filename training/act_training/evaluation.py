@@ -70,7 +70,7 @@ def evaluate_network(
 
 def _evaluate_captioner(captioner: Captioner, found: Found, options: Options, report: Report) -> Evaluation:
     heard, predictions, failures = [], [], []
-    settings: dict[str, Any] = vars(options) | {"top_tags": len(captioner.engine.model.classes)}
+    settings: dict[str, Any] = vars(options) | {"top_tags": len(captioner.pipeline.ontology)}
     for example in counted(found.examples, len(found.examples), "Evaluating", report):
         try:
             timeline = captioner.caption(example.path, **settings)

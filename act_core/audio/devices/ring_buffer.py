@@ -1,13 +1,13 @@
 """The latest seconds of a live source. The audio callback only copies into it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Event, Lock, Thread
 
 import numpy as np
 
-from act_core.audio.mono import Downmix, to_mono
+from act_core.audio.mono import Downmix, MonoAudio, to_mono
 from act_core.audio.stream import Samples
 
 RING_S = 30
@@ -52,6 +52,9 @@ class RingBuffer:
         length = max(0, round((end_s - start_s) * rate_hz))
         wave = np.concatenate([np.zeros(length, np.float32), *parts])
         return wave[len(wave) - length :]
+
+    def audio(self, start_s: float, end_s: float, rates_hz: Iterable[int]) -> MonoAudio:
+        return MonoAudio({rate_hz: self.wave(start_s, end_s, rate_hz) for rate_hz in rates_hz})
 
 
 @contextmanager

@@ -1,93 +1,107 @@
-"""Files decoded in a child process while the model is busy with those before them."""
+"""Decode files in a child process while the model is busy with those before them."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
-
+from act_core.audio.decoding import DecodedBlock, decode
 from act_core.audio.files.isolation import Emit, isolated
-from act_core.audio.mono import to_mono
-from act_core.audio.stream import Samples, Stream
+from act_core.audio.stream import Stream
 from act_core.errors import AudioError
 
-PIECE_S = 40  # a file of one piece is short, and is held whole
+SHORT_S = 40  # a file up to this long is decoded ahead of its turn; a longer one is streamed
+GROUPS_AHEAD = 3
 
 
-class _Piece(NamedTuple):
-    samples: Samples
-    duration_s: float | None
-    read_s: float
-    warnings: list[str]
-    is_last: bool
+@dataclass(frozen=True)
+class PrefetchedFile:
+    """A short file with its blocks, a long file yet to be decoded, or a file that failed."""
 
+    path: str
+    rates_hz: Collection[int]
+    short_blocks: list[DecodedBlock] | None = None
+    error: AudioError | None = None
 
-class IsolatedStream(Stream):
-    """In mono, at a model's rate. A short file is decoded once; a long one for each pass."""
+    @property
+    def is_long(self) -> bool:
+        return self.short_blocks is None and self.error is None
 
-    def __init__(self, path: str, rate_hz: int) -> None:
-        self._path = path
-        with closing(isolated(_send, path, rate_hz, 0, True)) as pieces:
-            self._first: _Piece = next(pieces)
-        super().__init__(rate_hz=rate_hz, channels=1, duration_s=self._first.duration_s)
-        self.is_short = self._first.is_last
-
-    def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
-        start_s = first / self.rate_hz
-        whole = self._first._replace(samples=self._first.samples[first:], read_s=self._first.read_s - start_s)
-        for piece in [whole] if self.is_short else isolated(_send, self._path, self.rate_hz, start_s, False):
-            for warning in piece.warnings:
-                self.warn(warning)
-            for start in range(0, len(piece.samples), block_frames):
-                yield piece.samples[start : start + block_frames, None]
-        self.read_s = piece.read_s  # by the file's own rate
-
-
-def _send(emit: Emit, path: str, rate_hz: int, start_s: float, only_if_short: bool) -> None:
-    from act_core.audio.files.opening import open_file
-
-    held, frames = [np.zeros(0, np.float32)], 0
-    with open_file(path) as stream:
-        if only_if_short and (stream.duration_s or 0) > PIECE_S:
-            emit(_Piece(held[0], stream.duration_s, 0, [], is_last=False))
+    def __iter__(self) -> Iterator[DecodedBlock]:
+        """Its blocks. For a file that failed, this raises its error."""
+        if self.error:
+            raise self.error
+        if self.short_blocks is not None:
+            yield from self.short_blocks
             return
-        for block in to_mono(stream.blocks(start_s), from_hz=stream.rate_hz, to_hz=rate_hz):
-            held.append(block)
-            if (frames := frames + len(block)) > PIECE_S * rate_hz:
-                emit(_Piece(np.concatenate(held), stream.duration_s, stream.read_s, [], is_last=False))
-                held, frames = held[:1], 0
-    emit(_Piece(np.concatenate(held), stream.duration_s, stream.read_s, stream.warnings, is_last=True))
+        with closing(isolated(_send, self.path, self.rates_hz, False)) as messages:
+            for blocks in messages:
+                yield from blocks
 
 
-Opened = tuple[str, IsolatedStream | AudioError]
+def prefetch_groups(
+    paths: Iterable[str], rates_hz: Collection[int], max_group_size: int
+) -> Generator[list[PrefetchedFile], None, None]:
+    """The files in order, in groups. A long file is a group by itself.
 
-
-def in_groups(paths: Iterable[str], rate_hz: int, most: int) -> Generator[list[Opened], None, None]:
-    """In order. Groups grow to `most`, so that the first result comes at once. A long file is alone."""
-    remaining, ahead, size = iter(paths), deque[Future[Opened]](), 1
+    The first group has one file, so that its result comes at once, and then the size doubles.
+    """
+    remaining = iter(paths)
+    ahead = deque[Future[PrefetchedFile]]()
+    group_size = 1
     reader = ThreadPoolExecutor(1, "prefetch")
-
-    def open_(path: str) -> Opened:
-        try:
-            return path, IsolatedStream(path, rate_hz)
-        except AudioError as error:
-            return path, error
-
-    def is_long(opened: Opened) -> bool:
-        return isinstance(opened[1], IsolatedStream) and not opened[1].is_short
-
     try:
         while True:
-            while len(ahead) < 3 * size and (path := next(remaining, None)) is not None:
-                ahead.append(reader.submit(open_, path))
+            while len(ahead) < GROUPS_AHEAD * group_size and (path := next(remaining, None)) is not None:
+                ahead.append(reader.submit(_prefetch, path, rates_hz))
             if not ahead:
                 return
             group = [ahead.popleft().result()]
-            while ahead and len(group) < size and not (is_long(group[0]) or is_long(ahead[0].result())):
+            while ahead and len(group) < group_size and not (group[0].is_long or ahead[0].result().is_long):
                 group.append(ahead.popleft().result())
             yield group
-            size = min(most, 2 * size)
+            group_size = min(max_group_size, 2 * group_size)
     finally:
         reader.shutdown(wait=False, cancel_futures=True)
+
+
+def _prefetch(path: str, rates_hz: Collection[int]) -> PrefetchedFile:
+    try:
+        with closing(isolated(_send, path, rates_hz, True)) as messages:
+            return PrefetchedFile(path, rates_hz, short_blocks=next(messages))
+    except AudioError as error:
+        return PrefetchedFile(path, rates_hz, error=error)
+
+
+def _send(emit: Emit, path: str, rates_hz: Collection[int], only_if_short: bool) -> None:
+    """Runs in the child process. It emits lists of blocks, or None for a file that is not short."""
+    from act_core.audio.files.opening import open_file  # so that the parent need not load FFmpeg
+
+    with open_file(path) as stream:
+        if only_if_short:
+            last_message = _decode_if_short(stream, rates_hz)
+        else:
+            last_message = _emit_all_but_last(emit, decode(stream, rates_hz))
+    emit(last_message)  # only now, since closing the file raises any read error
+
+
+def _decode_if_short(stream: Stream, rates_hz: Collection[int]) -> list[DecodedBlock] | None:
+    if stream.duration_s is None or stream.duration_s > SHORT_S:
+        return None
+    blocks = []
+    for block in decode(stream, rates_hz):
+        if block.measurements.duration_s > 2 * SHORT_S:  # its header was far out
+            return None
+        blocks.append(block)
+    return blocks
+
+
+def _emit_all_but_last(emit: Emit, blocks: Iterable[DecodedBlock]) -> list[DecodedBlock]:
+    message: list[DecodedBlock] = []
+    for block in blocks:
+        if message and block.measurements.duration_s - message[0].measurements.duration_s > SHORT_S:
+            emit(message)
+            message = []
+        message.append(block)
+    return message

@@ -8,9 +8,10 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from act_core.errors import ModelError, cause_of
-from act_core.model_store.folder import BACKGROUND
 from act_core.models.weights import deserialise, serialise
 from act_core.tagging.taught.head import TAUGHT_WIDTH
+
+BACKGROUND = "background.safetensors"  # an optional file of a model folder
 
 
 class Background(NamedTuple):

@@ -8,7 +8,7 @@ from recordings import RATE_HZ, encode, write
 
 from act_core import AudioError, Library
 from act_core.audio.files import isolation, prefetch
-from act_core.captioning.engine import Engine
+from act_core.captioning.generation import Engine
 from act_core.options import Options
 from act_core.timeline import Failure
 

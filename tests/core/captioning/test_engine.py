@@ -6,8 +6,8 @@ import soxr
 import torch
 
 from act_core import Captioner, DeviceError
-from act_core.captioning.engine import Engine
-from act_core.captioning.evidence import Passage
+from act_core.captioning.generation import Engine
+from act_core.captioning.spans import Passage
 from act_core.options import Options
 from act_core.runtime import int8
 from act_core.runtime import placement as devices

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from act_core.captioning.search import Search, beam_search, no_repeated_phrase
+from act_core.captioning.beam_search import Search, beam_search, no_repeated_phrase
 from act_core.models.config import DecoderConfig
 from act_core.models.decoder import Decoder, Memory
 

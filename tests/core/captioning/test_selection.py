@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from act_core.captioning.evidence import Hearing, Passage
 from act_core.captioning.selection import FAMILIES, UNKNOWN, Selector
-from act_core.classes import audioset_classes, user_class
+from act_core.captioning.spans import Hearing, Passage
+from act_core.ontology import audioset, user_class
 
-CLASSES = (*audioset_classes(), user_class("Zorb"), user_class("Fizzle"))
+CLASSES = (*audioset(), user_class("Zorb"), user_class("Fizzle"))
 LABELS = [sound.label for sound in CLASSES]
 MAN, WOMAN = "Male speech, man speaking", "Female speech, woman speaking"
 

@@ -3,14 +3,15 @@ from random import Random
 import pytest
 import torch
 
-from act_core.captioning.writing import ORDER_WORDS, write
-from act_core.classes import audioset_classes
+from act_core.captioning.constraints import ORDER_WORDS
+from act_core.captioning.writing import write
 from act_core.model_store.folder import builtin_writer
 from act_core.models.bridges import Sound
-from act_core.models.model import Writer
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 from act_core.options import Options
 
-LABELS = [sound.label for sound in audioset_classes()]
+LABELS = [sound.label for sound in audioset()]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def captions(writer, clips, *, in_turn=False, **options):
 
 def test_even_an_untrained_decoder_says_only_what_the_tags_support(writer):
     torch.manual_seed(0)
-    untrained = Writer(writer.config, len(LABELS), writer.vocabulary)
+    untrained = CaptionWriter(writer.config, len(LABELS), writer.vocabulary)
     untrained.lexicon.copy_(writer.lexicon)
     [caption] = captions(untrained, [["Bark"]], max_words=60)
     said = set(caption.split())

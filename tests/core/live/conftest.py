@@ -16,9 +16,9 @@ EVERYTHING = Watch(dict.fromkeys(KINDS, "normal"))
 class Room:
     """Live listening by the audio's own clock."""
 
-    def __init__(self, engine):
-        self.ring, self.sentry, self.lines, self.scribe = RingBuffer(RATE_HZ, 1), Sentry(engine), [], None
-        narrator = Narrator(engine, Options())
+    def __init__(self, pipeline):
+        self.ring, self.sentry, self.lines, self.scribe = RingBuffer(RATE_HZ, 1), Sentry(pipeline), [], None
+        narrator = Narrator(pipeline, Options())
         self.turns = Turns(
             self.ring,
             self.sentry,
@@ -47,4 +47,4 @@ class Room:
 
 @pytest.fixture
 def room(captioner):
-    return Room(captioner.engine)
+    return Room(captioner.pipeline)

@@ -7,10 +7,10 @@ import soundfile
 import torch
 
 from act_core import ModelError
-from act_core.captioning.search import Search, beam_search
+from act_core.captioning.beam_search import Search, beam_search
 from act_core.model_store.folder import load_model
 from act_core.model_store.import_act import convert_act
-from act_core.models.config import PRESETS
+from act_core.model_store.presets import PRESETS
 
 
 class RunsCode:

@@ -13,9 +13,9 @@ from scipy.signal import lfilter
 
 from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, noise, record
 from act_core.audio.stream import Samples
-from act_core.classes import audioset_classes
 from act_core.live.kinds import KINDS
 from act_core.live.sentry import GLANCE_S
+from act_core.ontology import audioset
 from act_training.alerts.sounders import SOUNDERS
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave
@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
 
 def targets_of(labels: Iterable[int]) -> NDArray[np.float32]:
-    names = {audioset_classes()[index].label for index in {*labels, *ancestors(labels)}}
+    names = {audioset()[index].label for index in {*labels, *ancestors(labels)}}
     return np.array(
         [
             1 if names & set(kind.labels) else np.nan if names & DOUBTFUL.get(key, set()) else 0

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_training.data.corpus import ancestors, read_label_sets
 
 DOUBT_OF_KINDS = 0.7  # a clip labelled "Bird" may well hold a chirp, and its labels not say so
@@ -19,7 +19,7 @@ class TaggingLoss(nn.Module):
 
     def __init__(self, corpus: Path) -> None:
         super().__init__()
-        classes = len(audioset_classes())
+        classes = len(audioset())
         together = torch.zeros(classes, classes)
         for labels, clips in read_label_sets(corpus).items():
             indices = torch.tensor(labels)

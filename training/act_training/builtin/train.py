@@ -7,15 +7,16 @@ from typing import Any
 import torch
 
 from act_core.audio.acoustics import RATE_HZ
-from act_core.captioning.engine import Engine
-from act_core.classes import audioset_classes
+from act_core.captioning.generation import Engine
 from act_core.errors import cause_of
-from act_core.model_store.folder import BACKGROUND, save_model
-from act_core.models.config import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
+from act_core.model_store.folder import save_model
+from act_core.model_store.model import Model
+from act_core.model_store.presets import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
 from act_core.models.encoder import ActEncoder
-from act_core.models.model import Model, Writer
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 from act_core.runtime.placement import choose_placement
-from act_core.tagging.taught.background import Background
+from act_core.tagging.taught.background import BACKGROUND, Background
 from act_training.builtin.sound.pool import Source, gather
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
@@ -73,7 +74,7 @@ class Builder:
         self._fit(heard, schedule, "whisper", "Training the Whisper encoder")
         return heard.encoder
 
-    def _decoder(self) -> Writer:
+    def _decoder(self) -> CaptionWriter:
         schedule = self._recipe.decoder
         stories = StoryObjective(BUILTIN_DECODER, schedule, StorySource(self._recipe.corpus, schedule))
         self._fit(stories, schedule, "decoder", "Training the decoder")
@@ -96,8 +97,8 @@ class Builder:
         self._figures[part] = trainer.fit(self._report, stage)
 
 
-def assemble(encoders: Sequence[ActEncoder], writer: Writer) -> Model:
-    model = Model(PRESETS["builtin"], audioset_classes(), writer.cpu())
+def assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
+    model = Model(PRESETS["builtin"], audioset(), writer.cpu())
     common = set(parse_labels("Speech|Music"))
     lenient = [label for label in range(len(model.classes)) if common & {label, *ancestors([label])}]
     for index, encoder in enumerate(encoders):

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from act_core.classes import audioset_classes
 from act_core.models.config import DecoderConfig
-from act_core.models.model import Writer
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 from act_training.builtin.text.source import StorySource, Told
 from act_training.schema import BuiltinDecoder
 from act_training.trainer.objective import Objective
@@ -29,7 +29,7 @@ class StoryObjective(Objective):
         super().__init__()
         self._recipe, self._source = recipe, source
         torch.manual_seed(recipe.seed)
-        self.writer = Writer(config, len(audioset_classes()), source.vocabulary)
+        self.writer = CaptionWriter(config, len(audioset()), source.vocabulary)
         self.writer.get_buffer("lexicon").copy_(source.lexicon.table(source.vocabulary.words))
 
     def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from act_core.classes import audioset_classes
 from act_core.models.config import ActConfig
 from act_core.models.encoder import ActEncoder
 from act_core.models.frontends import LogMel
+from act_core.ontology import audioset
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
 from act_training.trainer.objective import Objective
@@ -21,7 +21,7 @@ LONG_STEPS, LONG_SHARE = 31, 0.2  # now and then, the longest are half as many a
 
 
 def fresh_encoder(config: ActConfig) -> ActEncoder:
-    encoder = ActEncoder(config, len(audioset_classes()))
+    encoder = ActEncoder(config, len(audioset()))
     torch.nn.init.constant_(encoder.head.bias, -6)  # nearly every class is absent from any one clip
     for block in encoder.blocks:  # they start as the identity, so the stem learns from the first step
         for name in ("attn.proj", "mlp.fc2"):

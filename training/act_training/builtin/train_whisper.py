@@ -95,7 +95,8 @@ class HeardObjective(Objective):
             scenes = [composer.compose(steps, random) for _ in range(count)]
             waves = torch.from_numpy(np.stack([scene.wave for scene in scenes])).to(device)
             moments = [
-                self.stem.listen(colour(self.front_end(few), random))[0] for few in waves.split(128 // steps)
+                self.stem.features(colour(self.front_end(few), random))[0]
+                for few in waves.split(128 // steps)
             ]
             shard[f"moments{steps}"] = torch.cat(moments).half().cpu().contiguous()
             shard[f"track{steps}"] = torch.from_numpy(np.stack([scene.track for scene in scenes])).half()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from act_core.classes import audioset_classes
 from act_core.formats.tables import read_table
+from act_core.ontology import audioset
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Clip:
 @cache
 def class_index() -> dict[str, int]:
     """Each class's index, by label and by mid."""
-    return {key: i for i, sound in enumerate(audioset_classes()) for key in (sound.label, sound.mid)}
+    return {key: i for i, sound in enumerate(audioset()) for key in (sound.label, sound.mid)}
 
 
 def parse_labels(cell: str) -> tuple[int, ...]:
@@ -32,7 +32,7 @@ def parse_labels(cell: str) -> tuple[int, ...]:
 
 
 def ancestors(labels: Iterable[int]) -> set[int]:
-    return {class_index()[mid] for label in labels for mid in audioset_classes()[label].implies}
+    return {class_index()[mid] for label in labels for mid in audioset()[label].implies}
 
 
 def read_rows(path: Path, *columns: str) -> list[dict[str, str]]:

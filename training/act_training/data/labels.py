@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from act_core.classes import SoundClass, audioset_classes, find_class, plain_name, user_class
+from act_core.ontology import SoundClass, audioset, plain_name, user_class
 
 
 def class_of(label: str) -> SoundClass:
     """AudioSet's class of that name, or else a new one."""
-    return find_class(label) or user_class(label)
+    return audioset().find(label) or user_class(label)
 
 
 def mids_of(labels: Iterable[str]) -> set[str]:
@@ -19,7 +19,7 @@ def mids_of(labels: Iterable[str]) -> set[str]:
 
 def classes_for(labels: Iterable[str]) -> tuple[SoundClass, ...]:
     """AudioSet's, followed by any others that these labels name."""
-    return tuple(dict.fromkeys([*audioset_classes(), *map(class_of, sorted(set(labels)))]))
+    return tuple(dict.fromkeys([*audioset(), *map(class_of, sorted(set(labels)))]))
 
 
 def truth_table(labels: Sequence[Iterable[str]], classes: Sequence[SoundClass]) -> NDArray[np.bool_]:

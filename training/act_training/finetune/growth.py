@@ -8,18 +8,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
-from act_core.classes import SoundClass, user_class
-from act_core.models.model import NAMES, SUPPORTS, Model, Writer
+from act_core.model_store.model import Model
 from act_core.models.vocabulary import Vocabulary
+from act_core.models.writer import NAMES, SUPPORTS, CaptionWriter
+from act_core.ontology import SoundClass, user_class
 from act_core.tagging.taught.head import TaughtHead
 
 NEW_ROW_SPEED = 64
 
 
-def grow_writer(old: Writer, classes: int, words: Sequence[Sequence[str]]) -> Writer:
+def grow_writer(old: CaptionWriter, classes: int, words: Sequence[Sequence[str]]) -> CaptionWriter:
     """A copy with a new class for each list of `words`. It writes as `old` does until it is trained."""
     vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words)))
-    new = Writer(old.config, classes + len(words), vocabulary)
+    new = CaptionWriter(old.config, classes + len(words), vocabulary)
     weights: dict[str, Tensor] = new.state_dict()
     weights["decoder.output.weight"][:] = old.decoder.output.weight.detach().mean(0)
     weights["decoder.output.bias"][:] = old.decoder.output.bias.detach().min()
@@ -36,7 +37,7 @@ def grow_writer(old: Writer, classes: int, words: Sequence[Sequence[str]]) -> Wr
 
 
 @contextmanager
-def hastened(new: Writer, old: Writer) -> Iterator[None]:
+def hastened(new: CaptionWriter, old: CaptionWriter) -> Iterator[None]:
     """Meanwhile the rows that `new` has gained learn faster than the rest, which should hardly move."""
     grown = []
     for key, was in old.named_parameters():
@@ -78,7 +79,7 @@ def new_classes(old: Sequence[SoundClass], names: Iterable[str]) -> list[SoundCl
 
 
 @torch.no_grad()
-def grow_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: Writer) -> Model:
+def grow_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: CaptionWriter) -> Model:
     config = old.config.model_copy(
         update={"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
     )

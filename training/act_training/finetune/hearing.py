@@ -12,7 +12,7 @@ from torch import Tensor
 
 from act_core.audio.stream import Samples
 from act_core.audio.windows import WINDOW_S
-from act_core.captioning.engine import Engine
+from act_core.captioning.generation import Engine
 from act_training.data.cache import Cache
 from act_training.data.check import CHECKED_S, read_wave
 from act_training.data.examples import Example

@@ -8,10 +8,10 @@ import numpy as np
 from torch import Tensor
 
 from act_core.captioning.selection import Selector
-from act_core.classes import audioset_classes
 from act_core.models.bridges import Sound, TagBridge
 from act_core.models.decoder import Memory
-from act_core.models.model import Writer
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 
 Prompt = list[Sound]  # a tagger's best tags, strongest first
 
@@ -34,7 +34,7 @@ def strongest(sounds: Sequence[Sound]) -> Prompt:
 
 def imagine(count: int, classes: int, random: Random) -> list[Prompt]:
     """What a tagger might report of a few sounds. Those taught earlier are a good share of them."""
-    known, prompts = len(audioset_classes()), []
+    known, prompts = len(audioset()), []
     for _ in range(count):
         heard = random.sample(range(known), random.choice([1, 1, 2, 2, 3]))
         if classes > known and random.random() < 0.25:
@@ -52,7 +52,7 @@ def imagine(count: int, classes: int, random: Random) -> list[Prompt]:
 class Prompter(NamedTuple):
     """Gives prompts to a writer as the engine would give it a tagger's findings."""
 
-    writer: Writer
+    writer: CaptionWriter
     selector: Selector
     floor: Tensor  # each class's score when it is absent
 

@@ -11,9 +11,9 @@ from torch import Tensor
 from act_core import Captioner
 from act_core.captioning.selection import Selector
 from act_core.model_store.catalogue import find_model
-from act_core.model_store.folder import BACKGROUND, save_model
+from act_core.model_store.folder import save_model
 from act_core.models.vocabulary import split_words
-from act_core.tagging.taught.background import Background
+from act_core.tagging.taught.background import BACKGROUND, Background
 from act_core.tagging.taught.fitting import fit_head
 from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_training.data.check import CHECKED_S

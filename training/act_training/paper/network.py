@@ -6,13 +6,13 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from act_core.captioning.search import Search, beam_search
-from act_core.classes import SoundClass
+from act_core.captioning.beam_search import Search, beam_search
 from act_core.models.bridges import PaperBridge
 from act_core.models.config import ActConfig, DecoderConfig, Frozen
 from act_core.models.decoder import Decoder, Memory
 from act_core.models.encoder import ActEncoder
 from act_core.models.vocabulary import Vocabulary
+from act_core.ontology import SoundClass
 from act_core.options import Options
 from act_training.paper.baselines import CnnEncoder, RnnDecoder, RnnEncoder
 from act_training.schema import DecoderRecipe, EncoderRecipe

@@ -6,12 +6,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from act_core.atomic import staged
-from act_core.classes import audioset_classes
 from act_core.errors import ModelError, cause_of
 from act_core.model_store.catalogue import CARD
-from act_core.model_store.folder import builtin_writer, fill, save_model
-from act_core.models.config import ModelConfig
-from act_core.models.model import Model, Writer
+from act_core.model_store.folder import builtin_writer, save_model
+from act_core.model_store.model import Model, ModelConfig
+from act_core.models.weights import load_weights
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import audioset
 from act_training.paper.network import Design, Network
 
 DESIGN, WEIGHTS = "network.json", "network.safetensors"
@@ -37,7 +38,7 @@ def is_network(folder: Path) -> bool:
 def load_network(folder: Path) -> Network:
     try:
         network = Network(Design.model_validate_json((folder / DESIGN).read_bytes()))
-        fill(network, load_file(folder / WEIGHTS))
+        load_weights(network, load_file(folder / WEIGHTS))
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelError(f"{folder}: damaged model: {cause_of(error)}") from error
     return network.eval()
@@ -49,10 +50,10 @@ def _as_model(network: Network) -> Model | None:
         return None
     if design.decoder and design.decoder.kind == "transformer":
         config = design.act_decoder
-        writer = Writer(design.act_decoder, len(design.classes), network.vocabulary)
+        writer = CaptionWriter(design.act_decoder, len(design.classes), network.vocabulary)
         writer.bridge.load_state_dict(network.bridge.state_dict())
         writer.decoder.load_state_dict(network.decoder.state_dict())
-    elif not design.decoder and design.classes == audioset_classes():
+    elif not design.decoder and design.classes == audioset():
         config, writer = None, builtin_writer()
     else:
         return None

@@ -8,9 +8,10 @@ from torch import Tensor
 
 from act_core.errors import cause_of
 from act_core.model_store.catalogue import CONFIG, installed_models
-from act_core.model_store.folder import TAGGER, fill
+from act_core.model_store.folder import TAGGER
 from act_core.model_store.foreign import read_weights, rename_keys
 from act_core.model_store.import_act import convert_encoder
+from act_core.models.weights import load_weights
 from act_training.errors import TrainingError
 from act_training.paper.network import Network
 from act_training.paper.saving import WEIGHTS
@@ -49,9 +50,9 @@ def start_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
             weights = read_weights(file)
         own = encoder.state_dict()
         if any(key.endswith(("mel_norm.weight", "bn0.weight")) for key in weights):
-            fill(encoder, own | _from_tagger(weights, own))
+            load_weights(encoder, own | _from_tagger(weights, own))
         elif network.design.encoder.kind == "act":
-            fill(encoder, own | _from_vit(weights, own, report))
+            load_weights(encoder, own | _from_vit(weights, own, report))
         else:
             raise ValueError("only an ACT encoder can start from an image Transformer")
     except (OSError, ValueError) as error:

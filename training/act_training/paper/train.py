@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 
-from act_core.classes import audioset_classes
 from act_core.models.decoder import MAX_TOKENS
 from act_core.models.vocabulary import Vocabulary, split_words
+from act_core.ontology import audioset
 from act_core.options import Options
 from act_training.data.examples import shuffled
 from act_training.data.labels import classes_for
@@ -87,7 +87,7 @@ def _design(recipe: Tagging | Captioning, splits: Splits) -> Design:
         " ".join(split_words(text)[: MAX_TOKENS - 1]) for example in splits.train for text in example.captions
     )
     words = Vocabulary.from_captions(captions).words
-    return Design(encoder=recipe.encoder, classes=audioset_classes(), decoder=recipe.decoder, words=words)
+    return Design(encoder=recipe.encoder, classes=audioset(), decoder=recipe.decoder, words=words)
 
 
 def _card(recipe: Tagging | Captioning, splits: Splits) -> str:

@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, record
 from act_core.audio.stream import Samples
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_training.builtin.sound.pool import Source
 from act_training.data.corpus import ancestors, class_index
 
@@ -37,7 +37,7 @@ class SceneComposer:
 
     def compose(self, steps: int, random: Generator) -> Scene:
         wave = np.zeros(steps * STEP, np.float32)
-        track = np.zeros((steps, len(audioset_classes())), np.float32)
+        track = np.zeros((steps, len(audioset())), np.float32)
         scene, kind = Scene(wave, track), random.random()
         if kind < 0.4 and steps >= 16:
             cut = int(random.integers(steps // 4, 3 * steps // 4 + 1))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
-from act_core.models.model import NAMES, SUPPORTS
+from act_core.models.writer import NAMES, SUPPORTS
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.data.corpus import ancestors

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS, SPEECH, Selector
-from act_core.classes import audioset_classes
 from act_core.models.bridges import Sound
 from act_core.models.vocabulary import LABEL, Vocabulary
+from act_core.ontology import audioset
 from act_core.options import Style
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.mishearing import Mishearing
@@ -34,7 +34,7 @@ class Told(NamedTuple):
 
 class StorySource:
     def __init__(self, corpus: Path, recipe: BuiltinDecoder) -> None:
-        self._recipe, self._selector = recipe, Selector(audioset_classes())
+        self._recipe, self._selector = recipe, Selector(audioset())
         rows = read_rows(corpus / "text" / "audiocaps_train.csv.gz", "caption", "labels")
         captions = [plain_words(row["caption"]) for row in rows]
         self.lexicon = Lexicon(captions)

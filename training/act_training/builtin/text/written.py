@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from act_core.captioning.writing import ORDER_WORDS
+from act_core.captioning.constraints import ORDER_WORDS
 from act_core.models.vocabulary import split_words
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.lexicon import Lexicon, telling

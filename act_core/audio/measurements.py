@@ -1,0 +1,25 @@
+"""What is measured on a recording as it was recorded: at its own rate, and with all its channels."""
+
+import zlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from act_core.audio.stream import Samples
+
+
+@dataclass(frozen=True)
+class Measurements:
+    rate_hz: int
+    frames: int = 0
+    checksum: int = 0  # the CRC-32 of the decoded samples
+
+    @property
+    def duration_s(self) -> float:
+        return self.frames / self.rate_hz
+
+    def including(self, block: Samples) -> Self:
+        """The measurements after one more block of [frames, channels]."""
+        checksum = zlib.crc32(np.ascontiguousarray(block).data, self.checksum)
+        return replace(self, frames=self.frames + len(block), checksum=checksum)

@@ -1,0 +1,151 @@
+"""Tags over stretches of any length, in memory that hardly grows with the length."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from act_core.ontology import ClassId
+from act_core.tagging.scores import ClassScores, Floats, positions_of
+from act_core.tagging.tagger import PatchLogits, WindowTags
+
+TRACKED_CLASSES = 16
+SURE_SCORE = 0.5  # a caption is marked uncertain when no tag reaches this
+
+
+class TagTrack:
+    """Scores over time. Each step keeps only its strongest classes, which takes 1 MB an hour."""
+
+    def __init__(self, class_ids: tuple[ClassId, ...]) -> None:
+        self.class_ids = class_ids
+        self.steps = range(0)
+        self._columns = np.zeros((0, TRACKED_CLASSES), np.int16)
+        self._scores = np.zeros((0, TRACKED_CLASSES), np.float32)
+
+    def extend(self, rows: Floats) -> None:
+        """Append scores of shape [steps, classes]."""
+        start = len(self.steps)
+        end = start + len(rows)
+        if end > len(self._columns):  # the room at least doubles, so appending takes linear time
+            self._columns = np.pad(self._columns, ((0, end), (0, 0)), constant_values=-1)
+            self._scores = np.pad(self._scores, ((0, end), (0, 0)))
+        kept = min(TRACKED_CLASSES, rows.shape[1])
+        strongest = np.argpartition(rows, -kept)[:, -kept:]
+        self._columns[start:end, :kept] = strongest
+        self._scores[start:end, :kept] = np.take_along_axis(rows, strongest, 1)
+        self.steps = range(end)
+
+    def of(self, class_id: ClassId, steps: range) -> Floats:
+        """One class's score at each of `steps`."""
+        rows = slice(steps.start, steps.stop)
+        is_class = self._columns[rows] == positions_of(self.class_ids)[class_id]
+        scores: Floats = np.where(is_class, self._scores[rows], np.float32(0)).sum(1)
+        return scores
+
+    def classes_reaching(self, score: float) -> list[ClassId]:
+        return [self.class_ids[column] for column in np.unique(self._columns[self._scores >= score])]
+
+
+@dataclass(frozen=True)
+class TaggedSpan:
+    """A stretch of a recording, reduced to what either bridge needs to caption it."""
+
+    steps: range
+    scores: ClassScores
+    track: TagTrack  # of the whole recording
+    is_silent: bool = False
+    embedding: Floats | None = None  # the mean over its audible windows
+    patch_logits: PatchLogits | None = None  # of its most typical window
+    patch_logits_step: int = 0  # the step at which that window begins
+
+    @classmethod
+    def of(cls, tags: WindowTags) -> Self:
+        track = TagTrack(tags.scores.class_ids)
+        track.extend(tags.track)
+        return cls(track.steps, tags.scores, track, tags.is_silent, tags.embedding, tags.patch_logits)
+
+    @property
+    def confidence(self) -> float:
+        return 1.0 if self.is_silent else self.scores.max()
+
+    @property
+    def uncertain(self) -> bool:
+        return self.confidence < SURE_SCORE
+
+
+@dataclass(frozen=True)
+class _WeightedWindow:
+    tags: WindowTags
+    first_step: int
+    steps: int
+
+
+class ScoreAccumulator:
+    """Pools the tags of consecutive windows into a `TaggedSpan`."""
+
+    def __init__(self, first_step: int, class_ids: tuple[ClassId, ...]) -> None:
+        self.steps = range(first_step, first_step)
+        self._class_ids = class_ids
+        self._audible_steps = 0
+        # Each sum is weighted by steps.
+        self._score_sum = np.zeros(len(class_ids))
+        self._square_sum = np.zeros(len(class_ids))
+        self._embedding_sum: Floats | None = None
+        self._typical: _WeightedWindow | None = None
+
+    def add(self, tags: WindowTags, *, first_step: int, steps: int) -> None:
+        """Add `steps` more steps, with the tags of a window that begins at `first_step`."""
+        self.steps = range(self.steps.start, self.steps.stop + steps)
+        if tags.is_silent:
+            return
+        self._audible_steps += steps
+        self._score_sum += steps * tags.scores.vector
+        self._square_sum += steps * tags.scores.vector.astype(np.float64) ** 2
+        if tags.embedding is not None:
+            self._add_embedding(steps * tags.embedding)
+        self._keep_if_more_typical(_WeightedWindow(tags, first_step, steps))
+
+    def absorb(self, following: Self) -> None:
+        self.steps = range(self.steps.start, following.steps.stop)
+        self._audible_steps += following._audible_steps
+        self._score_sum += following._score_sum
+        self._square_sum += following._square_sum
+        if following._embedding_sum is not None:
+            self._add_embedding(following._embedding_sum)
+        if following._typical:
+            self._keep_if_more_typical(following._typical)
+
+    @property
+    def scores(self) -> ClassScores:
+        """Each class's usual score while it sounds, discounted gently for the time that it does not."""
+        while_sounding = self._square_sum / np.maximum(self._score_sum, 1e-30)
+        share_of_time = self._score_sum / np.maximum(while_sounding * self._audible_steps, 1e-30)
+        return ClassScores(self._class_ids, (while_sounding * share_of_time**0.4).astype(np.float32))
+
+    def span(self, track: TagTrack) -> TaggedSpan:
+        if self._typical is None:
+            return TaggedSpan(self.steps, self.scores, track, is_silent=True)
+        embedding = None
+        if self._embedding_sum is not None:
+            embedding = self._embedding_sum / np.float32(self._audible_steps)
+        return TaggedSpan(
+            self.steps,
+            self.scores,
+            track,
+            embedding=embedding,
+            patch_logits=self._typical.tags.patch_logits,
+            patch_logits_step=self._typical.first_step,
+        )
+
+    def _add_embedding(self, weighted: Floats) -> None:
+        self._embedding_sum = weighted if self._embedding_sum is None else self._embedding_sum + weighted
+
+    def _keep_if_more_typical(self, window: _WeightedWindow) -> None:
+        """The typical window is the most like the span so far, with a preference for long ones."""
+        pooled = self.scores
+
+        def typicality(candidate: _WeightedWindow) -> float:
+            return float(candidate.tags.scores.similarity(pooled) * candidate.steps**0.25)
+
+        if self._typical is None or typicality(window) > typicality(self._typical):
+            self._typical = window

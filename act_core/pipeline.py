@@ -1,0 +1,211 @@
+"""The stages of a result, joined: tags, captions, speech and embedding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from act_core import class_ids as ids
+from act_core.audio.spool import Spool, open_spool
+from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
+from act_core.captioning.events import find_events
+from act_core.captioning.generation import CaptionGenerator
+from act_core.model_store.model import Model
+from act_core.model_store.whispers import find_whisper, whisper_hash
+from act_core.options import Options
+from act_core.runtime.executor import Executor
+from act_core.runtime.placement import Placement
+from act_core.speech import RATE_HZ as SPEECH_RATE_HZ
+from act_core.speech.background_sounds import BackgroundCaptioner
+from act_core.speech.file_transcriber import FileTranscriber
+from act_core.speech.gate import speech_classes, speech_spans
+from act_core.tagging.fusion import TaggerGroup
+from act_core.tagging.network_tagger import NetworkTagger
+from act_core.tagging.scores import ClassScores
+from act_core.tagging.sketch import sketch
+from act_core.timeline import Alternative, Failure, Provenance, Result, Stage, Timeline
+
+TAGGING_SHARE = 0.2  # of a recording's progress, when speech is transcribed too
+
+
+@dataclass(frozen=True)
+class Request:
+    """Options, with the speech model that they ask for."""
+
+    options: Options
+    whisper_folder: Path | None
+
+    @classmethod
+    def of(cls, options: Options) -> "Request":
+        """A missing speech model is reported here, at once, whatever the recordings hold."""
+        return cls(options, find_whisper(options.speech_model) if options.speech else None)
+
+
+class Pipeline:
+    """A model on its device. Files, batches and live listening all run through its parts."""
+
+    def __init__(self, name: str, model: Model, placement: Placement, speech_precision: str = "auto") -> None:
+        self.name = name
+        self.model = model
+        self.ontology = model.ontology
+        self.executor = Executor(model, placement)
+        self.tagger = NetworkTagger(model.tagger, model.ontology.ids, self.executor)
+        self.taggers = TaggerGroup([self.tagger])
+        self.generator = CaptionGenerator(model.writer, model.ontology, model.taught_ids, self.executor)
+        self._transcriber = FileTranscriber(self.executor, speech_precision)
+        self._background = BackgroundCaptioner(self.taggers, self.generator, self.ontology)
+
+    def rates_hz(self, request: Request) -> list[int]:
+        """The rates at which a recording must be decoded."""
+        rates_hz = list(self.taggers.rates_hz)
+        if request.options.speech and SPEECH_RATE_HZ not in rates_hz:
+            rates_hz.append(SPEECH_RATE_HZ)
+        return rates_hz
+
+    def run(self, recordings: Sequence[Recording], request: Request) -> list[Result]:
+        if request.options.speech or any(recording.known_speech for recording in recordings):
+            return [self._run_with_speech(recording, request) for recording in recordings]
+        first_warning = len(self.executor.warnings)
+        analyses = self._analyse(recordings, request.options)
+        results = self._timelines(recordings, analyses, request.options)
+        return [self._with_device_warnings(result, first_warning) for result in results]
+
+    def _run_with_speech(self, recording: Recording, request: Request) -> Result:
+        first_warning = len(self.executor.warnings)
+        tagging_share = TAGGING_SHARE if request.options.speech else 1
+
+        def tagging_progress(done_s: float, total_s: float | None) -> None:
+            recording.progress(tagging_share * done_s, total_s)
+
+        with open_spool(recording.name, self.rates_hz(request)) as spool:
+            spooled = replace(recording, blocks=spool.keep(recording.blocks), progress=tagging_progress)
+            [analysis] = self._analyse([spooled], request.options)
+            [timeline] = self._timelines([recording], [analysis], request.options)
+            if isinstance(analysis, Failure) or isinstance(timeline, Failure):
+                return timeline
+            if request.whisper_folder:
+                timeline = self._with_speech(timeline, recording, analysis, spool, request)
+            segments = self._background.divide(
+                timeline.segments,
+                timeline.speech if request.whisper_folder else recording.known_speech,
+                lambda start_s, end_s: spool.audio(start_s - recording.start_s, end_s - recording.start_s),
+                request.options,
+            )
+        return self._with_device_warnings(replace(timeline, segments=tuple(segments)), first_warning)
+
+    def _analyse(
+        self, recordings: Sequence[Recording], options: Options
+    ) -> list[RecordingAnalysis | Failure]:
+        return analyse(recordings, self.taggers, self.generator, options, self.executor.batch_size)
+
+    def _timelines(
+        self,
+        recordings: Sequence[Recording],
+        analyses: Sequence[RecordingAnalysis | Failure],
+        options: Options,
+    ) -> list[Result]:
+        spans = [analysis.whole for analysis in analyses if not isinstance(analysis, Failure)]
+        other_readings = iter(self.generator.other_readings(spans, options))
+        results: list[Result] = []
+        for recording, analysis in zip(recordings, analyses, strict=True):
+            if isinstance(analysis, Failure):
+                results.append(analysis)
+            else:
+                results.append(self._timeline(recording, analysis, next(other_readings), options))
+        return results
+
+    def _timeline(
+        self,
+        recording: Recording,
+        analysis: RecordingAnalysis,
+        other_readings: list[Alternative],
+        options: Options,
+    ) -> Timeline:
+        whole = analysis.whole
+        start_s = recording.start_s
+        duration_s = analysis.measurements.duration_s
+        best, *other_wordings = analysis.captions
+        scores = ClassScores.of(whole.scores.class_ids, {ids.SILENCE: 1}) if whole.is_silent else whole.scores
+        attention = self.generator.attention(whole, best.caption, options.style)
+        warnings = list(analysis.warnings)
+        if not self.generator.writer.vocabulary.can_write(options.style):
+            warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")
+        return Timeline(
+            path=recording.path,
+            duration=duration_s,
+            model=self.name,
+            caption=best.caption,
+            uncertain=whole.uncertain,
+            warnings=tuple(warnings),
+            alternatives=_best_alternatives(other_wordings + other_readings, best, options.beam_size - 1),
+            tags=scores.best_tags(self.ontology, options.top_tags),
+            segments=tuple(analysis.segments),
+            events=tuple(
+                find_events(whole.track, self.ontology, start_s=start_s, end_s=start_s + duration_s)
+            ),
+            attention=tuple(replace(word, start=start_s + word.start) for word in attention),
+            embedding=None if whole.embedding is None else sketch(whole.embedding),
+            provenance=self._provenance(options, has_embedding=whole.embedding is not None),
+            audio_checksum=analysis.measurements.checksum,
+        )
+
+    def _provenance(self, options: Options, *, has_embedding: bool) -> dict[Stage, Provenance]:
+        precision = {"precision": self.executor.placement.precision}
+        search = {"beam_size": options.beam_size, "max_words": options.max_words, "style": options.style}
+        provenance = {
+            Stage.TAGS: Provenance(
+                self.name, self.taggers.weights_hash, {"top_tags": options.top_tags} | precision
+            ),
+            Stage.CAPTIONS: Provenance(self.name, self.generator.weights_hash, search),
+        }
+        if has_embedding:
+            provenance[Stage.EMBEDDING] = Provenance(self.name, self.taggers.encoder_hash, precision)
+        return provenance
+
+    def _with_speech(
+        self,
+        timeline: Timeline,
+        recording: Recording,
+        analysis: RecordingAnalysis,
+        spool: Spool,
+        request: Request,
+    ) -> Timeline:
+        options = request.options
+        folder = request.whisper_folder
+        assert folder is not None
+        if not speech_classes(self.ontology):
+            warning = "the model has no class for speech, so none was transcribed"
+            return replace(timeline, warnings=(*timeline.warnings, warning))
+
+        def progress(reached_s: float) -> None:
+            transcribed_s = reached_s - recording.start_s
+            done_s = TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE) * transcribed_s
+            recording.progress(done_s, timeline.duration)
+
+        spans = speech_spans(analysis.whole.track, self.ontology)
+        speech = self._transcriber.transcribe(
+            spool, spans, folder, options, start_s=recording.start_s, progress=progress
+        )
+        settings = {
+            "speech_model": options.speech_model,
+            "language": options.language,
+            "translate": options.translate,
+        }
+        provenance = Provenance(options.speech_model or folder.name, whisper_hash(folder), settings)
+        return replace(
+            timeline, speech=tuple(speech), provenance={**timeline.provenance, Stage.SPEECH: provenance}
+        )
+
+    def _with_device_warnings(self, result: Result, first_warning: int) -> Result:
+        if isinstance(result, Failure):
+            return result
+        return replace(result, warnings=(*result.warnings, *self.executor.warnings[first_warning:]))
+
+
+def _best_alternatives(
+    candidates: Sequence[Alternative], best: Alternative, count: int
+) -> tuple[Alternative, ...]:
+    distinct: dict[str, Alternative] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.score, reverse=True):
+        if candidate.caption != best.caption:
+            distinct.setdefault(candidate.caption, candidate)
+    return tuple(distinct.values())[:count]

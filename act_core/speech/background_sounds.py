@@ -1,0 +1,92 @@
+"""Caption the sounds between and behind spoken lines, which "a man speaks" would hide."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from act_core.audio import level
+from act_core.audio.mono import MonoAudio
+from act_core.audio.windows import WINDOW_S
+from act_core.captioning.analysis import merge_equal_captions
+from act_core.captioning.generation import CaptionGenerator
+from act_core.captioning.spans import SURE_SCORE, TaggedSpan
+from act_core.ontology import Ontology
+from act_core.options import Options
+from act_core.speech.gate import speech_classes
+from act_core.tagging.fusion import TaggerGroup
+from act_core.timeline import Segment, Speech, tells_of_speech
+
+SHORTEST_PAUSE_S = 0.4
+MARGIN_S = 0.1
+FAINT_DB = 20  # what is this far below the voice is its breath, or the room
+PAUSE_SCORE = 0.4  # what a sound must score in a pause; behind speech it must be sure
+
+ReadAudio = Callable[[float, float], MonoAudio]  # from a start and an end time
+
+
+class _Stretch(NamedTuple):
+    start: float
+    end: float
+    is_spoken: bool
+
+
+class BackgroundCaptioner:
+    def __init__(self, taggers: TaggerGroup, generator: CaptionGenerator, ontology: Ontology) -> None:
+        self._taggers = taggers
+        self._generator = generator
+        self._speech_classes = speech_classes(ontology)
+
+    def divide(
+        self, segments: Sequence[Segment], speech: Sequence[Speech], read: ReadAudio, options: Options
+    ) -> list[Segment]:
+        """The segments, with those about speech divided wherever another sound can be named."""
+        divided: list[Segment] = []
+        for segment in segments:
+            lines = [line for line in speech if line.start < segment.end and line.end > segment.start]
+            if lines and tells_of_speech(segment.caption):
+                divided += self._parts(segment, lines, read, options)
+            else:
+                divided.append(segment)
+        return merge_equal_captions(divided)
+
+    def _parts(
+        self, segment: Segment, lines: Sequence[Speech], read: ReadAudio, options: Options
+    ) -> Iterator[Segment]:
+        voice_db: float = level.SILENCE_DB + FAINT_DB
+        for start, end, is_spoken in _stretches(segment, lines):
+            audio = read(start, end)
+            peak_db = level.peak_db(audio.at(self._taggers.rates_hz[0]))
+            if is_spoken:
+                voice_db = peak_db
+            span = self._tag_without_speech(audio) if peak_db > voice_db - FAINT_DB else None
+            if span and span.scores.max() >= (SURE_SCORE if is_spoken else PAUSE_SCORE):
+                yield Segment(start, end, self._generator.best_caption(span, options), span.confidence)
+            else:
+                yield replace(segment, start=start, end=end)
+
+    def _tag_without_speech(self, audio: MonoAudio) -> TaggedSpan:
+        [tags] = self._taggers.tag([audio])
+        return replace(TaggedSpan.of(tags), scores=tags.scores.without(self._speech_classes))
+
+
+def _stretches(segment: Segment, lines: Sequence[Speech]) -> Iterator[_Stretch]:
+    """The segment as speech and pauses in turn, none longer than a window."""
+    pause_starts = [segment.start, *(line.end + MARGIN_S for line in lines)]
+    pause_ends = [*(line.start - MARGIN_S for line in lines), segment.end]
+    speech_start = segment.start
+    for start, end in zip(pause_starts, pause_ends, strict=True):
+        if end - start >= SHORTEST_PAUSE_S:
+            yield from _in_windows(_Stretch(speech_start, start, is_spoken=True))
+            yield from _in_windows(_Stretch(start, end, is_spoken=False))
+            speech_start = end
+    yield from _in_windows(_Stretch(speech_start, segment.end, is_spoken=True))
+
+
+def _in_windows(stretch: _Stretch) -> Iterator[_Stretch]:
+    count = max(0, math.ceil((stretch.end - stretch.start) / WINDOW_S))
+    for start, end in pairwise(np.linspace(stretch.start, stretch.end, count + 1).tolist()):
+        yield _Stretch(start, end, stretch.is_spoken)
