@@ -14,7 +14,7 @@ from typing import Any, Literal, Self, get_args
 from act_core.atomic import staged
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.tables import TableError, read_text
-from act_core.live.kinds import KINDS, SENSITIVITIES, Sensitivity
+from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
 from act_core.model_store.whispers import is_at_hand
 from act_core.options import DEVICES, LANGUAGES, LIMITS, STYLES, Options, Style
 from act_core.paths import home

@@ -9,8 +9,8 @@ from act_core.audio.files.opening import open_file
 from act_core.audio.mono import to_mono
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError
-from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
-from act_core.live.taught import RATE_HZ, forget, taught_sounds, teach, trimmed
+from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
+from act_core.live.alerts.taught import RATE_HZ, forget, taught_sounds, teach, trimmed
 
 LOOKED_AT_S = 60
 

@@ -18,10 +18,10 @@ from act_core.audio.devices.microphone import list_microphones
 from act_core.audio.files.opening import open_file
 from act_core.errors import AudioError, DeviceError
 from act_core.live import sources
-from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, Sensitivity
+from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, Sensitivity
 from act_core.live.recorder import record
-from act_core.live.taught import taught_sounds
-from act_core.live.watch import TAUGHT, WORD, Watch
+from act_core.live.alerts.taught import taught_sounds
+from act_core.live.alerts.settings import TAUGHT, WORD, AlertSettings
 
 
 def run(arguments: Namespace) -> int:
@@ -94,7 +94,7 @@ def _microphone(wanted: str) -> str:
     return fitting[0]
 
 
-def _watch(arguments: Namespace) -> Watch:
+def _watch(arguments: Namespace) -> AlertSettings:
     def parted(text: str) -> tuple[str, Sensitivity]:
         name, _, how = text.rpartition("=")
         return (name, cast(Sensitivity, how)) if how in SENSITIVITIES else (text, arguments.sensitivity)
@@ -106,4 +106,4 @@ def _watch(arguments: Namespace) -> Watch:
         if name.casefold() not in keys:
             arguments.refuse(f"there is no alert called {name!r}: choose from {', '.join(keys)}")
         wanted[keys[name.casefold()]] = how
-    return Watch(wanted | {WORD + word: how for word, how in map(parted, arguments.alert_word)})
+    return AlertSettings(wanted | {WORD + word: how for word, how in map(parted, arguments.alert_word)})

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, whole_number
-from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
+from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
 
 
 def add_live(parser: ArgumentParser) -> None:

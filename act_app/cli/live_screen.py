@@ -7,7 +7,7 @@ from threading import Event, RLock, Thread
 from typing import TYPE_CHECKING
 
 from act_app import notifications
-from act_core.live.news import Line, Status
+from act_core.live.events import Line, Status
 from act_core.text import one_line
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from act_core.classes import find_class, implied_by
+from act_core.ontology import ClassId, audioset, user_class
 from act_core.timeline import Tag, Timeline
 
 LEAST_TAG_SCORE = 0.25
@@ -42,7 +42,9 @@ def with_keywords(timeline: Timeline, keywords: Sequence[str]) -> Timeline:
 def with_ancestors(tags: Iterable[str]) -> str:
     """The tags and their ancestors as text for the search index, so that "animal" finds a dog."""
     tags = list(tags)
-    implied = [parent.label for sound in map(find_class, tags) if sound for parent in implied_by(sound)]
+    ontology = audioset()
+    known = [sound.mid for sound in map(ontology.find, tags) if sound]
+    implied = [ontology.name(ancestor) for class_id in known for ancestor in ontology.ancestors(class_id)]
     return SEPARATOR.join(dict.fromkeys([*tags, *implied]))
 
 
@@ -54,9 +56,8 @@ def _proposed_tags(timeline: Timeline) -> dict[str, Tag]:
     return {_key(label): by_label[label] for label in keywords_of(timeline)}
 
 
-def _class_id(name: str) -> str:
-    sound = find_class(name)
-    return sound.mid if sound else f"user:{name}"
+def _class_id(name: str) -> ClassId:
+    return (audioset().find(name) or user_class(name)).mid
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from act_core.errors import CaptionerError, cause_of
-from act_core.live.news import Line
+from act_core.live.events import Line
 from act_core.paths import home
 
 FORMAT_VERSION = 1

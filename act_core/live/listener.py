@@ -7,16 +7,16 @@ from threading import Event, Thread
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioner import Captioner
 from act_core.errors import AudioError, CaptionerError, DeviceError
-from act_core.live.lessons import learn
-from act_core.live.narrator import Narrator
-from act_core.live.news import LISTENING_AGAIN, NOT_LISTENING, Line, Report, Status
-from act_core.live.sentry import Sentry
+from act_core.live.alerts.teaching import learn
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.events import LISTENING_AGAIN, NOT_LISTENING, Line, Report, Status
+from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.sources import Source
 from act_core.live.speech_thread import SpeechThread
-from act_core.live.taught import taught_sounds
-from act_core.live.turns import Turns
-from act_core.live.watch import Watch
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.alerts.taught import taught_sounds
+from act_core.live.scheduler import LiveScheduler
+from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.words import WordAlerts
 from act_core.model_store.catalogue import BUILTIN
 from act_core.options import Options
 from act_core.pipeline import Pipeline
@@ -34,9 +34,9 @@ STALLED = "The sound has stopped arriving."
 class Listener:
     """`report` is called from several threads. Any may set `watch`, or call `recall`."""
 
-    def __init__(self, captioner: Captioner, options: Options, watch: Watch, report: Report) -> None:
+    def __init__(self, captioner: Captioner, options: Options, watch: AlertSettings, report: Report) -> None:
         self._pipeline, self._options, self.watch, self._report = captioner.pipeline, options, watch, report
-        self._sentry = Sentry(captioner.pipeline if captioner.name == BUILTIN else _builtin(captioner))
+        self._sentry = AlertScorer(captioner.pipeline if captioner.name == BUILTIN else _builtin(captioner))
         self._speech: SpeechThread | None = None
         self._learner: Thread | None = None
         self._words = WordAlerts(lambda: self.watch, report)
@@ -98,9 +98,9 @@ class Listener:
 
     def _follow(self, source: Source, ring: RingBuffer, stop: Event, *, again: bool = False) -> str | None:
         """Until it is stopped or the sound ends, or else until the problem that it gives."""
-        speech, narrator = self._speech, Narrator(self._pipeline, self._options)
+        speech, narrator = self._speech, LiveCaptioner(self._pipeline, self._options)
         noticed = partial(speech.notice, ring) if speech else lambda _: None
-        turns, overflows, problem = Turns(ring, self._sentry, narrator, self._report, noticed), 0, None
+        turns, overflows, problem = LiveScheduler(ring, self._sentry, narrator, self._report, noticed), 0, None
         self._words.restart()
         last_opened = time.time() - ring.now_s  # it jumps when the wall clock goes on without the sound
         if speech:
@@ -128,7 +128,7 @@ class Listener:
             turns.take(self.watch, last=True)
         return problem or ring.failure
 
-    def _wait(self, source: Source, ring: RingBuffer, turns: Turns, stop: Event) -> str | None:
+    def _wait(self, source: Source, ring: RingBuffer, turns: LiveScheduler, stop: Event) -> str | None:
         stop.wait(max(0.01, turns.due_in_s))
         if time.monotonic() - ring.written_at > STALLED_S:
             if source.is_device:
@@ -136,7 +136,7 @@ class Listener:
             self._report(Status(ring, STALLED))
         return None
 
-    def _trouble(self, source: Source, ring: RingBuffer, turns: Turns) -> str | None:
+    def _trouble(self, source: Source, ring: RingBuffer, turns: LiveScheduler) -> str | None:
         if ring.now_s - turns.struggled_s < STRUGGLE_SHOWN_S:
             return STRUGGLING
         deaf = source.if_only_zeros and ring.now_s - ring.sounded_s > (

@@ -9,7 +9,7 @@ import soxr
 
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.errors import AudioError, cause_of
-from act_core.live.news import now
+from act_core.live.events import now
 from act_core.paths import home
 
 RATE_HZ = 48_000  # one rate, whichever devices come and go

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.errors import CaptionerError
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.alerts.words import WordAlerts
 from act_core.model_store.whispers import find_whisper
 from act_core.options import LANGUAGES, Options
 from act_core.runtime.threads import core_count, lower_priority
 
 if TYPE_CHECKING:
-    from act_core.live.scribe import Scribe
+    from act_core.live.transcriber import LiveTranscriber
     from act_core.speech.transcription import Transcriber
 
 POLL_S = 0.08
@@ -48,7 +48,7 @@ class SpeechThread:
     def __init__(self, options: Options, device: str, alerts: WordAlerts) -> None:
         self._options, self._device, self._alerts = options, device, alerts
         self._rings = SimpleQueue[RingBuffer | None]()
-        self._scribe: Scribe | None = None
+        self._scribe: LiveTranscriber | None = None
         self._ring: RingBuffer | None = None
         self._failure: str | None = None
         self._thread = Thread(target=self._run, name="act-speech", daemon=True)
@@ -92,7 +92,7 @@ class SpeechThread:
         self.ready = True
 
     def _transcribe(self, transcriber: "Transcriber") -> None:
-        from act_core.live.scribe import Scribe
+        from act_core.live.transcriber import LiveTranscriber
 
         self.ready = True
         while True:
@@ -104,4 +104,4 @@ class SpeechThread:
                 pass
             if ring is None:
                 return
-            self._scribe, self._ring = Scribe(transcriber, ring, self._alerts), ring
+            self._scribe, self._ring = LiveTranscriber(transcriber, ring, self._alerts), ring

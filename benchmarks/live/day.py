@@ -10,15 +10,15 @@ from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
-from act_core.live.kinds import KINDS, SENSITIVITIES
-from act_core.live.narrator import Narrator
-from act_core.live.news import Line
-from act_core.live.scribe import Scribe
-from act_core.live.sentry import Alerting, Glance, Sentry
+from act_core.live.alerts.kinds import KINDS, SENSITIVITIES
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.events import Line
+from act_core.live.transcriber import LiveTranscriber
+from act_core.live.alerts.scorer import Alerting, Glance, AlertScorer
 from act_core.live.speech_thread import load_transcriber
-from act_core.live.turns import Turns
-from act_core.live.watch import Watch
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.scheduler import LiveScheduler
+from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.words import WordAlerts
 from act_core.options import Options
 from act_core.runtime.threads import on_one_core
 from act_training.data.corpus import class_index
@@ -28,15 +28,15 @@ from benchmarks.reporting import report, spread
 
 HOURS, QUIET_GAP_S, QUIET_ROOM_DB = 8, 60, -78
 BLOCK = RATE_HZ // 25
-SOUNDS = Watch(dict.fromkeys(KINDS, "normal"))
+SOUNDS = AlertSettings(dict.fromkeys(KINDS, "normal"))
 
 
-class Witness(Sentry):
+class Witness(AlertScorer):
     """It also weighs each glance at every sensitivity."""
 
     def __init__(self, captioner: Captioner) -> None:
         super().__init__(captioner.pipeline)
-        self._alertings = {how: (Alerting(), Watch(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
+        self._alertings = {how: (Alerting(), AlertSettings(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
         self.alerts = defaultdict[str, list[tuple[str, float]]](list)
 
     def glance(self, ring: RingBuffer, end_s: float) -> Glance:
@@ -47,15 +47,15 @@ class Witness(Sentry):
 
 
 class Day:
-    def __init__(self, *, speech: str | None, watch: Watch = SOUNDS) -> None:
+    def __init__(self, *, speech: str | None, watch: AlertSettings = SOUNDS) -> None:
         """`speech` names a Whisper."""
         captioner, options = Captioner("builtin"), Options(speech=bool(speech), speech_model=speech)
         self.ring, self.witness, self.lines = RingBuffer(RATE_HZ, 1), Witness(captioner), list[Line]()
         self._watch, alerts = watch, WordAlerts(lambda: watch, self.lines.append)
-        self._scribe = Scribe(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
+        self._scribe = LiveTranscriber(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
         noticed = self._scribe.notice if self._scribe else lambda _: None
-        narrator = Narrator(captioner.pipeline, options)
-        self._turns = Turns(self.ring, self.witness, narrator, self.lines.append, noticed)
+        narrator = LiveCaptioner(captioner.pipeline, options)
+        self._turns = LiveScheduler(self.ring, self.witness, narrator, self.lines.append, noticed)
         self.megabytes: list[float] = []  # at the end of each hour
 
     @on_one_core()

@@ -12,7 +12,7 @@ import soxr
 
 from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.stream import Samples
-from act_core.live.watch import WORD, Watch
+from act_core.live.alerts.settings import WORD, AlertSettings
 from act_training.data.corpus import class_index
 from benchmarks.live.day import Day
 from benchmarks.live.streams import ROOM_DB, compose, dev_clips
@@ -23,7 +23,7 @@ CALL_S, OTHERS = 5, 100
 
 
 def measure(corpus: Path) -> None:
-    watch = Watch({WORD + name: "normal" for name in NAMES})
+    watch = AlertSettings({WORD + name: "normal" for name in NAMES})
     day, called = Day(speech="whisper-base", watch=watch), [name for _, name in product(VOICES, NAMES)]
     day.hear(_calls())
     alerts = [

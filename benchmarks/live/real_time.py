@@ -14,11 +14,11 @@ import soundfile
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.stream import Samples
-from act_core.live.kinds import KINDS
+from act_core.live.alerts.kinds import KINDS
 from act_core.live.listener import Listener
-from act_core.live.news import Line, Status
+from act_core.live.events import Line, Status
 from act_core.live.sources import recording
-from act_core.live.watch import Watch
+from act_core.live.alerts.settings import AlertSettings
 from act_core.options import Options
 from act_training.data.corpus import class_index
 from benchmarks.live.streams import Happening, compose, dev_clips, judge, kinds_of
@@ -45,7 +45,7 @@ def play(waves: Iterable[Samples], options: Options) -> Played:
         soundfile.write(
             path := f"{folder}/room.wav", np.concatenate([*waves, np.zeros(2 * RATE_HZ)]), RATE_HZ
         )
-        Listener(Captioner("builtin"), options, Watch(dict.fromkeys(KINDS, "normal")), note).run(
+        Listener(Captioner("builtin"), options, AlertSettings(dict.fromkeys(KINDS, "normal")), note).run(
             recording(path), Event()
         )
     (_, first_used, first_at), (_, last_used, last_at) = statuses[0], statuses[-1]

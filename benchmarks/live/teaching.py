@@ -9,11 +9,11 @@ import numpy as np
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.kinds import SENSITIVITIES
-from act_core.live.lessons import learn
-from act_core.live.sentry import GLANCE_S, Alerting, Sentry
-from act_core.live.taught import TAKES, trimmed
-from act_core.live.watch import TAUGHT, Watch
+from act_core.live.alerts.kinds import SENSITIVITIES
+from act_core.live.alerts.teaching import learn
+from act_core.live.alerts.scorer import GLANCE_S, Alerting, AlertScorer
+from act_core.live.alerts.taught import TAKES, trimmed
+from act_core.live.alerts.settings import TAUGHT, AlertSettings
 from act_core.timeline import STEP_S
 from act_training.data.check import read_wave
 from act_training.data.corpus import Clip
@@ -31,7 +31,7 @@ def measure(corpus: Path) -> None:
     ]
     taught = {own[0].group: own for own in {own[0].labels: own for own in usable}.values()}
     taught = dict(list(taught.items())[:SOUNDS])
-    sentry = Sentry(Captioner("builtin").pipeline)
+    sentry = AlertScorer(Captioner("builtin").pipeline)
     sentry.taught = {
         name: learn([trimmed(read_wave(clip.path, RATE_HZ, seconds=10)) for clip in own[: TAKES[0]]], sentry)
         for name, own in taught.items()
@@ -55,7 +55,7 @@ def measure(corpus: Path) -> None:
 
 
 def _alerts(
-    clips: Iterable[Clip], sentry: Sentry, decay_s: float = 0
+    clips: Iterable[Clip], sentry: AlertScorer, decay_s: float = 0
 ) -> dict[tuple[str, Clip], set[str | None]]:
     found, happenings = defaultdict[tuple[str, Clip], set[str | None]](set), list[Happening]()
     for clip_in_room in compose(clips, happenings, gap_s=0.3):
@@ -65,7 +65,7 @@ def _alerts(
         ring.write((echo(wave, decay_s, 1, np.random.default_rng(1)) if decay_s else wave)[:, None])
         glances = [sentry.glance(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]
         for how in SENSITIVITIES:
-            alerting, watch = Alerting(), Watch({TAUGHT + name: how for name in sentry.taught})
+            alerting, watch = Alerting(), AlertSettings({TAUGHT + name: how for name in sentry.taught})
             found[how, happenings[-1].clip] = {
                 line.alert for one in glances for line in alerting.weigh(one, watch)
             }

@@ -14,7 +14,7 @@ import pytest
 
 from act_core import CaptionerError
 from act_core.live import history
-from act_core.live.news import Line
+from act_core.live.events import Line
 from act_resources import BUILTIN_MODEL, SAMPLES
 
 COMMAND = [sys.executable, "-m", "act_app"]

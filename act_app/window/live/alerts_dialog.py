@@ -12,9 +12,9 @@ from act_app.window.live.teach_dialog import TeachDialog
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, check_box, column, frame, row
 from act_core.errors import CaptionerError
-from act_core.live.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
-from act_core.live.taught import forget, taught_sounds
-from act_core.live.watch import TAUGHT, WORD
+from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
+from act_core.live.alerts.taught import forget, taught_sounds
+from act_core.live.alerts.settings import TAUGHT, WORD
 from act_core.text import one_line
 
 

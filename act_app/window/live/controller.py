@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from act_app.loading import load_captioner
 from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
-from act_core.live.kinds import Sensitivity
-from act_core.live.news import NOT_LISTENING, Line, Status
-from act_core.live.watch import Watch
+from act_core.live.alerts.kinds import Sensitivity
+from act_core.live.events import NOT_LISTENING, Line, Status
+from act_core.live.alerts.settings import AlertSettings
 
 if TYPE_CHECKING:
     from act_core.live.listener import Listener
@@ -124,7 +124,7 @@ class LiveController(QObject):
         for notice in notices:
             run.tell(self.noticed.emit, notice)
         listener = Listener(
-            captioner, settings.options, Watch(settings.alerts), partial(run.offer, self._show)
+            captioner, settings.options, AlertSettings(settings.alerts), partial(run.offer, self._show)
         )
         run.tell(self._adopt, listener)
         listener.run(device(settings.microphone), run.stop)
@@ -135,7 +135,7 @@ class LiveController(QObject):
 
     def _watch(self) -> None:
         if self._listener:
-            self._listener.watch = Watch(dict(self.settings.alerts), dict(self.snoozed_until))
+            self._listener.watch = AlertSettings(dict(self.settings.alerts), dict(self.snoozed_until))
 
     def _show(self, news: Line | Status) -> None:
         if isinstance(news, Status):

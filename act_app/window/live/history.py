@@ -12,7 +12,7 @@ from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, ask_where_to_save, button, check_box, column, row
 from act_core.live import history
-from act_core.live.news import Line, now
+from act_core.live.events import Line, now
 from act_core.output import save_text
 
 MOST_SHOWN = 3_000  # searching and saving reach all of them

@@ -17,7 +17,7 @@ from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, column, frame, row
 from act_core.audio.devices.microphone import list_microphones
-from act_core.live.kinds import NO_SAFETY_DEVICE
+from act_core.live.alerts.kinds import NO_SAFETY_DEVICE
 from act_core.live.sources import OUTPUT
 
 if TYPE_CHECKING:

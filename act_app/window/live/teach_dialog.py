@@ -9,8 +9,8 @@ from act_app.window.widgets import STRETCH, Label, announce, button, column, row
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.errors import CaptionerError
-from act_core.live.taught import LONGEST_NAME, RATE_HZ, TAKE_S, TAKES, teach, trimmed
-from act_core.live.watch import TAUGHT
+from act_core.live.alerts.taught import LONGEST_NAME, RATE_HZ, TAKE_S, TAKES, teach, trimmed
+from act_core.live.alerts.settings import TAUGHT
 
 HOW = (
     f"Leave the microphone where it will stay. Press Record, and make the sound within {TAKE_S} seconds. "

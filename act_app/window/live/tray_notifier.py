@@ -10,7 +10,7 @@ from act_app import notifications
 from act_app.window.live.controller import LiveController
 from act_app.window.tasks import Task
 from act_app.window.widgets import announce
-from act_core.live.news import LISTENING_AGAIN, NOT_LISTENING, Line
+from act_core.live.events import LISTENING_AGAIN, NOT_LISTENING, Line
 from act_resources import ICON
 
 SHOWN_MS = 20_000

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout, QTextOptio
 from PySide6.QtWidgets import QWidget
 
 from act_app.window.live.controller import LiveController
-from act_core.live.news import Line
+from act_core.live.events import Line
 
 STAYS_S = 15
 MOST_LINES = 8

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 from act_app import notifications
 from act_app.settings import Settings
 from act_app.window.live import state, teach_dialog, tray_notifier
-from act_core.live.news import Line
-from act_core.live.taught import taught_sounds
+from act_core.live.events import Line
+from act_core.live.alerts.taught import taught_sounds
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from shelves import DOG, fill, named, record_tone
 
-from act_core.classes import audioset_classes
+from act_core.ontology import audioset
 from act_core.formats.ucs import fx_name, suggest
 
 
@@ -21,7 +21,7 @@ def test_tags_suggest_a_category(tags, cat_id):
 
 
 def test_nearly_every_class_has_a_category_and_a_name_is_short():
-    assert sum(not suggest([sound.label]) for sound in audioset_classes()) < 30
+    assert sum(not suggest([sound.label]) for sound in audioset()) < 30
     assert fx_name("A dog barks while cars pass_by on a wet road") == "Dog Barks Cars Pass Wet"
 
 

@@ -3,23 +3,23 @@ import pytest
 from recordings import RATE_HZ
 
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.kinds import KINDS
-from act_core.live.narrator import Narrator
-from act_core.live.sentry import Sentry
-from act_core.live.turns import Turns
-from act_core.live.watch import Watch
+from act_core.live.alerts.kinds import KINDS
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.alerts.scorer import AlertScorer
+from act_core.live.scheduler import LiveScheduler
+from act_core.live.alerts.settings import AlertSettings
 from act_core.options import Options
 
-EVERYTHING = Watch(dict.fromkeys(KINDS, "normal"))
+EVERYTHING = AlertSettings(dict.fromkeys(KINDS, "normal"))
 
 
 class Room:
     """Live listening by the audio's own clock."""
 
     def __init__(self, pipeline):
-        self.ring, self.sentry, self.lines, self.scribe = RingBuffer(RATE_HZ, 1), Sentry(pipeline), [], None
-        narrator = Narrator(pipeline, Options())
-        self.turns = Turns(
+        self.ring, self.sentry, self.lines, self.scribe = RingBuffer(RATE_HZ, 1), AlertScorer(pipeline), [], None
+        narrator = LiveCaptioner(pipeline, Options())
+        self.turns = LiveScheduler(
             self.ring,
             self.sentry,
             narrator,

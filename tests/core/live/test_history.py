@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from act_core.live import history
-from act_core.live.news import Line
+from act_core.live.events import Line
 
 FORMAT_1 = (
     '{"format_version": 1, "kind": "speech", "text": "Gr\\u00fc\\u00df Gott", "start": 1.0, '

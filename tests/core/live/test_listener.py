@@ -9,11 +9,11 @@ import soundfile
 from act_core import AudioError
 from act_core.live import listener as module
 from act_core.live.listener import Listener
-from act_core.live.news import Line, Status
+from act_core.live.events import Line, Status
 from act_core.live.recorder import record
 from act_core.live.sources import device
-from act_core.live.watch import Watch
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.words import WordAlerts
 from act_core.options import Options
 
 
@@ -24,7 +24,7 @@ def hear_until(captioner, sound_card, monkeypatch):
 
     def wait(kind, holds, options=None):
         if not threads:
-            listener = Listener(captioner, options or Options(), Watch({"siren": "normal"}), news.put)
+            listener = Listener(captioner, options or Options(), AlertSettings({"siren": "normal"}), news.put)
             threads.append(threading.Thread(target=listener.run, args=(device(None), stop)))
             threads[0].start()
         items = (news.get(timeout=60) for _ in range(400))
@@ -70,7 +70,7 @@ def test_alerts_go_on_when_speech_cannot_start(hear_until, sound_card, siren):
 
 def test_a_word_alerts_once_though_its_line_comes_many_times():
     news = []
-    alerts = WordAlerts(lambda: Watch({"word:Sarah": "normal"}), news.append)
+    alerts = WordAlerts(lambda: AlertSettings({"word:Sarah": "normal"}), news.append)
     for start, end, text in (
         (0, 1, "Hello Sara"),
         (0, 2, "Hello Sarah, how"),
@@ -94,7 +94,7 @@ def test_a_word_alerts_once_though_its_line_comes_many_times():
     ],
 )
 def test_words_are_matched_as_whisper_may_spell_them(word, how, text, alerts):
-    assert any(Watch({f"word:{word}": how}).words_in(text, final=True)) == alerts
+    assert any(AlertSettings({f"word:{word}": how}).words_in(text, final=True)) == alerts
 
 
 def test_a_recording_holds_what_came_after_record_and_replaces_nothing(room, tmp_path, siren):

@@ -8,9 +8,9 @@ from voices import quiet
 
 from act_core import AudioError, CaptionerError
 from act_core.audio.acoustics import noise
-from act_core.live.lessons import learn
-from act_core.live.taught import forget, taught_sounds, teach, trimmed
-from act_core.live.watch import Watch
+from act_core.live.alerts.teaching import learn
+from act_core.live.alerts.taught import forget, taught_sounds, teach, trimmed
+from act_core.live.alerts.settings import AlertSettings
 
 
 def chime(seed, pitches_hz=(880, 1_175, 990)):
@@ -31,7 +31,7 @@ def test_a_taught_sound_alerts_and_others_do_not(room, siren, birds, knocking):
     teach("Side <door>/1", takes())
     [sound], _ = taught_sounds()
     room.sentry.taught = {sound.name: learn(sound.takes(), room.sentry)}
-    watch = Watch({"user:Side <door>/1": "normal"})
+    watch = AlertSettings({"user:Side <door>/1": "normal"})
     room.play(siren, birds, knocking, watch=watch)
     assert room.of("alert") == []
     room.play(quiet(1), chime(9), watch=watch)
@@ -66,6 +66,6 @@ def test_a_sound_like_a_rooms_own_hum_does_not_alert_in_an_empty_room(room):
     fans = [trimmed(np.pad(0.1 * noise(48_000, 1, random), (8_000, 0))) for _ in range(3)]
     room.sentry.taught = {"Fan": learn(fans, room.sentry)}
     hum = soxr.resample(0.002 * noise(96_000, 1, random), 16_000, RATE_HZ)
-    room.play(hum, watch=Watch({}))
-    room.play(hum, watch=Watch({"user:Fan": "high"}))
+    room.play(hum, watch=AlertSettings({}))
+    room.play(hum, watch=AlertSettings({"user:Fan": "high"}))
     assert room.of("alert") == []

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from act_core.live.alert_head import BACKGROUND_GLANCES, AlertHead
-from act_core.live.kinds import KINDS
+from act_core.live.alerts.head import BACKGROUND_GLANCES, AlertHead
+from act_core.live.alerts.kinds import KINDS
 from act_core.models.weights import serialise
 from act_core.tagging.taught.background import Background
 from act_resources import ALERT_HEAD, BUILTIN_MODEL

@@ -13,8 +13,8 @@ from scipy.signal import lfilter
 
 from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, noise, record
 from act_core.audio.stream import Samples
-from act_core.live.kinds import KINDS
-from act_core.live.sentry import GLANCE_S
+from act_core.live.alerts.kinds import KINDS
+from act_core.live.alerts.scorer import GLANCE_S
 from act_core.ontology import audioset
 from act_training.alerts.sounders import SOUNDERS
 from act_training.builtin.sound.signals import signals

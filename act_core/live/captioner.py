@@ -7,8 +7,8 @@ from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.mono import MonoAudio
 from act_core.captioning.spans import SURE_SCORE, TaggedSpan
-from act_core.live.news import Line
-from act_core.live.sentry import GLANCE_S, QUIET_ROOM_DB, Glance
+from act_core.live.events import Line
+from act_core.live.alerts.scorer import GLANCE_S, QUIET_ROOM_DB, Glance
 from act_core.options import Options
 from act_core.pipeline import Pipeline
 from act_core.speech.gate import speech_classes
@@ -35,7 +35,7 @@ class _Told:
     settled: bool
 
 
-class Narrator:
+class LiveCaptioner:
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self._pipeline, self._options = pipeline, options
         self._unspoken = speech_classes(pipeline.ontology)

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from act_core.live.kinds import Sensitivity
+from act_core.live.alerts.kinds import Sensitivity
 
 WORD, TAUGHT = "word:", "user:"  # these begin the keys that are not those of `KINDS`
 NEARNESS = {"low": 1.0, "normal": 0.88, "high": 0.74}  # Whisper spells names as it pleases
 
 
 @dataclass(frozen=True)
-class Watch:
+class AlertSettings:
     sensitivities: Mapping[str, Sensitivity] = field(default_factory=dict)
     snoozed_until: Mapping[str, float] = field(default_factory=dict)  # by the wall clock
 

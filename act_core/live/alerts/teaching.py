@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from act_core.audio.stream import Samples
-from act_core.live.sentry import GLANCE_S, LENIENCE, Sentry
-from act_core.live.taught import LEAD_S, RATE_HZ
+from act_core.live.alerts.scorer import GLANCE_S, LENIENCE, AlertScorer
+from act_core.live.alerts.taught import LEAD_S, RATE_HZ
 from act_core.tagging.taught.background import Background
 from act_core.tagging.taught.fitting import fit_head
 from act_core.tagging.taught.head import TaughtHead
@@ -20,7 +20,7 @@ MARGIN = 1.5  # chosen on sounds of the train split
 ROOMS, ROOM_WEIGHT = 24, 10
 
 
-def learn(takes: Sequence[Samples], sentry: Sentry) -> TaughtHead:
+def learn(takes: Sequence[Samples], sentry: AlertScorer) -> TaughtHead:
     axes = Background.load(BUILTIN_MODEL)
     assert axes is not None
     own, rooms = _embed(_glances(takes), sentry), _embed(_empty_rooms(), sentry)
@@ -33,7 +33,7 @@ def learn(takes: Sequence[Samples], sentry: Sentry) -> TaughtHead:
     return head
 
 
-def _embed(waves: Iterable[Samples], sentry: Sentry) -> Tensor:
+def _embed(waves: Iterable[Samples], sentry: AlertScorer) -> Tensor:
     hearings = (
         sentry.pipeline.tagger.tag([wave])[0] for wave in waves
     )  # singly, so that no alert waits long

@@ -8,7 +8,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from act_core.errors import ModelError, cause_of
-from act_core.live.kinds import KINDS
+from act_core.live.alerts.kinds import KINDS
 from act_core.models.weights import deserialise, load_weights
 from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from act_core.audio.devices.ring_buffer import RING_S, RingBuffer
-from act_core.live.narrator import Narrator
-from act_core.live.news import Line
-from act_core.live.sentry import GLANCE_S, Alerting, Glance, Sentry
-from act_core.live.watch import Watch
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.events import Line
+from act_core.live.alerts.scorer import GLANCE_S, Alerting, Glance, AlertScorer
+from act_core.live.alerts.settings import AlertSettings
 from act_core.speech.gate import SPEECH_THRESHOLD, speech_classes
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, Tag
@@ -18,12 +18,12 @@ STALE_S = RING_S / 3
 TAGS_SHOWN = 8
 
 
-class Turns:
+class LiveScheduler:
     def __init__(
         self,
         ring: RingBuffer,
-        sentry: Sentry,
-        narrator: Narrator,
+        sentry: AlertScorer,
+        narrator: LiveCaptioner,
         report: Callable[[Line], None],
         speech_heard: Callable[[float], None],
     ) -> None:
@@ -43,7 +43,7 @@ class Turns:
         """Smoothed, so that they can be read."""
         return ClassScores(self._classes.ids, self._scores).best_tags(self._classes, TAGS_SHOWN)
 
-    def take(self, watch: Watch, *, last: bool = False) -> None:
+    def take(self, watch: AlertSettings, *, last: bool = False) -> None:
         """When it is behind, glances stop overlapping, so that all of the sound is still heard for alerts."""
         now_s = self._ring.now_s
         if (lost_s := now_s - self.heard_s - STALE_S) > 0:

@@ -7,14 +7,14 @@ from recordings import RATE_HZ
 from voices import quiet, say, words_of
 
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.scribe import Scribe
-from act_core.live.watch import Watch
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.transcriber import LiveTranscriber
+from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.words import WordAlerts
 from act_core.options import Options
 from act_core.speech.transcription import Transcriber
 from act_core.speech.whisper import Whisper
 
-NAMES = Watch({"word:priya": "normal", "word:michael": "normal"})
+NAMES = AlertSettings({"word:priya": "normal", "word:michael": "normal"})
 
 
 def smoke_alarm(seconds):
@@ -25,7 +25,7 @@ def smoke_alarm(seconds):
 @pytest.fixture
 def scribe(room, whisper):
     alerts = WordAlerts(lambda: NAMES, room.lines.append)
-    room.scribe = Scribe(Transcriber(Whisper(Path(whisper)), Options(), hurried=True), room.ring, alerts)
+    room.scribe = LiveTranscriber(Transcriber(Whisper(Path(whisper)), Options(), hurried=True), room.ring, alerts)
     return room.scribe
 
 
@@ -56,10 +56,10 @@ def test_a_smoke_alarm_alerts_within_a_second_and_again_after_a_lull(room):
 
 
 def test_a_snoozed_or_unwanted_sound_raises_no_alert(room):
-    room.play(smoke_alarm(2), watch=Watch({"smoke-alarm": "high"}, {"smoke-alarm": time.time() + 600}))
-    room.play(smoke_alarm(2), watch=Watch({"dog": "normal"}))
+    room.play(smoke_alarm(2), watch=AlertSettings({"smoke-alarm": "high"}, {"smoke-alarm": time.time() + 600}))
+    room.play(smoke_alarm(2), watch=AlertSettings({"dog": "normal"}))
     assert room.of("alert") == []
-    room.play(smoke_alarm(2), watch=Watch({"smoke-alarm": "normal"}, {"smoke-alarm": time.time() - 1}))
+    room.play(smoke_alarm(2), watch=AlertSettings({"smoke-alarm": "normal"}, {"smoke-alarm": time.time() - 1}))
     assert len(room.of("alert")) == 1
 
 
@@ -101,6 +101,6 @@ def test_the_ring_keeps_the_latest_frames():
 
 
 def test_a_name_called_on_its_own_alerts_once_however_whisper_spells_it(room, scribe, monkeypatch):
-    monkeypatch.setattr(Watch, "words_in", lambda *_, **__: [])
+    monkeypatch.setattr(AlertSettings, "words_in", lambda *_, **__: [])
     room.play(quiet(1), say("Michael!"), quiet(2), say("Thank you."), quiet(2))
     assert [line.text for line in room.of("alert")] == ["Someone may have said “michael”"]

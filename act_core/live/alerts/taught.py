@@ -12,7 +12,7 @@ from act_core.atomic import staged
 from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, CaptionerError, cause_of
-from act_core.live.news import new_id
+from act_core.live.events import new_id
 from act_core.paths import home
 from act_core.text import one_line
 

@@ -11,10 +11,10 @@ import torch
 
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.alert_head import AlertHead
-from act_core.live.kinds import KINDS, Sensitivity
-from act_core.live.news import Line
-from act_core.live.watch import TAUGHT, Watch
+from act_core.live.alerts.head import AlertHead
+from act_core.live.alerts.kinds import KINDS, Sensitivity
+from act_core.live.events import Line
+from act_core.live.alerts.settings import TAUGHT, AlertSettings
 from act_core.pipeline import Pipeline
 from act_core.tagging.tagger import WindowTags
 from act_core.tagging.taught.head import TaughtHead
@@ -36,7 +36,7 @@ class Glance(NamedTuple):
     logits: Mapping[str, float]  # for each sound that can be watched for
 
 
-class Sentry:
+class AlertScorer:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline, self.head = pipeline, AlertHead.load(pipeline.model.tagger.embedding_width)
         self.taught: Mapping[str, TaughtHead] = {}  # by name
@@ -65,7 +65,7 @@ class Alerting:
         self._heard_s: dict[str, float] = {}
         self._told_s: dict[str, float] = {}
 
-    def weigh(self, glance: Glance, watch: Watch) -> Iterator[Line]:
+    def weigh(self, glance: Glance, watch: AlertSettings) -> Iterator[Line]:
         for key, sensitivity in watch.awake().items():
             if self._is_heard(key, glance.logits.get(key), sensitivity):
                 now_s, gone_s = glance.end_s, glance.end_s - self._heard_s.get(key, -OVER_S)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.news import Line
-from act_core.live.word_alerts import WordAlerts
+from act_core.live.events import Line
+from act_core.live.alerts.words import WordAlerts
 from act_core.speech import RATE_HZ
 from act_core.speech.lines import as_line, ends_sentence
 from act_core.speech.transcription import MARGIN_S, Transcriber
@@ -23,7 +23,7 @@ CALL_S = 1.5  # so brief an utterance may be a name on its own
 STALE_S = 20
 
 
-class Scribe:
+class LiveTranscriber:
     """`notice` is for the live thread, and `step` for the speech thread."""
 
     def __init__(self, transcriber: Transcriber, ring: RingBuffer, alerts: WordAlerts) -> None:

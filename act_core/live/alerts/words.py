@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from act_core.live.news import Line
-from act_core.live.watch import WORD, Watch
+from act_core.live.events import Line
+from act_core.live.alerts.settings import WORD, AlertSettings
 
 LEAST_ODDS = {"normal": -5.0, "high": -7.0}  # log-probabilities. Low takes only the exact text.
 
@@ -11,7 +11,7 @@ Odds = Callable[[str], float]  # that an utterance begins with these words
 
 
 class WordAlerts:
-    def __init__(self, watch: Callable[[], Watch], report: Callable[[Line], None]) -> None:
+    def __init__(self, watch: Callable[[], AlertSettings], report: Callable[[Line], None]) -> None:
         self._watch, self._report = watch, report
         self._told_s: dict[str, float] = {}  # the end of the line that last alerted to each
 

@@ -1,0 +1,1 @@
+"""Alerts: which sounds and words raise one, and how they are scored."""
