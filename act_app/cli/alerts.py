@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
             forget(arguments.name)
         case "list":
             sounds, problems = taught_sounds()
-            rows = {key: kind.record for key, kind in KINDS.items()}
+            rows = {key: kind.test_result for key, kind in KINDS.items()}
             rows |= {sound.name: f"{UNTESTED}: you taught it" for sound in sounds}
             print(*(f"{name:{max(map(len, rows))}}  {note}" for name, note in rows.items()), sep="\n")
             print(

@@ -8,7 +8,7 @@ from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.mono import MonoAudio
 from act_core.captioning.spans import SURE_SCORE, TaggedSpan
 from act_core.live.events import Line
-from act_core.live.alerts.scorer import GLANCE_S, QUIET_ROOM_DB, Glance
+from act_core.live.alerts.scorer import WINDOW_S, QUIET_ROOM_DB, Glance
 from act_core.options import Options
 from act_core.pipeline import Pipeline
 from act_core.speech.gate import speech_classes
@@ -54,7 +54,7 @@ class LiveCaptioner:
         in_lull = self._is_lull(peak_db)
         self._loud_s = self._loud_s if in_lull else now_s
         if self._changed_s is None and not self._goes_on(glance, peak_db, in_lull):
-            self._changed_s = now_s - (GLANCE_S if in_lull else STEP_S)
+            self._changed_s = now_s - (WINDOW_S if in_lull else STEP_S)
         if self._changed_s is None:
             return self._look_again(ring, glance)
         waited_s = now_s - self._changed_s
@@ -105,7 +105,7 @@ class LiveCaptioner:
         ]
 
     def _hear(self, ring: RingBuffer, start_s: float, end_s: float) -> TaggedSpan:
-        start_s = max(0, end_s - SECOND_LOOK_S, min(start_s, end_s - GLANCE_S))
+        start_s = max(0, end_s - SECOND_LOOK_S, min(start_s, end_s - WINDOW_S))
         taggers = self._pipeline.taggers
         audio = ring.audio(start_s, end_s, taggers.rates_hz)
         peak_db = level.peak_db(audio.at(taggers.rates_hz[0]))

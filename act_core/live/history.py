@@ -38,7 +38,7 @@ def journal_folder() -> Path:
     return home() / "transcripts"
 
 
-def keep(lines: Iterable[Line]) -> None:
+def append(lines: Iterable[Line]) -> None:
     """Append to each day's journal, and wait for the disk."""
     by_day: dict[Path, list[Line]] = {}
     for line in lines:
@@ -59,7 +59,7 @@ def keep(lines: Iterable[Line]) -> None:
             raise CaptionerError(f"{path}: the history could not be kept: {cause_of(error)}") from error
 
 
-def recover() -> list[Line]:
+def load() -> list[Line]:
     """The latest that were kept. A torn or damaged row costs only itself."""
     lines: list[Line] = []
     for path in sorted(journal_folder().glob("*.jsonl"), reverse=True):

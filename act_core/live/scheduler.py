@@ -7,7 +7,7 @@ import numpy as np
 from act_core.audio.devices.ring_buffer import RING_S, RingBuffer
 from act_core.live.captioner import LiveCaptioner
 from act_core.live.events import Line
-from act_core.live.alerts.scorer import GLANCE_S, Alerting, Glance, AlertScorer
+from act_core.live.alerts.scorer import WINDOW_S, Alerting, Glance, AlertScorer
 from act_core.live.alerts.settings import AlertSettings
 from act_core.speech.gate import SPEECH_THRESHOLD, speech_classes
 from act_core.tagging.scores import ClassScores
@@ -53,7 +53,7 @@ class LiveScheduler:
             self.heard_s += lost_s
         behind = now_s - self.heard_s > BEHIND_S
         self.struggled_s = now_s if behind else self.struggled_s
-        self.heard_s = min(now_s, self.heard_s + (GLANCE_S if behind or last else STEP_S))
+        self.heard_s = min(now_s, self.heard_s + (WINDOW_S if behind or last else STEP_S))
         glance = self._sentry.glance(self._ring, self.heard_s)
         for alert in self._alerting.weigh(glance, watch):
             self._report(alert)

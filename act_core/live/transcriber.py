@@ -28,7 +28,7 @@ class LiveTranscriber:
 
     def __init__(self, transcriber: Transcriber, ring: RingBuffer, alerts: WordAlerts) -> None:
         self._transcriber, self._ring = transcriber, ring
-        self._report, self._weigh = alerts.read, alerts.weigh
+        self._report, self._weigh = alerts.report_line, alerts.check_short_utterance
         self._tagged = Span(0, 0)  # the latest stretch that is tagged as speech
         self._from_s = self._passed_s = 0.0  # settled up to; last transcribed up to
         self._partial: Line | None = None

@@ -11,7 +11,7 @@ from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.alerts.kinds import SENSITIVITIES
 from act_core.live.alerts.teaching import learn
-from act_core.live.alerts.scorer import GLANCE_S, Alerting, AlertScorer
+from act_core.live.alerts.scorer import WINDOW_S, Alerting, AlertScorer
 from act_core.live.alerts.taught import TAKES, trimmed
 from act_core.live.alerts.settings import TAUGHT, AlertSettings
 from act_core.timeline import STEP_S
@@ -60,7 +60,7 @@ def _alerts(
     found, happenings = defaultdict[tuple[str, Clip], set[str | None]](set), list[Happening]()
     for clip_in_room in compose(clips, happenings, gap_s=0.3):
         # Listening goes on after a sound, or a brief one would end before any glance had held it.
-        after = noise(round(GLANCE_S * RATE_HZ), 1, np.random.default_rng(2)) * 10 ** (ROOM_DB / 20)
+        after = noise(round(WINDOW_S * RATE_HZ), 1, np.random.default_rng(2)) * 10 ** (ROOM_DB / 20)
         ring, wave = RingBuffer(RATE_HZ, 1), np.concatenate([clip_in_room, after], dtype=np.float32)
         ring.write((echo(wave, decay_s, 1, np.random.default_rng(1)) if decay_s else wave)[:, None])
         glances = [sentry.glance(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]

@@ -54,7 +54,7 @@ def test_a_full_disk_leaves_the_old_output_and_the_old_history(cli, tmp_path, mo
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    history.keep([Line("sound", "A dog barks")])
+    history.append([Line("sound", "A dog barks")])
     (tmp_path / "out.csv").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     status, _, errors = cli("caption", SAMPLES / "siren.ogg", "--output", tmp_path / "out.csv")
@@ -62,8 +62,8 @@ def test_a_full_disk_leaves_the_old_output_and_the_old_history(cli, tmp_path, mo
     assert "No space" in errors
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
     with pytest.raises(CaptionerError, match="No space"):
-        history.keep([Line("sound", "A cat meows")])
-    assert history.recover()[0].text == "A dog barks"
+        history.append([Line("sound", "A cat meows")])
+    assert history.load()[0].text == "A dog barks"
 
 
 @pytest.mark.slow

@@ -249,7 +249,7 @@ def test_every_setting_is_read():
 def test_the_live_history_is_read(expected):
     from act_core.live import history
 
-    assert history.as_text(history.recover()).splitlines() == expected["history"]
+    assert history.as_text(history.load()).splitlines() == expected["history"]
 
 
 def test_the_taught_sound_is_listed(cli):

@@ -54,7 +54,7 @@ class AlertsDialog(QDialog):
     def _fill(self) -> None:
         settings, (taught, problems) = self._live.settings, taught_sounds()
         needs = "" if settings.speech_model else "Needs spoken words to be on"
-        rows = [(key, kind.name, kind.record) for key, kind in KINDS.items()]
+        rows = [(key, kind.name, kind.test_result) for key, kind in KINDS.items()]
         rows += [(TAUGHT + sound.name, sound.name, f"{UNTESTED}: you taught it") for sound in taught]
         rows += [
             (key, f"“{key.removeprefix(WORD)}”", needs) for key in settings.alerts if key.startswith(WORD)

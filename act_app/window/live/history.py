@@ -50,7 +50,7 @@ class History(QFrame):
         self.keep.toggled.connect(self._choose_keeping)
         self._disk.failed.connect(live.noticed)
         self._show_all()
-        self._disk.start(lambda _: history.recover(), then=self._restore)
+        self._disk.start(lambda _: history.load(), then=self._restore)
 
     def begin_search(self) -> None:
         self.search.setFocus()
@@ -94,13 +94,13 @@ class History(QFrame):
         self._live.change(keep_history=keep)
         if keep:
             lines = list(self.lines)
-            self._disk.start(lambda _: history.keep(lines))
+            self._disk.start(lambda _: history.append(lines))
 
     def _add(self, line: Line) -> None:
         if line.is_silence:
             return
         if self._live.settings.keep_history:
-            self._disk.start(lambda _: history.keep([line]))
+            self._disk.start(lambda _: history.append([line]))
         if (at := history.place_of(line, self.lines)) is None:
             self.lines.append(line)
             del self.lines[: -history.MOST_LINES]

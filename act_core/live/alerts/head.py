@@ -14,7 +14,7 @@ from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD
 
 HIDDEN = 256
-BACKGROUND_GLANCES = 4_000
+BACKGROUND_WINDOWS = 4_000
 
 
 class AlertHead(nn.Module):
@@ -27,7 +27,7 @@ class AlertHead(nn.Module):
         self.standardise = nn.BatchNorm1d(embedding_width, affine=False, momentum=0.02)
         self.hidden, self.output = nn.Linear(embedding_width, HIDDEN), nn.Linear(HIDDEN, len(KINDS))
         self.dropout = nn.Dropout(dropout)
-        self.register_buffer("background", torch.zeros(BACKGROUND_GLANCES, TAUGHT_WIDTH))
+        self.register_buffer("background", torch.zeros(BACKGROUND_WINDOWS, TAUGHT_WIDTH))
 
     def forward(self, embeddings: Tensor) -> Tensor:
         standard = self.standardise(embeddings).clamp(-5, 5)

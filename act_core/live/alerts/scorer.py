@@ -20,7 +20,7 @@ from act_core.tagging.tagger import WindowTags
 from act_core.tagging.taught.head import TaughtHead
 from act_core.timeline import STEP_S
 
-GLANCE_S = 4 * STEP_S
+WINDOW_S = 4 * STEP_S
 QUIET_ROOM_DB = -55  # a peak below this is "Silence"
 TAGGER_SHARE = 0.35  # its own score errs on other sounds than the head does
 OVER_S = 8  # a sound that has been gone this long is a new one when it comes again
@@ -40,11 +40,10 @@ class AlertScorer:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline, self.head = pipeline, AlertHead.load(pipeline.model.tagger.embedding_width)
         self.taught: Mapping[str, TaughtHead] = {}  # by name
-        ids = {sound.label: sound.mid for sound in pipeline.ontology}
-        self._classes = [[ids[label] for label in kind.labels] for kind in KINDS.values()]
+        self._classes = [kind.class_ids for kind in KINDS.values()]
 
     def glance(self, ring: RingBuffer, end_s: float) -> Glance:
-        wave = ring.wave(end_s - GLANCE_S, end_s, self.pipeline.tagger.rate_hz)
+        wave = ring.wave(end_s - WINDOW_S, end_s, self.pipeline.tagger.rate_hz)
         [hearing] = self.pipeline.tagger.tag([wave * (level.peak_db(wave) >= QUIET_ROOM_DB)])
         if hearing.embedding is None:
             return Glance(end_s, hearing, {})
@@ -52,7 +51,7 @@ class AlertScorer:
             embedding = torch.from_numpy(hearing.embedding)[None]
             tagged = torch.tensor([hearing.scores.max(own) for own in self._classes]).logit(eps=1e-4)
             blend = self.head(embedding)[0].lerp(tagged, TAGGER_SHARE).tolist()
-            logits = {key: own + kind.lenience for (key, kind), own in zip(KINDS.items(), blend, strict=True)}
+            logits = {key: own + kind.bias for (key, kind), own in zip(KINDS.items(), blend, strict=True)}
             logits |= {TAUGHT + name: float(head(embedding)) for name, head in self.taught.items()}
         return Glance(end_s, hearing, logits)
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from act_core.audio.stream import Samples
-from act_core.live.alerts.scorer import GLANCE_S, LENIENCE, AlertScorer
+from act_core.live.alerts.scorer import WINDOW_S, LENIENCE, AlertScorer
 from act_core.live.alerts.taught import LEAD_S, RATE_HZ
 from act_core.tagging.taught.background import Background
 from act_core.tagging.taught.fitting import fit_head
@@ -44,13 +44,13 @@ def _empty_rooms() -> Iterator[Samples]:
     from act_core.audio.acoustics import noise
 
     random = np.random.default_rng(0)
-    return (noise(round(GLANCE_S * RATE_HZ), slope, random) for slope in np.linspace(0, 2, ROOMS))
+    return (noise(round(WINDOW_S * RATE_HZ), slope, random) for slope in np.linspace(0, 2, ROOMS))
 
 
 def _glances(takes: Sequence[Samples]) -> Iterator[Samples]:
     from act_core.audio.acoustics import echo, noise  # SciPy takes a second to load
 
-    random, length, hop = np.random.default_rng(0), round(GLANCE_S * RATE_HZ), RATE_HZ // 10
+    random, length, hop = np.random.default_rng(0), round(WINDOW_S * RATE_HZ), RATE_HZ // 10
     for number in range(GLANCES):
         take = np.pad(takes[number % len(takes)], (length, length))
         if number % 2:

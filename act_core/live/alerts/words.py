@@ -19,14 +19,14 @@ class WordAlerts:
         """Times begin again from zero."""
         self._told_s.clear()
 
-    def read(self, line: Line) -> None:
+    def report_line(self, line: Line) -> None:
         """Passes the line on, followed by its alerts."""
         self._report(line)
         for key in self._watch().words_in(line.text, final=line.final) if line.kind == "speech" else ():
             if self._is_news(key, line.start):
                 self._tell(key, "said", line.start, line.end)
 
-    def weigh(self, odds: Odds, start_s: float, end_s: float) -> None:
+    def check_short_utterance(self, odds: Odds, start_s: float, end_s: float) -> None:
         """A brief utterance, after its line."""
         for key, how in self._watch().awake().items():
             due = key.startswith(WORD) and how in LEAST_ODDS and self._is_news(key, start_s)

@@ -77,7 +77,7 @@ def test_a_word_alerts_once_though_its_line_comes_many_times():
         (0, 3, "Hello, Sarah."),
         (5, 6, "Sarah!"),
     ):
-        alerts.read(Line("speech", text, start, end))
+        alerts.report_line(Line("speech", text, start, end))
     assert [line.start for line in news if line.alert == "word:Sarah"] == [0, 5]
 
 

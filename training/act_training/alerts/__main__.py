@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from act_core.live.alerts.head import BACKGROUND_GLANCES, AlertHead
+from act_core.live.alerts.head import BACKGROUND_WINDOWS, AlertHead
 from act_core.live.alerts.kinds import KINDS
 from act_core.models.weights import serialise
 from act_core.tagging.taught.background import Background
@@ -62,8 +62,8 @@ def main() -> None:
 
     axes = Background.load(BUILTIN_MODEL)
     assert axes is not None
-    others = embeddings[glances["recorded"] & (targets == 0).all(1)][: 3 * BACKGROUND_GLANCES // 4]
-    points = torch.cat([others, embeddings[(targets == 1).any(1)]])[:BACKGROUND_GLANCES]
+    others = embeddings[glances["recorded"] & (targets == 0).all(1)][: 3 * BACKGROUND_WINDOWS // 4]
+    points = torch.cat([others, embeddings[(targets == 1).any(1)]])[:BACKGROUND_WINDOWS]
     head.background[: len(points)] = functional.linear(points.float(), axes.weight, axes.bias)
     (arguments.run / ALERT_HEAD.name).write_bytes(serialise(head.state_dict(), compact=True))
 

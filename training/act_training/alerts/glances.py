@@ -14,14 +14,14 @@ from scipy.signal import lfilter
 from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, noise, record
 from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS
-from act_core.live.alerts.scorer import GLANCE_S
+from act_core.live.alerts.scorer import WINDOW_S
 from act_core.ontology import audioset
 from act_training.alerts.sounders import SOUNDERS
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave
 from act_training.data.corpus import ancestors, parse_labels, read_clips
 
-GLANCE = round(GLANCE_S * RATE_HZ)
+GLANCE = round(WINDOW_S * RATE_HZ)
 ALERT_SHARE = 0.4
 SYNTHETIC_WORTH = 60  # a kind's synthetic clips weigh as much as this many recorded ones
 # A clip with such a label may hold the kind's sound or not, so it teaches neither.
@@ -38,7 +38,7 @@ def targets_of(labels: Iterable[int]) -> NDArray[np.float32]:
     names = {audioset()[index].label for index in {*labels, *ancestors(labels)}}
     return np.array(
         [
-            1 if names & set(kind.labels) else np.nan if names & DOUBTFUL.get(key, set()) else 0
+            1 if names & {audioset().name(one) for one in kind.class_ids} else np.nan if names & DOUBTFUL.get(key, set()) else 0
             for key, kind in KINDS.items()
         ],
         np.float32,
