@@ -5,26 +5,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from act_core import class_ids as ids
-from act_core.audio.spool import Spool, open_spool
 from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
 from act_core.captioning.events import find_events
 from act_core.captioning.generation import CaptionGenerator
 from act_core.model_store.model import Model
-from act_core.model_store.whispers import find_whisper, whisper_hash
+from act_core.model_store.whispers import find_whisper
 from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.placement import Placement
-from act_core.speech import RATE_HZ as SPEECH_RATE_HZ
-from act_core.speech.background_sounds import BackgroundCaptioner
-from act_core.speech.file_transcriber import FileTranscriber
-from act_core.speech.gate import speech_classes, speech_spans
+from act_core.speech.stage import SpeechStage
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.sketch import sketch
 from act_core.timeline import Alternative, Failure, Provenance, Result, Stage, Timeline
-
-TAGGING_SHARE = 0.2  # of a recording's progress, when speech is transcribed too
 
 
 @dataclass(frozen=True)
@@ -51,15 +45,13 @@ class Pipeline:
         self.tagger = NetworkTagger(model.tagger, model.ontology.ids, self.executor)
         self.taggers = TaggerGroup([self.tagger])
         self.generator = CaptionGenerator(model.writer, model.ontology, model.taught_ids, self.executor)
-        self._transcriber = FileTranscriber(self.executor, speech_precision)
-        self._background = BackgroundCaptioner(self.taggers, self.generator, self.ontology)
+        self._speech = SpeechStage(
+            self.taggers, self.generator, self.ontology, self.executor, speech_precision
+        )
 
     def rates_hz(self, request: Request) -> list[int]:
         """The rates at which a recording must be decoded."""
-        rates_hz = list(self.taggers.rates_hz)
-        if request.options.speech and SPEECH_RATE_HZ not in rates_hz:
-            rates_hz.append(SPEECH_RATE_HZ)
-        return rates_hz
+        return self._speech.rates_hz(request.options)
 
     def run(self, recordings: Sequence[Recording], request: Request) -> list[Result]:
         if request.options.speech or any(recording.known_speech for recording in recordings):
@@ -70,27 +62,13 @@ class Pipeline:
         return [self._with_device_warnings(result, first_warning) for result in results]
 
     def _run_with_speech(self, recording: Recording, request: Request) -> Result:
+        def caption(spooled: Recording) -> Result:
+            [result] = self._timelines([spooled], self._analyse([spooled], request.options), request.options)
+            return result
+
         first_warning = len(self.executor.warnings)
-        tagging_share = TAGGING_SHARE if request.options.speech else 1
-
-        def tagging_progress(done_s: float, total_s: float | None) -> None:
-            recording.progress(tagging_share * done_s, total_s)
-
-        with open_spool(recording.name, self.rates_hz(request)) as spool:
-            spooled = replace(recording, blocks=spool.keep(recording.blocks), progress=tagging_progress)
-            [analysis] = self._analyse([spooled], request.options)
-            [timeline] = self._timelines([recording], [analysis], request.options)
-            if isinstance(analysis, Failure) or isinstance(timeline, Failure):
-                return timeline
-            if request.whisper_folder:
-                timeline = self._with_speech(timeline, recording, analysis, spool, request)
-            segments = self._background.divide(
-                timeline.segments,
-                timeline.speech if request.whisper_folder else recording.known_speech,
-                lambda start_s, end_s: spool.audio(start_s - recording.start_s, end_s - recording.start_s),
-                request.options,
-            )
-        return self._with_device_warnings(replace(timeline, segments=tuple(segments)), first_warning)
+        result = self._speech.run(recording, caption, request.options, request.whisper_folder)
+        return self._with_device_warnings(result, first_warning)
 
     def _analyse(
         self, recordings: Sequence[Recording], options: Options
@@ -160,40 +138,6 @@ class Pipeline:
         if has_embedding:
             provenance[Stage.EMBEDDING] = Provenance(self.name, self.taggers.encoder_hash, precision)
         return provenance
-
-    def _with_speech(
-        self,
-        timeline: Timeline,
-        recording: Recording,
-        analysis: RecordingAnalysis,
-        spool: Spool,
-        request: Request,
-    ) -> Timeline:
-        options = request.options
-        folder = request.whisper_folder
-        assert folder is not None
-        if not speech_classes(self.ontology):
-            warning = "the model has no class for speech, so none was transcribed"
-            return replace(timeline, warnings=(*timeline.warnings, warning))
-
-        def progress(reached_s: float) -> None:
-            transcribed_s = reached_s - recording.start_s
-            done_s = TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE) * transcribed_s
-            recording.progress(done_s, timeline.duration)
-
-        spans = speech_spans(analysis.whole.track, self.ontology)
-        speech = self._transcriber.transcribe(
-            spool, spans, folder, options, start_s=recording.start_s, progress=progress
-        )
-        settings = {
-            "speech_model": options.speech_model,
-            "language": options.language,
-            "translate": options.translate,
-        }
-        provenance = Provenance(options.speech_model or folder.name, whisper_hash(folder), settings)
-        return replace(
-            timeline, speech=tuple(speech), provenance={**timeline.provenance, Stage.SPEECH: provenance}
-        )
 
     def _with_device_warnings(self, result: Result, first_warning: int) -> Result:
         if isinstance(result, Failure):

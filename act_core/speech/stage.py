@@ -1,0 +1,97 @@
+"""The speech stage of a result: transcribe a recording, then caption the sounds between its lines."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from act_core.audio.spool import Spool, open_spool
+from act_core.captioning.analysis import Recording
+from act_core.captioning.generation import CaptionGenerator
+from act_core.model_store.whispers import whisper_hash
+from act_core.ontology import Ontology
+from act_core.options import Options
+from act_core.runtime.executor import Executor
+from act_core.speech import RATE_HZ
+from act_core.speech.background_sounds import BackgroundCaptioner
+from act_core.speech.file_transcriber import FileTranscriber
+from act_core.tagging.fusion import TaggerGroup
+from act_core.timeline import Failure, Provenance, Result, Stage, Timeline
+
+TAGGING_SHARE = 0.2  # of a recording's progress, when speech is transcribed too
+
+
+class SpeechStage:
+    def __init__(
+        self,
+        taggers: TaggerGroup,
+        generator: CaptionGenerator,
+        ontology: Ontology,
+        executor: Executor,
+        precision: str,
+    ) -> None:
+        self._taggers = taggers
+        self._transcriber = FileTranscriber(executor, precision)
+        self._background = BackgroundCaptioner(taggers, generator, ontology)
+
+    def rates_hz(self, options: Options) -> list[int]:
+        """The rates at which a recording must be decoded: the taggers', and Whisper's if it is to run."""
+        rates_hz = list(self._taggers.rates_hz)
+        if options.speech and RATE_HZ not in rates_hz:
+            rates_hz.append(RATE_HZ)
+        return rates_hz
+
+    def run(
+        self,
+        recording: Recording,
+        caption: Callable[[Recording], Result],
+        options: Options,
+        whisper_folder: Path | None,
+    ) -> Result:
+        """The result of `caption`, with speech added. Without a `whisper_folder`, known speech is used."""
+        tagging_share = TAGGING_SHARE if whisper_folder else 1
+
+        def tagging_progress(done_s: float, total_s: float | None) -> None:
+            recording.progress(tagging_share * done_s, total_s)
+
+        with open_spool(recording.name, self.rates_hz(options)) as spool:
+            timeline = caption(
+                replace(recording, blocks=spool.keep(recording.blocks), progress=tagging_progress)
+            )
+            if isinstance(timeline, Failure):
+                return timeline
+            if whisper_folder:
+                timeline = self._transcribed(timeline, recording, spool, options, whisper_folder)
+            segments = self._background.divide(
+                timeline.segments,
+                timeline.speech if whisper_folder else recording.known_speech,
+                lambda start_s, end_s: spool.audio(start_s - recording.start_s, end_s - recording.start_s),
+                options,
+            )
+        return replace(timeline, segments=tuple(segments))
+
+    def _transcribed(
+        self, timeline: Timeline, recording: Recording, spool: Spool, options: Options, whisper_folder: Path
+    ) -> Timeline:
+        def progress(reached_s: float) -> None:
+            transcribed_s = reached_s - recording.start_s
+            done_s = TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE) * transcribed_s
+            recording.progress(done_s, timeline.duration)
+
+        speech = self._transcriber.transcribe(
+            spool,
+            [(0, timeline.duration)],
+            whisper_folder,
+            options,
+            start_s=recording.start_s,
+            progress=progress,
+        )
+        settings = {
+            "speech_model": options.speech_model,
+            "language": options.language,
+            "translate": options.translate,
+        }
+        name = options.speech_model or whisper_folder.name
+        provenance = Provenance(name, whisper_hash(whisper_folder), settings)
+        return replace(
+            timeline, speech=tuple(speech), provenance={**timeline.provenance, Stage.SPEECH: provenance}
+        )
