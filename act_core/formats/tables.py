@@ -1,6 +1,5 @@
 """Read a table as people really save one: any usual encoding and delimiter, with titles and gaps."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -12,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from act_core.errors import CaptionerError, cause_of
+from act_core.text import decode_text
 
 _HEADER_WITHIN_ROWS = 30
 
@@ -49,16 +49,7 @@ def read_text(path: Path) -> str:
         raise TableError(f"{path}: {cause_of(error)}") from error
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise TableError(f"{path}: this is a spreadsheet or an archive; save the table as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    elif b"\0" in data[:4]:
-        text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
-    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
+    return decode_text(data).replace("\0", "").rstrip("\x1a")
 
 
 def read_table(path: Path, *, needs: Sequence[Sequence[str]], spilling: str = "") -> list[Row]:
