@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner, Timeline
-from act_core.captioning.selection import FAMILIES
-from act_core.ontology import audioset
-from act_training.data.corpus import Clip, ancestors, class_index, read_clips
+from act_core.captioning.families import FAMILIES
+from act_core.ontology import ClassId, audioset
+from act_training.data.corpus import Clip, read_clips, with_ancestors
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
 from act_training.schema import Source
@@ -60,9 +60,7 @@ def measure_truth(heard: Heard) -> None:
 def measure_calibration(heard: Heard) -> None:
     """Whether the best tag is right as often as its score says."""
     scores = np.array([timeline.tags[0].score for timeline in heard.values()])
-    right = np.array(
-        [class_index()[timeline.tags[0].mid] in _true_of(clip) for clip, timeline in heard.items()]
-    )
+    right = np.array([timeline.tags[0].mid in _true_of(clip) for clip, timeline in heard.items()])
     bands, error = np.digitize(scores, SCORE_BANDS), 0.0
     for band in np.unique(bands):
         report(
@@ -82,10 +80,9 @@ def show_classes(heard: Heard) -> None:
             print(f"  {label}: named in {sum(each)} of {len(each)}")
 
 
-def _true_of(clip: Clip) -> set[int]:
-    true = {*clip.labels, *ancestors(clip.labels)}
-    labels = {audioset()[index].label for index in true}
-    return true | {class_index()[family] for family, members in FAMILIES.items() if labels & set(members)}
+def _true_of(clip: Clip) -> set[ClassId]:
+    true = with_ancestors(clip.labels)
+    return true | {family for family, members in FAMILIES.items() if true & set(members)}
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core import Timeline
-from act_training.data.corpus import Clip, class_index, read_clips, read_rows
+from act_training.data.corpus import Clip, column_of, read_clips, read_rows
 
 
 class Esc50:
@@ -21,14 +21,14 @@ class Esc50:
         """From timelines that hold every tag."""
         scores = np.zeros((len(timelines), len(timelines[0].tags)), np.float32)
         for row, timeline in zip(scores, timelines, strict=True):
-            row[[class_index()[tag.mid] for tag in timeline.tags]] = [tag.score for tag in timeline.tags]
+            row[[column_of(tag.mid) for tag in timeline.tags]] = [tag.score for tag in timeline.tags]
         return self.top_1_of_scores(list(scores))
 
     def top_1_of_scores(self, scores: Sequence[NDArray[np.float32]]) -> list[bool]:
         """Each category is scored by its first label."""
-        candidates = np.unique([clip.labels[0] for clip in self.clips])
+        candidates = np.unique([column_of(clip.labels[0]) for clip in self.clips])
         chosen = candidates[np.stack(scores)[:, candidates].argmax(1)]
-        return [label == clip.labels[0] for label, clip in zip(chosen, self.clips, strict=True)]
+        return [label == column_of(clip.labels[0]) for label, clip in zip(chosen, self.clips, strict=True)]
 
     def find(self, clip: Clip, caption: str) -> re.Match[str] | None:
         return self._patterns[clip.source_label].search(caption.lower())

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from act_core import class_ids as ids
 from act_core.models.vocabulary import split_words
-from act_core.ontology import audioset
+from act_core.ontology import ClassId, audioset
 from act_training.builtin.text.lexicon import telling
 from act_training.builtin.text.phrases import phrases
-from act_training.data.corpus import ancestors, class_index
+from act_training.data.corpus import ancestors, parse_labels
 from act_training.data.words import stem
 
 _SPEECH = re.compile(r"speak|talk|speech|conversation|narrat")
@@ -19,14 +20,14 @@ _MUSIC = re.compile(
 _DEBATABLE = ("Children playing", "Crowd", "Cheering", "Shout", "Whistling", "Ringtone", "Humming")
 
 
-def has_name_of(label: int, caption: str) -> bool:
+def has_name_of(label: ClassId, caption: str) -> bool:
     """Whether it has a telling word of AudioSet's own name for the class."""
     name = re.findall(r"[a-z]+", audioset()[label].label.lower())
     said = re.findall(r"[a-z]+", caption.lower())
     return bool((telling(name) or set(map(stem, name))) & set(map(stem, said)))
 
 
-def names(label: int, caption: str) -> bool:
+def names(label: ClassId, caption: str) -> bool:
     """Whether it names the class by one of the model-labelled phrases or patterns for it."""
     entry, said = phrases()[label], set(map(stem, split_words(caption)))
     texts = (text.split() for text in (*entry.clauses, entry.label))
@@ -39,10 +40,10 @@ def kind_said(caption: str) -> tuple[bool, bool]:
     return bool(_SPEECH.search(caption.lower())), bool(_MUSIC.search(caption.lower()))
 
 
-def kind_labelled(labels: Iterable[int]) -> tuple[bool, bool] | None:
+def kind_labelled(labels: Iterable[ClassId]) -> tuple[bool, bool] | None:
     """As `kind_said`, or None if the clip is both, or could be taken for either."""
     every = {*labels, *ancestors(labels)}
-    speech = class_index()["Speech"] in every
-    music = not every.isdisjoint(class_index()[label] for label in ("Music", "Singing", "Choir"))
-    debatable = not every.isdisjoint(class_index()[label] for label in _DEBATABLE)
+    speech = ids.SPEECH in every
+    music = not every.isdisjoint([ids.MUSIC, ids.SINGING, ids.CHOIR])
+    debatable = not every.isdisjoint(parse_labels("|".join(_DEBATABLE)))
     return None if debatable or (speech and music) else (speech, music)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from act_app.window.main_window import MainWindow
 from act_core import Library, Segment, Timeline
+from act_core.class_ids import MALE_SPEECH
 from act_core.ontology import audioset
 from act_core.options import ORDERS
 from act_core.timeline import Provenance, Stage, Tag
@@ -33,9 +34,9 @@ def fill(library: Library, rows: int) -> None:
     provenance = dict.fromkeys([Stage.TAGS, Stage.CAPTIONS, Stage.EMBEDDING], Provenance("made up", "0", {}))
     with library.database.transaction():
         for number in range(rows):
-            labels = random.sample(range(len(classes)), random.randint(1, 2))
+            labels = random.sample(classes.ids, random.randint(1, 2))
             if random.random() < 1 / 3:
-                labels.append(1)
+                labels.append(MALE_SPEECH)
             caption = " and ".join(phrases()[label].clauses[0] for label in labels).capitalize()
             tags = tuple(Tag(classes[at].label, classes[at].mid, random.uniform(0.3, 1)) for at in labels)
             duration = random.uniform(1, 60)

@@ -11,17 +11,17 @@ from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS, SENSITIVITIES
-from act_core.live.captioner import LiveCaptioner
-from act_core.live.events import Line
-from act_core.live.transcriber import LiveTranscriber
-from act_core.live.alerts.scorer import Alerting, Glance, AlertScorer
-from act_core.live.speech_thread import load_transcriber
-from act_core.live.scheduler import LiveScheduler
+from act_core.live.alerts.scorer import Alerting, AlertScorer, Glance
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.words import WordAlerts
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.events import Line
+from act_core.live.scheduler import LiveScheduler
+from act_core.live.speech_thread import load_transcriber
+from act_core.live.transcriber import LiveTranscriber
 from act_core.options import Options
 from act_core.runtime.threads import on_one_core
-from act_training.data.corpus import class_index
+from act_training.data.corpus import parse_labels
 from benchmarks.judging import names
 from benchmarks.live.streams import Happening, compose, dev_clips, judge
 from benchmarks.reporting import report, spread
@@ -36,7 +36,9 @@ class Witness(AlertScorer):
 
     def __init__(self, captioner: Captioner) -> None:
         super().__init__(captioner.pipeline)
-        self._alertings = {how: (Alerting(), AlertSettings(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES}
+        self._alertings = {
+            how: (Alerting(), AlertSettings(dict.fromkeys(KINDS, how))) for how in SENSITIVITIES
+        }
         self.alerts = defaultdict[str, list[tuple[str, float]]](list)
 
     def glance(self, ring: RingBuffer, end_s: float) -> Glance:
@@ -52,7 +54,9 @@ class Day:
         captioner, options = Captioner("builtin"), Options(speech=bool(speech), speech_model=speech)
         self.ring, self.witness, self.lines = RingBuffer(RATE_HZ, 1), Witness(captioner), list[Line]()
         self._watch, alerts = watch, WordAlerts(lambda: watch, self.lines.append)
-        self._scribe = LiveTranscriber(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
+        self._scribe = (
+            LiveTranscriber(load_transcriber(options, "cpu"), self.ring, alerts) if speech else None
+        )
         noticed = self._scribe.notice if self._scribe else lambda _: None
         narrator = LiveCaptioner(captioner.pipeline, options)
         self._turns = LiveScheduler(self.ring, self.witness, narrator, self.lines.append, noticed)
@@ -125,7 +129,7 @@ def _show_captions(during: dict[Happening, list[Line]]) -> None:
 
 
 def _show_words(during: dict[Happening, list[Line]]) -> None:
-    speech, *others = (class_index()[label] for label in ("Speech", "Children playing", "Crowd", "Singing"))
+    speech, *others = parse_labels("Speech|Children playing|Crowd|Singing")
     said = {
         one.clip: [line.text for line in own if line.kind == "speech"][-1:] for one, own in during.items()
     }

@@ -10,10 +10,10 @@ import numpy as np
 import soundfile
 import soxr
 
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.stream import Samples
 from act_core.live.alerts.settings import WORD, AlertSettings
-from act_training.data.corpus import class_index
 from benchmarks.live.day import Day
 from benchmarks.live.streams import ROOM_DB, compose, dev_clips
 
@@ -35,7 +35,7 @@ def measure(corpus: Path) -> None:
         f"{sum('may have' in line.text for line in caught)} by their odds; {len(alerts) - len(caught)} wrong"
     )
     clips = dev_clips(corpus)
-    spoken = [clip for clip in clips if class_index()["Speech"] in clip.labels]
+    spoken = [clip for clip in clips if ids.SPEECH in clip.labels]
     day = Day(speech="whisper-base", watch=watch)
     day.hear(compose([*spoken[:OTHERS], *[c for c in clips if c not in spoken][:OTHERS]], [], gap_s=1.5))
     false = [line.text for line in day.lines if line.alert]

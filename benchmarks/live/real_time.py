@@ -12,15 +12,15 @@ import numpy as np
 import soundfile
 
 from act_core import Captioner
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS
-from act_core.live.listener import Listener
-from act_core.live.events import Line, Status
-from act_core.live.sources import recording
 from act_core.live.alerts.settings import AlertSettings
+from act_core.live.events import Line, Status
+from act_core.live.listener import Listener
+from act_core.live.sources import recording
 from act_core.options import Options
-from act_training.data.corpus import class_index
 from benchmarks.live.streams import Happening, compose, dev_clips, judge, kinds_of
 from benchmarks.reporting import spread
 
@@ -54,7 +54,7 @@ def play(waves: Iterable[Samples], options: Options) -> Played:
 
 def measure_sounds(corpus: Path) -> None:
     """With Whisper loaded and waiting."""
-    unspoken = [clip for clip in dev_clips(corpus) if class_index()["Speech"] not in clip.labels]
+    unspoken = [clip for clip in dev_clips(corpus) if ids.SPEECH not in clip.labels]
     chosen = {
         clip for key in KINDS for clip in islice((c for c in unspoken if key in kinds_of(c)), EACH_KIND)
     }

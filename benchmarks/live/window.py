@@ -9,10 +9,10 @@ from unittest.mock import patch
 import numpy as np
 import soundfile
 
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ
 from act_core.live import sources
 from act_core.model_store.whispers import find_whisper
-from act_training.data.corpus import class_index
 from benchmarks.live.streams import compose, dev_clips
 
 CLIPS, MEASURED_S = 40, 45
@@ -28,7 +28,7 @@ def measure(corpus: Path) -> None:
         return (time.process_time() - used) / MEASURED_S
 
     whisper = str(find_whisper("whisper-base"))
-    unspoken = [clip for clip in dev_clips(corpus) if class_index()["Speech"] not in clip.labels]
+    unspoken = [clip for clip in dev_clips(corpus) if ids.SPEECH not in clip.labels]
     with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, ACT_CAPTIONER_HOME=home):
         path = f"{home}/room.wav"
         soundfile.write(path, np.concatenate([*compose(unspoken[:CLIPS], [], gap_s=2)]), RATE_HZ)

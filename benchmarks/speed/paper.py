@@ -7,8 +7,7 @@ import torch
 from torch import nn
 
 from act_core.audio.stream import Samples
-from act_core.captioning.generation import Engine
-from act_core.captioning.spans import Passage
+from act_core.captioning.spans import TaggedSpan
 from act_core.model_store.model import Model
 from act_core.model_store.presets import PRESETS
 from act_core.models.bridges import PaperBridge
@@ -17,6 +16,7 @@ from act_core.models.vocabulary import END, START, Vocabulary
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import audioset
 from act_core.options import Options
+from act_core.pipeline import Pipeline
 from act_core.runtime import int8
 from act_core.runtime.placement import choose_placement
 from act_training.data.check import read_wave
@@ -29,7 +29,7 @@ CONFIG, WORDS, CLIPS, TOKENS = PRESETS["ACT_m"], 5_000, 16, 126
 def act_m() -> Model:
     torch.manual_seed(0)
     assert CONFIG.decoder
-    writer = CaptionWriter(CONFIG.decoder, len(audioset()), Vocabulary([START, END, *map(str, range(WORDS))]))
+    writer = CaptionWriter(CONFIG.decoder, audioset().ids, Vocabulary([START, END, *map(str, range(WORDS))]))
     writer.decoder.output.bias.data[writer.vocabulary.end] = -99
     return Model(CONFIG, audioset(), writer).eval()
 
@@ -66,20 +66,20 @@ def measure(corpus: Path) -> None:
     plain_s = seconds(lambda: list(map(plain.caption, waves[:4]))) / 4
     print(f"ACT_m, the plain method: {plain_s:.2f} s a clip")
     for precision in ("float32", *["int8"] * int8.is_available()):
-        engine = Engine(act_m(), choose_placement("cpu", precision))
-        _compare(engine, waves, plain_s)
+        pipeline = Pipeline("ACT_m", act_m(), choose_placement("cpu", precision))
+        _compare(pipeline, waves, plain_s)
 
 
-def _compare(engine: Engine, waves: list[Samples], plain_s: float) -> None:
-    each_s = seconds(lambda: engine.describe(list(map(Passage.of, engine.hear(waves))), Options())) / len(
-        waves
-    )
-    print(f"ACT_m, {engine.placement}: {plain_s / each_s:.1f} times its throughput")
-    if engine.placement.precision == "float32":
+def _compare(pipeline: Pipeline, waves: list[Samples], plain_s: float) -> None:
+    each_s = seconds(
+        lambda: pipeline.generator.captions(list(map(TaggedSpan.of, pipeline.tagger.tag(waves))), Options())
+    ) / len(waves)
+    print(f"ACT_m, {pipeline.executor.placement}: {plain_s / each_s:.1f} times its throughput")
+    if pipeline.executor.placement.precision == "float32":
         shape, square = CONFIG.tagger, torch.randn(2_048, 2_048)
         assert isinstance(shape, ActConfig)
         products = shape.depth * TOKENS * shape.width * (12 * shape.width + 2 * TOKENS)
-        rate = 2 * products * len(waves) / seconds(lambda: engine.hear(waves))
+        rate = 2 * products * len(waves) / seconds(lambda: pipeline.tagger.tag(waves))
         best = 2 * np.prod(square.shape) * len(square) / seconds(lambda: square @ square, 9)
         print(
             f"  its encoder: {rate / 1e9:.0f} GFLOPS, {rate / best:.0%} "

@@ -92,7 +92,7 @@ def test_the_check_lists_missing_unreadable_and_duplicated_files(cli, tmp_path):
     read(tmp_path, "file,caption\ngood,A\ncopy,B\nbad,C\ngone,D\n")
     status, out, _ = cli("train", "finetune", "--check", "--set", f"examples={tmp_path / 't.csv'}")
     missing, duplicated, unreadable, total = out.splitlines()
-    assert (status, total) == (1, "1 examples can be used; 3 problems.")
+    assert (status, total) == (1, "1 example can be used; 3 problems.")
     assert missing.startswith("missing") and "line 5: gone" in missing  # noqa: PT018
     assert duplicated.startswith(f"duplicated: {tmp_path / 'copy.flac'}")
     assert unreadable.startswith(f"unreadable: {tmp_path / 'bad.wav'}")

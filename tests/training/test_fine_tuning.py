@@ -72,9 +72,9 @@ def test_a_model_with_the_papers_bridge_learns_new_words(teach, cli, examples, t
 
 def test_a_grown_decoder_writes_as_before_until_it_is_trained(captioner):
     old = captioner.pipeline.model.writer
-    new = grow_writer(old, 527, [["dog", "zorb"]])
+    new = grow_writer(old, {"user:zorb": ["dog", "zorb"]})
     assert new.vocabulary.words == (*old.vocabulary.words, "zorb")
-    tokens, heard = torch.tensor([old.vocabulary.encode(["a", "dog"])]), [[Sound(74, 0.9)]]
+    tokens, heard = torch.tensor([old.vocabulary.encode(["a", "dog"])]), [[Sound("/m/0bt9lr", 0.9)]]
     before, after = (writer.decoder(tokens, writer.bridge(heard))[0].softmax(-1) for writer in (old, new))
     torch.testing.assert_close(after[..., :-1], before, atol=1e-3, rtol=0)
 

@@ -9,7 +9,7 @@ from act_training.builtin.sound.music import INSTRUMENTS, music
 from act_training.builtin.sound.pool import Source
 from act_training.builtin.sound.scenes import STEP, SceneComposer
 from act_training.builtin.sound.signals import signals
-from act_training.data.corpus import parse_labels
+from act_training.data.corpus import column_of, parse_labels
 from act_training.errors import TrainingError
 
 SOUND_FONTS = sorted(Path("/usr/share/sounds/sf2").glob("*.sf2"))
@@ -28,7 +28,7 @@ def test_the_track_says_which_sound_is_heard_when():
     random, changes = np.random.default_rng(0), 0
     for _ in range(40):
         scene = SceneComposer(sources).compose(16, random)
-        low, high = (scene.track[:, label] == 1 for (label,) in tones)
+        low, high = (scene.track[:, column_of(label)] == 1 for (label,) in tones)
         changes += bool(low[0] != low[-1])
         for step in (3, 14):  # clear of any change, and of its echo
             if low[step] != high[step] and low[step] == low[step - 2]:

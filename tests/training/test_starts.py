@@ -18,7 +18,7 @@ VIT = "google/vit-base-patch16-224"
 
 
 def started(start, **shape):
-    network = Network(Design(encoder=EncoderRecipe(start=str(start), **shape), classes=audioset()))
+    network = Network(Design(encoder=EncoderRecipe(start=str(start), **shape), classes=tuple(audioset())))
     start_encoder(network, torch.randn(2, 64, 500), print)
     return network.eval().encoder
 

@@ -7,10 +7,10 @@ from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.mishearing import Mishearing
 from act_training.builtin.text.stories import compose_label, compose_story
 from act_training.builtin.text.written import parse_story, plain_words, stories_of
-from act_training.data.corpus import class_index
+from act_training.data.corpus import parse_labels
 
-BARK, SIREN, SPEECH = (class_index()[label] for label in ("Bark", "Siren", "Speech"))
-MAN = class_index()["Male speech, man speaking"]
+BARK, SIREN, SPEECH = parse_labels("Bark|Siren|Speech")
+[MAN] = parse_labels("Male speech, man speaking")
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def lexicon():
 
 
 def test_every_class_has_a_sentence_and_a_label_that_name_it(lexicon):
-    for label in range(len(audioset())):
+    for label in audioset().ids:
         for story in (compose_story({label: 0}, Random(label)), compose_label({label: 0})):
             assert lexicon.supports([label], story.words)
             assert lexicon.names(label, story.words), story.words
@@ -28,7 +28,7 @@ def test_every_class_has_a_sentence_and_a_label_that_name_it(lexicon):
 def test_a_caption_gives_its_sounds_their_order_and_the_tags_keep_it(lexicon):
     story = parse_story(plain_words("A siren wails, followed by a dog barking"), [BARK], lexicon)
     assert story.turns == {SIREN: 0, BARK: 1}
-    spans = {sound.class_index: sound.span for sound in Mishearing({}, lexicon)(story, Random(0))}
+    spans = {sound.class_id: sound.span for sound in Mishearing({}, lexicon)(story, Random(0))}
     assert spans[SIREN][0] < spans[BARK][0]
 
 

@@ -15,11 +15,11 @@ from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, noise, record
 from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS
 from act_core.live.alerts.scorer import WINDOW_S
-from act_core.ontology import audioset
+from act_core.ontology import ClassId, audioset
 from act_training.alerts.sounders import SOUNDERS
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave
-from act_training.data.corpus import ancestors, parse_labels, read_clips
+from act_training.data.corpus import parse_labels, read_clips, with_ancestors
 
 GLANCE = round(WINDOW_S * RATE_HZ)
 ALERT_SHARE = 0.4
@@ -34,11 +34,15 @@ class Source(NamedTuple):
     group: str  # empty if synthetic
 
 
-def targets_of(labels: Iterable[int]) -> NDArray[np.float32]:
-    names = {audioset()[index].label for index in {*labels, *ancestors(labels)}}
+def targets_of(labels: Iterable[ClassId]) -> NDArray[np.float32]:
+    names = {audioset().name(label) for label in with_ancestors(labels)}
     return np.array(
         [
-            1 if names & {audioset().name(one) for one in kind.class_ids} else np.nan if names & DOUBTFUL.get(key, set()) else 0
+            1
+            if names & {audioset().name(one) for one in kind.class_ids}
+            else np.nan
+            if names & DOUBTFUL.get(key, set())
+            else 0
             for key, kind in KINDS.items()
         ],
         np.float32,

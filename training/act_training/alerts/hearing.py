@@ -20,14 +20,16 @@ def hear_glances(corpus: Path, folder: Path, shards: int) -> dict[str, Tensor]:
     """`embeddings`, `targets`, and which are `recorded` and `held_out`."""
     files = [folder / f"glances-{number}.safetensors" for number in range(shards)]
     if missing := [number for number, file in enumerate(files) if not file.exists()]:
-        engine, composer = Captioner("builtin", precision="float32").engine, GlanceComposer(gather(corpus))
-        engine.batch_size = 16
+        tagger, composer = (
+            Captioner("builtin", precision="float32").pipeline.tagger,
+            GlanceComposer(gather(corpus)),
+        )
         for number in missing:
             random = np.random.default_rng(number)
             waves, indices = zip(*(composer.compose(random) for _ in range(SHARD)), strict=True)
             heard = [
                 (hearing.embedding, composer.sources[index])
-                for hearing, index in zip(engine.hear(waves), indices, strict=True)
+                for hearing, index in zip(tagger.tag(waves), indices, strict=True)
                 if hearing.embedding is not None
             ]
             groups = [source.group for _, source in heard]

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from act_core.ontology import audioset
-from act_training.data.corpus import ancestors, read_label_sets
+from act_training.data.corpus import ancestors, column_of, columns_of, read_label_sets
 
 DOUBT_OF_KINDS = 0.7  # a clip labelled "Bird" may well hold a chirp, and its labels not say so
 
@@ -22,11 +22,11 @@ class TaggingLoss(nn.Module):
         classes = len(audioset())
         together = torch.zeros(classes, classes)
         for labels, clips in read_label_sets(corpus).items():
-            indices = torch.tensor(labels)
+            indices = torch.tensor(columns_of(labels))
             together[indices[:, None], indices] += clips
         plausible = (together / together.diag().clamp(min=1)[:, None]).clamp(max=DOUBT_OF_KINDS)
-        for label in range(classes):
-            plausible[sorted(ancestors([label])), label] = DOUBT_OF_KINDS
+        for label in audioset().ids:
+            plausible[columns_of(ancestors([label])), column_of(label)] = DOUBT_OF_KINDS
         self.register_buffer("plausible", plausible, persistent=False)
 
     def forward(self, logits: Tensor, track: Tensor) -> Tensor:

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ
-from act_core.captioning.generation import Engine
 from act_core.errors import cause_of
 from act_core.model_store.folder import save_model
 from act_core.model_store.model import Model
@@ -15,7 +15,9 @@ from act_core.model_store.presets import BUILTIN_DECODER, PRESETS, RESNET_ENCODE
 from act_core.models.encoder import ActEncoder
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import audioset
+from act_core.runtime.executor import Executor
 from act_core.runtime.placement import choose_placement
+from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.taught.background import BACKGROUND, Background
 from act_training.builtin.sound.pool import Source, gather
 from act_training.builtin.sound.scenes import SceneComposer
@@ -24,7 +26,7 @@ from act_training.builtin.text.source import StorySource
 from act_training.builtin.train_decoder import StoryObjective
 from act_training.builtin.train_resnet import SceneObjective
 from act_training.builtin.train_whisper import HeardObjective
-from act_training.data.corpus import ancestors, parse_labels
+from act_training.data.corpus import columns_of
 from act_training.errors import TrainingError
 from act_training.finetune.hearing import embed
 from act_training.finetune.variations import loudest
@@ -99,8 +101,7 @@ class Builder:
 
 def assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
     model = Model(PRESETS["builtin"], audioset(), writer.cpu())
-    common = set(parse_labels("Speech|Music"))
-    lenient = [label for label in range(len(model.classes)) if common & {label, *ancestors([label])}]
+    lenient = columns_of(audioset().with_descendants([ids.SPEECH, ids.MUSIC]))
     for index, encoder in enumerate(encoders):
         model.get_submodule(f"tagger.members.{index}.encoder").load_state_dict(encoder.state_dict())
         model.get_parameter(f"tagger.members.{index}.encoder.head.bias").data[lenient] -= CAUTION
@@ -110,8 +111,10 @@ def assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
 def save_with_background(model: Model, sources: Sequence[Source], folder: Path, report: Report) -> None:
     """With the training clips' embeddings, which fine-tuning sets a user's sounds against."""
     waves = [loudest(source.wave, BACKGROUND_S * RATE_HZ) for source in sources if source.recorded]
-    engine = Engine(model, choose_placement(precision="float32"))
-    rows = embed(engine, counted(waves, len(waves), "Embedding the clips", report))
-    background = Background.of(torch.from_numpy(rows[:, len(model.classes) :]))
+    tagger = NetworkTagger(
+        model.tagger, model.ontology.ids, Executor(model, choose_placement(precision="float32"))
+    )
+    rows = embed(tagger, counted(waves, len(waves), "Embedding the clips", report))
+    background = Background.of(torch.from_numpy(rows[:, len(model.ontology) :]))
     card = (RECIPES / "builtin.md").read_text(encoding="utf-8")
     save_model(model, folder, card=card, compact=True, extras={BACKGROUND: background.serialise()})

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from act_core.models.config import DecoderConfig
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import audioset
+from act_core.ontology import ClassId, audioset
 from act_training.builtin.text.source import StorySource, Told
 from act_training.schema import BuiltinDecoder
 from act_training.trainer.objective import Objective
@@ -29,7 +29,7 @@ class StoryObjective(Objective):
         super().__init__()
         self._recipe, self._source = recipe, source
         torch.manual_seed(recipe.seed)
-        self.writer = CaptionWriter(config, len(audioset()), source.vocabulary)
+        self.writer = CaptionWriter(config, audioset().ids, source.vocabulary)
         self.writer.get_buffer("lexicon").copy_(source.lexicon.table(source.vocabulary.words))
 
     def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:
@@ -51,5 +51,5 @@ class StoryObjective(Objective):
 
 
 def _attention_targets(told: Told) -> list[int]:
-    slots: dict[int | None, int] = {sound.class_index: slot for slot, sound in enumerate(told.sounds)}
+    slots: dict[ClassId | None, int] = {sound.class_id: slot for slot, sound in enumerate(told.sounds)}
     return [slots.get(told.story.named_by.get(at), IGNORED) for at in range(len(told.story.words) + 1)]

@@ -7,9 +7,10 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
+from act_core.ontology import audioset
 from act_training.builtin.text.stories import compose_story
 from act_training.data.check import check
-from act_training.data.corpus import class_index
+from act_training.data.corpus import column_of
 from act_training.data.examples import Example, Found, Problem, find_examples, hold_out
 from act_training.data.labels import caption_from, mids_of
 from act_training.data.locate import NameIndex
@@ -117,7 +118,7 @@ def _with_captions(example: Example, compose: bool) -> Example:
     """One that has only labels is captioned with their names or, if asked, with our clauses for them."""
     if example.captions:
         return example
-    known = sorted(class_index()[mid] for mid in mids_of(example.labels) if mid in class_index())
+    known = sorted((mid for mid in mids_of(example.labels) if mid in audioset()), key=column_of)
     if compose and known:
         random = Random(ascii(example.path.name))
         stories = (compose_story(dict.fromkeys(known, 0), random) for _ in range(COMPOSED_CAPTIONS))

@@ -1,6 +1,6 @@
 """Give a model rows for new classes and new words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
@@ -11,16 +11,17 @@ from torch.nn.utils import parametrize
 from act_core.model_store.model import Model
 from act_core.models.vocabulary import Vocabulary
 from act_core.models.writer import NAMES, SUPPORTS, CaptionWriter
-from act_core.ontology import SoundClass, user_class
+from act_core.ontology import ClassId, Ontology, SoundClass, user_class
 from act_core.tagging.taught.head import TaughtHead
 
 NEW_ROW_SPEED = 64
 
 
-def grow_writer(old: CaptionWriter, classes: int, words: Sequence[Sequence[str]]) -> CaptionWriter:
+def grow_writer(old: CaptionWriter, words: Mapping[ClassId, Sequence[str]]) -> CaptionWriter:
     """A copy with a new class for each list of `words`. It writes as `old` does until it is trained."""
-    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words)))
-    new = CaptionWriter(old.config, classes + len(words), vocabulary)
+    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words.values())))
+    classes = len(old.class_ids)
+    new = CaptionWriter(old.config, [*old.class_ids, *words], vocabulary)
     weights: dict[str, Tensor] = new.state_dict()
     weights["decoder.output.weight"][:] = old.decoder.output.weight.detach().mean(0)
     weights["decoder.output.bias"][:] = old.decoder.output.bias.detach().min()
@@ -28,7 +29,7 @@ def grow_writer(old: CaptionWriter, classes: int, words: Sequence[Sequence[str]]
         weights["bridge.project.weight"].zero_()
     else:  # a new class supports its own words and those that claim nothing, and no old class a new word
         weights["lexicon"].zero_()[classes:, : len(old.vocabulary)] = old.get_buffer("lexicon").amin(0)
-        for row, own in zip(weights["lexicon"][classes:], words, strict=True):
+        for row, own in zip(weights["lexicon"][classes:], words.values(), strict=True):
             known = vocabulary.known(own)
             row[known] = torch.where(row[known] > 0, SUPPORTS, NAMES).to(row)
     for key, value in old.state_dict().items():
@@ -66,7 +67,7 @@ class _Scaled(nn.Module):
         return weight / self.speeds
 
 
-def new_classes(old: Sequence[SoundClass], names: Iterable[str]) -> list[SoundClass]:
+def new_classes(old: Ontology, names: Iterable[str]) -> list[SoundClass]:
     """A sound that is taught again gets a second class of the same name."""
     taken, classes = {sound.mid for sound in old}, []
     for name in names:
@@ -83,7 +84,7 @@ def grow_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writ
     config = old.config.model_copy(
         update={"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
     )
-    model = Model(config, [*old.classes, *classes], writer)
+    model = Model(config, Ontology([*old.ontology, *classes]), writer)
     model.tagger.load_state_dict(old.tagger.state_dict(), strict=False)
     model.tagger.taught[-1].load_state_dict(head.state_dict())
     return model.eval()

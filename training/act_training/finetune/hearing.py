@@ -12,7 +12,7 @@ from torch import Tensor
 
 from act_core.audio.stream import Samples
 from act_core.audio.windows import WINDOW_S
-from act_core.captioning.generation import Engine
+from act_core.tagging.tagger import Tagger
 from act_training.data.cache import Cache
 from act_training.data.check import CHECKED_S, read_wave
 from act_training.data.examples import Example
@@ -27,29 +27,29 @@ class Heard(NamedTuple):
     scores: Tensor  # [examples, 1 + variations, classes]
 
 
-def embed(engine: Engine, waves: Iterable[Samples]) -> NDArray[np.float32]:
+def embed(tagger: Tagger, waves: Iterable[Samples]) -> NDArray[np.float32]:
     """A row for each wave: its scores, then its embedding. Silence is heard as faint noise, to have one."""
-    hiss = np.random.default_rng(0).normal(0, 1e-4, WINDOW_S * engine.model.tagger.rate_hz).astype(np.float32)
+    hiss = np.random.default_rng(0).normal(0, 1e-4, WINDOW_S * tagger.rate_hz).astype(np.float32)
     rows = []
     for wave in waves:
-        [hearing] = engine.hear([wave])
+        [hearing] = tagger.tag([wave])
         if hearing.embedding is None:
-            [hearing] = engine.hear([np.resize(hiss, max(len(wave), 4_000))])
+            [hearing] = tagger.tag([np.resize(hiss, max(len(wave), 4_000))])
         assert hearing.embedding is not None
-        rows.append(np.concatenate([hearing.scores, hearing.embedding]))
+        rows.append(np.concatenate([hearing.scores.vector, hearing.embedding]))
     return np.stack(rows)
 
 
 def hear_examples(
-    engine: Engine, examples: Sequence[Example], variations: int, seed: int, cache: Path, report: Report
+    tagger: Tagger, examples: Sequence[Example], variations: int, seed: int, cache: Path, report: Report
 ) -> Heard:
-    rate_hz = engine.model.tagger.rate_hz
+    rate_hz = tagger.rate_hz
 
     def hear(path: Path) -> NDArray[np.float32]:
         wave = read_wave(path, rate_hz, seconds=CHECKED_S)
         random = np.random.default_rng([seed, *hashlib.sha256(wave.tobytes()).digest()[:8]])
         return embed(
-            engine,
+            tagger,
             [loudest(wave, WINDOW_S * rate_hz), *(vary(wave, rate_hz, random) for _ in range(variations))],
         )
 
@@ -60,5 +60,5 @@ def hear_examples(
             for example in counted(examples, len(examples), "Listening to the examples", report)
         ]
     )
-    classes = len(engine.model.classes)
+    classes = len(tagger.class_ids)
     return Heard(torch.from_numpy(rows[..., classes:]), torch.from_numpy(rows[..., :classes]))

@@ -13,6 +13,7 @@ from act_core.captioning.selection import Selector
 from act_core.model_store.catalogue import find_model
 from act_core.model_store.folder import save_model
 from act_core.models.vocabulary import split_words
+from act_core.ontology import Ontology
 from act_core.tagging.taught.background import BACKGROUND, Background
 from act_core.tagging.taught.fitting import fit_head
 from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
@@ -44,13 +45,13 @@ class FineTuner:
     ) -> None:
         self._recipe, self._run, self._team, self._report = recipe, run, team, report
         self._old = Captioner(recipe.model, device=team.device.type, precision="float32")
-        self._classes = new_classes(self._old.engine.model.classes, (lesson.name for lesson in lessons))
+        self._classes = new_classes(self._old.pipeline.ontology, (lesson.name for lesson in lessons))
         self._examples = [example for lesson in lessons for example in lesson.examples]
         self._lesson_of = torch.tensor([at for at, lesson in enumerate(lessons) for _ in lesson.examples])
         held = {example.path for lesson in lessons for example in lesson.held_out(recipe.held_out)}
         self._held = torch.tensor([example.path in held for example in self._examples])
         self._heard = hear_examples(
-            self._old.engine,
+            self._old.pipeline.tagger,
             self._examples,
             recipe.variations,
             recipe.schedule.seed,
@@ -63,17 +64,17 @@ class FineTuner:
     def run(self) -> dict[str, Any]:
         head = self._fit_head(~self._held)
         objective = self._objective(head)
-        with hastened(objective.writer, self._old.engine.model.writer):
+        with hastened(objective.writer, self._old.pipeline.model.writer):
             trainer = Trainer(objective, self._recipe.schedule, self._run.folder, self._team)
             trainer.fit(self._report, "Learning the words")
         return self._team.lead(lambda: {**self._conclude(head, objective), "history": trainer.history})
 
     def _synthetic_background(self) -> Background:
-        engine, random = self._old.engine, np.random.default_rng(self._recipe.schedule.seed)
+        tagger, random = self._old.pipeline.tagger, np.random.default_rng(self._recipe.schedule.seed)
         count = SYNTHETIC_PER_VARIATION * self._recipe.variations
         turns = counted(range(count), count, "Listening to other sounds", self._report)
-        rows = embed(engine, (synthesise(engine.model.tagger.rate_hz, random) for _ in turns))
-        embeddings = torch.from_numpy(rows[:, len(engine.model.classes) :])
+        rows = embed(tagger, (synthesise(tagger.rate_hz, random) for _ in turns))
+        embeddings = torch.from_numpy(rows[:, len(tagger.class_ids) :])
         return Background.of(embeddings, also_spanning=self._heard.embeddings[~self._held].flatten(0, 1))
 
     def _fit_head(self, chosen: Tensor) -> TaughtHead:
@@ -83,13 +84,14 @@ class FineTuner:
         return fit_head(embeddings.flatten(0, 1), classes, self._background, margin=margin)
 
     def _objective(self, head: TaughtHead) -> WordingObjective:
-        old, random = self._old.engine.model, Random(self._recipe.schedule.seed)
-        known, scores = len(old.classes), self._heard.scores
+        old, random = self._old.pipeline.model, Random(self._recipe.schedule.seed)
+        known, scores = len(old.ontology), self._heard.scores
         torch.manual_seed(self._recipe.schedule.seed)
         words = [split_words(sound.label) for sound in self._classes]
         for example, lesson in zip(self._examples, self._lesson_of.tolist(), strict=True):
             words[lesson] += " ".join(example.captions).split()
-        writer = grow_writer(old.writer.to(self._team.device), known, words)
+        new_ids = [sound.mid for sound in self._classes]
+        writer = grow_writer(old.writer.to(self._team.device), dict(zip(new_ids, words, strict=True)))
         floor = torch.cat(
             [scores.flatten(0, 1).median(0).values, torch.full([len(self._classes)], ABSENT_SCORE)]
         )
@@ -101,7 +103,7 @@ class FineTuner:
             captions = [writer.vocabulary.encode(caption.split()) for caption in example.captions]
             if self._held[at]:
                 whole = torch.cat([scores[at, 0], head(self._heard.embeddings[at, 0]).sigmoid()])
-                held_out.append(Said(prompt_of(whole, random), captions[0]))
+                held_out.append(Said(prompt_of(whole, writer.class_ids, random), captions[0]))
             else:
                 name = split_words(self._classes[lesson].label)[:MOST_WORDS]
                 for row in scores[at]:
@@ -111,15 +113,16 @@ class FineTuner:
                         and writer.vocabulary.can_write("label")
                     )
                     tokens = writer.vocabulary.encode(name, "label") if as_label else random.choice(captions)
-                    new[lesson].append(Said(prompt_of(row, random), tokens, known + lesson))
+                    new[lesson].append(
+                        Said(prompt_of(row, writer.class_ids, random), tokens, new_ids[lesson])
+                    )
         # The examples' old tags are replayed too: without the new class, they must mean what they did.
         own = [said.prompt for lesson in new for said in lesson]
-        prompts = imagine(self._recipe.replays, known, random) + random.sample(
+        prompts = imagine(self._recipe.replays, old.ontology.ids, random) + random.sample(
             own, min(len(own), self._recipe.replays // 2)
         )
-        taught = sum(old.config.taught)
-        before = Prompter(old.writer, Selector(old.classes, taught=taught), floor[:known])
-        selector = Selector([*old.classes, *self._classes], taught=taught + len(self._classes))
+        before = Prompter(old.writer, Selector(old.ontology, old.taught_ids), floor[:known])
+        selector = Selector(Ontology([*old.ontology, *self._classes]), [*old.taught_ids, *new_ids])
         replays = replay(before, prompts, self._report)
         objective = WordingObjective(
             Prompter(writer, selector, floor), before, new=new, replays=replays, held_out=held_out
@@ -128,7 +131,7 @@ class FineTuner:
         return objective
 
     def _conclude(self, head: TaughtHead, objective: WordingObjective) -> dict[str, Any]:
-        old, writer = self._old.engine.model, objective.writer.cpu()
+        old, writer = self._old.pipeline.model, objective.writer.cpu()
         names = ", ".join(sound.label for sound in self._classes)
         card = _CARD.format(base=self._old.name, names=names)
         extras = {BACKGROUND: self._recorded.serialise()} if self._recorded else {}

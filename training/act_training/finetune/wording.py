@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from act_core.captioning.writing import write
 from act_core.models.bridges import Sound
+from act_core.ontology import ClassId
 from act_core.options import Options, Style
 from act_core.tagging.taught.head import NAMED_FROM
 from act_training.finetune.prompts import Prompt, Prompter, any_time, strongest
@@ -27,7 +28,7 @@ NEW_SHARE = 1 / 3  # of each batch; the rest is replay
 class Said:
     prompt: Prompt
     tokens: list[int]
-    new_class: int | None = None  # which the prompt lacks
+    new_class: ClassId | None = None  # which the prompt lacks
 
 
 @torch.no_grad()
@@ -83,7 +84,7 @@ class WordingObjective(Objective):
             said.tokens,
         )
 
-    def _suspicion(self, most: float, but: int | None, random: Random) -> list[Sound]:
+    def _suspicion(self, most: float, but: ClassId | None, random: Random) -> list[Sound]:
         """Now and then a new class, with too low a score to be named."""
         index = random.choice(self._new)[0].new_class
         assert index is not None

@@ -12,7 +12,7 @@ from act_core.model_store.folder import builtin_writer, save_model
 from act_core.model_store.model import Model, ModelConfig
 from act_core.models.weights import load_weights
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import audioset
+from act_core.ontology import Ontology, audioset
 from act_training.paper.network import Design, Network
 
 DESIGN, WEIGHTS = "network.json", "network.safetensors"
@@ -46,17 +46,18 @@ def load_network(folder: Path) -> Network:
 
 def _as_model(network: Network) -> Model | None:
     design = network.design
+    ontology = Ontology(design.classes)
     if design.encoder.kind != "act":
         return None
     if design.decoder and design.decoder.kind == "transformer":
         config = design.act_decoder
-        writer = CaptionWriter(design.act_decoder, len(design.classes), network.vocabulary)
+        writer = CaptionWriter(design.act_decoder, ontology.ids, network.vocabulary)
         writer.bridge.load_state_dict(network.bridge.state_dict())
         writer.decoder.load_state_dict(network.decoder.state_dict())
-    elif not design.decoder and design.classes == audioset():
+    elif not design.decoder and ontology.ids == audioset().ids:
         config, writer = None, builtin_writer()
     else:
         return None
-    model = Model(ModelConfig(tagger=design.act_encoder, decoder=config), design.classes, writer)
+    model = Model(ModelConfig(tagger=design.act_encoder, decoder=config), ontology, writer)
     model.get_submodule("tagger.encoder").load_state_dict(network.encoder.state_dict())
     return model

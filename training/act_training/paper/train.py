@@ -87,7 +87,7 @@ def _design(recipe: Tagging | Captioning, splits: Splits) -> Design:
         " ".join(split_words(text)[: MAX_TOKENS - 1]) for example in splits.train for text in example.captions
     )
     words = Vocabulary.from_captions(captions).words
-    return Design(encoder=recipe.encoder, classes=audioset(), decoder=recipe.decoder, words=words)
+    return Design(encoder=recipe.encoder, classes=tuple(audioset()), decoder=recipe.decoder, words=words)
 
 
 def _card(recipe: Tagging | Captioning, splits: Splits) -> str:

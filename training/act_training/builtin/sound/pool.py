@@ -1,26 +1,29 @@
 """Every clip that scenes are composed from, with how often it is drawn."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ, echo
 from act_core.audio.stream import Samples
+from act_core.captioning.selection import SPEAKERS
+from act_core.ontology import ClassId, audioset
 from act_training.builtin.sound.music import music
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave
-from act_training.data.corpus import class_index, parse_labels, read_clips
+from act_training.data.corpus import columns_of, parse_labels, read_clips
 from act_training.progress import Note, Report, counted
 from act_training.schema import Synthesis
 
 
 class Source(NamedTuple):
     wave: Samples
-    labels: tuple[int, ...]
+    labels: tuple[ClassId, ...]
     share: float  # of all draws
     recorded: bool
 
@@ -36,18 +39,19 @@ def gather(corpus: Path, synthesis: Synthesis, report: Report) -> list[Source]:
     clips = [clip for clip in read_clips(corpus, "train") if clip.labels]
     read = (read_wave(clip.path, RATE_HZ, seconds=60) for clip in clips)
     waves = list(counted(read, len(clips), "Reading the clips", report))
-    speech = class_index()["Speech"]
-    if voices := [wave for wave, clip in zip(waves, clips, strict=True) if _only_speech(clip.labels, speech)]:
+    if voices := [wave for wave, clip in zip(waves, clips, strict=True) if _only_speech(clip.labels)]:
         made.append((list(_crowds(voices, 3 * synthesis.clips_each, random)), synthesis.crowd_share))
 
     # Clips cut from one recording count for less than as many recordings would. Rare classes are drawn
     # more often, but one with a lone clip is not worth learning by heart.
     cuts = Counter(clip.group for clip in clips)
     worth = [cuts[clip.group] ** -0.3 for clip in clips]
-    counts = np.zeros(len(class_index()))
+    counts = np.zeros(len(audioset()))
     for clip, value in zip(clips, worth, strict=True):
-        counts[list(clip.labels)] += value
-    weights = np.array(worth) * np.array([max(counts[list(clip.labels)].min(), 25) ** -0.5 for clip in clips])
+        counts[columns_of(clip.labels)] += value
+    weights = np.array(worth) * np.array(
+        [max(counts[columns_of(clip.labels)].min(), 25) ** -0.5 for clip in clips]
+    )
     weights *= (1 - sum(share for _, share in made)) / weights.sum()
     recorded = [
         Source(w, clip.labels, share, True) for w, clip, share in zip(waves, clips, weights, strict=True)
@@ -59,8 +63,8 @@ def gather(corpus: Path, synthesis: Synthesis, report: Report) -> list[Source]:
     ]
 
 
-def _only_speech(labels: Iterable[int], speech: int) -> bool:
-    return speech in labels and all(label <= class_index()["Child speech, kid speaking"] for label in labels)
+def _only_speech(labels: Sequence[ClassId]) -> bool:
+    return ids.SPEECH in labels and set(labels) <= {ids.SPEECH, *SPEAKERS}
 
 
 def _crowds(voices: Sequence[Samples], count: int, random: Generator) -> Iterator[tuple[Samples, str]]:

@@ -9,11 +9,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
+from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, record
 from act_core.audio.stream import Samples
 from act_core.ontology import audioset
 from act_training.builtin.sound.pool import Source
-from act_training.data.corpus import ancestors, class_index
+from act_training.data.corpus import ancestors, columns_of
 
 STEP = 5_120  # samples in one step of the tag track
 ANCESTOR_TARGET = 0.6  # below 1, so that "Chainsaw" outranks the "Engine" that it implies
@@ -31,8 +32,8 @@ class SceneComposer:
         self._sources = sources
         self._cumulative = np.cumsum([source.share for source in sources])
         self._speech, self._music = (
-            [source for source in sources if class_index()[label] in source.labels and source.recorded]
-            for label in ("Speech", "Music")
+            [source for source in sources if label in source.labels and source.recorded]
+            for label in (ids.SPEECH, ids.MUSIC)
         )
 
     def compose(self, steps: int, random: Generator) -> Scene:
@@ -61,7 +62,7 @@ class SceneComposer:
 
 
 def _add(scene: Scene, source: Source, steps: range, gain_db: float, random: Generator) -> None:
-    room, voice = len(steps) * STEP, class_index()["Speech"] in source.labels
+    room, voice = len(steps) * STEP, ids.SPEECH in source.labels
     reach = 0.07 if voice or not source.recorded else 0.18  # a voice's pitch tells who speaks
     speed = float(np.exp(random.uniform(-reach, reach))) if random.random() < 0.75 else 1.0
     wave = loud_crop(source.wave, int(room * speed), random)
@@ -81,5 +82,5 @@ def _add(scene: Scene, source: Source, steps: range, gain_db: float, random: Gen
     scene.wave[:] += layer * 10 ** (gain_db / 20) / max(level.max(), 1e-6)
     audible = level >= level.max() * 10 ** (-AUDIBLE_RANGE_DB / 20)
     for classes, target in ((ancestors(source.labels), ANCESTOR_TARGET), (source.labels, 1.0)):
-        cells = np.ix_(audible, np.array(list(classes), int))
+        cells = np.ix_(audible, np.array(columns_of(classes), int))
         scene.track[cells] = np.maximum(scene.track[cells], target)

@@ -6,6 +6,7 @@ from random import Random
 
 from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS
 from act_core.models.bridges import Sound
+from act_core.ontology import ClassId
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.phrases import phrases
 from act_training.builtin.text.stories import Story
@@ -17,9 +18,9 @@ COMPANION_SHARE = 0.05  # of a class's clips in AudioSet that also have the othe
 
 
 class Mishearing:
-    def __init__(self, label_sets: Mapping[tuple[int, ...], int], lexicon: Lexicon) -> None:
+    def __init__(self, label_sets: Mapping[tuple[ClassId, ...], int], lexicon: Lexicon) -> None:
         """`label_sets` counts labels that occur together: a tagger that hears one suspects the others."""
-        together: dict[int, Counter[int]] = defaultdict(Counter)
+        together: dict[ClassId, Counter[ClassId]] = defaultdict(Counter)
         for labels, clips in label_sets.items():
             for label in labels:
                 together[label].update(dict.fromkeys(labels, clips))
@@ -62,7 +63,7 @@ def _scores(count: int, random: Random) -> list[float]:
     return [best * share for share in (shares if random.random() < 0.5 else random.sample(shares, count))]
 
 
-def _spans(story: Story, random: Random) -> dict[int, Span]:
+def _spans(story: Story, random: Random) -> dict[ClassId, Span]:
     turns = sorted(set(story.turns.values()))
     cuts = [0, *((n + random.uniform(-0.45, 0.45)) / len(turns) for n in range(1, len(turns))), 1]
     spans = {}

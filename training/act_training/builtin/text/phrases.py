@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from act_training.data.corpus import class_index
+from act_core.ontology import ClassId
+from act_training.data.corpus import parse_labels
 
 
 @dataclass(frozen=True)
@@ -17,17 +18,18 @@ class Phrases:
 
 
 @cache
-def phrases() -> dict[int, Phrases]:
+def phrases() -> dict[ClassId, Phrases]:
     table = {}
     for line in Path(__file__).with_name("phrases.tsv").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             name, clauses, label, *pattern = line.split("\t")
             found_by = re.compile(pattern[0]) if pattern else None
-            table[class_index()[name]] = Phrases(tuple(clauses.split("|")), label, found_by)
+            [class_id] = parse_labels(name)
+            table[class_id] = Phrases(tuple(clauses.split("|")), label, found_by)
     return table
 
 
-def mentions(words: Sequence[str]) -> dict[int, range]:
+def mentions(words: Sequence[str]) -> dict[ClassId, range]:
     """The classes whose patterns a caption matches, each with the positions of the words that do."""
     text = " ".join(words)
     found = ((label, entry.pattern.search(text)) for label, entry in phrases().items() if entry.pattern)

@@ -6,12 +6,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
-from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS, SPEECH, Selector
+from act_core import class_ids as ids
+from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS, Selector
 from act_core.models.bridges import Sound
 from act_core.models.vocabulary import LABEL, Vocabulary
-from act_core.ontology import audioset
+from act_core.ontology import ClassId, audioset
 from act_core.options import Style
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.mishearing import Mishearing
@@ -63,11 +62,11 @@ class StorySource:
         sounds = self._mishear(story, random)
         if random.random() >= self._recipe.label_share:
             return Told(sounds, story, "sentence")
-        strongest_first = [sound.class_index for sound in sounds if sound.class_index in story.turns]
+        strongest_first = [sound.class_id for sound in sounds if sound.class_id in story.turns]
         return Told(sounds, compose_label({label: story.turns[label] for label in strongest_first}), "label")
 
-    def _turns(self, random: Random) -> dict[int, int]:
-        kind, labels = random.random(), random.sample(range(len(phrases())), 3)
+    def _turns(self, random: Random) -> dict[ClassId, int]:
+        kind, labels = random.random(), random.sample(audioset().ids, 3)
         if kind < 0.15:
             labels = labels[:1]
         elif kind < 0.25:
@@ -76,13 +75,17 @@ class StorySource:
             labels = [*random.choice(self._clips), *random.choice([(), (), random.choice(self._clips)])]
         else:
             labels = labels[: 2 + (random.random() < 0.25)]
-            labels += [SPEECH] if random.random() < 0.2 else []
-        labels = [random.choice((SPEECH, *SPEAKERS)) if label == SPEECH else label for label in labels]
-        scores = np.zeros(len(phrases()), np.float32)
-        scores[labels] = [random.uniform(0.8, 1) for _ in labels]
-        chosen = [choice.class_index for choice in self._selector.choose(scores)]
+            labels += [ids.SPEECH] if random.random() < 0.2 else []
+        labels = [
+            random.choice((ids.SPEECH, *SPEAKERS)) if label == ids.SPEECH else label for label in labels
+        ]
+        scores = {label: random.uniform(0.8, 1) for label in labels}
+        chosen = [choice.class_id for choice in self._selector.choose(scores)]
         if kind < 0.72:
             return dict.fromkeys(
-                sorted(chosen, key=lambda label: random.random() + 0.5 * (label > max(SPEAKERS))), 0
+                sorted(
+                    chosen, key=lambda label: random.random() + 0.5 * (label not in (ids.SPEECH, *SPEAKERS))
+                ),
+                0,
             )
         return {label: min(turn, random.randint(1, 2)) for turn, label in enumerate(chosen)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from act_core.captioning.selection import MOST_SOUNDS
+from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.lexicon import telling
 from act_training.builtin.text.phrases import phrases
@@ -13,16 +14,16 @@ from act_training.data.corpus import ancestors
 @dataclass(frozen=True)
 class Story:
     words: tuple[str, ...]
-    turns: dict[int, int]  # each class that is told, and its place in the order of events
-    named_by: dict[int, int]  # word position to the class that it names
-    spare: frozenset[int] = frozenset()  # told, but the words would hold without it
+    turns: dict[ClassId, int]  # each class that is told, and its place in the order of events
+    named_by: dict[int, ClassId]  # word position to the class that it names
+    spare: frozenset[ClassId] = frozenset()  # told, but the words would hold without it
 
     @property
     def ordered(self) -> bool:
         return len(set(self.turns.values())) > 1
 
 
-def compose_story(turns: dict[int, int], random: Random) -> Story:
+def compose_story(turns: dict[ClassId, int], random: Random) -> Story:
     """A sentence with a clause for each sound, in the order of its turn."""
     texts = {
         label: phrases()[label].clauses[0]
@@ -36,16 +37,18 @@ def compose_story(turns: dict[int, int], random: Random) -> Story:
     return _join(turns, texts, MOST_SOUNDS, together, random.choice(["then", "and then"]))
 
 
-def compose_label(turns: dict[int, int]) -> Story:
+def compose_label(turns: dict[ClassId, int]) -> Story:
     """A few words for the first two sounds of `turns`, or if there is an order, for one of each turn."""
     if len(set(turns.values())) > 1:
         turns = {next(label for label in turns if turns[label] == turn): turn for turn in turns.values()}
     return _join(turns, {label: phrases()[label].label for label in turns}, 2, "and", "then")
 
 
-def _join(turns: dict[int, int], texts: dict[int, str], most: int, together: str, after: str) -> Story:
+def _join(
+    turns: dict[ClassId, int], texts: dict[ClassId, str], most: int, together: str, after: str
+) -> Story:
     """Of sounds with a word in common, such as "a fire crackles" and "something crackles", one is told."""
-    implied, told = ancestors(turns), list[int]()
+    implied, told = ancestors(turns), list[ClassId]()
     for label in sorted(turns, key=lambda label: phrases()[label].clauses[0].startswith("something")):
         rivals = [other for other in told if turns[other] == turns[label]]
         if label not in implied and not any(_overlap(label, other) for other in rivals):
@@ -68,9 +71,9 @@ def _join(turns: dict[int, int], texts: dict[int, str], most: int, together: str
     )
 
 
-def _overlap(one: int, other: int) -> bool:
+def _overlap(one: ClassId, other: ClassId) -> bool:
     return bool(_words(one) & _words(other))
 
 
-def _words(label: int) -> set[str]:
+def _words(label: ClassId) -> set[str]:
     return telling(" ".join(phrases()[label].clauses).split())

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from act_core import class_ids as ids
 from act_core.captioning.constraints import ORDER_WORDS
 from act_core.models.vocabulary import split_words
+from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.lexicon import Lexicon, telling
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.builtin.text.stories import Story
-from act_training.data.corpus import ancestors, class_index
+from act_training.data.corpus import ancestors, column_of
 
 # No tag tells how far away, how loud or how often.
 _EMBELLISHMENT = re.compile(
@@ -34,10 +36,8 @@ _PLAINER = {
 }
 _UNCLEAR_ORDER = re.compile(r"\b(after|follows?|following)\b")
 _ONE_SPEAKER = re.compile(r"\ba (man|woman)\b")
-_SPEECH = class_index()["Speech"]
-_SPEAKERS = {
-    class_index()[f"{who} speech, {word} speaking"] for who, word in (("Male", "man"), ("Female", "woman"))
-}
+_SPEECH = ids.SPEECH
+_SPEAKERS = {ids.MALE_SPEECH, ids.FEMALE_SPEECH}
 
 
 def plain_words(caption: str) -> list[str]:
@@ -47,7 +47,7 @@ def plain_words(caption: str) -> list[str]:
     return text.split()
 
 
-def stories_of(words: Sequence[str], labels: Sequence[int], lexicon: Lexicon) -> Iterator[Story]:
+def stories_of(words: Sequence[str], labels: Sequence[ClassId], lexicon: Lexicon) -> Iterator[Story]:
     """The caption; and if it names one speaker, the caption as it reads when no tag tells their sex."""
     if story := parse_story(words, labels, lexicon):
         yield story
@@ -56,12 +56,12 @@ def stories_of(words: Sequence[str], labels: Sequence[int], lexicon: Lexicon) ->
         yield story
 
 
-def parse_story(words: Sequence[str], labels: Sequence[int], lexicon: Lexicon) -> Story | None:
+def parse_story(words: Sequence[str], labels: Sequence[ClassId], lexicon: Lexicon) -> Story | None:
     """None if the caption says something, or tells an order, that its sounds would not support."""
     named = {label: positions.start for label, positions in mentions(words).items()}
     if _SPEECH not in named:  # "a man laughs" is no evidence of a man's speech
         named = {label: position for label, position in named.items() if _SPEECH not in ancestors([label])}
-    for label in set(labels) - named.keys():
+    for label in sorted(set(labels) - named.keys(), key=column_of):
         if (own := telling(phrases()[label].clauses[0].split())) and own <= telling(words):
             named[label] = next(at for at, word in enumerate(words) if telling([word]) & own)
     if not named or len(words) < 3 or words[-1] in FUNCTION_WORDS or not lexicon.supports(named, words):
