@@ -12,9 +12,9 @@ from act_core.ontology import ClassId, audioset
 from act_training.data.corpus import Clip, read_clips, with_ancestors
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
-from act_training.schema import Source
+from act_training.schema import DataSource
+from benchmarks.caption_checks import kind_labelled, kind_said, names_class
 from benchmarks.esc50 import Esc50
-from benchmarks.judging import kind_labelled, kind_said, names
 from benchmarks.reporting import report
 
 Heard = dict[Clip, Timeline]
@@ -34,7 +34,7 @@ def measure_esc50(heard: Heard, corpus: Path) -> None:
 
 
 def measure_audiocaps(captioner: Captioner, corpus: Path) -> None:
-    clips = find_examples(Source(path=corpus / "audiocaps-dev" / "captions.csv")).examples
+    clips = find_examples(DataSource(path=corpus / "audiocaps-dev" / "captions.csv")).examples
     captions = [captioner.caption(clip.path).caption for clip in clips]
     report("audiocaps-dev: CIDEr-D", cider_by_clip(captions, [clip.captions for clip in clips]), ".2f")
 
@@ -51,8 +51,8 @@ def measure_truth(heard: Heard) -> None:
     groups = {"All": (False, True), "Sure": (False,), "Uncertain": (True,)}
     for name, marks in groups.items():
         captions = {clip: timeline.caption for clip, timeline in heard.items() if timeline.uncertain in marks}
-        own = [any(names(label, text) for label in clip.labels) for clip, text in captions.items()]
-        wide = [any(names(label, text) for label in _true_of(clip)) for clip, text in captions.items()]
+        own = [any(names_class(label, text) for label in clip.labels) for clip, text in captions.items()]
+        wide = [any(names_class(label, text) for label in _true_of(clip)) for clip, text in captions.items()]
         report(f"{name} dev captions: name a labelled sound", own)
         report("  or a more general one that is true", wide)
 
@@ -74,7 +74,7 @@ def measure_calibration(heard: Heard) -> None:
 def show_classes(heard: Heard) -> None:
     named = defaultdict(list)
     for clip, timeline in heard.items():
-        named[audioset()[clip.labels[0]].label].append(names(clip.labels[0], timeline.caption))
+        named[audioset()[clip.labels[0]].label].append(names_class(clip.labels[0], timeline.caption))
     for label, each in sorted(named.items(), key=lambda pair: -np.mean(pair[1])):
         if len(each) >= FEWEST_CLIPS:
             print(f"  {label}: named in {sum(each)} of {len(each)}")

@@ -8,7 +8,7 @@ import soundfile
 import soxr
 
 from act_core import Captioner
-from act_training.finetune.variations import loudest
+from act_training.finetune.augmentation import loudest
 from benchmarks.esc50 import Esc50
 
 RATE_HZ = 32_000

@@ -12,9 +12,9 @@ from act_core.options import Options
 from act_training.data.corpus import read_clips
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
-from act_training.schema import Source
+from act_training.schema import DataSource
+from benchmarks.caption_checks import names_class
 from benchmarks.esc50 import Esc50
-from benchmarks.judging import names
 from benchmarks.reporting import report
 
 
@@ -27,12 +27,14 @@ def score(corpus: Path, precision: str, *, esc50_only: bool) -> dict[str, NDArra
 
     clips = esc50.clips if esc50_only else [clip for clip in read_clips(corpus, "dev") if clip.labels]
     heard = dict(zip(clips, hear([clip.path for clip in clips]), strict=True))
-    scenes = find_examples(Source(path=corpus / "audiocaps-dev" / "captions.csv")).examples
+    scenes = find_examples(DataSource(path=corpus / "audiocaps-dev" / "captions.csv")).examples
     captions = [timeline.caption for timeline in hear([scene.path for scene in scenes])]
     figures = {
         "ESC-50: top-1": esc50.top_1([heard[clip] for clip in esc50.clips]),
         "ESC-50: names the right sound": esc50.named([heard[clip].caption for clip in esc50.clips])[0],
-        "Names a labelled sound": [any(names(label, heard[c].caption) for label in c.labels) for c in clips],
+        "Names a labelled sound": [
+            any(names_class(label, heard[c].caption) for label in c.labels) for c in clips
+        ],
         "audiocaps-dev: CIDEr-D": cider_by_clip(captions, [scene.captions for scene in scenes]),
     }
     return {name: np.array(each, float) for name, each in figures.items()}

@@ -15,7 +15,7 @@ from act_core import Captioner
 from act_core.audio.stream import Samples
 from act_core.ontology import audioset
 from act_training.data.check import read_wave
-from act_training.finetune.variations import loudest
+from act_training.finetune.augmentation import loudest
 from benchmarks.esc50 import Esc50
 from benchmarks.reporting import report
 

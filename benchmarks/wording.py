@@ -13,7 +13,7 @@ from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import WindowTags
 from act_training.data.corpus import parse_labels, read_rows
 from act_training.metrics.captions import cider_by_clip
-from benchmarks.judging import has_name_of, names
+from benchmarks.caption_checks import has_name_of, names_class
 from benchmarks.reporting import report
 
 
@@ -44,7 +44,10 @@ def measure_each_class(pipeline: Pipeline, *, show: bool = False) -> None:
         report(
             f"Each class alone, as a {style}: has a word of its name", map(has_name_of, said, said.values())
         )
-        report("  or a model-labelled synonym", (has_name_of(*pair) or names(*pair) for pair in said.items()))
+        report(
+            "  or a model-labelled synonym",
+            (has_name_of(*pair) or names_class(*pair) for pair in said.items()),
+        )
         for label, caption in said.items() if show else ():
             print(f"    {classes[label].label}: {caption}")
 

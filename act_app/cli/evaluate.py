@@ -9,7 +9,7 @@ from act_app.cli.reporting import TerminalReport, describe_scores
 from act_core.options import Options
 from act_core.output import refuse_to_overwrite
 from act_training.metrics.predictions import evaluate_files, save_predictions
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 
 def run(arguments: Namespace) -> int:
@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
     else:
         from act_training.evaluation import evaluate_model
 
-        source = Source(path=arguments.references, audio=arguments.audio, split=arguments.split)
+        source = DataSource(path=arguments.references, audio=arguments.audio, split=arguments.split)
         options = Options(beam_size=arguments.beam_size, max_words=arguments.max_words)
         with closing(TerminalReport()) as report:
             evaluation = evaluate_model(arguments.model, source, options, arguments.device, report)

@@ -27,11 +27,11 @@ def run(arguments: Namespace) -> int:
             return 1 if problems else 0
 
         from act_training.train import train
-        from act_training.trainer.team import assemble
+        from act_training.trainer.distributed import process_group
 
         is_first_process = os.environ.get("RANK", "0") == "0"  # under torchrun, only that one prints
         report = json_report if arguments.format == "json" else terminal
-        with assemble(arguments.device) as group:
+        with process_group(arguments.device) as group:
             result = train(recipe, Run(folder), group, report if is_first_process else lambda _: None)
     if not is_first_process:
         return 0

@@ -22,7 +22,7 @@ from act_core.live.transcriber import LiveTranscriber
 from act_core.options import Options
 from act_core.runtime.threads import on_one_core
 from act_training.data.corpus import parse_labels
-from benchmarks.judging import names
+from benchmarks.caption_checks import names_class
 from benchmarks.live.streams import Happening, compose, dev_clips, judge
 from benchmarks.reporting import report, spread
 
@@ -122,7 +122,8 @@ def _show_captions(during: dict[Happening, list[Line]]) -> None:
         for one, lines in during.items()
     }
     right = (
-        [names(label, line.text) for line in own for label in one.clip.labels] for one, own in told.items()
+        [names_class(label, line.text) for line in own for label in one.clip.labels]
+        for one, own in told.items()
     )
     report("A caption names a labelled sound", map(any, right))
     report("Captions for each clip", (len({line.id for line in own}) for own in told.values()), ".2f")

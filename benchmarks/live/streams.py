@@ -11,7 +11,7 @@ from act_core.audio.acoustics import RATE_HZ, noise
 from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS
 from act_core.live.alerts.scorer import OVER_S
-from act_training.alerts.glances import onset_of, targets_of
+from act_training.alerts.windows import onset_of, targets_of
 from act_training.data.check import read_wave
 from act_training.data.corpus import Clip, read_clips
 

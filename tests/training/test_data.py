@@ -8,9 +8,9 @@ from act_training.data.check import check
 from act_training.data.examples import Example, find_examples, hold_out
 from act_training.data.labels import caption_from, mids_of
 from act_training.data.splits import prepare
-from act_training.finetune.lessons import plan_lessons
+from act_training.finetune.grouping import plan_lessons
 from act_training.paper.features import LogMels
-from act_training.schema import Data, Source
+from act_training.schema import Data, DataSource
 
 
 def record(folder, *names):
@@ -21,7 +21,7 @@ def record(folder, *names):
 
 def read(folder, text, encoding="utf-8", **options):
     (folder / "t.csv").write_text(text, encoding=encoding)
-    found = find_examples(Source(path=folder / "t.csv"), **options)
+    found = find_examples(DataSource(path=folder / "t.csv"), **options)
     return [
         (e.path.relative_to(folder).as_posix(), e.captions or e.labels) for e in found.examples
     ], found.problems
@@ -78,7 +78,7 @@ def test_training_takes_only_a_tables_training_rows(tmp_path):
 def test_folders_give_labels_and_text_files_give_captions(tmp_path):
     record(tmp_path, "Stove_burner/day 1/a.wav", "b.wav", "c.wav")
     (tmp_path / "b.txt").write_text("One\r\n\r\nTwo\r\n", encoding="utf-16")
-    found = find_examples(Source(path=tmp_path))
+    found = find_examples(DataSource(path=tmp_path))
     assert [(e.captions, e.labels) for e in found.examples] == [(("One", "Two"), ()), ((), ("Stove_burner",))]
     assert [problem.kind for problem in found.problems] == ["unlabelled"]
     assert caption_from(["Stove_burner", "/m/05tny_"]) == "stove burner and bark"
@@ -115,7 +115,7 @@ def test_clips_of_one_recording_are_held_out_together(tmp_path):
 
 def test_features_come_from_the_cache_until_the_file_changes(tmp_path, monkeypatch):
     record(tmp_path, "dog/a.wav")
-    examples = check(find_examples(Source(path=tmp_path)), print).examples
+    examples = check(find_examples(DataSource(path=tmp_path)), print).examples
     first, again = LogMels()(examples), LogMels()
     monkeypatch.setattr(again._front_end, "forward", lambda waves: first * 0)
     assert again(examples).equal(first)

@@ -10,7 +10,7 @@ from act_core.model_store.catalogue import installed_models
 from act_core.model_store.import_efficientat import install_efficientat
 from act_core.models.bridges import Sound
 from act_resources import SAMPLES
-from act_training.finetune.growth import grow_writer
+from act_training.finetune.resizing import grow_writer
 
 QUICK = ["variations=3", "replays=200", "schedule.epochs=5", "schedule.batch_size=24"]
 

@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from act_core import Captioner
 from act_training.runs import Run
-from act_training.trainer.records import load_checkpoint
+from act_training.trainer.checkpoints import load_checkpoint
 
 pytestmark = pytest.mark.usefixtures("no_java")
 

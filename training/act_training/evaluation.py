@@ -19,11 +19,11 @@ from act_training.paper.objectives import in_batches
 from act_training.paper.saving import is_network, load_network
 from act_training.progress import Report, counted
 from act_training.runs import RUN_FILE, Run
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 
 def evaluate_model(
-    model: str | None, source: Source, options: Options, device: str, report: Report
+    model: str | None, source: DataSource, options: Options, device: str, report: Report
 ) -> Evaluation:
     """`model` may also be a run's folder. Files that cannot be heard are left out, and named."""
     if model and (Path(model) / RUN_FILE).is_file():

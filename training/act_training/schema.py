@@ -34,7 +34,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_anchor)]
 
 
-class Source(Frozen):
+class DataSource(Frozen):
     """A table or a folder of examples."""
 
     path: Location
@@ -44,7 +44,7 @@ class Source(Frozen):
 
 
 SourceOrPath = Annotated[
-    Source, BeforeValidator(lambda value: {"path": value} if isinstance(value, str) else value)
+    DataSource, BeforeValidator(lambda value: {"path": value} if isinstance(value, str) else value)
 ]
 
 

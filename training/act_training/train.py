@@ -7,7 +7,7 @@ from act_training.paper.comparison import expand, tabulate
 from act_training.progress import Note, Report
 from act_training.runs import Run
 from act_training.schema import Builtin, Comparison, FineTuning, Recipe
-from act_training.trainer.team import Team
+from act_training.trainer.distributed import Team
 
 
 def train(recipe: Recipe, run: Run, team: Team, report: Report) -> dict[str, Any]:

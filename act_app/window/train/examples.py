@@ -10,9 +10,9 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
 from act_core.text import count_of, printable
 from act_training.data.examples import Problem
-from act_training.finetune.lessons import Lesson, find_lessons
+from act_training.finetune.grouping import Lesson, find_lessons
 from act_training.progress import Note, Progress
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 MIN_EXAMPLES = 5
 MAX_PROBLEMS_SHOWN = 500
@@ -68,7 +68,7 @@ class ExamplesCard(QFrame):
             if isinstance(event, Progress):
                 run.tell(self.summary.setText, f"Checking {event.done:,} of {event.total:,} files…")
 
-        return find_lessons(Source(path=path), report)
+        return find_lessons(DataSource(path=path), report)
 
     def _show(self, findings: tuple[list[Lesson], list[Problem]]) -> None:
         self.lessons, problems = findings

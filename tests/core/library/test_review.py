@@ -6,7 +6,7 @@ from shelves import DOG, fill, named, record_tone
 from act_core import CaptionerError, Segment
 from act_core.library.edits import split_tags, with_segment
 from act_training.data.examples import find_examples
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 
 def changes(library, table):
@@ -106,7 +106,7 @@ def test_corrections_become_examples(library, drive, tmp_path):
     library.edits.edit(library.ids("dog"), caption="A vixen screams")
     library.edits.edit(library.ids("cat"), reviewed=True)
     library.corrections.save_examples(library.ids(), tmp_path / "examples.csv")
-    [example] = find_examples(Source(path=tmp_path / "examples.csv")).examples
+    [example] = find_examples(DataSource(path=tmp_path / "examples.csv")).examples
     assert example.path == drive / "dog.wav"
     assert example.captions == ("A vixen screams",)
 

@@ -12,7 +12,7 @@ from act_core.live.alerts.kinds import KINDS
 from act_core.models.weights import serialise
 from act_core.tagging.taught.background import Background
 from act_resources import ALERT_HEAD, BUILTIN_MODEL
-from act_training.alerts.hearing import hear_glances
+from act_training.alerts.embeddings import hear_glances
 
 EPOCHS, BATCH, RATE, DECAY, DROPOUT = 10, 256, 1e-3, 0.1, 0.4
 FALSE_SHARE = 2e-3  # of other sounds' glances pass a kind's threshold

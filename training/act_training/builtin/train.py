@@ -22,21 +22,21 @@ from act_core.tagging.taught.background import BACKGROUND, Background
 from act_training.builtin.sound.pool import Source, gather
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
-from act_training.builtin.text.source import StorySource
+from act_training.builtin.text.sampler import StorySource
 from act_training.builtin.train_decoder import StoryObjective
 from act_training.builtin.train_resnet import SceneObjective
 from act_training.builtin.train_whisper import HeardObjective
 from act_training.data.corpus import columns_of
 from act_training.errors import TrainingError
-from act_training.finetune.hearing import embed
-from act_training.finetune.variations import loudest
+from act_training.finetune.augmentation import loudest
+from act_training.finetune.embeddings import embed
 from act_training.progress import Report, counted
 from act_training.recipe import RECIPES
 from act_training.runs import Run
 from act_training.schema import Builtin, Schedule
+from act_training.trainer.distributed import Team
 from act_training.trainer.loop import Trainer
 from act_training.trainer.objective import Objective
-from act_training.trainer.team import Team
 
 BACKGROUND_S = 4
 # In logits. Speech and music are plausible beside anything, so the loss lets them be heard too readily.

@@ -11,11 +11,11 @@ from torch.nn import functional
 from act_core.models.config import DecoderConfig
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import ClassId, audioset
-from act_training.builtin.text.source import StorySource, Told
+from act_training.builtin.text.sampler import StorySource, Told
 from act_training.schema import BuiltinDecoder
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Indices
-from act_training.trainer.words import IGNORED, pad, word_loss
+from act_training.trainer.teacher_forcing import IGNORED, pad, word_loss
 
 PARTS = 3  # of a batch, by length, which go through apart to save most of the padding
 

@@ -10,7 +10,7 @@ from act_core.formats.tables import TableError, read_text
 from act_training.data.locate import AudioFinder
 from act_training.data.tables import read_entries
 from act_training.errors import TrainingError
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Found:
     problems: list[Problem] = field(default_factory=list)
 
 
-def find_examples(source: Source, *, for_training: bool = False) -> Found:
+def find_examples(source: DataSource, *, for_training: bool = False) -> Found:
     """For training, a table that has splits gives only its `train` rows, unless the source names others."""
     found = Found()
     for item in _from_folder(source.path) if source.path.is_dir() else _from_table(source, for_training):
@@ -77,7 +77,7 @@ def hold_out(examples: Sequence[Example], count: int) -> tuple[list[Example], li
     return [example for example in examples if example.path not in paths], held
 
 
-def _from_table(source: Source, for_training: bool) -> Iterator[Example | Problem]:
+def _from_table(source: DataSource, for_training: bool) -> Iterator[Example | Problem]:
     entries = read_entries(source.path)
     splits = {entry.split for entry in entries}
     split = source.split or ("train" if for_training and "train" in splits else None)

@@ -8,7 +8,7 @@ from random import Random
 from typing import Literal
 
 from act_core.ontology import audioset
-from act_training.builtin.text.stories import compose_story
+from act_training.builtin.text.composition import compose_story
 from act_training.data.check import check
 from act_training.data.corpus import column_of
 from act_training.data.examples import Example, Found, Problem, find_examples, hold_out
@@ -17,7 +17,7 @@ from act_training.data.locate import NameIndex
 from act_training.data.tables import read_entries
 from act_training.errors import TrainingError
 from act_training.progress import Note, Report
-from act_training.schema import Data, Source
+from act_training.schema import Data, DataSource
 
 Need = Literal["captions", "labels"]
 COMPOSED_CAPTIONS = 5
@@ -35,7 +35,7 @@ class Splits:
 def prepare(data: Data, need: Need, report: Report) -> Splits:
     problems: list[Problem] = []
 
-    def load(source: Source | None, *, for_training: bool = False) -> list[Example]:
+    def load(source: DataSource | None, *, for_training: bool = False) -> list[Example]:
         if source is None:
             return []
         found = _having(find_examples(source, for_training=for_training), need, data.compose_captions)

@@ -7,14 +7,16 @@ from act_training.data.examples import find_examples
 from act_training.data.splits import prepare
 from act_training.paper.comparison import expand
 from act_training.progress import Report
-from act_training.schema import Builtin, Comparison, FineTuning, Recipe, Source
+from act_training.schema import Builtin, Comparison, DataSource, FineTuning, Recipe
 
 
 def survey(recipe: Recipe, output: Path, report: Report) -> tuple[int, list[str]]:
     """How many files can be used, and what is wrong with the others."""
     if isinstance(recipe, FineTuning | Builtin):
         source = (
-            recipe.examples if isinstance(recipe, FineTuning) else Source(path=recipe.corpus / "clips.csv")
+            recipe.examples
+            if isinstance(recipe, FineTuning)
+            else DataSource(path=recipe.corpus / "clips.csv")
         )
         found = check(find_examples(source, for_training=True), report)
         return len(found.examples), list(map(str, found.problems))

@@ -20,17 +20,17 @@ from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_training.data.check import CHECKED_S
 from act_training.data.splits import fingerprint, tell_problems
 from act_training.errors import TrainingError
-from act_training.finetune.growth import grow_model, grow_writer, hastened, new_classes
-from act_training.finetune.hearing import embed, hear_examples
-from act_training.finetune.lessons import MOST_WORDS, Lesson, find_lessons
+from act_training.finetune.augmentation import synthesise
+from act_training.finetune.embeddings import embed, hear_examples
+from act_training.finetune.grouping import MOST_WORDS, Lesson, find_lessons
+from act_training.finetune.objective import Said, WordingObjective, replay, style_of
 from act_training.finetune.prompts import Prompter, imagine, prompt_of
-from act_training.finetune.variations import synthesise
-from act_training.finetune.wording import Said, WordingObjective, replay, style_of
+from act_training.finetune.resizing import grow_model, grow_writer, hastened, new_classes
 from act_training.progress import Note, Report, counted
 from act_training.runs import Run
 from act_training.schema import FineTuning
+from act_training.trainer.distributed import Team
 from act_training.trainer.loop import Trainer
-from act_training.trainer.team import Team
 
 # Real sounds come closer to a new class than synthetic ones do, so with those it must be far surer.
 MARGINS = {"recorded": 1.5, "synthetic": -2.0}

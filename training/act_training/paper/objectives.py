@@ -19,10 +19,10 @@ from act_training.metrics.tags import score_tags
 from act_training.paper.features import LogMels, spec_augment
 from act_training.paper.network import Network
 from act_training.schema import Captioning, Tagging
+from act_training.trainer.distributed import Team
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Indices
-from act_training.trainer.team import Team
-from act_training.trainer.words import word_loss
+from act_training.trainer.teacher_forcing import word_loss
 
 VALIDATION_BATCH = 32
 

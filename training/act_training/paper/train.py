@@ -13,16 +13,16 @@ from act_training.data.labels import classes_for
 from act_training.data.splits import Splits, prepare, tell_problems
 from act_training.evaluation import evaluate_network
 from act_training.paper.features import LogMels
+from act_training.paper.initialisation import start_encoder
 from act_training.paper.network import Design, Network
 from act_training.paper.objectives import CaptioningObjective, TaggingObjective
 from act_training.paper.saving import save_network
-from act_training.paper.starts import start_encoder
 from act_training.paper.word2vec import start_embedding
 from act_training.progress import Note, Report
 from act_training.runs import Run
 from act_training.schema import Captioning, Tagging
+from act_training.trainer.distributed import Team
 from act_training.trainer.loop import Trainer
-from act_training.trainer.team import Team
 
 STATISTICS_CLIPS = 512
 _CARD = """# {encoder} encoder, trained for {task} on {data}

@@ -15,10 +15,10 @@ from act_core.runtime.placement import is_out_of_memory
 from act_training.errors import TrainingError
 from act_training.progress import Note, Pace, Report
 from act_training.schema import Schedule
+from act_training.trainer.checkpoints import History, Logs, load_checkpoint, save_checkpoint
+from act_training.trainer.distributed import Team
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Plan
-from act_training.trainer.records import History, Logs, load_checkpoint, save_checkpoint
-from act_training.trainer.team import Team
 
 
 class Trainer:

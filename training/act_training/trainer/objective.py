@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
+from act_training.trainer.distributed import Team
 from act_training.trainer.plan import Indices
-from act_training.trainer.team import Team
 
 
 class Objective(nn.Module, ABC):

@@ -10,7 +10,7 @@ from act_core.ontology import ClassId, audioset
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.data.corpus import ancestors
-from act_training.data.words import stem
+from act_training.data.stemming import stem
 
 _NEUTRAL = "someone something person sound noise make heard occur present"
 NEUTRAL = frozenset(map(stem, [*_NEUTRAL.split(), *FUNCTION_WORDS]))  # they claim nothing

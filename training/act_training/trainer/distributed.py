@@ -59,7 +59,7 @@ class Team:
 
 
 @contextmanager
-def assemble(device: str) -> Iterator[Team]:
+def process_group(device: str) -> Iterator[Team]:
     kind, size = choose_placement(device).device, int(os.environ.get("WORLD_SIZE", 1))
     if kind == "cuda":  # exact resumption needs kernels that give the same result twice
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

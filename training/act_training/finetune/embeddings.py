@@ -16,7 +16,7 @@ from act_core.tagging.tagger import Tagger
 from act_training.data.cache import Cache
 from act_training.data.check import CHECKED_S, read_wave
 from act_training.data.examples import Example
-from act_training.finetune.variations import loudest, vary
+from act_training.finetune.augmentation import loudest, vary
 from act_training.progress import Report, counted
 
 

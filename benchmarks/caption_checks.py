@@ -9,7 +9,7 @@ from act_core.ontology import ClassId, audioset
 from act_training.builtin.text.lexicon import telling
 from act_training.builtin.text.phrases import phrases
 from act_training.data.corpus import ancestors, parse_labels
-from act_training.data.words import stem
+from act_training.data.stemming import stem
 
 _SPEECH = re.compile(r"speak|talk|speech|conversation|narrat")
 _MUSIC = re.compile(
@@ -27,7 +27,7 @@ def has_name_of(label: ClassId, caption: str) -> bool:
     return bool((telling(name) or set(map(stem, name))) & set(map(stem, said)))
 
 
-def names(label: ClassId, caption: str) -> bool:
+def names_class(label: ClassId, caption: str) -> bool:
     """Whether it names the class by one of the model-labelled phrases or patterns for it."""
     entry, said = phrases()[label], set(map(stem, split_words(caption)))
     texts = (text.split() for text in (*entry.clauses, entry.label))

@@ -12,11 +12,11 @@ from act_core.models.bridges import Sound
 from act_core.models.vocabulary import LABEL, Vocabulary
 from act_core.ontology import ClassId, audioset
 from act_core.options import Style
+from act_training.builtin.text.audiocaps import plain_words, stories_of
+from act_training.builtin.text.composition import Story, compose_label, compose_story
 from act_training.builtin.text.lexicon import Lexicon
-from act_training.builtin.text.mishearing import Mishearing
 from act_training.builtin.text.phrases import phrases
-from act_training.builtin.text.stories import Story, compose_label, compose_story
-from act_training.builtin.text.written import plain_words, stories_of
+from act_training.builtin.text.tag_noise import Mishearing
 from act_training.data.corpus import parse_labels, read_label_sets, read_rows
 from act_training.schema import BuiltinDecoder
 

@@ -16,7 +16,7 @@ from act_core.audio.stream import Samples
 from act_core.live.alerts.kinds import KINDS
 from act_core.live.alerts.scorer import WINDOW_S
 from act_core.ontology import ClassId, audioset
-from act_training.alerts.sounders import SOUNDERS
+from act_training.alerts.signals import SOUNDERS
 from act_training.builtin.sound.signals import signals
 from act_training.data.check import read_wave
 from act_training.data.corpus import parse_labels, read_clips, with_ancestors

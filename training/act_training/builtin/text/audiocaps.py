@@ -8,9 +8,9 @@ from act_core.captioning.constraints import ORDER_WORDS
 from act_core.models.vocabulary import split_words
 from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
+from act_training.builtin.text.composition import Story
 from act_training.builtin.text.lexicon import Lexicon, telling
 from act_training.builtin.text.phrases import mentions, phrases
-from act_training.builtin.text.stories import Story
 from act_training.data.corpus import ancestors, column_of
 
 # No tag tells how far away, how loud or how often.

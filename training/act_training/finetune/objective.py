@@ -16,10 +16,10 @@ from act_core.options import Options, Style
 from act_core.tagging.taught.head import NAMED_FROM
 from act_training.finetune.prompts import Prompt, Prompter, any_time, strongest
 from act_training.progress import Report, counted
+from act_training.trainer.distributed import Team
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Indices
-from act_training.trainer.team import Team
-from act_training.trainer.words import IGNORED, pad, word_loss
+from act_training.trainer.teacher_forcing import IGNORED, pad, word_loss
 
 NEW_SHARE = 1 / 3  # of each batch; the rest is replay
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from act_core import Captioner
 from act_core.atomic import staged
-from act_training.alerts.glances import GlanceComposer, gather
+from act_training.alerts.windows import GlanceComposer, gather
 
 SHARD = 2_000
 HELD_OUT = 7  # one recording in this many

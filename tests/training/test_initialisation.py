@@ -9,8 +9,8 @@ from act_core.models.vocabulary import Vocabulary
 from act_core.ontology import audioset
 from act_training.errors import TrainingError
 from act_training.paper.features import spec_augment
+from act_training.paper.initialisation import start_encoder
 from act_training.paper.network import Design, Network
-from act_training.paper.starts import start_encoder
 from act_training.paper.word2vec import start_embedding
 from act_training.schema import EncoderRecipe, SpecAugment
 

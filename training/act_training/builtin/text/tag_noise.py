@@ -7,9 +7,9 @@ from random import Random
 from act_core.captioning.selection import MOST_SOUNDS, SPEAKERS
 from act_core.models.bridges import Sound
 from act_core.ontology import ClassId
+from act_training.builtin.text.composition import Story
 from act_training.builtin.text.lexicon import Lexicon
 from act_training.builtin.text.phrases import phrases
-from act_training.builtin.text.stories import Story
 from act_training.data.corpus import ancestors
 
 Span = tuple[float, float]

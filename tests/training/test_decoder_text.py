@@ -3,10 +3,10 @@ from random import Random
 import pytest
 
 from act_core.ontology import audioset
+from act_training.builtin.text.audiocaps import parse_story, plain_words, stories_of
+from act_training.builtin.text.composition import compose_label, compose_story
 from act_training.builtin.text.lexicon import Lexicon
-from act_training.builtin.text.mishearing import Mishearing
-from act_training.builtin.text.stories import compose_label, compose_story
-from act_training.builtin.text.written import parse_story, plain_words, stories_of
+from act_training.builtin.text.tag_noise import Mishearing
 from act_training.data.corpus import parse_labels
 
 BARK, SIREN, SPEECH = parse_labels("Bark|Siren|Speech")

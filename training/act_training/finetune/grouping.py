@@ -9,9 +9,9 @@ from act_core.timeline import FUNCTION_WORDS
 from act_training.data.check import check
 from act_training.data.examples import Example, Problem, find_examples, hold_out
 from act_training.data.labels import caption_from, name_of
-from act_training.data.words import stem
+from act_training.data.stemming import stem
 from act_training.progress import Report
-from act_training.schema import Source
+from act_training.schema import DataSource
 
 SAME_WORDING = 0.5  # the share of their words that two captions of one sound have in common
 FEWEST_TO_HOLD_OUT = 3
@@ -39,7 +39,7 @@ class Lesson:
         return hold_out(self.examples, wanted)[1]
 
 
-def find_lessons(source: Source, report: Report) -> tuple[list[Lesson], list[Problem]]:
+def find_lessons(source: DataSource, report: Report) -> tuple[list[Lesson], list[Problem]]:
     found = check(find_examples(source, for_training=True), report)
     examples = []
     for example in found.examples:
