@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from act_core.errors import ModelError, cause_of
+from act_core.model_store.names import is_portable_name, require_portable_name
 from act_core.paths import home
 from act_resources import BUILTIN_MODEL
 
@@ -69,12 +70,14 @@ def folder_for(name: str) -> Path:
 def new_folder_for(name: str) -> Path:
     if name.casefold() in RESERVED or folder_for(name).exists():
         raise ModelError(f"the name {name!r} is taken: choose another")
+    require_portable_name(name)
     return folder_for(name)
 
 
 def free_name(wanted: str) -> str:
     """`wanted`, or the nearest to it that can name a new model."""
     stem = " ".join(re.sub(r"[^\w.+-]", " ", wanted).split())[:56].strip(" .+-") or "My sounds"
+    stem = stem if is_portable_name(stem) else f"My {stem}"
     taken = {*RESERVED, *(model.name.casefold() for model in installed_models())}
     return next(name for n in count(1) if (name := f"{stem} {n}" if n > 1 else stem).casefold() not in taken)
 
