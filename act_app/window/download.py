@@ -27,7 +27,7 @@ class ModelDownload(QObject):
         from act_core.model_store.whispers import find_whisper
 
         def progress(done: int, total: int) -> None:
-            run.tell(self._set_progress, name, done / total)
+            run.tell(self._set_progress, name, done / total if total else 0)
 
         if name == EFFICIENTAT:
             fetch_efficientat(progress)

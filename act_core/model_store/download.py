@@ -1,18 +1,35 @@
-"""The only code that touches the network, and only when the user asks for a model."""
+"""The only code that touches the network, and only when the user asks for a model.
+
+A download calls `progress` on the caller's thread, several times a second even while the network stalls.
+Raising from `progress` cancels it.
+"""
 
 import hashlib
 import json
-from collections.abc import Callable
+import ssl
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from queue import Empty, SimpleQueue
+from threading import Event, Lock, Thread
+from typing import Any, TypeVar
 
 from act_core.atomic import staged
 from act_core.errors import ModelError, cause_of
 from act_core.runtime.process import disable_telemetry
 
-ByteProgress = Callable[[int, int], object]  # bytes fetched, and bytes in all
-LARGE_BYTES = 10_000_000
+ByteProgress = Callable[[int, int], object]  # bytes fetched, and bytes in all (0 until that is known)
+Result = TypeVar("Result")
+
+POLL_S = 0.1
+TIMEOUT_S = 15
+BLOCK_BYTES = 1 << 16
+WHISPER_SETTINGS = ("generation_config.json", "preprocessor_config.json", "tokenizer.json")
+
+_hub_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -22,97 +39,189 @@ class Release:
     sha256: str
 
 
-def download(release: Release, progress: ByteProgress) -> bytes:
-    import http.client
-    import urllib.error
-    import urllib.request
+class _Cancelled(Exception):
+    pass
 
-    data = bytearray()
-    try:
-        progress(0, release.size)
-        with urllib.request.urlopen(release.url, timeout=15) as response:
-            while len(data) <= release.size and (block := response.read1(1 << 16)):
-                data += block
-                progress(min(len(data), release.size), release.size)
-    except urllib.error.HTTPError as error:
-        raise ModelError(f"{release.url}: the server answered {error.code} ({error.reason})") from error
-    except (OSError, http.client.HTTPException) as error:
-        reason = getattr(error, "reason", error)
-        cause = cause_of(reason) if isinstance(reason, Exception) else reason
-        raise ModelError(f"{release.url} could not be reached; you seem to be offline ({cause})") from error
+
+def download(release: Release, progress: ByteProgress) -> bytes:
+    data = _run_cancellable(partial(_read_release, release), progress, total=release.size)
     if len(data) < release.size:
         raise ModelError(
             f"{release.url}: the download broke off after {len(data):,} of {release.size:,} bytes"
         )
     if hashlib.sha256(data).hexdigest() != release.sha256:
         raise ModelError(f"{release.url}: the download does not match its checksum, so it was not installed")
-    return bytes(data)
+    return data
+
+
+def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> None:
+    """Fetch the files that conversion reads. Those that arrived whole are kept for the next try."""
+    _run_cancellable(partial(_fetch_whisper, repository, folder), progress)
 
 
 def download_from_hub(repository: str, folder: Path) -> None:
+    """Fetch one of this app's own models."""
     disable_telemetry()
     from huggingface_hub import hf_hub_download, snapshot_download
 
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with staged(folder) as partial:
+        with staged(folder) as unfinished:
             # The config comes first, so that naming someone else's kind of model does not fetch gigabytes.
-            config = Path(hf_hub_download(repository, "config.json", local_dir=partial))
+            config = Path(hf_hub_download(repository, "config.json", local_dir=unfinished))
             if b'"tagger"' not in config.read_bytes():
                 raise ValueError("it is not a model for ACT Captioner")
             snapshot_download(
-                repository, local_dir=partial, allow_patterns=["*.json", "*.safetensors", "*.md"]
+                repository, local_dir=unfinished, allow_patterns=["*.json", "*.safetensors", "*.md"]
             )
     except Exception as error:  # the hub's client raises its transport's errors, which vary by release
-        cause = cause_of(error).partition("\n")[0]
         raise ModelError(
-            f"{repository} is no folder, and could not be fetched from the model hub: {cause}"
+            f"{repository} is no folder, and could not be fetched from the model hub: {_hub_problem(error)}"
         ) from error
 
 
-def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> None:
-    """Only what conversion reads.
+def _run_cancellable(
+    transfer: Callable[[ByteProgress], Result], progress: ByteProgress, total: int = 0
+) -> Result:
+    """A blocked socket cannot be interrupted, so `transfer` runs on a thread that nothing waits for."""
+    updates = SimpleQueue[tuple[int, int] | None]()
+    outcome = Future[Result]()
+    cancelled = Event()
 
-    Files that arrived whole stay for the next try. Raising from `progress` cancels.
-    """
+    def report(done: int, total: int) -> None:
+        if cancelled.is_set():
+            raise _Cancelled
+        updates.put((done, total))
+
+    def run() -> None:
+        try:
+            outcome.set_result(transfer(report))
+        except Exception as error:
+            outcome.set_exception(error)
+        updates.put(None)
+
+    done = 0
+    progress(done, total)
+    Thread(target=run, name="act-download", daemon=True).start()
+    try:
+        while True:
+            with suppress(Empty):
+                update = updates.get(timeout=POLL_S)
+                if update is None:
+                    return outcome.result()
+                fetched, total = update
+                done = max(done, fetched)  # a retry may start a file again
+            progress(done, total)
+    finally:
+        cancelled.set()
+
+
+def _read_release(release: Release, report: ByteProgress) -> bytes:
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    import truststore
+
+    data = bytearray()
+    try:
+        system_trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        with urllib.request.urlopen(release.url, timeout=TIMEOUT_S, context=system_trust) as response:
+            while len(data) <= release.size and (block := response.read1(BLOCK_BYTES)):
+                data += block
+                report(min(len(data), release.size), release.size)
+    except urllib.error.HTTPError as error:
+        raise ModelError(f"{release.url}: the server answered {error.code} ({error.reason})") from error
+    except (OSError, http.client.HTTPException) as error:
+        if problem := _certificate_problem(error):
+            raise ModelError(f"{release.url}: {problem}") from error
+        reason = getattr(error, "reason", error)
+        cause = cause_of(reason) if isinstance(reason, Exception) else reason
+        raise ModelError(f"{release.url} could not be reached; you seem to be offline ({cause})") from error
+    return bytes(data)
+
+
+def _fetch_whisper(repository: str, folder: Path, report: ByteProgress) -> None:
     disable_telemetry()
     from huggingface_hub import errors, hf_hub_download
+
+    def fetch(name: str, on_bytes: Callable[[int], object] = lambda _: report(0, 0)) -> Path:
+        on_bytes(0)
+        return Path(hf_hub_download(repository, name, local_dir=folder, tqdm_class=_byte_counter(on_bytes)))
+
+    def size_of(name: str) -> int:
+        return hf_hub_download(repository, name, local_dir=folder, dry_run=True).file_size or 0
+
+    def weight_sizes() -> dict[str, int]:
+        try:
+            return {"model.safetensors": size_of("model.safetensors")}
+        except errors.RemoteEntryNotFoundError:
+            index = json.loads(fetch("model.safetensors.index.json").read_bytes())
+            return {name: size_of(name) for name in sorted(set(index["weight_map"].values()))}
+
+    def report_weights(earlier: int, count: int) -> None:
+        report(min(earlier + count, total), total)
+
+    try:
+        with _without_xet():
+            if b'"whisper"' not in fetch("config.json").read_bytes():
+                raise ValueError("it is not a Whisper model")
+            for name in WHISPER_SETTINGS:
+                fetch(name)
+            sizes = weight_sizes()
+            total = sum(sizes.values())
+            done = 0
+            for name, size in sizes.items():
+                fetch(name, partial(report_weights, done))
+                done += size
+            report(total, total)
+    except Exception as error:  # the hub's client raises its transport's errors, which vary by release
+        raise ModelError(
+            f"{repository} could not be fetched from the model hub: {_hub_problem(error)}. Try again"
+        ) from error
+
+
+@contextmanager
+def _without_xet() -> Iterator[None]:
+    """Have the hub's client use plain HTTP, since `hf_xet` ignores a callback that raises to stop it."""
+    from huggingface_hub import constants
+
+    with _hub_lock:
+        was_disabled = constants.HF_HUB_DISABLE_XET
+        constants.HF_HUB_DISABLE_XET = True
+        try:
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_XET = was_disabled
+
+
+def _byte_counter(on_bytes: Callable[[int], object]) -> type[Any]:
+    """A progress bar for the hub's client, which draws nothing and passes on its count."""
     from tqdm import tqdm
 
-    stopped: list[BaseException] = []
-
-    class Bar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **facts: Any) -> None:
-            super().__init__(total=facts.get("total"), initial=facts.get("initial", 0), disable=True)
+    class ByteCounter(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(initial=settings.get("initial", 0), disable=True)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            try:
-                if (self.total or 0) > LARGE_BYTES:
-                    progress(int(self.n), int(self.total or 0))
-            except Exception as error:
-                stopped.append(error)
-                raise
+            on_bytes(int(self.n))
 
-    def fetch(name: str) -> Path:
-        return Path(hf_hub_download(repository, name, local_dir=folder, tqdm_class=Bar))
+    return ByteCounter
 
-    try:
-        if b'"whisper"' not in fetch("config.json").read_bytes():
-            raise ValueError("it is not a Whisper model")
-        for name in ("generation_config.json", "preprocessor_config.json", "tokenizer.json"):
-            fetch(name)
-        try:
-            fetch("model.safetensors")
-        except errors.RemoteEntryNotFoundError:
-            for name in set(
-                json.loads(fetch("model.safetensors.index.json").read_bytes())["weight_map"].values()
-            ):
-                fetch(name)
-    except Exception as error:
-        if stopped:
-            raise stopped[0] from None
-        cause = cause_of(error).partition("\n")[0]
-        raise ModelError(
-            f"{repository} could not be fetched from the model hub: {cause}. Try again"
-        ) from error
+
+def _hub_problem(error: Exception) -> str:
+    return _certificate_problem(error) or cause_of(error).partition("\n")[0]
+
+
+def _certificate_problem(error: BaseException | None) -> str | None:
+    """HTTP clients wrap a certificate failure in their own errors, which speak of the connection."""
+    while error is not None:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            reason = getattr(error, "verify_message", None) or cause_of(error)
+            return (
+                f"this computer does not trust the server's certificate ({reason}). "
+                "Check the computer's date, and any proxy or antivirus program that inspects HTTPS"
+            )
+        error = error.__cause__ or error.__context__
+    return None
