@@ -17,7 +17,7 @@ from act_core.model_store.model import Model, ModelConfig
 from act_core.models.config import ActConfig, DecoderConfig
 from act_core.models.vocabulary import END, START, Vocabulary
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import audioset
+from act_core.ontology import Ontology, audioset
 
 fuzz = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 splices = st.lists(
@@ -50,8 +50,9 @@ def small_model(tmp_path_factory):
     torch.manual_seed(0)
     decoder = DecoderConfig(bridge="tag", width=8, depth=1, heads=2, feed_forward=8)
     config = ModelConfig(tagger=ActConfig(width=8, depth=1, heads=2), decoder=decoder)
-    classes = audioset()[:20]
-    model = Model(config, classes, CaptionWriter(decoder, len(classes), Vocabulary([START, END, "dog", "barks"])))
+    classes = Ontology(list(audioset())[:20])
+    writer = CaptionWriter(decoder, classes.ids, Vocabulary([START, END, "dog", "barks"]))
+    model = Model(config, classes, writer)
     folder = tmp_path_factory.mktemp("fuzz") / "model"
     save_model(model, folder, card="# Small")
     assert caption_a_tone(folder).caption

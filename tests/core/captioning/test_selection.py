@@ -1,23 +1,26 @@
 import numpy as np
 import pytest
 
-from act_core.captioning.selection import FAMILIES, UNKNOWN, Selector
-from act_core.captioning.spans import Hearing, Passage
-from act_core.ontology import audioset, user_class
+from act_core.captioning.selection import Selector
+from act_core.captioning.spans import TaggedSpan
+from act_core.ontology import Ontology, audioset, user_class
+from act_core.tagging.scores import ClassScores
+from act_core.tagging.tagger import WindowTags
 
-CLASSES = (*audioset(), user_class("Zorb"), user_class("Fizzle"))
-LABELS = [sound.label for sound in CLASSES]
+TAUGHT = [user_class("Zorb"), user_class("Fizzle")]
+ONTOLOGY = Ontology([*audioset(), *TAUGHT])
+SELECTOR = Selector(ONTOLOGY, [sound.mid for sound in TAUGHT])
 MAN, WOMAN = "Male speech, man speaking", "Female speech, woman speaking"
 
 
 def sounds(heard):
     """From each class's score, and optionally its first and last step of ten."""
-    track = np.zeros((10, len(CLASSES)), np.float32)
+    track = np.zeros((10, len(ONTOLOGY)), np.float32)
     for label, value in heard.items():
         score, first, last = value if isinstance(value, tuple) else (value, 0, 9)
-        track[first : last + 1, LABELS.index(label)] = score
-    chosen = Selector(CLASSES, taught=2).sounds(Passage.of(Hearing(track.max(0), track)))
-    return {LABELS[sound.class_index]: sound for sound in chosen}
+        track[first : last + 1, ONTOLOGY.ids.index(ONTOLOGY.find(label).mid)] = score
+    span = TaggedSpan.of(WindowTags(ClassScores(ONTOLOGY.ids, track.max(0)), track))
+    return {ONTOLOGY.name(sound.class_id): sound for sound in SELECTOR.sounds(span)}
 
 
 def test_times_are_given_only_where_there_is_an_order():
@@ -26,7 +29,7 @@ def test_times_are_given_only_where_there_is_an_order():
 
 
 @pytest.mark.parametrize(
-    ("heard", "told"),
+    ("heard", "chosen"),
     [
         ({"Speech": 0.8, MAN: 0.001, WOMAN: 0.009}, [WOMAN]),
         ({"Speech": 0.8, MAN: 0.45, WOMAN: 0.5}, ["Speech"]),
@@ -38,8 +41,8 @@ def test_times_are_given_only_where_there_is_an_order():
         ({"Dog": 0.4, "Zorb": 0.45}, ["Dog"]),
     ],
 )
-def test_the_most_specific_sounds_that_the_scores_support_are_told(heard, told):
-    assert list(sounds(heard)) == told
+def test_the_most_specific_sounds_that_the_scores_support_are_chosen(heard, chosen):
+    assert list(sounds(heard)) == chosen
 
 
 @pytest.mark.parametrize(
@@ -48,22 +51,15 @@ def test_the_most_specific_sounds_that_the_scores_support_are_told(heard, told):
         ({"Animal": 0.8, "Dog": 0.15, "Frog": 0.15}, "Animal"),
         ({"Moo": 0.1, "Frog": 0.09, "Bark": 0.08}, "Animal"),
         ({"Blender": 0.1, "Drill": 0.09, "Idling": 0.08}, "Mechanisms"),
-        ({"Moo": 0.05, "Drill": 0.04, "Rain": 0.04, "Flute": 0.04}, UNKNOWN),
+        ({"Moo": 0.05, "Drill": 0.04, "Rain": 0.04, "Flute": 0.04}, "Noise"),
     ],
 )
 def test_an_unsure_tagger_gets_a_more_general_word(heard, general):
     assert list(sounds(heard)) == [general]
 
 
-def test_rivals_are_other_sounds_and_not_the_same_ones_kin():
-    scores = np.zeros(len(CLASSES), np.float32)
-    for label, score in {"Bark": 0.6, "Dog": 0.6, "Animal": 0.4, "Croak": 0.2, "Rain": 0.01}.items():
-        scores[LABELS.index(label)] = score
-    assert [LABELS[one.class_index] for one in Selector(CLASSES, taught=2).rivals(scores)] == [
-        "Bark",
-        "Croak",
-    ]
-
-
-def test_every_family_is_made_of_real_classes():
-    assert {*FAMILIES, *(label for members in FAMILIES.values() for label in members)} <= set(LABELS)
+def test_alternatives_are_other_sounds_and_not_relatives_of_the_first():
+    by_name = {"Bark": 0.6, "Dog": 0.6, "Animal": 0.4, "Croak": 0.2, "Rain": 0.01}
+    scores = {ONTOLOGY.find(name).mid: score for name, score in by_name.items()}
+    alternatives = [ONTOLOGY.name(choice.class_id) for choice in SELECTOR.alternatives(scores)]
+    assert alternatives == ["Bark", "Croak"]

@@ -23,7 +23,7 @@ def writer():
 def captions(writer, clips, *, in_turn=False, **options):
     sounds = [
         [
-            Sound(LABELS.index(label), 0.9 - 0.1 * at, (at / 2, (at + 1) / 2) if in_turn else None)
+            Sound(audioset().find(label).mid, 0.9 - 0.1 * at, (at / 2, (at + 1) / 2) if in_turn else None)
             for at, label in enumerate(labels)
         ]
         for labels in clips
@@ -34,7 +34,7 @@ def captions(writer, clips, *, in_turn=False, **options):
 
 def test_even_an_untrained_decoder_says_only_what_the_tags_support(writer):
     torch.manual_seed(0)
-    untrained = CaptionWriter(writer.config, len(LABELS), writer.vocabulary)
+    untrained = CaptionWriter(writer.config, audioset().ids, writer.vocabulary)
     untrained.lexicon.copy_(writer.lexicon)
     [caption] = captions(untrained, [["Bark"]], max_words=60)
     said = set(caption.split())

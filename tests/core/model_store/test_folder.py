@@ -11,11 +11,12 @@ from act_resources import BUILTIN_MODEL, SAMPLES
 
 
 def test_a_saved_model_captions_as_before(captioner, exact, tmp_path):
-    save_model(exact.engine.model, tmp_path / "copy", card="# Copy")
-    copy, original = (
-        c.caption(SAMPLES / "birds.ogg") for c in (Captioner(tmp_path / "copy", device="cpu"), captioner)
-    )
-    assert (copy.model, copy.caption, copy.tags) == ("copy", original.caption, original.tags)
+    save_model(exact.pipeline.model, tmp_path / "copy", card="# Copy")
+    original = captioner.caption(SAMPLES / "birds.ogg")
+    copy = Captioner(tmp_path / "copy", device="cpu").caption(SAMPLES / "birds.ogg")
+    assert copy.model == "copy"
+    assert copy.caption == original.caption
+    assert copy.tags == original.tags
 
 
 def set_version(path):

@@ -39,14 +39,15 @@ def test_the_cached_batched_search_equals_a_plain_one(beams, length_penalty):
 
     for clip, length in enumerate(lengths):
         alone = Memory(tokens[None, clip, :length], present[None, clip, :length])
-        expected = [
-            (words, pytest.approx(score, abs=1e-4)) for words, score in plain_search(decoder, alone, search)
-        ]
-        assert [(best.tokens, best.score) for best in found[clip]] == expected
-    assert beams == 1 or len({len(best.tokens) for clip in found for best in clip}) > 1, "some must end early"
+        expected_tokens, expected_scores = zip(*plain_search(decoder, alone, search), strict=True)
+        assert tuple(best.tokens for best in found[clip]) == expected_tokens
+        assert [best.score for best in found[clip]] == pytest.approx(expected_scores, abs=1e-4)
+    if beams > 1:
+        lengths_found = {len(best.tokens) for clip in found for best in clip}
+        assert len(lengths_found) > 1, "the comparison needs some captions that end early"
 
 
-def test_only_the_word_that_would_repeat_a_phrase_is_struck():
+def test_only_the_word_that_would_repeat_a_phrase_is_banned():
     log_probs = torch.zeros(2, 6)
     no_repeated_phrase(torch.tensor([[0, 2, 3, 4, 2, 3], [0, 2, 3, 4, 2, 5]]), log_probs)
     assert log_probs.isinf().nonzero().tolist() == [[0, 4]]
