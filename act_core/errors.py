@@ -31,5 +31,5 @@ def cause_of(error: Exception) -> str:
 
 
 def unexpected(error: BaseException) -> str:
-    """What users are told of a fault of ours. Its details are for the log."""
+    """The message for a bug in the app. The traceback goes to the log."""
     return f"an unexpected error stopped this ({type(error).__name__}: {error})"

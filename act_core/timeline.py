@@ -70,7 +70,7 @@ class Speech:
 
 @dataclass(frozen=True)
 class WordAttention:
-    """Where the decoder listened for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
+    """Where the decoder attended for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
 
     word: str
     start: float

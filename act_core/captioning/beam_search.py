@@ -7,7 +7,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-# Given the tokens so far [rows, length], strikes words from the next log-probabilities [rows, words].
+# Given the tokens so far [rows, length], bans words in the next log-probabilities [rows, words].
 Constraint = Callable[[Tensor, Tensor], None]
 
 
@@ -57,10 +57,11 @@ def beam_search(
 
         words = log_probs.shape[-1]
         scores, best = (scores.view(-1, 1) + log_probs).view(clips, -1).topk(beams)
-        rows, chosen = (first_rows + best // words).flatten(), (best % words).flatten()
+        rows = (first_rows + best // words).flatten()
+        chosen = (best % words).flatten()
         tokens = torch.cat([tokens[rows], chosen[:, None]], dim=1)
         ended = chosen == search.end
-        # On CUDA the flag arrives when it will, and the host never waits: a step too many changes nothing.
+        # On CUDA the flag is copied without waiting, so it may be late. An extra step changes nothing.
         if all_ended.copy_(ended.all(), non_blocking=on_cuda):
             break
         decoding.follow(rows)
@@ -80,6 +81,7 @@ def _rank(sequences: list[list[int]], scores: list[float], search: Search) -> li
 
 
 def no_repeated_phrase(tokens: Tensor, log_probs: Tensor, *, length: int = 2) -> None:
+    """Ban each word that would complete a phrase of `length` words that the row already holds."""
     if tokens.shape[1] >= length:
         phrases = tokens.unfold(1, length, 1)
         begun = (phrases[..., :-1] == tokens[:, None, 1 - length :]).all(-1)

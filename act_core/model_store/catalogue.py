@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from act_core.errors import ModelError, cause_of
@@ -12,7 +12,8 @@ from act_core.model_store.names import is_portable_name, require_portable_name
 from act_core.paths import home
 from act_resources import BUILTIN_MODEL
 
-BUILTIN, EFFICIENTAT = "builtin", "efficientat"
+BUILTIN = "builtin"
+EFFICIENTAT = "efficientat"
 WHISPERS = {  # with the megabytes to download
     "whisper-tiny": 151,
     "whisper-base": 290,
@@ -21,7 +22,8 @@ WHISPERS = {  # with the megabytes to download
     "whisper-large-v3": 3_090,
 }
 RESERVED = (BUILTIN, EFFICIENTAT, *WHISPERS)
-CONFIG, CARD = "config.json", "README.md"
+CONFIG = "config.json"
+CARD = "README.md"
 
 _NAME = re.compile(r"\w([\w .+-]{0,62}\w)?")
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -40,14 +42,10 @@ class Installed:
     def summary(self) -> str:
         """The title of its model card."""
         try:
-            return (
-                (self.folder / CARD)
-                .read_text(encoding="utf-8", errors="replace")
-                .partition("\n")[0]
-                .lstrip("# ")
-            )
+            card = (self.folder / CARD).read_text(encoding="utf-8", errors="replace")
         except OSError:
             return ""
+        return card.partition("\n")[0].lstrip("# ")
 
 
 def installed_models() -> list[Installed]:
@@ -79,7 +77,8 @@ def free_name(wanted: str) -> str:
     stem = " ".join(re.sub(r"[^\w.+-]", " ", wanted).split())[:56].strip(" .+-") or "My sounds"
     stem = stem if is_portable_name(stem) else f"My {stem}"
     taken = {*RESERVED, *(model.name.casefold() for model in installed_models())}
-    return next(name for n in count(1) if (name := f"{stem} {n}" if n > 1 else stem).casefold() not in taken)
+    candidates = chain([stem], (f"{stem} {number}" for number in count(2)))
+    return next(name for name in candidates if name.casefold() not in taken)
 
 
 def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:

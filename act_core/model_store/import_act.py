@@ -57,16 +57,16 @@ def import_act(checkpoint: Path, vocabulary: Path, *, name: str, heads: int | No
 
 
 def convert_act(checkpoint: Path, vocabulary: Path, *, heads: int | None = None) -> Model:
-    with _blaming(checkpoint), checkpoint.open("rb") as file:
+    with _errors_naming(checkpoint), checkpoint.open("rb") as file:
         weights = read_weights(file)
         if "word_emb.weight" not in weights:
             is_encoder = any(key.endswith("cls_token") for key in weights)
             raise ValueError("it holds an encoder alone, with no decoder" if is_encoder else "it is not ACT")
-    with _blaming(vocabulary):
+    with _errors_naming(vocabulary):
         words = _read_vocabulary(vocabulary, len(weights["word_emb.weight"]))
-    with _blaming(checkpoint):
+    with _errors_naming(checkpoint):
         depth = sum(key.endswith("linear1.weight") for key in weights)
-        heads = heads or (4 if depth <= 2 else 8)  # the weights cannot tell
+        heads = heads or (4 if depth <= 2 else 8)  # a checkpoint does not record it
         if not depth or heads not in (1, 2, 4, 8, 16, 32, 64):
             raise ValueError(f"a decoder of width 512 cannot have {depth} layers and {heads} heads")
         config = paper_preset(depth=depth, heads=heads)
@@ -121,7 +121,7 @@ def _rebuild_vocabularies(folder: Path) -> Iterator[Vocabulary]:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _errors_naming(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:

@@ -47,7 +47,7 @@ class Attention(nn.Module):
         return output
 
     def weights(self, x: Tensor, source: KeysValues, mask: Tensor) -> Tensor:
-        """The attention that the fused kernel never forms, averaged over heads: [rows, queries, tokens]."""
+        """The attention weights, which the fused kernel hides, averaged over heads: [rows, queries, tokens]."""
         scores = self._split(self.query(x)) @ source.keys.mT / math.sqrt(source.keys.shape[-1])
         return scores.masked_fill(~mask, -torch.inf).softmax(-1).mean(1)
 
@@ -67,7 +67,7 @@ class DecoderLayer(nn.Module):
         return output
 
     def attend_to_memory(self, x: Tensor, sounds: KeysValues, mask: Tensor) -> Tensor:
-        # A clip's beams are so many queries of one memory, which is therefore never copied.
+        # A clip's beams attend to its memory as extra queries, so the memory is not copied for each beam.
         attended = self.cross_attention(x.reshape(len(mask), -1, x.shape[-1]), sounds, mask)
         x = self.norm2(x + self.dropout(attended.view_as(x)))
         output: Tensor = self.norm3(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
@@ -92,7 +92,8 @@ class Decoder(nn.Module):
 
     def forward(self, tokens: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         """Teacher forcing: each next word's logits, and the last layer's attention as it chose the word."""
-        x, mask = self.embed(tokens), memory.present[:, None, None]
+        x = self.embed(tokens)
+        mask = memory.present[:, None, None]
         for layer in self.layers:
             sounds = layer.cross_attention.project(memory.tokens)
             queries = layer.attend_to_words(x, layer.self_attention.project(x), causal=True)

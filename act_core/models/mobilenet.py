@@ -13,14 +13,17 @@ _BLOCKS = (
     (3, 64, 24, False, "RE", 2),
     (3, 72, 24, False, "RE", 1),
     (5, 72, 40, True, "RE", 2),
-    *2 * [(5, 120, 40, True, "RE", 1)],
+    (5, 120, 40, True, "RE", 1),
+    (5, 120, 40, True, "RE", 1),
     (3, 240, 80, False, "HS", 2),
     (3, 200, 80, False, "HS", 1),
-    *2 * [(3, 184, 80, False, "HS", 1)],
+    (3, 184, 80, False, "HS", 1),
+    (3, 184, 80, False, "HS", 1),
     (3, 480, 112, True, "HS", 1),
     (3, 672, 112, True, "HS", 1),
     (5, 672, 160, True, "HS", 2),
-    *2 * [(5, 960, 160, True, "HS", 1)],
+    (5, 960, 160, True, "HS", 1),
+    (5, 960, 160, True, "HS", 1),
 )
 _STAGE_ENDS = (6, 10, 12, 15)
 
@@ -36,7 +39,8 @@ class MobileNet(nn.Module):
             InvertedResidualConfig(channels, *block, dilation=1, width_mult=width_factor)
             for channels, block in zip(inputs, _BLOCKS, strict=False)
         ]
-        last, hidden = blocks[-1].out_channels, make_divisible(1280 * width_factor)
+        last = blocks[-1].out_channels
+        hidden = make_divisible(1280 * width_factor)
         self.features = nn.Sequential(
             convolution(1, blocks[0].input_channels, stride=2),
             *(InvertedResidual(block, norm, excite) for block in blocks),
@@ -50,8 +54,10 @@ class MobileNet(nn.Module):
 
     def forward_features(self, log_mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """[batch, mels, frames] to [batch, width, frames / 32], and the maps at the end of each stage."""
-        maps, stages = log_mel[:, None], []
+        maps = log_mel[:, None]
+        stages = []
         for index, layer in enumerate(self.features):
             maps = layer(maps)
-            stages += [maps] * (index in _STAGE_ENDS)
+            if index in _STAGE_ENDS:
+                stages.append(maps)
         return maps.mean(2), stages

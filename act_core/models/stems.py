@@ -51,7 +51,8 @@ class PatchStem(Stem):
 class ResNetStem(Stem):
     """A ResNet-18 over the spectrogram. It needs no positions, so it takes a window of any length."""
 
-    frames_per_token, inner_width = FRAMES_PER_TOKEN["resnet18"], 2 * (128 + 256 + 512)
+    frames_per_token = FRAMES_PER_TOKEN["resnet18"]
+    inner_width = 2 * (128 + 256 + 512)  # a mean and a deviation for each channel of the last three stages
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()
@@ -78,11 +79,14 @@ class ResNetStem(Stem):
 
 
 class WhisperStem(Stem):
-    """The start of Whisper-base's encoder, frozen. Its later layers care for words, and less for sounds."""
+    """The start of Whisper-base's encoder, frozen. Its later layers encode words more than sounds."""
 
     positions: Tensor
-    width, depth, heads = 512, 2, 8
-    frames_per_token, inner_width = FRAMES_PER_TOKEN["whisper"], 2 * depth * width
+    width = 512
+    depth = 2
+    heads = 8
+    frames_per_token = FRAMES_PER_TOKEN["whisper"]
+    inner_width = 2 * depth * width
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()

@@ -6,7 +6,8 @@ from typing import Self
 
 from act_core.options import Style
 
-START, END = "<sos>", "<eos>"
+START = "<sos>"
+END = "<eos>"
 LABEL = "<label>"  # in place of START, it asks for a short label
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.!?;:"', " "))
 
@@ -21,7 +22,8 @@ class Vocabulary:
         self.ids = {word: index for index, word in enumerate(self.words)}
         if START not in self.ids or END not in self.ids:
             raise ValueError(f"the vocabulary lacks {START} or {END}")
-        self.start, self.end = self.ids[START], self.ids[END]
+        self.start = self.ids[START]
+        self.end = self.ids[END]
         self.starts = self.known([START, LABEL])
 
     @classmethod

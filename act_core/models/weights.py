@@ -8,15 +8,19 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 SCALE = ":scale"
-LARGE = 50_000
+LARGE = 50_000  # weights in a matrix
 
 
 def serialise(tensors: Mapping[str, Tensor], *, compact: bool = False) -> bytes:
-    stored = {key: value.detach().cpu() for key, value in tensors.items()}
-    for key, value in list(stored.items()) if compact else ():
-        if value.is_floating_point() and value.ndim > 1 and value.numel() >= LARGE:
+    stored = {}
+    for key, tensor in tensors.items():
+        value = tensor.detach().cpu()
+        if compact and value.is_floating_point() and value.ndim > 1 and value.numel() >= LARGE:
             scale = value.abs().amax(list(range(1, value.ndim)), keepdim=True).clamp(min=1e-12) / 127
-            stored[key], stored[key + SCALE] = (value / scale).round().to(torch.int8), scale
+            stored[key] = (value / scale).round().to(torch.int8)
+            stored[key + SCALE] = scale
+        else:
+            stored[key] = value
     return save({key: value.contiguous() for key, value in stored.items()})
 
 
@@ -48,10 +52,10 @@ def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
     """Load weights, or raise a ValueError that names the first that does not fit."""
     expected = stored_weights(module)
     for key in sorted(expected.keys() | weights.keys()):
-        if key not in weights or key not in expected:
-            raise ValueError(
-                f"the weight {key} is {'missing' if key in expected else 'not part of this model'}"
-            )
+        if key not in weights:
+            raise ValueError(f"the weight {key} is missing")
+        if key not in expected:
+            raise ValueError(f"the weight {key} is not part of this model")
         if weights[key].shape != expected[key].shape:
             raise ValueError(
                 f"the weight {key} has shape {list(weights[key].shape)}, not {list(expected[key].shape)}"

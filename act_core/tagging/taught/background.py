@@ -1,4 +1,4 @@
-"""Sounds that are none of the user's, without which a new class would claim everything."""
+"""Negative examples for taught sounds. Without them, a new class would match every sound."""
 
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -17,7 +17,7 @@ BACKGROUND = "background.safetensors"  # an optional file of a model folder
 class Background(NamedTuple):
     """Embeddings on their principal axes. A model may bring its own, made from its training clips."""
 
-    weight: Tensor  # [TAUGHT_WIDTH, embedding]: with `bias`, an embedding's way onto the axes
+    weight: Tensor  # [TAUGHT_WIDTH, embedding]: with `bias`, it projects an embedding onto the axes
     bias: Tensor
     points: Tensor  # [sounds, TAUGHT_WIDTH]
 
@@ -25,7 +25,7 @@ class Background(NamedTuple):
     def of(cls, embeddings: Tensor, *, also_spanning: Tensor | None = None) -> Self:
         every = embeddings if also_spanning is None else torch.cat([embeddings, also_spanning])
         spread, mean = torch.std_mean(every, dim=0)
-        spread += 0.1 * spread.mean() + 1e-6  # a channel that hardly varies must not be blown up
+        spread += 0.1 * spread.mean() + 1e-6  # a channel that hardly varies must not be amplified
         standard = (every - mean) / spread
         axes = torch.linalg.eigh(standard.T @ standard).eigenvectors.flip(1)[:, :TAUGHT_WIDTH]
         weight = torch.nn.functional.pad(axes.T / spread, (0, 0, 0, TAUGHT_WIDTH - axes.shape[1]))

@@ -37,7 +37,7 @@ def fit_head(embeddings: Tensor, classes: Tensor, background: Background, *, mar
     optimiser.step(loss)
     head.requires_grad_(False).rows.bias.add_(margin)
     # Whatever the margin, a class must be heard in most of its own examples.
-    evidence = head.rows(points[: len(classes)])
-    typical = torch.stack([evidence[classes == index, index].median() for index in range(len(counts))])
+    logits = head.rows(points[: len(classes)])
+    typical = torch.stack([logits[classes == index, index].median() for index in range(len(counts))])
     head.rows.bias.add_((LEAST_TYPICAL_LOGIT - typical).clamp(min=0))
     return head
