@@ -12,6 +12,7 @@ if TYPE_CHECKING:  # loading NumPy would double the time of a search at the comm
 
 SILENCE = "Silence"
 STEP_S = 0.32  # the time grid of every tag track
+SURE_SCORE = 0.5  # a caption with less confidence than this is marked uncertain
 
 # Words that name no sound, so that asking where they were heard has no answer.
 FUNCTION_WORDS = frozenset(
@@ -19,6 +20,11 @@ FUNCTION_WORDS = frozenset(
     a an the and or as while with then followed by before after of in on at to into from for over
     through along is are be being it its their there has have some several
     """.split()  # noqa: SIM905
+)
+_SPEECH_WORDS = re.compile(
+    r"\b(speak(s|ing)?|speech(es)?|talk(s|ing)?|convers(es?|ing|ations?)|narrat(es?|ing|ion|or)"
+    r"|whisper(s|ing)?|voices?|(people|crowd|children) chatter(s|ing)?)\b",
+    re.IGNORECASE,
 )
 
 
@@ -28,7 +34,7 @@ def is_silence(caption: str) -> bool:
 
 
 def tells_of_speech(caption: str) -> bool:
-    return bool(re.search(r"\b(speak|speech|talk|convers|narrat|whisper|chatter|voice)", caption.lower()))
+    return bool(_SPEECH_WORDS.search(caption))
 
 
 @dataclass(frozen=True)

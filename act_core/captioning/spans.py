@@ -8,9 +8,9 @@ import numpy as np
 from act_core.ontology import ClassId
 from act_core.tagging.scores import ClassScores, Floats, positions_of
 from act_core.tagging.tagger import PatchLogits, WindowTags
+from act_core.timeline import SURE_SCORE
 
 TRACKED_CLASSES = 16
-SURE_SCORE = 0.5  # a caption is marked uncertain when no tag reaches this
 
 
 class TagTrack:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.mono import MonoAudio
-from act_core.captioning.spans import SURE_SCORE, TaggedSpan
+from act_core.captioning.spans import TaggedSpan
+from act_core.live.alerts.scorer import QUIET_ROOM_DB, WINDOW_S, Glance
 from act_core.live.events import Line
-from act_core.live.alerts.scorer import WINDOW_S, QUIET_ROOM_DB, Glance
 from act_core.options import Options
 from act_core.pipeline import Pipeline
 from act_core.speech.gate import speech_classes
 from act_core.tagging.scores import ClassScores
-from act_core.timeline import STEP_S, tells_of_speech
+from act_core.timeline import STEP_S, SURE_SCORE, tells_of_speech
 
 SAME_SOUND = 0.6
 FIRST_LOOK_S, LAST_LOOK_S = 0.9, 1.5  # after a change: a sure caption is told at the first, any at the last

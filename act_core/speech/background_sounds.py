@@ -13,12 +13,12 @@ from act_core.audio.mono import MonoAudio
 from act_core.audio.windows import WINDOW_S
 from act_core.captioning.analysis import merge_equal_captions
 from act_core.captioning.generation import CaptionGenerator
-from act_core.captioning.spans import SURE_SCORE, TaggedSpan
+from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology
 from act_core.options import Options
 from act_core.speech.gate import speech_classes
 from act_core.tagging.fusion import TaggerGroup
-from act_core.timeline import Segment, Speech, tells_of_speech
+from act_core.timeline import SURE_SCORE, Segment, Speech, tells_of_speech
 
 SHORTEST_PAUSE_S = 0.4
 MARGIN_S = 0.1
