@@ -15,9 +15,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a file name may hold any character, or invalid bytes
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
-    # After parsing, so that --help does not wait for it.
+    # After parsing, so that --help does not wait for them.
     from act_app import error_log
+    from act_core.runtime.process import configure_process
 
+    configure_process()
     error_log.watch()
     try:
         status: int = import_module(f"act_app.cli.{arguments.command}").run(arguments)

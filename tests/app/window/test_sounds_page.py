@@ -116,7 +116,7 @@ def test_an_edit_survives_a_new_model_and_a_restart(open_window, until, qtbot):
     inspector = window.sounds.inspector
     until(inspector.editor.toPlainText)
     models_own = inspector.record.caption
-    inspector.editor.begin()
+    inspector.editor.start_editing()
     inspector.editor.selectAll()
     qtbot.keyClicks(inspector.editor, "Ambulance, <far> off")
     window.change(beam_size=2)
