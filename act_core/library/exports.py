@@ -123,7 +123,7 @@ class Exports:
             raise CaptionerError(f"{target}: someone else wrote or changed this file, so it was not replaced")
         save_text([text], target, encoding=encoding, make_folder=make_folder)
         with self._database.transaction(durable=False):
-            self._database.rows("INSERT OR REPLACE INTO sidecars VALUES (?, ?)", key, digest)
+            self._database.rows("INSERT OR REPLACE INTO sidecars (path, digest) VALUES (?, ?)", key, digest)
 
 
 def _csv(records: Iterable[Record]) -> Iterator[str]:

@@ -145,5 +145,8 @@ MIGRATIONS = [
         settings INTEGER NOT NULL REFERENCES job_settings
     );
     CREATE INDEX jobs_by_settings ON jobs (settings);
+
+    -- The recording for which an export was written. Version 1 did not record it.
+    ALTER TABLE sidecars ADD sound INTEGER REFERENCES sounds;
     """,
 ]

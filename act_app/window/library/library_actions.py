@@ -1,6 +1,6 @@
 """The commands that maintain the library: edits of many sounds, corrections, folders and backups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from act_app.wording import shown
 from act_core import Library
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
-from act_core.library.record import Record
+from act_core.library.record import Change, Outcome, OutcomeReport, Record
 from act_core.library.ucs_renamer import suggested_name
 from act_core.paths import home
 
@@ -75,10 +75,12 @@ class LibraryActions:
     def import_corrections(self, table: str) -> None:
         self._page.inspector.commit()
         corrections = self._library.corrections
+
+        def apply(changes: Sequence[Change], *, report: OutcomeReport) -> list[Outcome]:
+            return [None for _ in corrections.apply(changes)]  # all are stored, or none is
+
         dialog = PreviewDialog(self._page, self._controller, self._theme, "Import corrections", "Apply")
-        dialog.begin(
-            lambda: partial(corrections.plan, table), lambda changes: [None] * len(corrections.apply(changes))
-        )
+        dialog.begin(lambda: partial(corrections.plan, table), apply)
 
     def save_corrections(self, then: Callable[[Path], object]) -> None:
         """Save the edited sounds as a table of training examples, and call `then` with its path."""
