@@ -9,17 +9,6 @@ Style = Literal["sentence", "label"]
 
 STYLES = get_args(Style)
 FORMATS = ("text", "json", "csv", "srt", "vtt")
-EXPORTS = {  # a library's formats, with their extensions
-    "csv": ".csv",
-    "json": ".jsonl",
-    "srt": ".srt",
-    "vtt": ".vtt",
-    "audacity": ".labels.txt",
-    "pbcore": ".pbcore.xml",
-    "dublin-core": ".dc.xml",
-    "dcase": ".dcase.csv",
-}
-TIMED_EXPORTS = ("srt", "vtt", "audacity")  # each is for one recording
 ORDERS = ("added", "name", "caption", "duration", "certainty")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("auto", "float32", "float16", "bfloat16", "int8")

@@ -92,6 +92,7 @@ def _add_caption(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="the file to write, or a folder for the subtitles of several inputs",
     )
+    parser.add_argument("--include-unsure", action="store_true", help="keep unsure guesses in subtitles")
     add_captioning(parser, "beam_size", "max_words", "top_tags")
 
 

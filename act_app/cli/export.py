@@ -4,20 +4,27 @@ import sys
 from argparse import Namespace
 
 from act_app.cli.previews import existing_library
-from act_core.options import TIMED_EXPORTS
+from act_core.library.export_formats import EXPORT_FORMATS
+from act_core.text import count_of
 
 
 def run(arguments: Namespace) -> int:
+    format_name = arguments.format
+    include_unsure = arguments.include_unsure
+    errors = []
     with existing_library(arguments) as library:
         ids = library.ids(arguments.query)
-        if not arguments.sidecars and arguments.output in (None, "-"):
-            if arguments.format in TIMED_EXPORTS and len(ids) > 1:
-                arguments.refuse(
-                    f"{arguments.format} needs a file for each recording: give --output a folder"
-                )
-            sys.stdout.writelines(library.exports.render(ids, arguments.format))
-            return 0
-        errors = library.export(ids, arguments.format, arguments.output)
+        if arguments.sidecars or arguments.output not in (None, "-"):
+            errors = library.export(ids, format_name, arguments.output, include_unsure=include_unsure)
+        elif len(ids) > 1 and EXPORT_FORMATS[format_name].render_many is None:
+            arguments.refuse(f"{format_name} needs a file for each recording: give --output a folder")
+        else:
+            sys.stdout.writelines(library.exports.render(ids, format_name, include_unsure=include_unsure))
+        if not include_unsure and (unsure := library.exports.count_with_guesses(ids, format_name)):
+            sounds = count_of(unsure, "sound")
+            print(
+                f"note: left out unsure guesses about {sounds}; --include-unsure keeps them", file=sys.stderr
+            )
     for error in errors:
         print(f"error: {error}", file=sys.stderr)
-    return int(bool(errors))
+    return 1 if errors else 0

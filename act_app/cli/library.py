@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from act_app.cli.previews import Preview, consents, existing_library, ids_at
 from act_core import Library, Segment
+from act_core.formats.guesses import WRITTEN_BY_A_PERSON
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.text import count_of
@@ -22,24 +23,31 @@ def run(arguments: Namespace) -> int:
 
 def _edit(library: Library, arguments: Namespace) -> None:
     ids = ids_at(library, arguments.paths)
-    try:
-        segments = arguments.segment and [
-            Segment(float(start), float(end), text, 1.0) for start, end, text in arguments.segment
-        ]
-    except ValueError:
-        arguments.refuse("a segment's START and END must be numbers of seconds")
     if arguments.revert:
-        return _print_changed(library.edits.revert(ids))
+        _print_changed(library.edits.revert(ids))
+        return
     changed = library.edits.edit(
         ids,
         caption=arguments.caption,
         tags=None if arguments.tags is None else split_tags(arguments.tags),
         add_tags=split_tags(arguments.add_tags or ""),
         remove_tags=split_tags(arguments.remove_tags or ""),
-        segments=segments,
+        segments=_segments_of(arguments),
         reviewed=arguments.accept or None,
     )
-    return _print_changed(changed)
+    _print_changed(changed)
+
+
+def _segments_of(arguments: Namespace) -> list[Segment] | None:
+    if arguments.segment is None:
+        return None
+    segments = []
+    for start, end, text in arguments.segment:
+        try:
+            segments.append(Segment(float(start), float(end), text, WRITTEN_BY_A_PERSON))
+        except ValueError:
+            arguments.refuse("a segment's START and END must be numbers of seconds")
+    return segments
 
 
 def _corrections(library: Library, arguments: Namespace) -> int:

@@ -1,11 +1,12 @@
 """The arguments of the commands that use a library."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, whole_number
-from act_core.options import EXPORTS, ORDERS
+from act_core.library.export_formats import EXPORT_FORMATS
+from act_core.options import ORDERS
 
 AddParser = Callable[..., ArgumentParser]
 
@@ -25,7 +26,11 @@ class _StoreAndNote(Action):
 def add_library_commands(add: AddParser) -> None:
     batch = _command(add, "batch", "caption folders into the library; run it again to resume")
     batch.add_argument(
-        "paths", nargs="*", metavar="FOLDER", help="default: every folder that was added before"
+        "paths",
+        nargs="*",
+        type=_non_empty,
+        metavar="FOLDER",
+        help="default: every folder that was added before",
     )
     batch.add_argument("--retry", action="store_true", help="also try the sounds that failed before")
     batch.add_argument("--again", action="store_true", help="caption every sound again; edits are kept")
@@ -42,18 +47,23 @@ def add_library_commands(add: AddParser) -> None:
 
     export = _command(add, "export", "export the library for other tools")
     export.add_argument(
-        "--format", type=lambda name: _ALIASES.get(name, name), choices=EXPORTS, required=True
+        "--format", type=lambda name: _ALIASES.get(name, name), choices=EXPORT_FORMATS, required=True
     )
     where = export.add_mutually_exclusive_group()
     where.add_argument(
-        "--output", metavar="PATH", help="a file, or a folder for one file per sound (default: print it)"
+        "--output",
+        type=_non_empty,
+        metavar="PATH",
+        help="a file, or a folder for one file per sound (default: print it)",
     )
     where.add_argument("--sidecars", action="store_true", help="a file beside each recording")
     export.add_argument("--query", default="", help="export only the sounds that match this search")
+    _add_include_unsure(export)
 
     embed = _command(add, "embed", "write captions and tags into the recordings themselves")
-    embed.add_argument("paths", nargs="+", metavar="PATH")
+    embed.add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
     _add_write(embed, "Whole-file checksums will change")
+    _add_include_unsure(embed)
     mode = embed.add_mutually_exclusive_group()
     mode.add_argument("--replace", action="store_true", help="also replace text that someone else wrote")
     mode.add_argument("--undo", action="store_true", help="undo the last write to each file")
@@ -65,7 +75,7 @@ def add_library_commands(add: AddParser) -> None:
 
 def _add_actions(add: AddParser) -> None:
     edit = _command(add, "edit", "change the captions or tags of files or folders")
-    edit.add_argument("paths", nargs="+", metavar="PATH")
+    edit.add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
     edit.add_argument("--caption", metavar="TEXT")
     for flag in ("--tags", "--add-tags", "--remove-tags"):
         edit.add_argument(flag, metavar="'TAG; TAG'")
@@ -82,39 +92,64 @@ def _add_actions(add: AddParser) -> None:
     _command(add, "undo", "undo the last edit")
     _command(add, "redo", "redo the last edit that was undone")
     corrections = _command(add, "corrections", "import corrections from an edited CSV")
-    corrections.add_argument("file", type=Path)
+    corrections.add_argument("file", type=_path)
     _add_write(corrections, "It is one edit, which can be undone")
     _command(add, "examples", "save corrected captions as a table for fine-tuning").add_argument(
-        "file", type=Path
+        "file", type=_path
     )
 
     rename = _command(add, "rename", "rename or copy recordings to UCS names")
-    rename.add_argument("paths", nargs="*", metavar="PATH")
-    rename.add_argument("--copy-to", metavar="FOLDER", help="make copies here, and keep the originals")
+    rename.add_argument("paths", nargs="*", type=_non_empty, metavar="PATH")
+    rename.add_argument(
+        "--copy-to", type=_non_empty, metavar="FOLDER", help="make copies here, and keep the originals"
+    )
     rename.add_argument("--creator", default="", help="the CreatorID")
     rename.add_argument("--source", default="", help="the SourceID")
     rename.add_argument("--undo", action="store_true", help="undo the last renaming or copying")
     _add_write(rename, "Renaming breaks links in DAW projects")
+    _add_include_unsure(rename)
 
     folders = _command(add, "folders", "list the folders, and say whether their files may be changed")
     folders.add_argument(
-        "--allow", metavar="FOLDER", help="allow changes to its files, which alter their checksums"
+        "--allow",
+        type=_non_empty,
+        metavar="FOLDER",
+        help="allow changes to its files, which alter their checksums",
     )
-    folders.add_argument("--protect", metavar="FOLDER", help="refuse changes to its files, even with --write")
+    folders.add_argument(
+        "--protect", type=_non_empty, metavar="FOLDER", help="refuse changes to its files, even with --write"
+    )
     _command(add, "remove", "remove sounds from the library; their files and edits are kept").add_argument(
-        "paths", nargs="+", metavar="PATH"
+        "paths", nargs="+", type=_non_empty, metavar="PATH"
     )
-    _command(add, "backup", "save the library as one file").add_argument("file", type=Path)
+    _command(add, "backup", "save the library as one file").add_argument("file", type=_path)
     _command(add, "restore", "restore a backup, and keep a copy of the current library").add_argument(
-        "file", type=Path
+        "file", type=_path
     )
 
 
 def _command(add: AddParser, name: str, purpose: str) -> ArgumentParser:
     parser = add(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-    parser.add_argument("--library", type=Path, metavar="FILE", help="default: the window's library")
+    parser.add_argument("--library", type=_path, metavar="FILE", help="default: the window's library")
     parser.set_defaults(refuse=parser.error)
     return parser
+
+
+def _non_empty(path: str) -> str:
+    """An unset shell variable must not be taken for the current folder, or for no path at all."""
+    if not path:
+        raise ArgumentTypeError("the path is empty")
+    return path
+
+
+def _path(text: str) -> Path:
+    return Path(_non_empty(text))
+
+
+def _add_include_unsure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--include-unsure", action="store_true", help="also use the unsure guesses that nobody has reviewed"
+    )
 
 
 def _add_write(parser: ArgumentParser, warning: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from act_app.cli.previews import existing_library, ids_at
 from act_core.formats.times import clock
-from act_core.library.exports import to_dict
+from act_core.library.export_formats import to_dict
 from act_core.library.files import presence_of
 from act_core.library.record import Presence, Record
 

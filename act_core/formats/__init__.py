@@ -1,1 +1,1 @@
-"""Text that other tools and people read and write: exports, subtitles, tables and UCS names."""
+"""Formats that other tools read and write: subtitles, tables, archive records and UCS names."""

@@ -1,81 +1,77 @@
-"""Results as text, JSON Lines, CSV, subtitles and Audacity's labels."""
+"""The results of captioning as text, JSON Lines, CSV and subtitles."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
-from act_core.formats.csv_rows import csv_row
+from act_core.formats.csv_rows import CSV_ENCODING, csv_table, yes_or_no
+from act_core.formats.labels import timed_labels
 from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.formats.times import clock
-from act_core.timeline import Failure, Result, Segment, Timeline
+from act_core.timeline import SURE_SCORE, Failure, Result, Timeline
+
+SUBTITLE_FORMATS = ("srt", "vtt")
+_CSV_COLUMNS = (
+    "path",
+    "duration",
+    "caption",
+    "uncertain",
+    "tags",
+    "tag_scores",
+    "model",
+    "warnings",
+    "error",
+    "speech",
+)
 
 
 def render(results: Iterable[Result], format_name: str) -> Iterator[str]:
     """The text of each result as it arrives."""
-    formats = {"text": _text, "json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt, "audacity": _audacity}
-    return formats[format_name](results)
+    if format_name == "csv":
+        return csv_table(_CSV_COLUMNS, map(_csv_cells, results))
+    if format_name == "json":
+        return (json.dumps(result.to_dict()) + "\n" for result in results)
+    to_text = _TIMELINE_FORMATS[format_name]
+    return (to_text(result) for result in results if isinstance(result, Timeline))
 
 
 def encoding_of(format_name: str) -> str:
-    return "utf-8-sig" if format_name == "csv" else "utf-8"  # Excel needs the mark
+    return CSV_ENCODING if format_name == "csv" else "utf-8"
 
 
-def _timelines(results: Iterable[Result]) -> Iterator[Timeline]:
-    return (result for result in results if isinstance(result, Timeline))
+def _to_plain_text(timeline: Timeline) -> str:
+    lines = [f"{timeline.path}: {_marked(timeline.caption, timeline.uncertain)}\n"]
+    # A single segment would only repeat the caption.
+    segments = timeline.segments if len(timeline.segments) > 1 else ()
+    marked = [replace(one, caption=_marked(one.caption, one.confidence < SURE_SCORE)) for one in segments]
+    for start, end, text in timed_labels(marked, timeline.speech):
+        lines.append(f"  {clock(start)}-{clock(end)}  {text}\n")
+    return "".join(lines)
 
 
-def _text(results: Iterable[Result]) -> Iterator[str]:
-    for timeline in _timelines(results):
-        yield f"{timeline.path}: {timeline.caption}{' (uncertain)' if timeline.uncertain else ''}\n"
-        for start, end, text in _in_order(timeline, timeline.segments if len(timeline.segments) > 1 else ()):
-            yield f"  {clock(start)}-{clock(end)}  {text}\n"
+def _marked(caption: str, is_uncertain: bool) -> str:
+    return f"{caption} (uncertain)" if is_uncertain else caption
 
 
-def _json(results: Iterable[Result]) -> Iterator[str]:
-    for result in results:
-        yield json.dumps(result.to_dict()) + "\n"
+def _csv_cells(result: Result) -> dict[str, str]:
+    if isinstance(result, Failure):
+        return {"path": result.path, "error": result.error}
+    tags = [tag for tag in result.tags if tag.score > 0]
+    return {
+        "path": result.path or "",
+        "duration": f"{result.duration:.3f}",
+        "caption": result.caption,
+        "uncertain": yes_or_no(result.uncertain),
+        "tags": "; ".join(tag.label for tag in tags),
+        "tag_scores": "; ".join(f"{tag.score:.3f}" for tag in tags),
+        "model": result.model,
+        "warnings": "; ".join(result.warnings),
+        "speech": " ".join(line.text for line in result.speech),
+    }
 
 
-def _csv(results: Iterable[Result]) -> Iterator[str]:
-    yield csv_row(
-        "path",
-        "duration",
-        "caption",
-        "uncertain",
-        "tags",
-        "tag_scores",
-        "model",
-        "warnings",
-        "error",
-        "speech",
-    )
-    for result in results:
-        if isinstance(result, Failure):
-            yield csv_row(result.path, "", "", *[""] * 5, result.error, "")
-        else:
-            heard = [tag for tag in result.tags if tag.score > 0]
-            tags = ("; ".join(tag.label for tag in heard), "; ".join(f"{tag.score:.3f}" for tag in heard))
-            facts = (f"{result.duration:.3f}", result.caption, "yes" if result.uncertain else "no")
-            notes = ("; ".join(result.warnings), "", " ".join(line.text for line in result.speech))
-            yield csv_row(result.path or "", *facts, *tags, result.model, *notes)
-
-
-def _srt(results: Iterable[Result]) -> Iterator[str]:
-    for timeline in _timelines(results):
-        yield from to_srt(timeline)
-
-
-def _vtt(results: Iterable[Result]) -> Iterator[str]:
-    yield "WEBVTT\n\n"
-    for timeline in _timelines(results):
-        yield from to_vtt(timeline)
-
-
-def _audacity(results: Iterable[Result]) -> Iterator[str]:
-    for timeline in _timelines(results):
-        for start, end, text in _in_order(timeline, timeline.segments):
-            yield f"{start:.6f}\t{end:.6f}\t{text}\n"
-
-
-def _in_order(timeline: Timeline, segments: Iterable[Segment]) -> list[tuple[float, float, str]]:
-    spoken = ((line.start, line.end, f'"{line.text}"') for line in timeline.speech)
-    return sorted([*((one.start, one.end, one.caption) for one in segments), *spoken], key=lambda row: row[0])
+_TIMELINE_FORMATS: dict[str, Callable[[Timeline], str]] = {
+    "text": _to_plain_text,
+    "srt": to_srt,
+    "vtt": to_vtt,
+}

@@ -5,15 +5,23 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from act_core.errors import CaptionerError, cause_of
 from act_core.text import decode_text
 
+_DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
+_HEADER_WITHIN_CHARACTERS = 100_000
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_SPREADSHEET_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # ZIP (XLSX, ODS) and XLS
+_DOS_END_OF_FILE = "\x1a"
+_MARKDOWN_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # around text that was pasted from a chat
 
 
 class TableError(CaptionerError):
@@ -35,69 +43,101 @@ class Row:
         return [self.cells[name] for name in sorted(columns, key=lambda name: (len(name), name))]
 
 
+class _Header(NamedTuple):
+    delimiter: str
+    line: int
+    columns: list[str]
+
+
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    """Remove the apostrophe that keeps a spreadsheet from running a cell as a formula."""
     return cell[1:] if re.match(r"'[=+@-]", cell) else cell
 
 
 def read_text(path: Path) -> str:
+    """A text file in any usual encoding, which may be compressed with gzip."""
     try:
         data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
+        if data.startswith(_GZIP_SIGNATURE):
             data = gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise TableError(f"{path}: {cause_of(error)}") from error
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(_SPREADSHEET_SIGNATURES):
         raise TableError(f"{path}: this is a spreadsheet or an archive; save the table as CSV")
-    return decode_text(data).replace("\0", "").rstrip("\x1a")
+    text = decode_text(data).replace("\0", "").rstrip(_DOS_END_OF_FILE)
+    return _MARKDOWN_FENCE.sub("", text)
 
 
 def read_table(path: Path, *, needs: Sequence[Sequence[str]], spilling: str = "") -> list[Row]:
     """The rows under the header, which is the first row with a column from each group in `needs`.
 
-    If the last column is called `spilling`, it takes in any cells beyond it.
+    If the last column is called `spilling`, any cells beyond it are joined to it.
     """
     text = read_text(path)
-    headers = [found for delimiter in ",;\t|" if (found := _find_header(text, delimiter, needs))]
-    if not headers:
-        wanted = " and ".join(" or ".join(map(repr, names[:3])) for names in needs)
-        raise TableError(f"{path}: no header row names the columns {wanted}")
-    delimiter, header_line, columns = max(headers, key=lambda header: len(header[2]))
-    if repeated := [name for name in columns if name and columns.count(name) > 1]:
-        raise TableError(f"{path}, line {header_line}: two columns are called {repeated[0]!r}")
-
-    rows, last_line = [], 0
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    header = _choose_header(path, text, needs)
+    rows = []
+    line = 1  # on which the next row begins
     try:
-        for raw in reader:
-            line, last_line, cells = last_line + 1, reader.line_num, [" ".join(cell.split()) for cell in raw]
-            if line <= header_line or not any(cells) or list(map(_column_name, cells)) == columns:
-                continue
-            if spilling and spilling in columns and not any(columns[(last := columns.index(spilling)) + 1 :]):
-                cells[last:] = [",".join(cells[last:])]
-            if any(cells[len(columns) :]):
-                raise csv.Error(
-                    f"it has more cells than the header; put quotes round text that holds {delimiter!r}"
-                )
-            if any(cell.count("\n") and cell.count(delimiter) >= 2 * len(columns) - 2 > 0 for cell in raw):
-                raise csv.Error("a quotation mark opens here and swallows the rows after it")
-            padded = cells + [""] * len(columns)
-            rows.append(Row(line, {name: cell for name, cell in zip(columns, padded, strict=False) if name}))
+        for raw_cells, last_line in _parse(text, header.delimiter):
+            if line > header.line and (cells := _cells_by_column(raw_cells, header, spilling)):
+                rows.append(Row(line, cells))
+            line = last_line + 1
     except csv.Error as error:
-        raise TableError(f"{path}, line {line if last_line else 1}: {error}") from error
+        raise TableError(f"{path}, line {line}: {error}") from error
     return rows
 
 
-def _find_header(
-    text: str, delimiter: str, needs: Sequence[Sequence[str]]
-) -> tuple[str, int, list[str]] | None:
-    reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter, skipinitialspace=True)
-    for cells in islice(reader, _HEADER_WITHIN_ROWS):
+def _parse(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, with the line on which the row ends."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        yield cells, reader.line_num
+
+
+def _choose_header(path: Path, text: str, needs: Sequence[Sequence[str]]) -> _Header:
+    """The header for the delimiter that gives the most columns."""
+    headers = [header for delimiter in _DELIMITERS if (header := _find_header(text, delimiter, needs))]
+    if not headers:
+        wanted = " and ".join(" or ".join(map(repr, names[:3])) for names in needs)
+        raise TableError(f"{path}: no header row names the columns {wanted}")
+    header = max(headers, key=lambda header: len(header.columns))
+    for name, uses in Counter(header.columns).items():
+        if name and uses > 1:
+            raise TableError(f"{path}, line {header.line}: two columns are called {name!r}")
+    return header
+
+
+def _find_header(text: str, delimiter: str, needs: Sequence[Sequence[str]]) -> _Header | None:
+    for cells, line in islice(_parse(text[:_HEADER_WITHIN_CHARACTERS], delimiter), _HEADER_WITHIN_ROWS):
         columns = list(map(_column_name, cells))
         if all(set(names) & set(columns) for names in needs):
-            return delimiter, reader.line_num, columns
+            return _Header(delimiter, line, columns)
     return None
 
 
+def _cells_by_column(raw_cells: list[str], header: _Header, spilling: str) -> dict[str, str]:
+    """Empty for a blank row, and for a repeat of the header."""
+    columns = header.columns
+    cells = [" ".join(cell.split()) for cell in raw_cells]
+    if not any(cells) or list(map(_column_name, cells)) == columns:
+        return {}
+    last = max(index for index, name in enumerate(columns) if name)
+    if columns[last] == spilling:
+        cells[last:] = [",".join(cells[last:])]
+    if any(cells[len(columns) :]):
+        raise csv.Error(
+            f"it has more cells than the header; put quotes round text that holds {header.delimiter!r}"
+        )
+    if any(_holds_whole_rows(cell, header) for cell in raw_cells):
+        raise csv.Error("a quotation mark opens here, and is not closed until a later row")
+    return {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}
+
+
+def _holds_whole_rows(cell: str, header: _Header) -> bool:
+    delimiters_per_row = len(header.columns) - 1
+    return "\n" in cell and 0 < 2 * delimiters_per_row <= cell.count(header.delimiter)
+
+
 def _column_name(cell: str) -> str:
+    """Such as caption_1 for "Caption 1" or "caption1"."""
     return re.sub(r"[\W_]+|(?<=[a-z])(?=\d)", "_", cell.lower()).strip("_")

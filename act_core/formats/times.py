@@ -2,13 +2,17 @@
 
 
 def clock(seconds: float, *, decimals: int = 0) -> str:
-    """1:05, or 1:02:05 past an hour."""
-    minutes, rest = divmod(round(seconds, decimals), 60)
+    """Such as 1:05, or 1:02:05 past an hour."""
+    minutes, seconds = divmod(round(seconds, decimals), 60)
     hours, minutes = divmod(int(minutes), 60)
-    tail = f"{rest:0{3 + decimals if decimals else 2}.{decimals}f}"
-    return f"{hours}:{minutes:02}:{tail}" if hours else f"{minutes}:{tail}"
+    width = len("00.") + decimals if decimals else len("00")
+    padded_seconds = f"{seconds:0{width}.{decimals}f}"
+    return f"{hours}:{minutes:02}:{padded_seconds}" if hours else f"{minutes}:{padded_seconds}"
 
 
-def timestamp(seconds: float, point: str = ".") -> str:
-    whole, milliseconds = divmod(round(1000 * seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"
+def timestamp(seconds: float, decimal_mark: str = ".") -> str:
+    """Such as 00:01:05.250."""
+    whole_seconds, milliseconds = divmod(round(1000 * seconds), 1000)
+    minutes, whole_seconds = divmod(whole_seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours:02}:{minutes:02}:{whole_seconds:02}{decimal_mark}{milliseconds:03}"

@@ -1,48 +1,41 @@
 """Read corrections from a table, and save corrected captions as examples for training."""
 
 import hashlib
-import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+from act_core.audio.files.discovery import AUDIO_EXTENSIONS
 from act_core.errors import LibraryError
-from act_core.formats.csv_rows import csv_row
-from act_core.formats.results import encoding_of
-from act_core.formats.tables import Row, read_table, unguarded
+from act_core.formats.csv_rows import CSV_ENCODING, csv_table, yes_or_no
+from act_core.formats.tables import Row, TableError, read_table, unguarded
 from act_core.library.edits import Edits, split_tags, with_review, with_tags
+from act_core.library.files import StrPath
+from act_core.library.path_matcher import NoMatchError, PathMatcher
 from act_core.library.record import Change, Record, UserEdits
 from act_core.library.records import Records
 from act_core.output import save_text
 from act_core.text import NO, YES, one_line
 
-_FILE = ("path", "file_name", "filename", "file", "file_path", "name")
-_CAPTION = ("caption", "caption_predicted", "description")
-_TAGS = ("tags", "keywords")
+_PATH_COLUMNS = ("path", "file_path", "filepath", "full_path", "pathname")
+_NAME_COLUMNS = ("file_name", "filename", "file", "name")
+_FOLDER_COLUMNS = ("folder", "directory")
+_CAPTION_COLUMNS = ("caption", "caption_predicted", "description")
+_TAG_COLUMNS = ("tags", "keywords")
+_REQUIRED_COLUMNS = (("path", *_NAME_COLUMNS, *_PATH_COLUMNS), (*_CAPTION_COLUMNS, *_TAG_COLUMNS, "reviewed"))
 _ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
+_REVISION = re.compile(r"r(?P<caption>\w{6})-(?P<tags>\w{6})-(?P<reviewed>\w{6})")
 
 
-def fields_of(record: Record) -> dict[str, str]:
-    """What a table can correct."""
-    return {
-        "caption": record.caption,
-        "tags": "; ".join(record.tags),
-        "reviewed": "yes" if record.reviewed else "no",
-    }
+def correctable_cells(record: Record) -> dict[str, str]:
+    return {"caption": record.caption, "tags": "; ".join(record.tags), "reviewed": yes_or_no(record.reviewed)}
 
 
-def revision_of(fields: dict[str, str]) -> str:
+def revision_of(cells: dict[str, str]) -> str:
     """A hash of each cell. It is exported with the row, to tell changed cells from outdated ones."""
-    return "r" + "-".join(hashlib.sha256(text.encode()).hexdigest()[:6] for text in fields.values())
-
-
-def _cell_hashes(revision: str) -> list[str]:
-    return revision.lower()[1:].split("-")
+    return "r" + "-".join(map(_hash_of, cells.values()))
 
 
 class Corrections:
@@ -50,24 +43,26 @@ class Corrections:
         self._records = records
         self._edits = edits
 
-    def plan(self, table: str | os.PathLike[str]) -> list[Change]:
-        matcher = _RowMatcher(self._records)
+    def plan(self, table: StrPath) -> list[Change]:
+        """The changes that a table asks for. A row that cannot be used gives a skipped change."""
+        matcher = PathMatcher(self._records.database, Path(table).absolute().parent)
         changes: dict[tuple[int | None, str], Change] = {}
-        for row in read_table(Path(table), needs=[_FILE, (*_CAPTION, *_TAGS, "reviewed")]):
+        for row in read_table(Path(table), needs=_REQUIRED_COLUMNS):
             where = f"line {row.line}"
-            name = unguarded(row.first(*_FILE))
+            path = _path_in(row)
             try:
-                for change in self._changes(matcher.find(name, row.first("id")), row):
+                record = self._records[matcher.find(path, _exported_id(row))]
+                for change in _changes(record, row):
                     first = changes.setdefault((change.id, change.field), change)
                     if first.new != change.new:
                         reason = f"{where} corrects it again, differently"
                         changes[change.id, change.field] = replace(first, skipped=reason, is_error=True)
-            except LookupError as error:
-                changes[None, where] = Change(None, name, "row", skipped=f"{where}: {error}", is_error=True)
+            except (NoMatchError, TableError) as error:
+                changes[None, where] = Change(None, path, "row", skipped=f"{where}: {error}", is_error=True)
         return list(changes.values())
 
     def apply(self, changes: Iterable[Change]) -> list[int]:
-        """As one edit, so that one undo takes it all back."""
+        """Make the changes as one edit, which is undone as a whole."""
         wanted: dict[int, dict[str, str]] = defaultdict(dict)
         for change in changes:
             if change.id is not None and not change.skipped:
@@ -83,83 +78,63 @@ class Corrections:
 
         return self._edits.apply(wanted, revise)
 
-    def save_examples(self, ids: Sequence[int], table: str | os.PathLike[str]) -> int:
-        """Save the captions that a person wrote as a table for fine-tuning. Gives their number."""
-        written = [
-            record for record in self._records.each(ids) if record.edits.caption and not record.caption_by
+    def save_examples(self, ids: Sequence[int], table: StrPath) -> int:
+        """Save the captions that a person wrote as a table for fine-tuning, and return their number."""
+        rows = [
+            {"path": record.path, "caption": record.caption}
+            for record in self._records.each(ids)
+            if record.edits.caption and not record.caption_by
         ]
-        if not written:
+        if not rows:
             raise LibraryError("there are no corrected captions to learn from")
-        rows = (csv_row(record.path, record.caption) for record in written)
-        save_text([csv_row("path", "caption"), *rows], Path(table), encoding=encoding_of("csv"))
-        return len(written)
-
-    def _changes(self, record: Record, row: Row) -> Iterator[Change]:
-        now = fields_of(record)
-        answer = row.first("reviewed").casefold()
-        given = {
-            "caption": one_line(unguarded(row.first(*_CAPTION))),
-            "tags": "; ".join(split_tags(unguarded(row.first(*_TAGS)))),
-            "reviewed": _ANSWERS.get(answer, ""),
-        }
-        if answer and not given["reviewed"]:
-            raise LookupError(f"'reviewed' must be yes or no, not {answer!r}")
-        exported = _cell_hashes(row.first("revision"))
-        typed = _cell_hashes(revision_of(given))
-        for at, (field, new) in enumerate(given.items()):
-            untouched = exported[at : at + 1] == typed[at : at + 1]
-            # An empty cell says nothing, unless it is tags that a person deleted from our own export.
-            emptied = (
-                field == "tags" and len(exported) == len(given) and not row.cells.keys().isdisjoint(_TAGS)
-            )
-            if new != now[field] and not untouched and (new or emptied):
-                yield Change(record.id, record.path, field, now[field], new)
+        save_text(csv_table(("path", "caption"), rows), Path(table), encoding=CSV_ENCODING)
+        return len(rows)
 
 
-class _RowMatcher:
-    """Finds the record that a row means: by its path, by the end of it, or by its bare name."""
-
-    def __init__(self, records: Records) -> None:
-        self._records = records
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[tuple[int, list[str]]]]:
-        index = defaultdict(list)
-        for sound, path in self._records.database.rows(
-            "SELECT id, path FROM sounds WHERE NOT removed "
-            "UNION ALL SELECT -sound, former_paths.path FROM former_paths JOIN sounds ON sound = id "
-            "WHERE NOT removed"
-        ):
-            parts = _parts(os.fsdecode(path).encode(errors="backslashreplace").decode())
-            for name in {parts[-1], parts[-1].rpartition(".")[0]}:
-                index[name].append((sound, parts))
-        return index
-
-    def find(self, name: str, given_id: str) -> Record:
-        parts = _parts(name)
-        if not parts:
-            raise LookupError("this row names no file")
-        # A former path has a negative id, and counts only if no present one fits as well.
-        fits = {
-            (str(abs(sound)) == given_id, _shared_folders(stored, parts), sound > 0, abs(sound))
-            for sound, stored in self._by_name.get(parts[-1], ())
-        }
-        closest = max(fits, default=())[:-1]
-        best = {fit[-1] for fit in fits if fit[:-1] == closest}
-        if len(best) != 1:
-            raise LookupError(
-                f"{len(best)} sounds have this name; give more of its path"
-                if best
-                else "it is not in the library"
-            )
-        return self._records[best.pop()]
+def _path_in(row: Row) -> str:
+    """As much of the file's path as the row gives, in one column or in two."""
+    path = unguarded(row.first(*_PATH_COLUMNS, *_FOLDER_COLUMNS))
+    name = unguarded(row.first(*_NAME_COLUMNS))
+    if not path or not name:
+        return path or name
+    # PureWindowsPath takes either separator. Beside a whole path, a "name" may be only a title.
+    is_file = PureWindowsPath(path).suffix[1:].lower() in AUDIO_EXTENSIONS
+    if is_file or PureWindowsPath(path).name == name:
+        return path
+    return name if PureWindowsPath(name).anchor else f"{path}/{name}"
 
 
-def _shared_folders(one: list[str], other: list[str]) -> int:
-    """How many folders two paths share, counting up from the file."""
-    return len(list(takewhile(bool, map(str.__eq__, one[-2::-1], other[-2::-1]))))
+def _exported_hashes(row: Row) -> dict[str, str]:
+    """The hash of each cell as the app exported it. Empty for a row of someone's own table."""
+    revision = _REVISION.fullmatch(row.first("revision").lower())
+    return revision.groupdict() if revision else {}
 
 
-def _parts(path: str) -> list[str]:
-    plain = " ".join(unicodedata.normalize("NFC", path).casefold().split())
-    return [part for part in re.split(r"[/\\](?!udc)", plain) if part not in ("", ".")]
+def _exported_id(row: Row) -> int | None:
+    """In someone's own table, an `id` column holds their numbers and not the library's."""
+    given = row.first("id")
+    return int(given) if _exported_hashes(row) and re.fullmatch(r"\d{1,18}", given) else None
+
+
+def _changes(record: Record, row: Row) -> Iterator[Change]:
+    answer = row.first("reviewed").casefold()
+    if answer and answer not in _ANSWERS:
+        raise TableError(f"'reviewed' must be yes or no, not {answer!r}")
+    given = {
+        "caption": one_line(unguarded(row.first(*_CAPTION_COLUMNS))),
+        "tags": "; ".join(split_tags(unguarded(row.first(*_TAG_COLUMNS)))),
+        "reviewed": _ANSWERS.get(answer, ""),
+    }
+    current = correctable_cells(record)
+    exported = _exported_hashes(row)
+    has_tag_column = any(column in row.cells for column in _TAG_COLUMNS)
+    for field, new in given.items():
+        if new == current[field] or _hash_of(new) == exported.get(field):
+            continue
+        # An empty cell is ignored, unless a person deleted the tags from the app's own export.
+        if new or (field == "tags" and exported and has_tag_column):
+            yield Change(record.id, record.path, field, current[field], new)
+
+
+def _hash_of(cell: str) -> str:
+    return hashlib.sha256(cell.encode()).hexdigest()[:6]

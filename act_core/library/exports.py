@@ -1,156 +1,152 @@
-"""A library's records as one file, as a file each in a folder, or as sidecars."""
+"""Export a library's records as one file, as a file each in a folder, or as sidecars."""
 
-import hashlib
-import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from act_core.errors import CaptionerError, LibraryError
-from act_core.formats import results
-from act_core.formats.csv_rows import csv_row, dcase_table
-from act_core.formats.results import encoding_of
-from act_core.library import archives
-from act_core.library.archives import Entry
-from act_core.library.corrections import fields_of, revision_of
-from act_core.library.files import digest_of
+from act_core.errors import LibraryError
+from act_core.library.database import Database
+from act_core.library.export_entry import ExportEntry
+from act_core.library.export_files import ExportFiles, Receipt, SaveOutcome
+from act_core.library.export_formats import EXPORT_FORMATS, ExportFormat
+from act_core.library.files import StrPath, canonical
 from act_core.library.record import Record
 from act_core.library.records import Records
-from act_core.library.ucs_renamer import suggested_name
-from act_core.options import EXPORTS, TIMED_EXPORTS
-from act_core.output import save_text
-from act_core.timeline import Timeline
-
-COLUMNS = (
-    "path",
-    "caption",
-    "tags",
-    "reviewed",
-    "duration",
-    "uncertain",
-    "confidence",
-    "ucs_category",
-    "ucs_name",
-    "caption_by",
-    "model",
-    "captioned_at",
-    "state",
-    "error",
-    "id",
-    "revision",
-)
-
-
-def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
-    """What `caption --format json` prints, and what the library adds to it."""
-    fields = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
-    if record.error:
-        fields["error"] = record.error
-    return fields | {
-        "id": record.id,
-        "state": record.state,
-        "presence": record.presence,
-        "keywords": list(record.tags),
-        "reviewed": record.reviewed,
-        "caption_by": record.caption_by,
-        "settings": record.settings,
-        "captioned_at": record.captioned_at,
-        "ucs": record.category and {**vars(record.category), "name": suggested_name(record)},
-    }
+from act_core.output import OutputError, fitted_name, save_rows
+from act_core.text import printable
 
 
 class Exports:
     def __init__(self, records: Records) -> None:
         self._records = records
-        self._database = records.database
 
-    def render(self, ids: Sequence[int], format_name: str, *, single: bool = False) -> Iterator[str]:
-        if format_name not in EXPORTS:
-            raise LibraryError(f"format must be one of {', '.join(EXPORTS)}, not {format_name}")
-        if format_name in TIMED_EXPORTS and len(ids) > 1:
+    def render(self, ids: Sequence[int], format_name: str, *, include_unsure: bool = False) -> Iterator[str]:
+        """The text of one file that holds all of these sounds."""
+        export_format = _format_named(format_name)
+        entries = self._entries(ids, include_unsure)
+        if export_format.render_many:
+            return export_format.render_many(entries)
+        if len(ids) > 1:
             raise LibraryError(
                 f"{format_name} needs a file for each recording: name a folder, or ask for sidecars"
             )
-        records = self._records.each(ids)
-        entries: Iterable[Entry] = ((record, self._records.timeline(record)) for record in records)
-        match format_name:
-            case "csv":
-                return _csv(records)
-            case "dcase":
-                return dcase_table((record.name, record.caption) for record in records if record.caption)
-            case "json":
-                return (json.dumps(to_dict(*entry)) + "\n" for entry in entries)
-            case "pbcore":
-                return archives.pbcore(entries, single=single)
-            case "dublin-core":
-                return archives.dublin_core(entries, single=single)
-        return results.render((timeline for _, timeline in entries if timeline), format_name)
+        captioned = [entry for entry in entries if entry.record.caption]
+        if not captioned:  # an empty file must not replace the one that the user named
+            raise LibraryError("there are no captioned sounds to export")
+        return map(export_format.render_one, captioned)
 
-    def save(self, ids: Sequence[int], format_name: str, output: Path) -> Iterator[str | None]:
-        """Gives, for each file written, None or why it was not. A folder gets a file for each recording."""
-        if output.is_dir() or (format_name in TIMED_EXPORTS and len(ids) > 1 and not output.suffix):
-            yield from self.save_each(ids, format_name, output)
-        else:
-            save_text(self.render(ids, format_name), output, encoding=encoding_of(format_name))
-            yield None
+    def save(
+        self, ids: Sequence[int], format_name: str, output: StrPath | None, *, include_unsure: bool = False
+    ) -> list[str]:
+        """Export to a file or a folder, or with no `output` as sidecars.
 
-    def save_each(self, ids: Sequence[int], format_name: str, folder: Path | None) -> Iterator[str | None]:
-        """Write a file per recording, in `folder` or beside it. Only unchanged exports are replaced."""
-        used: set[str] = set()
-        suffix = EXPORTS.get(format_name, "")
-        for record in (record for record in self._records.each(ids) if record.caption):
-            audio = Path(record.path)
-            text = "".join(self.render([record.id], format_name, single=True))
-            names = (audio.stem, audio.name, f"{audio.stem} ({record.id})")
-            choices = ((folder or audio.parent) / f"{name}{suffix}" for name in names)
-            target = next(path for path in choices if str(path).casefold() not in used)
-            used.add(str(target).casefold())
-            try:
-                self._save_ours(text, target, encoding_of(format_name), make_folder=folder is not None)
-            except LibraryError:
-                raise
-            except CaptionerError as error:
-                yield str(error)
-            else:
-                yield None
+        Returns a message for each recording whose own file could not be written.
+        """
+        export_format = _format_named(format_name)
+        if output is None:
+            return self._save_each(self._entries(ids, include_unsure), export_format, None)
+        if not os.fspath(output):
+            raise LibraryError("the path to export to is empty")
+        path = Path(output)
+        needs_folder = export_format.render_many is None and len(ids) > 1 and not path.suffix
+        if needs_folder or os.path.isdir(path) or os.fspath(output).endswith(("/", os.sep)):  # noqa: PTH112
+            return self._save_each(self._entries(ids, include_unsure), export_format, path)
+        rows = self.render(ids, format_name, include_unsure=include_unsure)
+        save_rows(rows, path, encoding=export_format.encoding)
+        return []
 
-    def _save_ours(self, text: str, target: Path, encoding: str, *, make_folder: bool) -> None:
-        digest = hashlib.sha256(text.encode(encoding, "backslashreplace")).digest()
-        key = os.fsencode(target.absolute())
-        ours = self._database.value("SELECT digest FROM sidecars WHERE path = ?", key)
-        if os.path.lexists(target) and digest_of(str(target)) not in {digest, ours or digest}:
-            raise CaptionerError(f"{target}: someone else wrote or changed this file, so it was not replaced")
-        save_text([text], target, encoding=encoding, make_folder=make_folder)
+    def count_with_guesses(self, ids: Sequence[int], format_name: str) -> int:
+        """How many of these sounds have an unsure guess that the format leaves out by default."""
+        export_format = _format_named(format_name)
+        if not export_format.omits_unsure:
+            return 0
+        pairs = zip(self._entries(ids, False), self._entries(ids, True), strict=False)
+        return sum(export_format.render_one(sure) != export_format.render_one(whole) for sure, whole in pairs)
+
+    def _entries(self, ids: Sequence[int], include_unsure: bool) -> Iterator[ExportEntry]:
+        for record in self._records.each(ids):
+            yield ExportEntry(record, self._records, include_unsure=include_unsure)
+
+    def _save_each(
+        self, entries: Iterator[ExportEntry], export_format: ExportFormat, folder: Path | None
+    ) -> list[str]:
+        files = ExportFiles(_LibraryReceipts(self._records.database), export_format.encoding)
+        errors = []
+        for entry in entries:
+            if entry.record.caption:
+                try:
+                    _save_one(entry, export_format, folder, files)
+                except OutputError as error:
+                    errors.append(str(error))
+        return errors
+
+
+def _format_named(name: str) -> ExportFormat:
+    if name not in EXPORT_FORMATS:
+        raise LibraryError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {name}")
+    return EXPORT_FORMATS[name]
+
+
+def _save_one(
+    entry: ExportEntry, export_format: ExportFormat, folder: Path | None, files: ExportFiles
+) -> None:
+    record = entry.record
+    text = export_format.render_one(entry)
+    for name in _file_names(record, export_format.suffix):
+        path = (folder or Path(record.path).parent) / name
+        outcome = files.save(text, path, str(record.id), make_folder=folder is not None)
+        if outcome is SaveOutcome.SAVED:
+            return
+        if outcome is SaveOutcome.FOREIGN:
+            raise OutputError(f"{path}: someone else wrote or changed this file, so it was not replaced")
+    raise OutputError(f"{path}: this is another recording's export, so it was not replaced")
+
+
+def _file_names(record: Record, suffix: str) -> list[str]:
+    """The usual name of a recording's export, and then those for when other recordings share it."""
+    audio = Path(record.path)
+    return [
+        fitted_name(audio.stem, suffix),
+        fitted_name(audio.stem, audio.suffix + suffix),
+        fitted_name(audio.stem, f" ({record.id}){suffix}"),
+    ]
+
+
+class _LibraryReceipts:
+    """Keeps receipts in the library, by the sound's id, so that they outlast a renaming."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, path: Path) -> Receipt | None:
+        for spelling in (canonical(path), path.absolute()):  # version 1 stored the second
+            query = "SELECT sound, digest FROM sidecars WHERE path = ?"
+            for sound, digest in self._database.rows(query, os.fsencode(spelling)):
+                owner = sound or self._only_sound_named_like(path)
+                return Receipt(None if owner is None else str(owner), digest)
+        return None
+
+    def put(self, path: Path, receipt: Receipt) -> None:
         with self._database.transaction(durable=False):
-            self._database.rows("INSERT OR REPLACE INTO sidecars (path, digest) VALUES (?, ?)", key, digest)
+            self._database.rows(
+                "INSERT OR REPLACE INTO sidecars (path, sound, digest) VALUES (?, ?, ?)",
+                os.fsencode(canonical(path)),
+                receipt.recording,
+                receipt.digest,
+            )
 
-
-def _csv(records: Iterable[Record]) -> Iterator[str]:
-    yield csv_row(*COLUMNS)
-    for record in records:
-        fields = fields_of(record)
-        category = record.category
-        author = record.caption_by or "a person"
-        yield csv_row(
-            record.path,
-            fields["caption"],
-            fields["tags"],
-            fields["reviewed"],
-            _decimal(record.duration),
-            "yes" if record.uncertain else "no",
-            _decimal(record.confidence),
-            category.cat_id if category else "",
-            suggested_name(record) or "",
-            author if record.caption else "",
-            record.model,
-            record.captioned_at,
-            record.state,
-            record.error,
-            str(record.id),
-            revision_of(fields),
+    def _only_sound_named_like(self, path: Path) -> int | None:
+        """Version 1 did not record whose export a file is, so only its name can tell."""
+        suffixes = [known.suffix for known in EXPORT_FORMATS.values() if path.name.endswith(known.suffix)]
+        stem = path.name.removesuffix(max(suffixes, key=len))
+        # "/" follows "." in ASCII, so this range holds the stem alone and with any extension.
+        rows = self._database.rows(
+            "SELECT id, path FROM sounds WHERE removed = 0 AND name >= ? AND name < ?",
+            printable(stem),
+            printable(f"{stem}/"),
         )
-
-
-def _decimal(number: float | None) -> str:
-    return "" if number is None else f"{number:.3f}"
+        recordings = {sound: Path(os.fsdecode(stored)) for sound, stored in rows}
+        named = [sound for sound, audio in recordings.items() if stem in (audio.stem, audio.name)]
+        beside = [sound for sound in named if recordings[sound].parent == path.parent]
+        candidates: list[int] = beside or named
+        return candidates[0] if len(candidates) == 1 else None

@@ -185,13 +185,11 @@ class Library:
     def timeline(self, sound: int) -> Timeline | None:
         return self.records.timeline(self.records[sound])
 
-    def export(self, ids: Sequence[int], format: str, output: StrPath | None) -> list[str]:
-        """With no `output`, as sidecars. Gives a message for each file that could not be written."""
-        if output:
-            outcomes = self.exports.save(ids, format, Path(output))
-        else:
-            outcomes = self.exports.save_each(ids, format, None)
-        return list(filter(None, outcomes))
+    def export(
+        self, ids: Sequence[int], format: str, output: StrPath | None, *, include_unsure: bool = False
+    ) -> list[str]:
+        """Export to a file or a folder, or as sidecars. Returns a message for each file that failed."""
+        return self.exports.save(ids, format, output, include_unsure=include_unsure)
 
     def back_up(self, file: StrPath) -> None:
         self.database.back_up(Path(file))

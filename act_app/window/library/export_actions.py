@@ -1,5 +1,6 @@
 """The window's commands to export, to write captions into recordings, and to give them UCS names."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,20 +12,11 @@ from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.page import SoundsPage
 from act_app.window.theme import Theme
 from act_app.window.widgets import ask_where_to_save
+from act_core.library.export_formats import EXPORT_FORMATS, ExportFormat
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
-from act_core.options import EXPORTS, TIMED_EXPORTS
 from act_core.text import count_of
 
-FORMAT_NAMES = {
-    "csv": "CSV (can be corrected and imported again)",
-    "json": "JSON Lines",
-    "srt": "SRT subtitles",
-    "vtt": "WebVTT subtitles",
-    "audacity": "Audacity labels",
-    "pbcore": "PBCore",
-    "dublin-core": "Dublin Core",
-    "dcase": "DCASE CSV",
-}
+INCLUDE_UNSURE = "Include the unsure guesses that nobody has reviewed"
 
 
 class ExportActions:
@@ -37,21 +29,45 @@ class ExportActions:
     def ask_to_export(self) -> None:
         dialog = Dialog(self._page, "Export", "Export…")
         scope = self._scope(all_first=True)
-        kind = QComboBox()
+        formats = QComboBox()
+        for name, export_format in EXPORT_FORMATS.items():
+            formats.addItem(export_format.title, name)
         sidecars = QCheckBox("As a sidecar file beside each recording")
-        for name in EXPORTS:
-            kind.addItem(FORMAT_NAMES[name], name)
+        unsure = QCheckBox(INCLUDE_UNSURE)
         dialog.form.addRow("&Sounds", scope)
-        dialog.form.addRow("&Format", kind)
+        dialog.form.addRow("&Format", formats)
         dialog.form.addRow("", sidecars)
-        dialog.present(then=lambda: self._ask_where(scope.ids, kind.currentData(), sidecars.isChecked()))
+        dialog.form.addRow("", unsure)
 
-    def export(self, ids: list[int], format_name: str, output: str | None) -> None:
+        def show_format() -> None:
+            unsure.setEnabled(EXPORT_FORMATS[formats.currentData()].omits_unsure)
+
+        def choose_output() -> None:
+            format_name = formats.currentData()
+            export = partial(self.export, scope.ids, format_name, include_unsure=unsure.isChecked())
+            if sidecars.isChecked():
+                export(None)
+            else:
+                self._ask_where(scope.ids, EXPORT_FORMATS[format_name], export)
+
+        show_format()
+        formats.currentIndexChanged.connect(show_format)
+        dialog.present(then=choose_output)
+
+    def export(
+        self, ids: list[int], format_name: str, output: str | None, *, include_unsure: bool = False
+    ) -> None:
         def announce(errors: list[str]) -> None:
-            failures = f" {count_of(len(errors), 'file')} could not be written. {errors[0]}" if errors else ""
-            self._controller.noticed.emit(f"Exported to {output or 'sidecar files'}.{failures}")
+            if errors:
+                notice = f"{count_of(len(errors), 'file')} could not be exported. {errors[0]}"
+            else:
+                notice = f"Exported to {output or 'sidecar files'}."
+            self._controller.noticed.emit(notice)
 
-        self._controller.jobs.start(lambda _: self._library.export(ids, format_name, output), then=announce)
+        self._controller.jobs.start(
+            lambda _: self._library.export(ids, format_name, output, include_unsure=include_unsure),
+            then=announce,
+        )
 
     def embed(self) -> None:
         dialog = self._preview("Write captions into the files", "Write")
@@ -108,13 +124,10 @@ class ExportActions:
         dialog = self._preview("Undo the last renaming or copying", "Undo")
         dialog.begin(lambda: naming.plan_undo, partial(naming.apply, undoing=True))
 
-    def _ask_where(self, ids: list[int], format_name: str, sidecars: bool) -> None:
-        export = partial(self.export, ids, format_name)
-        if sidecars:
-            export(None)
-        elif format_name not in TIMED_EXPORTS or len(ids) == 1:
+    def _ask_where(self, ids: list[int], export_format: ExportFormat, export: Callable[[str], None]) -> None:
+        if export_format.render_many or len(ids) == 1:
             stem = Path(self._library.records[ids[0]].name).stem if len(ids) == 1 else "captions"
-            ask_where_to_save(self._page, "Export", stem + EXPORTS[format_name], export)
+            ask_where_to_save(self._page, "Export", stem + export_format.suffix, export)
         elif folder := QFileDialog.getExistingDirectory(self._page, "Choose a folder for the exported files"):
             export(folder)
 

@@ -1,27 +1,39 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from act_core import Segment, Timeline
+from act_core.formats.guesses import WRITTEN_BY_A_PERSON
 from act_core.formats.subtitles import cues
 from act_core.timeline import Speech
 
 
-def cues_of(speech, segments):
+def cues_of(speech, segments, confidence=0.9):
     speech = tuple(Speech(start, end, text, "en") for start, end, text in speech)
-    segments = tuple(Segment(start, end, caption, 1) for start, end, caption in segments)
+    segments = tuple(Segment(start, end, caption, confidence) for start, end, caption in segments)
     return cues(Timeline("a.wav", 99, "builtin", "", segments=segments, speech=speech))
 
 
 def test_a_sound_comes_between_the_lines_and_speaking_gets_no_cue():
     segments = [(0, 2.2, "A man speaks"), (2.2, 4, "A door slams"), (4, 6, "A man speaks")]
     found = cues_of([(0, 2, "Get out."), (4, 6, "Good riddance.")], segments)
-    assert [(cue.start, cue.text) for cue in found] == [
-        (0, "Get out."),
-        (2.2, "[door slams]"),
-        (4, "Good riddance."),
-    ]
+    assert [cue.text for cue in found] == ["Get out.", "[door slams]", "Good riddance."]
+    assert [cue.start for cue in found] == [0, 2.2, 4]
+
+
+@pytest.mark.parametrize(
+    "sound", ["speaker crackles", "walkie-talkie beeps", "voicemail tone", "teeth chatter"]
+)
+def test_a_sound_that_is_only_spelt_like_speech_keeps_its_cue(sound):
+    found = cues_of([(0, 2, "Testing.")], [(2.2, 4, sound)])
+    assert [cue.text for cue in found] == ["Testing.", f"[{sound}]"]
+
+
+def test_what_a_person_wrote_about_speech_keeps_its_cue():
+    found = cues_of([(0, 2, "Testing.")], [(2.2, 4, "Speaks in Yiddish")], WRITTEN_BY_A_PERSON)
+    assert [cue.text for cue in found] == ["Testing.", "[speaks in yiddish]"]
 
 
 def test_a_sound_with_no_room_shares_the_next_cue():

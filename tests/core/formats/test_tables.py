@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from act_core.formats.tables import TableError, read_table
+from act_core.formats.tables import Row, TableError, read_table
 
 NEEDS = [["file_name"], ["caption"]]
 cell = st.text("abcé \"',;", min_size=1, max_size=12).map(lambda text: " ".join(f"x{text}".split()))
@@ -26,7 +26,13 @@ def test_a_table_reads_the_same_however_it_was_saved(
     writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
     writer.writerows([*above, ["Caption", " File Name"], [], *rows, ["", ""]])
     path.write_bytes(text.getvalue().encode(encoding))
-    assert [(row.cells["caption"], row.cells["file_name"]) for row in read_table(path, needs=NEEDS)] == rows
+    expected = [{"caption": caption, "file_name": name} for caption, name in rows]
+    assert [row.cells for row in read_table(path, needs=NEEDS)] == expected
+
+
+def test_a_markdown_fence_is_no_row(tmp_path):
+    (tmp_path / "t.csv").write_text("```csv\nfile_name,caption\na,b\n```\n")
+    assert read_table(tmp_path / "t.csv", needs=NEEDS) == [Row(3, {"file_name": "a", "caption": "b"})]
 
 
 @pytest.mark.parametrize(

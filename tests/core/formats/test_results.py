@@ -1,9 +1,10 @@
 import csv
 
 import pytest
-from recordings import write
 
-from act_core import CaptionerError, Timeline
+from act_core import Timeline
+from act_core.audio.files.discovery import AUDIO_EXTENSIONS
+from act_core.formats.media_types import media_type_of
 from act_core.formats.results import encoding_of, render
 from act_core.formats.times import clock
 from act_core.output import save_text
@@ -46,23 +47,22 @@ def test_subtitles_hold_no_markup_and_no_long_lines(format_name):
     assert max(map(len, text.splitlines()[6:])) <= 42
 
 
-def test_a_recording_is_never_overwritten(tmp_path, siren):
-    path = write(tmp_path / "take.csv", siren)
-    before = path.read_bytes()
-    with pytest.raises(CaptionerError, match="will not be overwritten"):
-        save([], "csv", path)
-    assert path.read_bytes() == before
+def test_text_marks_an_unsure_segment():
+    segments = (Segment(0, 2, "A dog barks", 0.99), Segment(2, 4, "A gun fires", 0.1))
+    [text] = render([Timeline("a.wav", 4, "builtin", "A dog barks", segments=segments)], "text")
+    assert text.splitlines()[1:] == ["  0:00-0:02  A dog barks", "  0:02-0:04  A gun fires (uncertain)"]
 
 
-def test_an_interrupted_save_leaves_the_old_file(tmp_path):
-    def results():
-        yield Failure("a.wav", "gone")
-        raise KeyboardInterrupt
+@pytest.mark.parametrize(
+    ("name", "media_type"), [("a.FLAC", "audio/flac"), ("a.m4a", "audio/mp4"), ("a.ts", "video/mp2t")]
+)
+def test_media_types_are_the_same_on_every_machine(name, media_type):
+    assert media_type_of(name) == media_type
 
-    (tmp_path / "t.csv").write_text("old")
-    with pytest.raises(KeyboardInterrupt):
-        save(results(), "csv", tmp_path / "t.csv")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+def test_every_kind_of_recording_has_a_media_type():
+    unknown = [one for one in AUDIO_EXTENSIONS if media_type_of(f"a.{one}") == "application/octet-stream"]
+    assert unknown == []
 
 
 @pytest.mark.parametrize(

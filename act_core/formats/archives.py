@@ -1,0 +1,137 @@
+"""Records for archives' catalogues: PBCore 2.1 and Dublin Core. Each says who wrote its text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from act_core.errors import CaptionerError
+from act_core.formats.media_types import media_type_of
+from act_core.formats.times import timestamp
+from act_core.text import one_line
+from act_core.timeline import Segment
+
+_PBCORE_NAMESPACE = "http://www.pbcore.org/PBCore/PBCoreNamespace.html"
+_DUBLIN_CORE_NAMESPACES = {
+    "xmlns:oai_dc": "http://www.openarchives.org/OAI/2.0/oai_dc/",
+    "xmlns:dc": "http://purl.org/dc/elements/1.1/",
+}
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NO_DESCRIPTION = "Left out, because the model was unsure and no person has reviewed it"
+
+
+@dataclass(frozen=True)
+class Authorship:
+    model: str | None  # None if a person wrote the text
+    reviewed: bool = False
+
+    def __str__(self) -> str:
+        if not self.model:
+            return "Written by a person"
+        review = "reviewed" if self.reviewed else "not reviewed"
+        return f"Machine-made by ACT Captioner, model {self.model}; {review} by a person"
+
+
+@dataclass(frozen=True)
+class ArchiveItem:
+    """What a catalogue may publish about one recording."""
+
+    identifier: str
+    location: PurePosixPath  # within its collection, since a whole path would name the user's folders
+    size: int
+    duration: float | None
+    caption: str  # empty if it was an unsure guess
+    caption_by: Authorship
+    subjects: tuple[str, ...]
+    subjects_by: Authorship
+    segments: tuple[tuple[Segment, Authorship], ...]
+
+
+def to_pbcore(item: ArchiveItem) -> str:
+    return _DECLARATION + _serialised(_pbcore_document(item))
+
+
+def to_dublin_core(item: ArchiveItem) -> str:
+    return _DECLARATION + _serialised(_dublin_core_document(item))
+
+
+def pbcore_collection(items: Iterable[ArchiveItem]) -> Iterator[str]:
+    documents = (_serialised(_pbcore_document(item)) for item in items)
+    first = next(documents, None)
+    if first is None:
+        raise CaptionerError("there are no captioned sounds to export, and PBCore needs at least one")
+    yield f'{_DECLARATION}<pbcoreCollection xmlns="{_PBCORE_NAMESPACE}">\n{first}'
+    yield from documents
+    yield "</pbcoreCollection>\n"
+
+
+def dublin_core_collection(items: Iterable[ArchiveItem]) -> Iterator[str]:
+    yield f"{_DECLARATION}<records>\n"
+    for item in items:
+        yield _serialised(_dublin_core_document(item))
+    yield "</records>\n"
+
+
+def _pbcore_document(item: ArchiveItem) -> Element:
+    """The schema fixes the order of the elements, and requires a description even if it is empty."""
+    name = item.location.name
+    document = Element("pbcoreDescriptionDocument", xmlns=_PBCORE_NAMESPACE)
+    _add(document, "pbcoreIdentifier", item.identifier, source="ACT Captioner library")
+    _add(document, "pbcoreTitle", name, titleType="File name")
+    for subject in item.subjects:
+        _add(document, "pbcoreSubject", subject, annotation=str(item.subjects_by))
+    _add(
+        document, "pbcoreDescription", item.caption, descriptionType="Summary", annotation=_caption_note(item)
+    )
+    for segment, author in item.segments:
+        _add(
+            document,
+            "pbcoreDescription",
+            segment.caption,
+            descriptionType="Segment",
+            annotation=str(author),
+            startTime=timestamp(segment.start),
+            endTime=timestamp(segment.end),
+        )
+    instantiation = SubElement(document, "pbcoreInstantiation")
+    _add(instantiation, "instantiationIdentifier", name, source="File name")
+    _add(instantiation, "instantiationDigital", media_type_of(name))
+    _add(instantiation, "instantiationLocation", str(item.location))
+    _add(instantiation, "instantiationMediaType", "Sound")
+    _add(instantiation, "instantiationFileSize", str(item.size), unitsOfMeasure="bytes")
+    if item.duration is not None:
+        _add(instantiation, "instantiationDuration", timestamp(item.duration))
+    return document
+
+
+def _dublin_core_document(item: ArchiveItem) -> Element:
+    document = Element("oai_dc:dc", _DUBLIN_CORE_NAMESPACES)
+    _add(document, "dc:title", item.location.name)
+    for subject in item.subjects:
+        _add(document, "dc:subject", subject)
+    if item.caption:
+        _add(document, "dc:description", item.caption)
+    # Dublin Core has no attribute for authorship, so it takes a second description.
+    authorship = f"Description: {_caption_note(item)}."
+    if item.subjects:
+        authorship += f" Subjects: {item.subjects_by}."
+    _add(document, "dc:description", authorship)
+    _add(document, "dc:type", "Sound")
+    _add(document, "dc:format", media_type_of(item.location.name))
+    _add(document, "dc:identifier", quote(str(item.location), errors="surrogateescape"))
+    return document
+
+
+def _caption_note(item: ArchiveItem) -> str:
+    return str(item.caption_by) if item.caption else _NO_DESCRIPTION
+
+
+def _add(parent: Element, name: str, text: str, **attributes: str) -> None:
+    element = SubElement(parent, name, {key: one_line(value) for key, value in attributes.items()})
+    element.text = one_line(text)
+
+
+def _serialised(document: Element) -> str:
+    indent(document)
+    return tostring(document, encoding="unicode") + "\n"

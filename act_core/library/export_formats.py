@@ -1,0 +1,148 @@
+"""The formats of a library's exports. Registering one here adds it to the commands and the window."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from act_core.formats.archives import (
+    ArchiveItem,
+    dublin_core_collection,
+    pbcore_collection,
+    to_dublin_core,
+    to_pbcore,
+)
+from act_core.formats.csv_rows import CSV_ENCODING, csv_table, dcase_table, yes_or_no
+from act_core.formats.labels import to_audacity
+from act_core.formats.subtitles import to_srt, to_vtt
+from act_core.library.corrections import correctable_cells, revision_of
+from act_core.library.export_entry import ExportEntry
+from act_core.library.record import Record
+from act_core.library.ucs_renamer import suggested_name
+from act_core.timeline import Timeline
+
+_CSV_COLUMNS = (
+    "path",
+    "caption",
+    "tags",
+    "reviewed",
+    "duration",
+    "uncertain",
+    "confidence",
+    "ucs_category",
+    "ucs_name",
+    "caption_by",
+    "model",
+    "captioned_at",
+    "state",
+    "error",
+    "id",
+    "revision",
+)
+
+RenderOne = Callable[[ExportEntry], str]
+RenderMany = Callable[[Iterable[ExportEntry]], Iterator[str]]
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    title: str  # in the window
+    suffix: str
+    render_one: RenderOne
+    render_many: RenderMany | None = None  # None if each recording needs a file of its own
+    encoding: str = "utf-8"
+    omits_unsure: bool = True  # False if it marks guesses as guesses, and so keeps them
+
+
+def _timed(title: str, suffix: str, render: Callable[[Timeline], str]) -> ExportFormat:
+    """A format with a file for each recording."""
+    return ExportFormat(title, suffix, lambda entry: render(entry.stated_timeline))
+
+
+def _table(title: str, suffix: str, render: RenderMany, encoding: str = "utf-8") -> ExportFormat:
+    """A format with a row for each recording."""
+    return ExportFormat(
+        title, suffix, lambda entry: "".join(render([entry])), render, encoding, omits_unsure=False
+    )
+
+
+def _archive(
+    title: str,
+    suffix: str,
+    render_one: Callable[[ArchiveItem], str],
+    render_many: Callable[[Iterable[ArchiveItem]], Iterator[str]],
+) -> ExportFormat:
+    """A format with a catalogue record for each captioned recording."""
+    return ExportFormat(
+        title,
+        suffix,
+        lambda entry: render_one(entry.archive_item),
+        lambda entries: render_many(entry.archive_item for entry in entries if entry.record.caption),
+    )
+
+
+def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
+    """What `caption --format json` prints, and what the library adds to it."""
+    fields = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
+    if record.error:
+        fields["error"] = record.error
+    return fields | {
+        "id": record.id,
+        "state": record.state,
+        "presence": record.presence,
+        "keywords": list(record.tags),
+        "reviewed": record.reviewed,
+        "caption_by": record.caption_by,
+        "settings": record.settings,
+        "captioned_at": record.captioned_at,
+        "ucs": record.category and {**vars(record.category), "name": suggested_name(record)},
+    }
+
+
+def _json_lines(entries: Iterable[ExportEntry]) -> Iterator[str]:
+    return (json.dumps(to_dict(entry.record, entry.timeline)) + "\n" for entry in entries)
+
+
+def _dcase(entries: Iterable[ExportEntry]) -> Iterator[str]:
+    return dcase_table((entry.record.name, entry.record.caption) for entry in entries if entry.record.caption)
+
+
+def _csv(entries: Iterable[ExportEntry]) -> Iterator[str]:
+    return csv_table(_CSV_COLUMNS, (_csv_cells(entry.record) for entry in entries))
+
+
+def _csv_cells(record: Record) -> dict[str, str]:
+    correctable = correctable_cells(record)
+    category = record.category
+    author = record.caption_by or "a person"
+    return correctable | {
+        "path": record.path,
+        "duration": _decimal(record.duration),
+        "uncertain": yes_or_no(record.uncertain),
+        "confidence": _decimal(record.confidence),
+        "ucs_category": category.cat_id if category else "",
+        "ucs_name": suggested_name(record) or "",
+        "caption_by": author if record.caption else "",
+        "model": record.model,
+        "captioned_at": record.captioned_at,
+        "state": record.state,
+        "error": record.error,
+        "id": str(record.id),
+        "revision": revision_of(correctable),
+    }
+
+
+def _decimal(number: float | None) -> str:
+    return "" if number is None else f"{number:.3f}"
+
+
+EXPORT_FORMATS = {
+    "csv": _table("CSV (can be corrected and imported again)", ".csv", _csv, CSV_ENCODING),
+    "json": _table("JSON Lines", ".jsonl", _json_lines),
+    "srt": _timed("SRT subtitles", ".srt", to_srt),
+    "vtt": _timed("WebVTT subtitles", ".vtt", to_vtt),
+    "audacity": _timed("Audacity labels", ".labels.txt", to_audacity),
+    "pbcore": _archive("PBCore", ".pbcore.xml", to_pbcore, pbcore_collection),
+    "dublin-core": _archive("Dublin Core", ".dc.xml", to_dublin_core, dublin_core_collection),
+    "dcase": _table("DCASE CSV", ".dcase.csv", _dcase),
+}

@@ -1,0 +1,38 @@
+import pytest
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from act_app.window.library.dialog import Dialog
+
+
+@pytest.fixture
+def export_sidecars(library, window, until):
+    """Exports SRT sidecars through the dialog, and gives the window's notice."""
+
+    def export(*, include_unsure):
+        window.export_actions.ask_to_export()
+        dialog = window.findChild(Dialog)
+        _, formats = dialog.findChildren(QComboBox)
+        sidecars, unsure = dialog.findChildren(QCheckBox)
+        formats.setCurrentIndex(formats.findData("srt"))
+        sidecars.click()
+        if include_unsure:
+            unsure.click()
+        dialog.go.click()
+        until(lambda: window.notices.messages)
+        return window.notices.messages[0]
+
+    return export
+
+
+@pytest.mark.parametrize("include_unsure", [False, True])
+def test_a_guess_is_exported_only_if_its_box_is_ticked(export_sidecars, drive, include_unsure):
+    export_sidecars(include_unsure=include_unsure)
+    has_guess = "cat meows" in (drive / "pets/Café_Take01.srt").read_text()
+    assert has_guess == include_unsure
+
+
+def test_a_handmade_sidecar_is_kept_and_named(export_sidecars, drive):
+    (drive / "dog.srt").write_text("Typed by hand")
+    notice = export_sidecars(include_unsure=False)
+    assert "dog.srt" in notice
+    assert (drive / "dog.srt").read_text() == "Typed by hand"
