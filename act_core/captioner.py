@@ -1,5 +1,6 @@
 """The public way in: a file or an array goes in, and a Timeline comes out."""
 
+import math
 import os
 from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -60,6 +61,7 @@ class Captioner:
         rate_hz: int | None = None,
         start_s: float = 0,
         end_s: float | None = None,
+        track: int | None = None,
         beam_size: int = Options.beam_size,
         max_words: int = Options.max_words,
         top_tags: int = Options.top_tags,
@@ -76,11 +78,15 @@ class Captioner:
         done and the seconds in all (or None), and raising from it cancels.
         """
         speech_model = None if speech_model is None else os.fspath(speech_model)
-        options = Options(beam_size, max_words, top_tags, style, speech, speech_model, language, translate)
-        if start_s < 0:
-            raise AudioError(f"start_s cannot be negative, and is {start_s}")
+        options = Options(
+            beam_size, max_words, top_tags, style, speech, speech_model, language, translate, track
+        )
+        if not 0 <= start_s < math.inf:
+            raise AudioError(f"start_s must be a number of seconds from 0 up, not {start_s}")
+        if end_s is not None and not math.isfinite(end_s):
+            raise AudioError(f"end_s must be a number of seconds or None, not {end_s}")
         request = Request.of(options)
-        with _open(audio, rate_hz) as stream:
+        with _open(audio, rate_hz, track) as stream:
             recording = Recording(
                 path=os.fspath(audio) if isinstance(audio, str | os.PathLike) else None,
                 blocks=decode(stream, self.pipeline.rates_hz(request), start_s, end_s),
@@ -113,13 +119,18 @@ class Captioner:
         else:
             group_size = self.pipeline.executor.batch_size
         caption = partial(self.pipeline.run, request=request)
-        with closing(prefetch_groups(paths, self.pipeline.rates_hz(request), group_size)) as groups:
+        groups = prefetch_groups(paths, self.pipeline.rates_hz(request), options.track, group_size)
+        with closing(groups):
             yield from caption_groups(groups, caption, progress, known_speech, workers=workers)
 
 
-def _open(audio: str | os.PathLike[str] | ArrayLike, rate_hz: int | None) -> AbstractContextManager[Stream]:
+def _open(
+    audio: str | os.PathLike[str] | ArrayLike, rate_hz: int | None, track: int | None
+) -> AbstractContextManager[Stream]:
     if isinstance(audio, str | os.PathLike):
-        return open_file(audio)
+        return open_file(audio, track)
     if rate_hz is None:
         raise AudioError("an array needs its sample rate: pass rate_hz")
+    if track not in (None, 1):
+        raise AudioError(f"an array is one sound track, so there is no track {track}")
     return nullcontext(open_array(audio, rate_hz))

@@ -19,6 +19,7 @@ LANGUAGES = tuple(
     ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo zh
     """.split()  # noqa: SIM905
 )
+TRACKS = range(1, 1_000)
 LIMITS = {"beam_size": range(1, 17), "max_words": range(1, 101), "top_tags": range(100_000)}
 
 
@@ -41,6 +42,7 @@ class Options:
     speech_model: str | None = None  # None: the largest installed
     language: str | None = None  # None: detected
     translate: bool = False
+    track: int | None = None  # of a file with several sound tracks, from 1. None: one that has sound
 
     def __post_init__(self) -> None:
         if self.speech_model or self.language or self.translate:  # each of these asks for speech
@@ -49,6 +51,8 @@ class Options:
             raise CaptionerError(f"language must be one of Whisper's codes, such as en, not {self.language}")
         if self.style not in STYLES:
             raise CaptionerError(f"style must be {' or '.join(STYLES)}, not {self.style}")
+        if self.track is not None and self.track not in TRACKS:
+            raise CaptionerError(f"track must be a whole number from {TRACKS[0]} to {TRACKS[-1]}")
         for name, allowed in LIMITS.items():
             if getattr(self, name) not in allowed:
                 raise CaptionerError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}")

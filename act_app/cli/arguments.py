@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from act_app import __version__
-from act_app.cli.flags import add_captioning, add_device, add_model_choices, whole_number
+from act_app.cli.flags import add_captioning, add_device, add_model_choices, add_track, whole_number
 from act_app.cli.library_arguments import add_library_commands
 from act_app.cli.live_arguments import add_alerts, add_live
 from act_core.model_store.catalogue import WHISPERS
@@ -94,6 +94,7 @@ def _add_caption(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--include-unsure", action="store_true", help="keep unsure guesses in subtitles")
     add_captioning(parser, "beam_size", "max_words", "top_tags")
+    add_track(parser)
 
 
 def _add_models(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
-from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, STYLES, Options
+from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, STYLES, TRACKS, Options
 
 
 def add_captioning(parser: ArgumentParser, *options: str) -> None:
@@ -42,6 +42,15 @@ def add_model_choices(parser: ArgumentParser, *options: str) -> None:
             help=f"{help_texts[name]} (default: %(default)s)",
         )
     add_device(parser)
+
+
+def add_track(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--track",
+        type=whole_number(TRACKS),
+        metavar="N",
+        help="which of a file's sound tracks to use, from 1 (default: its main one, unless that is silent)",
+    )
 
 
 def add_device(parser: ArgumentParser) -> None:

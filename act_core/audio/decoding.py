@@ -22,8 +22,8 @@ def decode(
     stream: Stream, rates_hz: Collection[int], start_s: float = 0, end_s: float | None = None
 ) -> Iterator[DecodedBlock]:
     """The stream in mono at each of `rates_hz`. Even an empty stream gives one block, for its warnings."""
-    expected_end_s = end_s or stream.duration_s
-    expected_s = expected_end_s - start_s if expected_end_s else None
+    known_ends_s = [time_s for time_s in (end_s, stream.duration_s) if time_s and time_s > start_s]
+    expected_s = min(known_ends_s) - start_s if known_ends_s else None
     convert = MonoConverter(stream.rate_hz, rates_hz)
     measurements = Measurements(stream.rate_hz)
     for block in stream.blocks(start_s, end_s):

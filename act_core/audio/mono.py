@@ -72,7 +72,7 @@ class Resampler:
         self._has_output = False
 
     def __call__(self, block: Samples) -> Samples:
-        if self._stream is None:
+        if self._stream is None or not len(block):
             return block
         # A DC offset bypasses the resampler, whose filter would turn its two ends into clicks.
         if self._offset is None:

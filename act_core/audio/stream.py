@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,17 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 BLOCK_SAMPLES = 1 << 18  # over all channels, so that a block's size does not grow with their number
+LARGEST_SAMPLE = 1e15  # sums of squares of larger ones would overflow
+CUT_OFF = "the file is cut off or damaged; what is there was read"
+
+
+@dataclass(frozen=True)
+class Track:
+    """One of a file's sound tracks."""
+
+    number: int  # from 1
+    title: str = ""
+    language: str = ""
 
 
 class Stream(ABC):
@@ -16,6 +28,8 @@ class Stream(ABC):
         self.rate_hz = rate_hz
         self.channels = channels
         self.duration_s = duration_s  # as the header claims, if it does
+        self.track = 1  # the number of the one that is read
+        self.tracks: tuple[Track, ...] = (Track(1),)
         self.warnings: list[str] = []
 
     def blocks(
@@ -27,8 +41,10 @@ class Stream(ABC):
         if wanted <= 0:
             return
         for block in self._decode(first, min(wanted, block_frames or BLOCK_SAMPLES // self.channels)):
+            if not len(block):
+                continue
             samples = block[:wanted]
-            usable = np.abs(samples) < 1e15  # false for NaN too
+            usable = np.abs(samples) < LARGEST_SAMPLE  # false for NaN too
             if not usable.all():
                 self.warn("some samples are not numbers, and were taken as silence")
                 samples = np.where(usable, samples, np.float32(0))

@@ -14,12 +14,18 @@ class Player(QObject):
         self.task = Task(self)
         self.position_s = 0.0
         self._path: str | None = None
+        self._track: int | None = None
         self._region: tuple[float, float] | None = None
 
-    def open(self, path: str | None) -> None:
+    def open(self, path: str | None, track: int | None = None) -> None:
         self.task.cancel()
         self._path = path
+        self._track = track
         self._move(0)
+
+    def set_track(self, track: int) -> None:
+        """Name the track that was chosen automatically, so that each playback need not look for it again."""
+        self._track = track
 
     def set_region(self, region: tuple[float, float] | None) -> None:
         self._region = region

@@ -1,52 +1,62 @@
 """The two decoders: libsndfile through soundfile, and FFmpeg through PyAV."""
 
-import re
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import chain
 from typing import BinaryIO
 
 import av
 import numpy as np
 import soundfile
 
-from act_core.audio.stream import Samples, Stream
+from act_core.audio.files.timestamps import JITTER_S, Timestamps
+from act_core.audio.files.tracks import check_track
+from act_core.audio.stream import CUT_OFF, Samples, Stream, Track
 
-CUT_OFF = "the file is cut off or damaged; what is there was read"
+PRE_ROLL_S = 0.3  # a lossy codec's first frames after a seek are incomplete
+OGG_PRE_ROLL_S = 2.5  # and in Ogg, the timestamps of the first page are wrong
+LENGTH_TOLERANCE_S = 0.5
+
+# FFmpeg's names for the formats whose headers count a track's samples. For others it estimates a length.
+_FORMATS_WITH_EXACT_LENGTH = {"ape", "flac", "mov", "tak", "tta", "wv"}
+# Its names for the formats in which even a lone sound track can have gaps.
+_FORMATS_WITH_TIMESTAMPS = {"flv", "matroska", "mov", "mpegts"}
+# Without these, FFmpeg reads a pipe for seconds before it gives the first frame.
+_PROMPT_OPTIONS = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"}
 
 
 class SndfileStream(Stream):
     def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
-        self._file = cleanup.enter_context(soundfile.SoundFile(file))
-        rate_hz = self._file.samplerate
+        self._file = file
+        self._decoder = soundfile.SoundFile(file)
+        cleanup.callback(lambda: self._decoder.close())
+        rate_hz = self._decoder.samplerate
         super().__init__(
-            rate_hz=rate_hz, channels=self._file.channels, duration_s=self._file.frames / rate_hz
+            rate_hz=rate_hz, channels=self._decoder.channels, duration_s=self._decoder.frames / rate_hz
         )
-        # libsndfile trims a length that overruns the file, and tells of it only in its log.
-        sizes = re.findall(
-            r"^\W*(?:data|SSND|riff) *: (\d+) \(should be (\d+)\)", self._file.extra_info, re.M
-        )
-        if any(int(claimed) > int(found) + 8 for claimed, found in sizes):
-            self.warn(CUT_OFF)
 
     def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
+        if first >= self._decoder.frames:
+            return
         try:
-            if self._file.seekable():
-                self._file.seek(min(first, self._file.frames))
+            if self._decoder.seekable():
+                self._decoder.seek(first)
             else:
                 self._rewind_and_skip(first)
-            while len(block := self._file.read(block_frames, dtype="float32", always_2d=True)):
+            while len(block := self._decoder.read(block_frames, dtype="float32", always_2d=True)):
                 yield block
         except soundfile.SoundFileError:
             self.warn(CUT_OFF)
 
     def _rewind_and_skip(self, frames: int) -> None:
         """Seek in a codec that cannot, such as GSM."""
-        file = self._file.name
-        self._file.close()
-        file.seek(0)
-        self._file = soundfile.SoundFile(file)
-        for start in range(0, frames, 1 << 16):
-            self._file.read(min(1 << 16, frames - start), dtype="int16")
+        self._decoder.close()
+        self._file.seek(0)
+        self._decoder = soundfile.SoundFile(self._file)
+        step = 1 << 16
+        for start in range(0, frames, step):
+            self._decoder.read(min(step, frames - start), dtype="int16")
 
 
 def open_container(file: BinaryIO, **options: str) -> av.container.InputContainer:
@@ -57,70 +67,188 @@ def open_container(file: BinaryIO, **options: str) -> av.container.InputContaine
 
 
 class FfmpegStream(Stream):
-    def __init__(self, file: BinaryIO, cleanup: ExitStack, *, promptly: bool = False) -> None:
-        """`promptly` is for a pipe, where FFmpeg would otherwise read for seconds before it began."""
-        options = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"} if promptly else {}
-        self._container = cleanup.enter_context(open_container(file, **options))
-        stream = self._container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-            raise ValueError("it has no sound track that can be decoded")
-        self._stream, self._used = stream, False
-        if stream.duration and stream.time_base:
-            duration_s = float(stream.duration * stream.time_base)
-        else:
-            duration_s = (self._container.duration or 0) / av.time_base
-        super().__init__(rate_hz=stream.rate, channels=stream.channels, duration_s=duration_s or None)
-        self._length_is_exact = self._states_length()
+    """One sound track, on the clock that a player shows: a late start and any gaps are silence."""
 
-    def _states_length(self) -> bool:
-        """Whether the length is this track's own, and not a guess from the bit rate or the picture's."""
-        if self._container.format.name == "mp3":
-            return bool(self._stream.start_time)  # set only by a Xing header, which also counts the frames
-        guessed = self._container.format.name in ("aac", "ac3", "eac3", "dts", "amr", "mpeg", "mpegts")
-        return not guessed and (bool(self._stream.duration) or len(self._container.streams) == 1)
+    def __init__(
+        self, file: BinaryIO, cleanup: ExitStack, *, track: int | None = None, promptly: bool = False
+    ) -> None:
+        """With no `track`, it is the file's main one. `promptly` is for a pipe."""
+        self._file = file
+        self._container = open_container(file, **(_PROMPT_OPTIONS if promptly else {}))
+        cleanup.callback(lambda: self._container.close())
+        self._stream = _find_track(self._container, track)
+        self._is_at_start = True
+        self._end: int | None = None  # the position, once decoding has reached it
+        self._format = self._container.format.name.partition(",")[0]
+        self._has_picture = any(
+            not video.disposition & video.disposition.attached_pic for video in self._container.streams.video
+        )
+        self._follows_timestamps = self._has_picture or self._format in _FORMATS_WITH_TIMESTAMPS
+        self._time_base = float(self._stream.time_base or 1)
+        self._track_start_s = (self._stream.start_time or 0) * self._time_base
+        self._origin_s = self._track_start_s  # the timestamp that a player shows as 0:00
+        if self._has_picture or len(self._container.streams.audio) > 1:
+            self._origin_s = (self._container.start_time or 0) / av.time_base
+        super().__init__(
+            rate_hz=self._stream.rate, channels=self._stream.channels, duration_s=self._stated_duration_s()
+        )
+        streams = self._container.streams.audio
+        self.track = streams.index(self._stream) + 1
+        self.tracks = tuple(
+            Track(number, stream.metadata.get("title", ""), (stream.language or "").replace("und", ""))
+            for number, stream in enumerate(streams, start=1)
+            if _is_decodable(stream)
+        )
+
+    def _stated_duration_s(self) -> float | None:
+        if self._stream.duration:
+            return max(0, self._track_start_s - self._origin_s) + self._stream.duration * self._time_base
+        duration_s = (self._container.duration or 0) / av.time_base
+        if self._format == "matroska":  # it states the time of its end
+            duration_s -= max(0, self._origin_s)
+        return duration_s if duration_s > 0 else None
+
+    def _exact_duration_s(self) -> float | None:
+        """The length that the header gives for this track's samples, unless it is an estimate."""
+        has_xing_header = self._format == "mp3" and self._stream.start_time  # nothing else sets the time
+        if self._stream.duration and (has_xing_header or self._format in _FORMATS_WITH_EXACT_LENGTH):
+            return self._stream.duration * self._time_base
+        return None
 
     def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
-        pending: list[Samples] = []
-        held, position = 0, None
-        for time_s, piece in self._pieces(first / self.rate_hz):
-            if position is None:
-                position = round(time_s * self.rate_hz) if first else 0
-            pending.append(piece[max(0, first - position) :])
-            position += len(piece)
-            held += len(pending[-1])
-            if held >= block_frames:
-                yield np.concatenate(pending)
-                pending, held = [], 0
-        if held:
-            yield np.concatenate(pending)
-        if self._length_is_exact and (position or first) / self.rate_hz < (self.duration_s or 0) - 0.5:
+        if self._end is not None and first >= self._end:
+            return iter(())
+        return _join(self._pieces(first, block_frames), block_frames)
+
+    def _pieces(self, first: int, block_frames: int) -> Iterator[Samples]:
+        """Decoded frames and the silence between them, from frame `first` on."""
+        position, frames = self._seek(first / self.rate_hz)
+        timestamps = Timestamps(self.rate_hz, may_trim=self._has_picture)
+        convert = _FrameConverter(self.rate_hz, self.channels)
+        for frame in frames:
+            start = position
+            if self._follows_timestamps and frame.time is not None:
+                start = timestamps.place(frame.time - self._origin_s, position)
+            for gap_start in range(max(position, first), start, block_frames):
+                yield np.zeros((min(block_frames, start - gap_start), self.channels), np.float32)
+            samples = convert(frame)
+            yield samples[max(0, first - start, position - start) :]
+            position = max(position, start + len(samples))
+        self._end = position
+        if position / self.rate_hz < (self._exact_duration_s() or 0) - LENGTH_TOLERANCE_S:
             self.warn(CUT_OFF)
 
-    def _pieces(self, start_s: float) -> Iterator[tuple[float, Samples]]:
-        """Each decoded frame with its time, from a little before `start_s`."""
-        unit = float(self._stream.time_base or 1)
-        origin_s = (self._stream.start_time or 0) * unit
-        if start_s or self._used:
-            # Early, because a lossy codec's first frames after a seek are incomplete.
-            self._container.seek(int((origin_s + max(0, start_s - 0.2)) / unit), stream=self._stream)
-        self._used = True
-        converters: dict[tuple[str, str, int], av.AudioResampler] = {}
-        for frame in self._frames():
-            # A broadcast may change its rate or channels in mid-stream.
-            form = (frame.format.name, frame.layout.name, frame.rate)
-            if form not in converters:
-                layout = frame.layout if frame.layout.nb_channels == self.channels else f"{self.channels}c"
-                converters[form] = av.AudioResampler("flt", layout, self.rate_hz)
-            for converted in converters[form].resample(frame):
-                samples = converted.to_ndarray().astype(np.float32, copy=False).reshape(-1, self.channels)
-                yield (start_s if frame.time is None else frame.time - origin_s), samples
+    def _seek(self, time_s: float) -> tuple[int, Iterator[av.AudioFrame]]:
+        """The frames from before `time_s`, and the position of the first."""
+        margin_s = OGG_PRE_ROLL_S if self._format == "ogg" else PRE_ROLL_S
+        while margin_s < time_s:  # a seek can overshoot, so each try aims further back
+            with suppress(av.FFmpegError):
+                target_s = self._first_sample_s + time_s
+                self._container.seek(int((target_s - margin_s) / self._time_base), stream=self._stream)
+                if found := _skip_to(self._frames(after_seek=True), target_s):
+                    found_s, frames = found
+                    return round((found_s - self._first_sample_s) * self.rate_hz), frames
+            margin_s *= 8
+        return 0, self._frames_from_start()
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    @cached_property
+    def _first_sample_s(self) -> float:
+        """The timestamp of position 0. A codec's delay can put it a little after the origin."""
+        frame = next(self._frames_from_start(), None)
+        if frame is None or frame.time is None:
+            return self._origin_s
+        starts_late = self._follows_timestamps and abs(frame.time - self._origin_s) > JITTER_S
+        return self._origin_s if starts_late else frame.time
+
+    def _frames_from_start(self) -> Iterator[av.AudioFrame]:
+        if not self._is_at_start:  # seeking to 0 is not exact in every format
+            self._container.close()
+            self._file.seek(0)
+            self._container = open_container(self._file)
+            self._stream = self._container.streams.audio[self.track - 1]
+        self._is_at_start = False
+        return self._frames(after_seek=False)
+
+    def _frames(self, *, after_seek: bool) -> Iterator[av.AudioFrame]:
+        # A seek, or a recording of a broadcast, can begin in the middle of a frame.
+        expects_errors = after_seek or self._format in ("mpeg", "mpegts")
         try:
             for packet in self._container.demux(self._stream):
                 try:
-                    yield from self._stream.decode(packet)
+                    frames = self._stream.decode(packet)
                 except av.FFmpegError:
-                    self.warn(CUT_OFF)
+                    if not expects_errors:
+                        self.warn(CUT_OFF)
+                    continue
+                if frames:
+                    expects_errors = False
+                yield from frames
         except av.FFmpegError:
             self.warn(CUT_OFF)
+
+
+def _skip_to(
+    frames: Iterator[av.AudioFrame], target_s: float
+) -> tuple[float, Iterator[av.AudioFrame]] | None:
+    """The time of the last frame before the target, and the frames from it on. None if there is none."""
+    found = None
+    for frame in frames:
+        if frame.time is None or frame.time > target_s - JITTER_S:
+            frames = chain([frame], frames)
+            break
+        found = frame
+    if found is None or found.time is None:
+        return None
+    return found.time, chain([found], frames)
+
+
+def _find_track(container: av.container.InputContainer, number: int | None) -> av.AudioStream:
+    streams = container.streams.audio
+    decodable = [stream for stream in streams if _is_decodable(stream)]
+    if not decodable:
+        raise ValueError("it has no sound track that can be decoded")
+    if number is None:
+        defaults = [stream for stream in decodable if stream.disposition & stream.disposition.default]
+        return (defaults or decodable)[0]
+    check_track(number, len(streams))
+    if streams[number - 1] not in decodable:
+        raise ValueError(f"its sound track {number} cannot be decoded")
+    return streams[number - 1]
+
+
+def _is_decodable(stream: av.AudioStream) -> bool:
+    return stream.codec_context is not None and stream.rate > 0 and stream.channels > 0
+
+
+class _FrameConverter:
+    """Gives [frames, channels] in one format, though a broadcast may change its own in mid-stream."""
+
+    def __init__(self, rate_hz: int, channels: int) -> None:
+        self._rate_hz = rate_hz
+        self._channels = channels
+        self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+
+    def __call__(self, frame: av.AudioFrame) -> Samples:
+        key = (frame.format.name, frame.layout.name, frame.rate)
+        if key not in self._resamplers:
+            layout = frame.layout if frame.layout.nb_channels == self._channels else f"{self._channels}c"
+            self._resamplers[key] = av.AudioResampler("flt", layout, self._rate_hz)
+        arrays = [converted.to_ndarray().ravel() for converted in self._resamplers[key].resample(frame)]
+        interleaved: Samples = np.concatenate([np.zeros(0, np.float32), *arrays])
+        return interleaved.reshape(-1, self._channels)
+
+
+def _join(pieces: Iterable[Samples], block_frames: int) -> Iterator[Samples]:
+    """Small pieces as blocks of at least `block_frames`, but for the last."""
+    pending: list[Samples] = []
+    frames = 0
+    for piece in pieces:
+        if len(piece):
+            pending.append(piece)
+            frames += len(piece)
+        if frames >= block_frames:
+            yield np.concatenate(pending)
+            pending = []
+            frames = 0
+    if pending:
+        yield np.concatenate(pending)

@@ -10,24 +10,21 @@ from act_core.errors import AudioError, cause_of
 from act_core.paths import home
 
 LARGEST_WAV_BYTES = 4e9
+FLOAT_BYTES = 4
 
 
-def save_excerpt(path: str, start_s: float, end_s: float) -> Path:
+def save_excerpt(path: str, start_s: float, end_s: float, track: int | None = None) -> Path:
     """With every channel, in 32-bit float. It is kept and never replaced, since a DAW may link to it."""
-    name = f"{Path(path).stem[:60]} {start_s:.2f}-{end_s:.2f}"
-    target, copies = home() / "excerpts" / f"{name}.wav", 1
-    while target.exists():
-        target = target.with_name(f"{name} ({(copies := copies + 1)}).wav")
-    with open_file(path) as stream:
-        form = (
-            "RF64" if 4 * stream.channels * stream.rate_hz * (end_s - start_s) > LARGEST_WAV_BYTES else "WAV"
-        )
+    target = _unused_path(f"{Path(path).stem[:60]} {start_s:.2f}-{end_s:.2f}")
+    with open_file(path, track) as stream:
+        size = FLOAT_BYTES * stream.channels * stream.rate_hz * (end_s - start_s)
+        container = "RF64" if size > LARGEST_WAV_BYTES else "WAV"
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with (
                 staged(target) as partial,
                 soundfile.SoundFile(
-                    partial, "w", stream.rate_hz, stream.channels, "FLOAT", format=form
+                    partial, "w", stream.rate_hz, stream.channels, "FLOAT", format=container
                 ) as file,
             ):
                 for block in stream.blocks(start_s, end_s):
@@ -35,3 +32,12 @@ def save_excerpt(path: str, start_s: float, end_s: float) -> Path:
         except (OSError, soundfile.SoundFileError) as error:
             raise AudioError(f"{target}: could not be written: {cause_of(error)}") from error
     return target
+
+
+def _unused_path(name: str) -> Path:
+    path = home() / "excerpts" / f"{name}.wav"
+    copy = 1
+    while path.exists():
+        copy += 1
+        path = path.with_name(f"{name} ({copy}).wav")
+    return path

@@ -8,9 +8,12 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from enum import StrEnum, auto
 from importlib import import_module
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import IO, Any
@@ -19,36 +22,53 @@ from act_core.errors import AudioError, CaptionerError, cause_of
 from act_core.runtime.memory import keep_freed_memory
 from act_core.runtime.threads import lower_priority
 
-PATIENCE_S = 30  # for each item
-WINDING_DOWN_S = 0.5
+TIMEOUT_S = 30  # for each item
+STOP_TIMEOUT_S = 0.5
 MEMORY_BYTES = 2 << 30
-MOST_IDLE = 3
+MAX_IDLE_CHILDREN = 3
 
 Emit = Callable[[Any], None]
 
 
-class _Channel:
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], at_end: Callable[[], object]) -> None:
-        self._outgoing, self._inbox = outgoing, SimpleQueue[tuple[str, Any]]()
-        Thread(target=self._read, args=[incoming, at_end], name="decoder", daemon=True).start()
+class _Message(StrEnum):
+    # From the parent:
+    JOB = auto()
+    MORE = auto()
+    STOP = auto()
+    # From the child:
+    ITEM = auto()
+    END = auto()
+    ERROR = auto()
+    # From the channel itself:
+    TIMED_OUT = auto()
+    CLOSED = auto()
 
-    def send(self, kind: str, content: object = None) -> None:
-        with suppress(OSError):  # if the other end has died, the reader tells of it
-            self._outgoing.write(pickle.dumps((kind, content), pickle.HIGHEST_PROTOCOL))
+
+class _Channel:
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], on_close: Callable[[], object]) -> None:
+        self._outgoing = outgoing
+        self._inbox = SimpleQueue[tuple[_Message, Any]]()
+        Thread(target=self._read, args=[incoming, on_close], name="decoder", daemon=True).start()
+
+    def send(self, message: _Message, content: object = None) -> None:
+        with suppress(OSError):  # if the other end has died, `receive` reports it
+            # By value, since this module is `__main__` in the child.
+            self._outgoing.write(pickle.dumps((message.value, content), pickle.HIGHEST_PROTOCOL))
             self._outgoing.flush()
 
-    def receive(self, timeout_s: float | None = None) -> tuple[str, Any]:
+    def receive(self, timeout_s: float | None = None) -> tuple[_Message, Any]:
         try:
             return self._inbox.get(timeout=timeout_s)
         except Empty:
-            return "hung", None
+            return _Message.TIMED_OUT, None
 
-    def _read(self, incoming: IO[bytes], at_end: Callable[[], object]) -> None:
+    def _read(self, incoming: IO[bytes], on_close: Callable[[], object]) -> None:
         with suppress(EOFError, OSError, pickle.UnpicklingError), incoming:
             while True:
-                self._inbox.put(pickle.load(incoming))
-        self._inbox.put(("died", None))
-        at_end()
+                message, content = pickle.load(incoming)
+                self._inbox.put((_Message(message), content))
+        self._inbox.put((_Message.CLOSED, None))
+        on_close()
 
 
 class _Child:
@@ -60,7 +80,7 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
-            # Out of reach of Ctrl-C, which would pass for a crash.
+            # In a group of its own, Ctrl-C does not reach it and cannot be mistaken for a crash.
             process_group=0 if os.name == "posix" else None,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -77,7 +97,9 @@ class _Child:
             self.process.stdin.close()
 
 
-_children, _idle, _lock = set[_Child](), list[_Child](), Lock()
+_children: set[_Child] = set()
+_idle: list[_Child] = []
+_lock = Lock()
 
 
 def warm_up(count: int = 1) -> None:
@@ -87,31 +109,46 @@ def warm_up(count: int = 1) -> None:
 
 
 def isolated(job: Callable[..., None], path: str, *arguments: object) -> Generator[Any, None, None]:
-    """What `job(emit, path, *arguments)` emits. Closing the generator stops it."""
-    child, kind = _take(path), "item"
+    """The items that `job(emit, path, *arguments)` emits in a child. Closing the generator stops it."""
+    child = _acquire(path)
+    message = _Message.ITEM
     try:
-        child.channel.send("job", (job, os.path.abspath(os.curdir), (path, *arguments)))  # noqa: PTH100
-        kind, content = child.channel.receive(PATIENCE_S)
-        while kind == "item":
-            child.channel.send("more")
+        child.channel.send(_Message.JOB, (job, Path.cwd(), (path, *arguments)))
+        message, content = child.channel.receive(TIMEOUT_S)
+        while message is _Message.ITEM:
+            child.channel.send(_Message.MORE)
             yield content
-            kind, content = child.channel.receive(PATIENCE_S)
+            message, content = child.channel.receive(TIMEOUT_S)
     finally:
-        _give_back(child, kind)
-    if kind == "error":
+        _release(child, message)
+    if message is _Message.ERROR:
         raise AudioError(content)
-    if kind == "hung":
+    if message is _Message.TIMED_OUT:
         raise AudioError(
-            f"{path}: reading it stalled for {PATIENCE_S} s; the file or its drive may be damaged"
+            f"{path}: reading it stalled for {TIMEOUT_S} s; the file or its drive may be damaged"
         )
-    if kind == "died":
+    if message is _Message.CLOSED:
         raise AudioError(f"{path}: it crashed the decoder; the file may be damaged")
 
 
-def _take(path: str) -> _Child:
+def heartbeat(emit: Emit, interval_s: float) -> Callable[[], None]:
+    """A function for a job to call while it works. It emits None at intervals, to show that it is alive."""
+    due = time.monotonic() + interval_s
+
+    def beat() -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            emit(None)
+            due = time.monotonic() + interval_s
+
+    return beat
+
+
+def _acquire(path: str) -> _Child:
     with _lock:
         while _idle:
-            if (child := _idle.pop(0)).process.poll() is None:
+            child = _idle.pop(0)
+            if child.process.poll() is None:
                 return child
             child.kill()
     try:
@@ -120,12 +157,12 @@ def _take(path: str) -> _Child:
         raise CaptionerError(f"{path}: no process could be started to read it: {cause_of(error)}") from error
 
 
-def _give_back(child: _Child, kind: str) -> None:
-    while kind == "item":
-        child.channel.send("stop")
-        kind, _ = child.channel.receive(WINDING_DOWN_S)
+def _release(child: _Child, last_message: _Message) -> None:
+    while last_message is _Message.ITEM:
+        child.channel.send(_Message.STOP)
+        last_message, _ = child.channel.receive(STOP_TIMEOUT_S)
     with _lock:
-        if kind in ("end", "error") and len(_idle) < MOST_IDLE:
+        if last_message in (_Message.END, _Message.ERROR) and len(_idle) < MAX_IDLE_CHILDREN:
             _idle.insert(0, child)
         else:
             child.kill()
@@ -146,32 +183,35 @@ def _serve() -> None:
     os.dup2(2, 1)  # what a decoder prints must not get into the channel
     channel = _Channel(os.fdopen(os.dup(0), "rb"), outgoing, lambda: os._exit(0))
     keep_freed_memory()
-    lower_priority()  # to the model, whose threads wait for each other
+    lower_priority()  # the model's threads wait for each other, so delaying one delays all
     if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # a lower limit is in force
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-    for module in ("opening", "prefetch", "overview"):  # before there is a job to keep waiting
+    for module in ("opening", "prefetch", "overview"):  # now, so that the first job need not wait for them
         import_module(f"act_core.audio.files.{module}")
 
     while True:
-        kind, content = channel.receive()
-        if kind == "job":  # and not an answer to the last one's last item
-            channel.send(*_perform(channel, *content))
+        message, content = channel.receive()
+        if message is _Message.JOB:  # anything else is a late reply to the previous job
+            channel.send(*_run_job(channel, *content))
 
 
-def _perform(
-    channel: _Channel, job: Callable[..., None], folder: str, arguments: tuple[Any, ...]
-) -> tuple[str, str]:
-    first = True
+def _run_job(
+    channel: _Channel, job: Callable[..., None], folder: Path, arguments: tuple[Any, ...]
+) -> tuple[_Message, str]:
+    path = arguments[0]
+    is_first = True
 
     def emit(item: object) -> None:
-        nonlocal first
-        if not first and channel.receive()[0] != "more":
-            raise _Stopped
-        first = False
-        channel.send("item", item)
+        nonlocal is_first
+        if not is_first:
+            reply, _ = channel.receive()
+            if reply is not _Message.MORE:
+                raise _Stopped
+        is_first = False
+        channel.send(_Message.ITEM, item)
 
     try:
         os.chdir(folder)
@@ -179,15 +219,13 @@ def _perform(
     except _Stopped:
         pass
     except CaptionerError as error:
-        return "error", str(error)
+        return _Message.ERROR, str(error)
     except MemoryError:
-        return (
-            "error",
-            f"{arguments[0]}: decoding it needs over {MEMORY_BYTES >> 30} GB; the file may be damaged",
-        )
+        limit_gb = MEMORY_BYTES >> 30
+        return _Message.ERROR, f"{path}: decoding it needs over {limit_gb} GB; the file may be damaged"
     except Exception as error:
-        return "error", f"{arguments[0]}: the decoder failed on it ({type(error).__name__}: {error})"
-    return "end", ""
+        return _Message.ERROR, f"{path}: the decoder failed on it ({type(error).__name__}: {error})"
+    return _Message.END, ""
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Open a file or an array as a stream. Files are only ever opened for reading."""
 
-import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import av
@@ -12,31 +12,39 @@ import numpy as np
 import soundfile
 from numpy.typing import ArrayLike
 
+from act_core.audio.files.chain import ChainedStream
 from act_core.audio.files.decoders import FfmpegStream, SndfileStream
-from act_core.audio.files.headers import check_format, inspect_header
-from act_core.audio.files.raw_file import RawFile
+from act_core.audio.files.headers import check_format
+from act_core.audio.files.parts import find_parts
+from act_core.audio.files.raw_file import Part, RawFile
+from act_core.audio.files.tracks import check_track, open_track_with_sound
 from act_core.audio.stream import ArrayStream, Stream
 from act_core.errors import AudioError, cause_of
 
 
 @contextmanager
-def open_file(path: str | os.PathLike[str]) -> Iterator[Stream]:
+def open_file(
+    path: str | os.PathLike[str], track: int | None = None, *, checkpoint: Callable[[], None] = lambda: None
+) -> Iterator[Stream]:
+    """With no `track`, one that has sound. `checkpoint` is called during any long search of the file."""
     with ExitStack() as cleanup:
         try:
-            raw = cleanup.enter_context(_open(Path(path)))
-            stream = _choose_decoder(raw, cleanup)
-            check_format(rate_hz=stream.rate_hz, channels=stream.channels)
-        except (OSError, ValueError) as error:
+            file = cleanup.enter_context(_open_raw(Path(path), checkpoint))
+            open_track = partial(_open_track, file, find_parts(file), cleanup)
+            stream = open_track(track)
+            if track is None and len(stream.tracks) > 1:
+                stream = open_track_with_sound(stream, open_track, checkpoint)
+        except (OSError, ValueError, av.FFmpegError) as error:
             raise AudioError(f"{path}: {cause_of(error)}") from error
         try:
             yield stream
-            if raw.failure:
-                raise raw.failure
+            if file.failure:
+                raise file.failure
         except (OSError, av.FFmpegError) as error:
             raise AudioError(f"{path}: {cause_of(error)}") from error
 
 
-def _open(path: Path) -> RawFile:
+def _open_raw(path: Path, checkpoint: Callable[[], None]) -> RawFile:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):
         raise ValueError("it is a folder, and no sounds could be read from it")
@@ -44,28 +52,33 @@ def _open(path: Path) -> RawFile:
         raise ValueError("it is a pipe or a device, not a file")
     if status.st_size == 0:
         raise ValueError("the file is empty (0 bytes)")
-    return RawFile(path)
+    return RawFile(path, checkpoint)
 
 
-def _choose_decoder(raw: RawFile, cleanup: ExitStack) -> Stream:
-    header = inspect_header(raw)
-    raw.wrong_length_at = header.wrong_length_at
-    file = cleanup.enter_context(io.BufferedReader(raw))
+def _open_track(file: RawFile, parts: Sequence[Part], cleanup: ExitStack, track: int | None) -> Stream:
+    if len(parts) == 1:
+        return cleanup.enter_context(_open_part(file, parts[0], track))
+    return ChainedStream([partial(_open_part, file, part, track) for part in parts])
 
-    stream: Stream | None = None
-    if not header.needs_ffmpeg:
-        file.seek(0)
-        with suppress(soundfile.SoundFileError, TypeError):  # TypeError: ".raw", which gives no rate
-            stream = SndfileStream(file, cleanup)
-    if stream is None:
-        file.seek(0)
-        try:
-            stream = FfmpegStream(file, cleanup)
-        except (av.FFmpegError, OSError) as error:
-            raise ValueError("it is not audio in a known format, or its header is damaged") from error
-    if header.warning:
-        stream.warn(header.warning)
-    return stream
+
+@contextmanager
+def _open_part(file: RawFile, part: Part, track: int | None) -> Iterator[Stream]:
+    file.checkpoint()
+    with ExitStack() as cleanup:
+        stream: Stream | None = None
+        if not part.needs_ffmpeg:
+            with suppress(soundfile.SoundFileError, TypeError):  # TypeError: ".raw", which gives no rate
+                stream = SndfileStream(file.open_part(part), cleanup)
+                check_track(track or 1, 1)
+        if stream is None:
+            try:
+                stream = FfmpegStream(file.open_part(part), cleanup, track=track)
+            except (av.FFmpegError, OSError) as error:
+                raise ValueError("it is not audio in a known format, or its header is damaged") from error
+        check_format(rate_hz=stream.rate_hz, channels=stream.channels)
+        if part.warning:
+            stream.warn(part.warning)
+        yield stream
 
 
 def open_array(samples: ArrayLike, rate_hz: int) -> Stream:
@@ -82,5 +95,7 @@ def open_array(samples: ArrayLike, rate_hz: int) -> Stream:
     except ValueError as error:
         raise AudioError(f"the array: {error}") from error
     if array.dtype.kind != "f":
-        array = array / np.float32(2 ** (8 * array.itemsize - 1)) - (array.dtype.kind == "u")
+        full_scale = np.float32(2 ** (8 * array.itemsize - 1))
+        midpoint = 1 if array.dtype.kind == "u" else 0
+        array = array / full_scale - midpoint
     return ArrayStream(array.astype(np.float32, copy=False), int(rate_hz))

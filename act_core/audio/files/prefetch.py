@@ -1,18 +1,19 @@
 """Decode files in a child process while the model is busy with those before them."""
 
 from collections import deque
-from collections.abc import Collection, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from act_core.audio.decoding import DecodedBlock, decode
-from act_core.audio.files.isolation import Emit, isolated
+from act_core.audio.files.isolation import Emit, heartbeat, isolated
 from act_core.audio.stream import Stream
 from act_core.errors import AudioError
 
 SHORT_S = 40  # a file up to this long is decoded ahead of its turn; a longer one is streamed
 GROUPS_AHEAD = 3
+HEARTBEAT_S = 3
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,39 @@ class PrefetchedFile:
 
     path: str
     rates_hz: Collection[int]
+    track: int | None
     short_blocks: list[DecodedBlock] | None = None
     error: AudioError | None = None
 
     @property
     def is_long(self) -> bool:
-        return self.short_blocks is None and self.error is None
+        return not self.short_blocks and self.error is None
 
     def __iter__(self) -> Iterator[DecodedBlock]:
         """Its blocks. For a file that failed, this raises its error."""
         if self.error:
             raise self.error
-        if self.short_blocks is not None:
+        if self.short_blocks:
             yield from self.short_blocks
             return
-        with closing(isolated(_send, self.path, self.rates_hz, False)) as messages:
+        with closing(self._messages(only_if_short=False)) as messages:
             for blocks in messages:
                 yield from blocks
 
+    def prefetched(self) -> "PrefetchedFile":
+        try:
+            with closing(self._messages(only_if_short=True)) as messages:
+                return replace(self, short_blocks=next(messages))
+        except AudioError as error:
+            return replace(self, error=error)
+
+    def _messages(self, *, only_if_short: bool) -> Generator[list[DecodedBlock], None, None]:
+        with closing(isolated(_send, self.path, self.rates_hz, self.track, only_if_short)) as items:
+            yield from (item for item in items if item is not None)  # None is a heartbeat
+
 
 def prefetch_groups(
-    paths: Iterable[str], rates_hz: Collection[int], max_group_size: int
+    paths: Iterable[str], rates_hz: Collection[int], track: int | None, max_group_size: int
 ) -> Generator[list[PrefetchedFile], None, None]:
     """The files in order, in groups. A long file is a group by itself.
 
@@ -54,7 +67,7 @@ def prefetch_groups(
     try:
         while True:
             while len(ahead) < GROUPS_AHEAD * group_size and (path := next(remaining, None)) is not None:
-                ahead.append(reader.submit(_prefetch, path, rates_hz))
+                ahead.append(reader.submit(PrefetchedFile(path, rates_hz, track).prefetched))
             if not ahead:
                 return
             group = [ahead.popleft().result()]
@@ -66,40 +79,39 @@ def prefetch_groups(
         reader.shutdown(wait=False, cancel_futures=True)
 
 
-def _prefetch(path: str, rates_hz: Collection[int]) -> PrefetchedFile:
-    try:
-        with closing(isolated(_send, path, rates_hz, True)) as messages:
-            return PrefetchedFile(path, rates_hz, short_blocks=next(messages))
-    except AudioError as error:
-        return PrefetchedFile(path, rates_hz, error=error)
-
-
-def _send(emit: Emit, path: str, rates_hz: Collection[int], only_if_short: bool) -> None:
-    """Runs in the child process. It emits lists of blocks, or None for a file that is not short."""
+def _send(emit: Emit, path: str, rates_hz: Collection[int], track: int | None, only_if_short: bool) -> None:
+    """Runs in the child process. It emits lists of blocks, or one empty list for a file that is not short."""
     from act_core.audio.files.opening import open_file  # so that the parent need not load FFmpeg
 
-    with open_file(path) as stream:
+    beat = heartbeat(emit, HEARTBEAT_S)
+    with open_file(path, track, checkpoint=beat) as stream:
         if only_if_short:
-            last_message = _decode_if_short(stream, rates_hz)
+            last_message = _decode_if_short(stream, rates_hz, beat)
         else:
-            last_message = _emit_all_but_last(emit, decode(stream, rates_hz))
+            last_message = _emit_all_but_last(emit, decode(stream, rates_hz), beat)
     emit(last_message)  # only now, since closing the file raises any read error
 
 
-def _decode_if_short(stream: Stream, rates_hz: Collection[int]) -> list[DecodedBlock] | None:
+def _decode_if_short(
+    stream: Stream, rates_hz: Collection[int], beat: Callable[[], None]
+) -> list[DecodedBlock]:
     if stream.duration_s is None or stream.duration_s > SHORT_S:
-        return None
+        return []
     blocks = []
     for block in decode(stream, rates_hz):
-        if block.measurements.duration_s > 2 * SHORT_S:  # its header was far out
-            return None
+        beat()
+        if block.measurements.duration_s > 2 * SHORT_S:  # its header understated its length
+            return []
         blocks.append(block)
     return blocks
 
 
-def _emit_all_but_last(emit: Emit, blocks: Iterable[DecodedBlock]) -> list[DecodedBlock]:
+def _emit_all_but_last(
+    emit: Emit, blocks: Iterable[DecodedBlock], beat: Callable[[], None]
+) -> list[DecodedBlock]:
     message: list[DecodedBlock] = []
     for block in blocks:
+        beat()
         if message and block.measurements.duration_s - message[0].measurements.duration_s > SHORT_S:
             emit(message)
             message = []
