@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from act_app.cli.previews import Preview, consents, existing_library, ids_at
 from act_core import Library, Segment
-from act_core.formats.guesses import WRITTEN_BY_A_PERSON
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.text import count_of
@@ -44,7 +43,7 @@ def _segments_of(arguments: Namespace) -> list[Segment] | None:
     segments = []
     for start, end, text in arguments.segment:
         try:
-            segments.append(Segment(float(start), float(end), text, WRITTEN_BY_A_PERSON))
+            segments.append(Segment(float(start), float(end), text, confidence=1.0))
         except ValueError:
             arguments.refuse("a segment's START and END must be numbers of seconds")
     return segments

@@ -2,14 +2,23 @@
 
 from dataclasses import replace
 
-from act_core.timeline import SURE_SCORE, Timeline
+from act_core.timeline import SURE_SCORE, Segment, Timeline
 
-# The confidence of a segment whose words are a person's.
-WRITTEN_BY_A_PERSON = 1.0
+
+class ReviewedSegment(Segment):
+    """A segment that a person accepted, so the model's confidence no longer matters."""
+
+
+class WrittenSegment(ReviewedSegment):
+    """A segment in a person's own words."""
 
 
 def without_unsure_segments(timeline: Timeline) -> Timeline:
-    sure = tuple(segment for segment in timeline.segments if segment.confidence >= SURE_SCORE)
+    sure = tuple(
+        segment
+        for segment in timeline.segments
+        if segment.confidence >= SURE_SCORE or isinstance(segment, ReviewedSegment)
+    )
     return replace(timeline, segments=sure)
 
 

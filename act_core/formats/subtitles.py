@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from act_core.formats.guesses import WRITTEN_BY_A_PERSON
+from act_core.formats.guesses import WrittenSegment
 from act_core.formats.times import timestamp
 from act_core.timeline import Segment, Speech, Timeline, is_silence, tells_of_speech
 
@@ -86,10 +86,10 @@ def _sound_cues(timeline: Timeline) -> Iterator[Cue]:
     """A cue where each sound begins, and none while it only continues."""
     previous = None
     for segment, nearby in _with_nearby_speech(timeline):
-        is_models = segment.confidence < WRITTEN_BY_A_PERSON
-        if is_models and nearby and tells_of_speech(segment.caption):
+        by_model = not isinstance(segment, WrittenSegment)
+        if by_model and nearby and tells_of_speech(segment.caption):
             continue  # the words themselves are shown
-        is_continuation = is_models and timeline.speech and previous and _continues(previous, segment)
+        is_continuation = by_model and timeline.speech and previous and _continues(previous, segment)
         previous = segment
         if is_silence(segment.caption) or is_continuation:
             continue

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import PurePath, PurePosixPath
 
 from act_core.formats.archives import ArchiveItem, Authorship
-from act_core.formats.guesses import WRITTEN_BY_A_PERSON, sure_labels, without_unsure_segments
+from act_core.formats.guesses import ReviewedSegment, WrittenSegment, sure_labels, without_unsure_segments
 from act_core.library.record import Record
 from act_core.library.records import Records
-from act_core.timeline import SURE_SCORE, Segment, Timeline
+from act_core.timeline import Segment, Timeline
 
 
 class ExportEntry:
@@ -23,7 +23,7 @@ class ExportEntry:
     @cached_property
     def timeline(self) -> Timeline | None:
         """The whole result with the person's edits, for formats that mark what is unsure."""
-        return self._models_timeline and self.record.corrected(self._models_timeline)
+        return self._stored_timeline and self.record.corrected(self._stored_timeline)
 
     @cached_property
     def stated_timeline(self) -> Timeline:
@@ -31,7 +31,7 @@ class ExportEntry:
         record = self.record
         timeline = self.timeline or Timeline(record.path, record.duration or 0, record.model, record.caption)
         segments = timeline.segments if record.edits.segments is None else record.edits.segments
-        timeline = replace(timeline, segments=tuple(map(self._with_persons_confidence, segments)))
+        timeline = replace(timeline, segments=tuple(map(self._with_review, segments)))
         return timeline if self._include_unsure else without_unsure_segments(timeline)
 
     @cached_property
@@ -51,13 +51,13 @@ class ExportEntry:
         )
 
     @cached_property
-    def _models_timeline(self) -> Timeline | None:
+    def _stored_timeline(self) -> Timeline | None:
         return self._records.stages.timeline(self.record.id)
 
     @cached_property
-    def _models_segments(self) -> set[tuple[str, float]]:
-        """Their captions and confidences, which stay the same when a person only moves them."""
-        segments = self._models_timeline.segments if self._models_timeline else ()
+    def _stored_segments(self) -> set[tuple[str, float]]:
+        """The model's captions and confidences, which stay the same when a person only moves a segment."""
+        segments = self._stored_timeline.segments if self._stored_timeline else ()
         return {(segment.caption, segment.confidence) for segment in segments}
 
     @property
@@ -71,14 +71,13 @@ class ExportEntry:
         """The model that wrote a segment, or None if a person did."""
         if self._is_one_segment:
             return self.record.caption_by
-        return self.record.model if (segment.caption, segment.confidence) in self._models_segments else None
+        return self.record.model if (segment.caption, segment.confidence) in self._stored_segments else None
 
-    def _with_persons_confidence(self, segment: Segment) -> Segment:
-        """The model's doubt does not apply to words that a person wrote or accepted."""
+    def _with_review(self, segment: Segment) -> Segment:
         if not self._model_of(segment):
-            return replace(segment, confidence=WRITTEN_BY_A_PERSON)
+            return WrittenSegment(**vars(segment))
         if self._is_one_segment and self.record.reviewed:
-            return replace(segment, confidence=max(segment.confidence, SURE_SCORE))
+            return ReviewedSegment(**vars(segment))
         return segment
 
     def _stated_tags(self) -> tuple[str, ...]:

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from act_core import Segment, Timeline
-from act_core.formats.guesses import WRITTEN_BY_A_PERSON
+from act_core.formats.guesses import WrittenSegment
 from act_core.formats.subtitles import cues
 from act_core.timeline import Speech
 
 
-def cues_of(speech, segments, confidence=0.9):
+def cues_of(speech, segments, segment_type=Segment):
     speech = tuple(Speech(start, end, text, "en") for start, end, text in speech)
-    segments = tuple(Segment(start, end, caption, confidence) for start, end, caption in segments)
+    segments = tuple(segment_type(start, end, caption, 1) for start, end, caption in segments)
     return cues(Timeline("a.wav", 99, "builtin", "", segments=segments, speech=speech))
 
 
@@ -32,7 +32,7 @@ def test_a_sound_that_is_only_spelt_like_speech_keeps_its_cue(sound):
 
 
 def test_what_a_person_wrote_about_speech_keeps_its_cue():
-    found = cues_of([(0, 2, "Testing.")], [(2.2, 4, "Speaks in Yiddish")], WRITTEN_BY_A_PERSON)
+    found = cues_of([(0, 2, "Testing.")], [(2.2, 4, "Speaks in Yiddish")], WrittenSegment)
     assert [cue.text for cue in found] == ["Testing.", "[speaks in yiddish]"]
 
 
