@@ -5,11 +5,12 @@ import sys
 
 from act_resources import ICON
 
-NORMAL, CRITICAL = 1, 2  # the second is shown even over a full-screen video, and until it is dismissed
+NORMAL = 1
+CRITICAL = 2  # shown even over a full-screen video, and until it is dismissed
 
 
 def send(title: str, text: str, *, urgent: bool = True) -> bool:
-    """Whether the desktop took it."""
+    """Show a notification, and return whether the desktop accepted it."""
     if sys.platform in ("win32", "darwin"):
         return False
     from jeepney import DBusAddress, MessageType, new_method_call
@@ -20,13 +21,13 @@ def send(title: str, text: str, *, urgent: bool = True) -> bool:
     hints = {"urgency": ("y", CRITICAL if urgent else NORMAL), "desktop-entry": ("s", "act-captioner")}
     fields: tuple[object, ...] = (
         "ACT Captioner",
-        0,
+        0,  # it replaces no earlier notification
         str(ICON),
         title,
         html.escape(text, quote=False),
-        [],
+        [],  # no buttons
         hints,
-        -1,
+        -1,  # the desktop's own timeout
     )
     try:
         with open_dbus_connection() as bus:

@@ -5,42 +5,61 @@ from argparse import Namespace
 
 import numpy as np
 
+from act_app.cli.choices import agrees
+from act_app.cli.live_alerts import flag_value_for
 from act_core.audio.files.opening import open_file
 from act_core.audio.mono import to_mono
 from act_core.audio.stream import Samples
-from act_core.errors import AudioError
+from act_core.errors import AudioError, CaptionerError
 from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
-from act_core.live.alerts.taught import RATE_HZ, forget, taught_sounds, teach, trimmed
+from act_core.live.alerts.taught import RATE_HZ, find_taught, forget, taught_sounds, teach, trim_take
+from act_core.text import count_of
 
-LOOKED_AT_S = 60
+MAX_READ_S = 60  # of each file
 
 
 def run(arguments: Namespace) -> int:
     match arguments.action:
         case "teach":
-            sound = teach(arguments.name, list(map(_take, arguments.files)))
-            print(
-                f"Taught {sound.name}. `act-captioner live` alerts to "
-                "it; in the window, tick it under Alerts."
-            )
+            _teach(arguments.name, arguments.files, replace=arguments.replace)
         case "forget":
             forget(arguments.name)
         case "list":
-            sounds, problems = taught_sounds()
-            rows = {key: kind.test_result for key, kind in KINDS.items()}
-            rows |= {sound.name: f"{UNTESTED}: you taught it" for sound in sounds}
-            print(*(f"{name:{max(map(len, rows))}}  {note}" for name, note in rows.items()), sep="\n")
-            print(
-                *(f"warning: {problem}" for problem in problems), NO_SAFETY_DEVICE, sep="\n", file=sys.stderr
-            )
+            _list()
     return 0
 
 
-def _take(path: str) -> Samples:
+def _teach(name: str, paths: list[str], *, replace: bool) -> None:
+    takes = [_read_take(path) for path in paths]
+    existing = find_taught(name)
+    if existing and replace:
+        question = f"Delete the {count_of(len(existing.takes()), 'recording')} of {existing.name}?"
+        if agrees(question) is False:  # with no terminal, the flag is the answer
+            raise CaptionerError(f"{existing.name} was not changed")
+    sound = teach(name, takes, replace=replace)
+    if existing and not replace:
+        print(f"Added {count_of(len(takes), 'recording')} to {sound.name}. It now has {len(sound.takes())}.")
+    else:
+        print(f"Taught {sound.name}. `act-captioner live` alerts to it. In the window, tick it under Alerts.")
+
+
+def _list() -> None:
+    sounds, problems = taught_sounds()
+    rows = [(name, kind.test_result) for name, kind in KINDS.items()]
+    rows += [(flag_value_for(sound), f"{UNTESTED}: taught by you") for sound in sounds]
+    width = max(len(name) for name, _ in rows)
+    for name, note in rows:
+        print(f"{name:{width}}  {note}")
+    for problem in problems:
+        print(f"warning: {problem}", file=sys.stderr)
+    print(NO_SAFETY_DEVICE, file=sys.stderr)
+
+
+def _read_take(path: str) -> Samples:
     with open_file(path) as stream:
-        blocks = to_mono(stream.blocks(0, LOOKED_AT_S), from_hz=stream.rate_hz, to_hz=RATE_HZ)
+        blocks = to_mono(stream.blocks(0, MAX_READ_S), from_hz=stream.rate_hz, to_hz=RATE_HZ)
         wave = np.concatenate([np.zeros(0, np.float32), *blocks])
     try:
-        return trimmed(wave)
+        return trim_take(wave)
     except AudioError as error:
         raise AudioError(f"{path}: {error}") from error

@@ -1,4 +1,4 @@
-"""The grammar of `live` and `alerts`."""
+"""The arguments of `live` and `alerts`."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -13,38 +13,54 @@ def add_live(parser: ArgumentParser) -> None:
         "--input",
         metavar="SOURCE",
         help=(
-            "a microphone's name, `output` for the computer's own "
-            "sound, a file, or - (default: the microphone)"
+            "part of a microphone's name, `output` for the computer's own sound, a file, "
+            "or - for standard input (default: the system's microphone)"
         ),
     )
-    parser.add_argument("--list", action="store_true", help="only list the devices")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
-    parser.add_argument(
-        "--record", type=Path, metavar="FILE", help="also store the sound, as a new FLAC file"
-    )
+    parser.add_argument("--list", action="store_true", help="list the input devices, and exit")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="(default: text)")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="also save the sound to a new FLAC file")
     raw = parser.add_argument_group(
-        "standard input", "For bare 16-bit samples. WAV, FLAC and Ogg say their own."
+        "standard input", "The format of raw 16-bit samples. WAV, FLAC, Ogg and MP3 do not need these."
     )
-    raw.add_argument("--rate", type=whole_number(range(1_000, 768_001)), default=16_000, metavar="HZ")
-    raw.add_argument("--channels", type=whole_number(range(1, 257)), default=1, metavar="N")
-    alerts = parser.add_argument_group("alerts", "Each may end in =low or =high, and be given many times.")
+    raw.add_argument(
+        "--rate",
+        type=whole_number(range(1_000, 768_001)),
+        default=16_000,
+        metavar="HZ",
+        help="(default: 16000)",
+    )
+    raw.add_argument(
+        "--channels", type=whole_number(range(1, 257)), default=1, metavar="N", help="(default: 1)"
+    )
+    alerts = parser.add_argument_group(
+        "alerts", "You can repeat --alert and --alert-word, and add =low or =high to set one's sensitivity."
+    )
     alerts.add_argument(
         "--alert",
         action="append",
         metavar="SOUND",
-        help=f"{', '.join(KINDS)}, a taught one, or none (default: all)",
+        help=f"{', '.join(KINDS)}, a taught sound's name, or none (default: all)",
     )
-    alerts.add_argument("--alert-word", action="append", default=[], metavar="WORD", help="implies --speech")
-    alerts.add_argument("--sensitivity", choices=SENSITIVITIES, default="normal")
-    alerts.add_argument("--notify", action="store_true", help="also as desktop notifications, on Linux")
+    alerts.add_argument(
+        "--alert-word", action="append", default=[], metavar="WORD", help="a spoken word; implies --speech"
+    )
+    alerts.add_argument("--sensitivity", choices=SENSITIVITIES, default="normal", help="(default: normal)")
+    alerts.add_argument(
+        "--notify", action="store_true", help="also send alerts as desktop notifications, on Linux"
+    )
     add_captioning(parser, "beam_size", "max_words")
     parser.set_defaults(refuse=parser.error)
 
 
 def add_alerts(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("list", help="show the sounds that it can alert to")
-    teach = actions.add_parser("teach", help="teach it a sound, from three to five recordings")
+    actions.add_parser("list", help="list the sounds that can raise an alert")
+    teach = actions.add_parser(
+        "teach", help="teach a new sound from three or more recordings, or add recordings to one"
+    )
     teach.add_argument("name")
     teach.add_argument("files", nargs="+", metavar="FILE")
-    actions.add_parser("forget", help="delete a taught sound").add_argument("name")
+    teach.add_argument("--replace", action="store_true", help="delete the sound's earlier recordings")
+    forget = actions.add_parser("forget", help="delete a taught sound and its recordings")
+    forget.add_argument("name")

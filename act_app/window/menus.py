@@ -190,8 +190,8 @@ class Menus:
         _add(menu, "S&nooze Last Alert", listening.snooze_latest, "Ctrl+Shift+D")
         menu.addSeparator()
         toggle_overlay = _add(menu, "Show or Hide &Overlay", page.toggle_overlay, "Ctrl+Shift+L")
-        _add(menu, "&Move Overlay with Keyboard", overlay.take_keys)
-        _add(menu, "Overlay &Font and Colours…", overlay.ask_about_look)
+        _add(menu, "&Move Overlay with Keyboard", overlay.take_keyboard)
+        _add(menu, "Overlay &Font and Colours…", overlay.ask_about_appearance)
         menu.addSeparator()
         self._live_page_actions += [
             _add(menu, "S&earch History", page.history.begin_search, Key.Find),

@@ -1,1 +1,1 @@
-"""Listening as it happens: alerts first, then captions, then speech. `listener.py` joins them."""
+"""Live listening. One loop, in `listener.py`, scores alerts first, then captions, then speech."""

@@ -1,13 +1,12 @@
-"""Calm captions: one when the sound changes, and none while it goes on, pauses, or comes back at once."""
+"""Live captions: one when the sound changes, and none while it continues, pauses, or soon comes back."""
 
 from collections import deque
 from dataclasses import dataclass, replace
 
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.audio.mono import MonoAudio
 from act_core.captioning.spans import TaggedSpan
-from act_core.live.alerts.scorer import QUIET_ROOM_DB, WINDOW_S, Glance
+from act_core.live.alerts.scorer import SILENCE_DB, WINDOW_S, ScoredWindow, mute_if_quiet, peak_db
 from act_core.live.events import Line
 from act_core.options import Options
 from act_core.pipeline import Pipeline
@@ -15,140 +14,179 @@ from act_core.speech.gate import speech_classes
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, SURE_SCORE, tells_of_speech
 
-SAME_SOUND = 0.6
-FIRST_LOOK_S, LAST_LOOK_S = 0.9, 1.5  # after a change: a sure caption is told at the first, any at the last
-SECOND_LOOK_S = 3.2  # an unsure caption is then put right, in its place
-READ_S = 1.5  # no caption is followed sooner than this
-LULL_S, LULL_DB = 3.0, 10  # a sound is over when the room has been this much quieter for so long
-STEADY_DB = 3  # noise whose level moves less than this has not changed, whatever the tagger guesses
-RECENT_S = 8
-LEAST_SCORE = 0.2
-MAX_GAIN_DB, GAIN_RISE_DB = 40, 2.5  # a turn, so that the room does not swell into an event as a sound ends
+# From a change of sound until:
+SURE_DELAY_S = 0.9  # a sure caption is shown
+UNSURE_DELAY_S = 1.5  # any caption is shown
+REVISION_DELAY_S = 3.2  # an unsure caption is revised
+
+READING_TIME_S = 1.5  # a caption is shown for at least this long
+MIN_SCORE = 0.2  # a sound with no tag this high gets no caption
+SAME_SOUND_SIMILARITY = 0.6  # the cosine between two windows' scores
+ALTERNATION_S = 8  # a sound that comes back within this long is not captioned again
+
+# A sound has ended when the level has been `PAUSE_DB` lower for `MAX_PAUSE_S`.
+PAUSE_DB = 10
+MAX_PAUSE_S = 3.0
+STEADY_DB = 3  # noise whose level moves less than this has not changed, whatever its tags do
+STEADY_STEPS = 3
+NOISE_FLOOR_S = 10  # the floor is the lowest peak within this long
+
+MAX_GAIN_DB = 40
+GAIN_RISE_DB = 2.5  # for each step, so that a room's noise is not amplified into an event as a sound ends
 
 
 @dataclass
-class _Told:
+class _CaptionedSound:
     line: Line
-    glance: ClassScores  # what the glances made of it
+    scores: ClassScores  # of an alert window, to compare with later ones
     peak_db: float
-    heard_s: float  # when it was last heard
-    settled: bool
+    last_heard_s: float
+    may_be_revised: bool
 
 
 class LiveCaptioner:
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
-        self._pipeline, self._options = pipeline, options
-        self._unspoken = speech_classes(pipeline.ontology)
-        self.leaves_out_speech = False  # while the words themselves are shown
-        self._told = deque[_Told](maxlen=4)
-        self._peaks_db = deque[float](maxlen=round(10 / STEP_S))
+        self._pipeline = pipeline
+        self._options = options
+        self._speech_classes = speech_classes(pipeline.ontology)
+        self.omits_speech = False  # set while the words themselves are shown
+        self._sounds = deque[_CaptionedSound](maxlen=4)  # the last is the one that is shown
+        self._step_peaks_db = deque[float](maxlen=round(NOISE_FLOOR_S / STEP_S))
         self._gain_db: float = MAX_GAIN_DB
-        self._changed_s: float | None = None
-        self._loud_s = self._shown_s = -LULL_S
+        self._change_s: float | None = None  # when a sound began that has no caption yet
+        self._last_loud_s = -MAX_PAUSE_S
+        self._last_shown_s = -READING_TIME_S
 
-    def follow(self, ring: RingBuffer, glance: Glance, *, last: bool = False) -> Line | None:
-        now_s = glance.end_s
+    def update(self, ring: RingBuffer, window: ScoredWindow, *, last: bool = False) -> Line | None:
+        """Take the next window, and return a new or revised caption if one is due."""
+        now_s = window.end_s
         step = ring.read(round((now_s - STEP_S) * ring.rate_hz), round(now_s * ring.rate_hz))
-        self._peaks_db.append(peak_db := level.peak_db(step))
+        self._step_peaks_db.append(level.peak_db(step))
         self._gain_db = min(MAX_GAIN_DB, self._gain_db + GAIN_RISE_DB)
-        in_lull = self._is_lull(peak_db)
-        self._loud_s = self._loud_s if in_lull else now_s
-        if self._changed_s is None and not self._goes_on(glance, peak_db, in_lull):
-            self._changed_s = now_s - (WINDOW_S if in_lull else STEP_S)
-        if self._changed_s is None:
-            return self._look_again(ring, glance)
-        waited_s = now_s - self._changed_s
-        if not last and (waited_s < FIRST_LOOK_S or now_s - self._shown_s < READ_S):
-            return None
-        passage = self._hear(ring, self._changed_s, now_s)
-        if passage.uncertain and waited_s < LAST_LOOK_S and not last:
-            return None
-        start_s, self._changed_s = max(0, self._changed_s), None
-        return self._tell(passage, glance, start_s)
+        is_pause = self._is_pause()
+        if not is_pause:
+            self._last_loud_s = now_s
 
-    def _is_lull(self, peak_db: float) -> bool:
-        near_floor = peak_db < max(QUIET_ROOM_DB, min(self._peaks_db) + 2 * STEADY_DB)
-        return near_floor and (
-            not self._told or peak_db < max(QUIET_ROOM_DB, self._told[-1].peak_db - LULL_DB)
-        )
+        if self._change_s is None:
+            if self._sound_continues(window, is_pause=is_pause):
+                return self._revise(ring, now_s)
+            self._change_s = now_s - (WINDOW_S if is_pause else STEP_S)
 
-    def _goes_on(self, glance: Glance, peak_db: float, in_lull: bool) -> bool:
-        if not self._told:
-            return glance.end_s < STEP_S
-        now_s, current = glance.end_s, self._told[-1]
-        if in_lull:
-            return current.line.is_silence or now_s - self._loud_s < LULL_S
-        if current.line.is_silence:
+        waited_s = now_s - self._change_s
+        too_soon = waited_s < SURE_DELAY_S or now_s - self._last_shown_s < READING_TIME_S
+        if too_soon and not last:
+            return None
+        span = self._tag(ring, self._change_s, now_s)
+        if span.uncertain and waited_s < UNSURE_DELAY_S and not last:
+            return None
+        start_s = max(0, self._change_s)
+        self._change_s = None
+        return self._caption_new_sound(span, window, start_s)
+
+    def _is_pause(self) -> bool:
+        """Whether the latest step is near the noise floor, and well below the sound that is shown."""
+        limit_db = min(self._step_peaks_db) + 2 * STEADY_DB
+        if self._sounds:
+            limit_db = min(limit_db, self._sounds[-1].peak_db - PAUSE_DB)
+        return self._step_peaks_db[-1] < max(SILENCE_DB, limit_db)
+
+    def _sound_continues(self, window: ScoredWindow, *, is_pause: bool) -> bool:
+        now_s = window.end_s
+        if not self._sounds:
+            return now_s < STEP_S
+        shown = self._sounds[-1]
+        if is_pause:
+            return shown.line.is_silence or now_s - self._last_loud_s < MAX_PAUSE_S
+        if shown.line.is_silence:
             return False
-        steady = not current.line.text or current.line.uncertain
-        if steady and all(abs(db - current.peak_db) < STEADY_DB for db in list(self._peaks_db)[-3:]):
+
+        is_unidentified = not shown.line.text or shown.line.uncertain
+        is_steady = all(abs(db - shown.peak_db) < STEADY_DB for db in self._latest_peaks_db(STEADY_STEPS))
+        if is_unidentified and is_steady:
             return True
-        for told in self._in_play(now_s):
+        for sound in self._ongoing_sounds(now_s):
+            is_similar = sound.scores.similarity(window.scores) >= SAME_SOUND_SIMILARITY
             # A sound far louder than the one that it resembles has only just begun.
-            if (
-                told.glance.similarity(glance.hearing.scores) >= SAME_SOUND
-                and peak_db < told.peak_db + 2 * LULL_DB
-            ):
-                told.heard_s = now_s
+            is_far_louder = self._step_peaks_db[-1] >= sound.peak_db + 2 * PAUSE_DB
+            if is_similar and not is_far_louder:
+                sound.last_heard_s = now_s
                 return True
         return False
 
-    def _in_play(self, now_s: float) -> list[_Told]:
-        """The sound that is shown and, while that one is still heard, those that take turns with it."""
-        if not self._told:
-            return []
-        *earlier, shown = self._told
-        lasts = shown.line.text and not shown.line.is_silence and now_s - shown.heard_s < LULL_S
-        return [
-            shown,
-            *(told for told in earlier if lasts and told.line.text and now_s - told.heard_s < RECENT_S),
-        ]
+    def _latest_peaks_db(self, steps: int) -> list[float]:
+        return list(self._step_peaks_db)[-steps:]
 
-    def _hear(self, ring: RingBuffer, start_s: float, end_s: float) -> TaggedSpan:
-        start_s = max(0, end_s - SECOND_LOOK_S, min(start_s, end_s - WINDOW_S))
+    def _ongoing_sounds(self, now_s: float) -> list[_CaptionedSound]:
+        """The sound that is shown and, while that is still heard, those that alternate with it."""
+        if not self._sounds:
+            return []
+        *earlier, shown = self._sounds
+        if not shown.line.text or shown.line.is_silence or now_s - shown.last_heard_s >= MAX_PAUSE_S:
+            return [shown]
+        recent = [sound for sound in earlier if now_s - sound.last_heard_s < ALTERNATION_S]
+        return [shown, *(sound for sound in recent if sound.line.text)]
+
+    def _tag(self, ring: RingBuffer, start_s: float, end_s: float) -> TaggedSpan:
+        """Tag at least `WINDOW_S` and at most `REVISION_DELAY_S` of sound."""
+        start_s = min(start_s, end_s - WINDOW_S)
+        start_s = max(0, start_s, end_s - REVISION_DELAY_S)
         taggers = self._pipeline.taggers
         audio = ring.audio(start_s, end_s, taggers.rates_hz)
-        peak_db = level.peak_db(audio.at(taggers.rates_hz[0]))
-        self._gain_db = min(self._gain_db, level.TARGET_DB - peak_db)
-        if peak_db < QUIET_ROOM_DB:
-            audio = MonoAudio({rate_hz: 0 * wave for rate_hz, wave in audio.waves.items()})
-        [hearing] = taggers.tag([audio], max_gain_db=self._gain_db)
-        if self.leaves_out_speech:
-            others = hearing.scores.without(self._unspoken)
-            hearing = replace(hearing, scores=others) if others.max() >= SURE_SCORE else hearing
-        return TaggedSpan.of(hearing)
+        self._gain_db = min(self._gain_db, level.TARGET_DB - peak_db(audio))
+        [tags] = taggers.tag([mute_if_quiet(audio)], max_gain_db=self._gain_db)
+        if self.omits_speech:
+            other_scores = tags.scores.without(self._speech_classes)
+            if other_scores.max() >= SURE_SCORE:
+                tags = replace(tags, scores=other_scores)
+        return TaggedSpan.of(tags)
 
-    def _caption(self, passage: TaggedSpan) -> str:
-        """Empty, if it is not worth telling."""
-        if passage.confidence < LEAST_SCORE:
+    def _caption(self, span: TaggedSpan) -> str:
+        """Empty if the tags are too weak."""
+        if span.confidence < MIN_SCORE:
             return ""
-        return self._pipeline.generator.best_caption(passage, self._options)
+        return self._pipeline.generator.best_caption(span, self._options)
 
-    def _tell(self, passage: TaggedSpan, glance: Glance, start_s: float) -> Line | None:
-        now_s, caption = glance.end_s, self._caption(passage)
-        line = Line("sound", caption, start_s, now_s, uncertain=passage.uncertain)
-        peak_db = max(list(self._peaks_db)[-max(1, round((now_s - start_s) / STEP_S)) :])
-        for told in self._in_play(now_s):
-            if self._is_same(told.line.text, caption):
-                told.glance, told.peak_db, told.heard_s = glance.hearing.scores, peak_db, now_s
+    def _caption_new_sound(self, span: TaggedSpan, window: ScoredWindow, start_s: float) -> Line | None:
+        now_s = window.end_s
+        caption = self._caption(span)
+        steps = max(1, round((now_s - start_s) / STEP_S))
+        sound_peak_db = max(self._latest_peaks_db(steps))
+        for sound in self._ongoing_sounds(now_s):
+            if self._says_the_same(sound.line.text, caption):
+                sound.scores = window.scores
+                sound.peak_db = sound_peak_db
+                sound.last_heard_s = now_s
                 return None
-        if self._told and self._told[-1].line.is_silence:
-            self._told.clear()
-        self._told.append(_Told(line, glance.hearing.scores, peak_db, now_s, settled=not line.uncertain))
-        self._shown_s = now_s if caption and not line.is_silence else self._shown_s
-        # Even with no text: the last caption must not stand for a sound that it does not describe.
-        return line
 
-    def _is_same(self, one: str, other: str) -> bool:
-        return one == other or (self.leaves_out_speech and tells_of_speech(one) and tells_of_speech(other))
+        if self._sounds and self._sounds[-1].line.is_silence:
+            self._sounds.clear()
+        line = Line("sound", caption, start_s, now_s, uncertain=span.uncertain)
+        self._sounds.append(
+            _CaptionedSound(line, window.scores, sound_peak_db, now_s, may_be_revised=line.uncertain)
+        )
+        if caption and not line.is_silence:
+            self._last_shown_s = now_s
+        return line  # even with no text, which clears a caption that no longer describes the sound
 
-    def _look_again(self, ring: RingBuffer, glance: Glance) -> Line | None:
-        told = self._told[-1] if self._told else None
-        if not told or told.settled or glance.end_s - told.line.start < SECOND_LOOK_S:
+    def _says_the_same(self, caption: str, other: str) -> bool:
+        if caption == other:
+            return True
+        return self.omits_speech and tells_of_speech(caption) and tells_of_speech(other)
+
+    def _revise(self, ring: RingBuffer, now_s: float) -> Line | None:
+        """Caption an unsure sound once more, when more of it has been heard."""
+        if not self._sounds:
             return None
-        told.settled, passage = True, self._hear(ring, told.line.start, glance.end_s)
-        if passage.uncertain or passage.is_silent or not (caption := self._caption(passage)):
+        shown = self._sounds[-1]
+        if not shown.may_be_revised or now_s - shown.line.start < REVISION_DELAY_S:
             return None
-        told.line = replace(told.line, text=caption, end=glance.end_s, uncertain=False)
-        self._shown_s = glance.end_s
-        return told.line
+        shown.may_be_revised = False
+        span = self._tag(ring, shown.line.start, now_s)
+        if span.uncertain or span.is_silent:
+            return None
+        caption = self._caption(span)
+        if not caption:
+            return None
+        shown.line = replace(shown.line, text=caption, end=now_s, uncertain=False)
+        self._last_shown_s = now_s
+        return shown.line

@@ -1,18 +1,17 @@
-"""What listening reports."""
+"""The events that a `Listener` reports."""
 
 import secrets
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal
 
+from act_core.live.alerts.keys import AlertKey
 from act_core.timeline import Tag, is_silence
 
 if TYPE_CHECKING:
     from act_core.audio.devices.ring_buffer import RingBuffer
-
-
-NOT_LISTENING, LISTENING_AGAIN = "Not listening", "Listening again"
 
 
 def new_id() -> str:
@@ -25,19 +24,19 @@ def now() -> datetime:
 
 @dataclass(frozen=True)
 class Line:
-    """A line of the history.
+    """A line of the history: a caption, speech, an alert or a notice.
 
-    A later one with the same `id` takes its place. A sound with no text ends the last caption.
+    A later line with the same `id` replaces it. A caption with no text clears the last caption.
     """
 
     kind: Literal["sound", "speech", "alert", "notice"]
     text: str
-    start: float = 0  # in seconds since the source opened
+    start: float = 0  # in seconds since the input was opened
     end: float = 0
     final: bool = True
     uncertain: bool = False
     language: str | None = None
-    alert: str | None = None  # the key of what was watched for
+    alert: AlertKey | None = None
     id: str = field(default_factory=new_id)
     time: datetime = field(default_factory=now)
 
@@ -46,11 +45,11 @@ class Line:
         return self.kind == "sound" and is_silence(self.text)
 
     @property
-    def shown(self) -> str:
-        """Its kind is in its form, so that nothing depends on colour."""
+    def display_text(self) -> str:
+        """Punctuation shows the kind of line, so that nothing depends on colour."""
         match self.kind:
             case "sound":
-                return f"[{self.text}{', unsure' * self.uncertain}]"
+                return f"[{self.text}, unsure]" if self.uncertain else f"[{self.text}]"
             case "speech":
                 return self.text if self.final else f"{self.text.rstrip('.,')} …"
             case "alert":
@@ -58,17 +57,62 @@ class Line:
         return f"({self.text.rstrip('.')})"
 
     def to_dict(self) -> dict[str, Any]:
-        times = {"start": round(self.start, 2), "end": round(self.end, 2)}
-        return asdict(self) | times | {"time": self.time.isoformat(timespec="milliseconds")}
+        return {
+            "kind": self.kind,
+            "text": self.text,
+            "start": round(self.start, 2),
+            "end": round(self.end, 2),
+            "final": self.final,
+            "uncertain": self.uncertain,
+            "language": self.language,
+            "alert": str(self.alert) if self.alert else None,
+            "id": self.id,
+            "time": self.time.isoformat(timespec="milliseconds"),
+        }
+
+
+class ProblemKind(Enum):
+    INPUT_FAILED = auto()  # it could not be opened or read
+    INPUT_STALLED = auto()  # it is open, and delivers nothing
+    INPUT_MUTED = auto()  # it delivers only zeros
+    COMPUTER_SLEPT = auto()
+    FALLING_BEHIND = auto()
+    SPEECH_LOADING = auto()
+    SPEECH_IMPAIRED = auto()  # words are late, or have stopped
+    LISTENER_HUNG = auto()
+    LISTENER_FAILED = auto()
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: ProblemKind
+    message: str  # for the user
 
 
 @dataclass(frozen=True)
 class Status:
-    """It comes with every turn, so that its absence is news too."""
+    """Reported at every step, so that a receiver can also tell when the listener has hung."""
 
-    ring: "RingBuffer | None"  # None while not listening
-    problem: str | None = None
+    ring: "RingBuffer | None"  # None while no input is open
+    problem: Problem | None = None
     tags: tuple[Tag, ...] = ()
 
 
-Report = Callable[[Line | Status], None]
+@dataclass(frozen=True)
+class InputLost:
+    """Reported once for each interruption."""
+
+    problem: Problem
+
+    def as_line(self) -> Line:
+        return Line("notice", f"Not listening. {self.problem.message}")
+
+
+@dataclass(frozen=True)
+class InputRestored:
+    def as_line(self) -> Line:
+        return Line("notice", "Listening again")
+
+
+LiveEvent = Line | Status | InputLost | InputRestored
+Report = Callable[[LiveEvent], None]

@@ -1,20 +1,23 @@
-"""What was heard, in order, and its journal on the disk. docs/storage.md gives the format."""
+"""The live history on the disk: a file of JSON lines for each day. docs/storage.md gives the format."""
 
 import json
 import os
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from act_core.errors import CaptionerError, cause_of
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.events import Line
+from act_core.live.private import make_private_folder, private_opener
 from act_core.paths import home
 
 FORMAT_VERSION = 1
-MOST_LINES = 30_000  # days of talk
-REVISED_WITHIN = 200  # lines
-_TYPES: dict[str, Any] = {
+MAX_LINES = 30_000  # several days of conversation
+REVISION_RANGE = 200  # only this many of the latest lines can still be revised
+_REQUIRED_FIELDS: dict[str, Any] = {
     "kind": str,
     "text": str,
     "id": str,
@@ -24,70 +27,82 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def place_of(line: Line, lines: list[Line]) -> int | None:
-    """Where the line that it revises is."""
-    recent = range(len(lines) - 1, max(-1, len(lines) - 1 - REVISED_WITHIN), -1)
-    return next((at for at in recent if lines[at].id == line.id), None)
+def index_of_revised(line: Line, lines: Sequence[Line]) -> int | None:
+    """The index of the line that `line` replaces, if there is one."""
+    for index in reversed(range(max(0, len(lines) - REVISION_RANGE), len(lines))):
+        if lines[index].id == line.id:
+            return index
+    return None
 
 
 def as_text(lines: Iterable[Line]) -> str:
-    return "".join(f"{line.time:%Y-%m-%d %H:%M:%S}  {line.shown}\n" for line in lines)
+    return "".join(f"{line.time:%Y-%m-%d %H:%M:%S}  {line.display_text}\n" for line in lines)
 
 
-def journal_folder() -> Path:
+def transcripts_folder() -> Path:
     return home() / "transcripts"
 
 
 def append(lines: Iterable[Line]) -> None:
-    """Append to each day's journal, and wait for the disk."""
-    by_day: dict[Path, list[Line]] = {}
+    """Add each line to its day's file, and wait until it is on the disk."""
+    lines_by_file = defaultdict[str, list[Line]](list)
     for line in lines:
-        by_day.setdefault(journal_folder() / f"{line.time:%Y-%m-%d}.jsonl", []).append(line)
-    for path, own in by_day.items():
+        lines_by_file[f"{line.time:%Y-%m-%d}.jsonl"].append(line)
+    for name, day_lines in lines_by_file.items():
+        path = transcripts_folder() / name
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open(path, "ab+", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-                torn = file.read(1) not in (b"", b"\n")  # by a crash or a full disk
-                rows = (
-                    json.dumps({"format_version": FORMAT_VERSION} | line.to_dict()) + "\n" for line in own
-                )
-                file.write(b"\n" * torn + "".join(rows).encode())
-                file.flush()
-                os.fsync(file.fileno())
+            _append_to_file(path, day_lines)
         except OSError as error:
-            raise CaptionerError(f"{path}: the history could not be kept: {cause_of(error)}") from error
+            raise CaptionerError(f"{path}: the history could not be saved: {cause_of(error)}") from error
 
 
 def load() -> list[Line]:
-    """The latest that were kept. A torn or damaged row costs only itself."""
+    """The last `MAX_LINES` that were saved, each as it was last revised. Damaged rows are skipped."""
     lines: list[Line] = []
-    for path in sorted(journal_folder().glob("*.jsonl"), reverse=True):
-        if len(lines) >= MOST_LINES:
+    for path in sorted(transcripts_folder().glob("*.jsonl"), reverse=True):
+        if len(lines) >= MAX_LINES:
             break
         try:
-            # Each is decoded alone, since a crash can leave zeros anywhere.
-            rows = path.read_bytes().splitlines()
+            rows = path.read_bytes().splitlines()  # as bytes, since a crash can leave junk in any row
         except OSError as error:
             raise CaptionerError(f"{path}: the history could not be read: {cause_of(error)}") from error
-        lines[:0] = {line.id: line for line in map(_parsed, rows) if line}.values()
-    return lines[-MOST_LINES:]
+        latest_by_id = {line.id: line for line in map(_parse_row, rows) if line}
+        lines = [*latest_by_id.values(), *lines]
+    return lines[-MAX_LINES:]
 
 
 def erase() -> None:
-    for path in journal_folder().glob("*.jsonl"):
+    for path in transcripts_folder().glob("*.jsonl"):
         try:
             path.unlink()
         except OSError as error:
             raise CaptionerError(f"{path}: could not be deleted: {cause_of(error)}") from error
 
 
-def _parsed(row: bytes) -> Line | None:
+def _append_to_file(path: Path, lines: Iterable[Line]) -> None:
+    rows = [json.dumps({"format_version": FORMAT_VERSION} | line.to_dict()) + "\n" for line in lines]
+    make_private_folder(path.parent)
+    with open(path, "ab+", opener=private_opener) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        if file.read(1) not in (b"", b"\n"):  # a crash or a full disk cut the last row short
+            rows.insert(0, "\n")
+        file.write("".join(rows).encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _parse_row(row: bytes) -> Line | None:
     try:
         stored = json.loads(row)
-        if not all(isinstance(stored[key], kind) for key, kind in _TYPES.items()):
+        if not all(isinstance(stored[name], expected) for name, expected in _REQUIRED_FIELDS.items()):
             return None
-        fields: dict[str, Any] = {key: stored.get(key) for key in (*_TYPES, "language", "alert")}
-        return Line(**fields, time=datetime.fromisoformat(stored["time"]))
+        alert = stored.get("alert")
+        return Line(
+            **{name: stored[name] for name in _REQUIRED_FIELDS},
+            language=stored.get("language"),
+            alert=AlertKey.parse(alert) if isinstance(alert, str) else None,
+            time=datetime.fromisoformat(stored["time"]),
+        )
     except (ValueError, LookupError, TypeError, RecursionError):
         return None

@@ -1,4 +1,4 @@
-"""Listen until told to stop. A source that is lost is opened again, and whatever goes wrong is reported."""
+"""The live loop. It runs until it is stopped, reopens a device that is lost, and reports every problem."""
 
 import time
 from functools import partial
@@ -6,160 +6,198 @@ from threading import Event, Thread
 
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioner import Captioner
-from act_core.errors import AudioError, CaptionerError, DeviceError
-from act_core.live.alerts.teaching import learn
-from act_core.live.captioner import LiveCaptioner
-from act_core.live.events import LISTENING_AGAIN, NOT_LISTENING, Line, Report, Status
+from act_core.errors import AudioError, DeviceError
+from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.scorer import AlertScorer
-from act_core.live.sources import Source
-from act_core.live.speech_thread import SpeechThread
-from act_core.live.alerts.taught import taught_sounds
-from act_core.live.scheduler import LiveScheduler
 from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.taught import MIN_TAKES, taught_sounds
 from act_core.live.alerts.words import WordAlerts
-from act_core.model_store.catalogue import BUILTIN
+from act_core.live.captioner import LiveCaptioner
+from act_core.live.events import InputLost, InputRestored, Line, Problem, ProblemKind, Report, Status
+from act_core.live.inputs import LiveInput
+from act_core.live.scheduler import LiveScheduler
+from act_core.live.speech_thread import SpeechThread
 from act_core.options import Options
-from act_core.pipeline import Pipeline
 from act_core.runtime.threads import lower_priority, on_one_core
 
-STALLED_S = 2.0  # an unplugged device often just stops delivering
+STALL_S = 2.0  # an unplugged device often just stops delivering
 RETRY_S = 2.0
-ASLEEP_S = 5
-ZEROS_S, GATED_ZEROS_S = 3, 30  # a microphone that has worked may only have a noise gate
-STRUGGLE_SHOWN_S = 5
-STRUGGLING = "This computer is not keeping up. Alerts come first, so some captions and words are skipped."
-STALLED = "The sound has stopped arriving."
+SLEEP_S = 5  # if the clock jumps this far ahead of the audio, the computer slept
+MUTED_AFTER_S = 3
+GATED_MUTED_AFTER_S = 30  # a microphone that has delivered sound may only have a noise gate
+BEHIND_SHOWN_S = 5
+
+STALLED = Problem(ProblemKind.INPUT_STALLED, "No sound is arriving from the input.")
+SLEPT = Problem(ProblemKind.COMPUTER_SLEPT, "The computer was asleep.")
+FALLING_BEHIND = Problem(
+    ProblemKind.FALLING_BEHIND,
+    "This computer is not keeping up. Alerts come first, so some captions and words are skipped.",
+)
 
 
 class Listener:
-    """`report` is called from several threads. Any may set `watch`, or call `recall`."""
+    """`report` is called from several threads. Any may set `alert_settings` or reload the taught sounds."""
 
-    def __init__(self, captioner: Captioner, options: Options, watch: AlertSettings, report: Report) -> None:
-        self._pipeline, self._options, self.watch, self._report = captioner.pipeline, options, watch, report
-        self._sentry = AlertScorer(captioner.pipeline if captioner.name == BUILTIN else _builtin(captioner))
+    def __init__(
+        self, captioner: Captioner, options: Options, alert_settings: AlertSettings, report: Report
+    ) -> None:
+        self.alert_settings = alert_settings
+        self._pipeline = captioner.pipeline
+        self._options = options
+        self._report = report
+        self._scorer = AlertScorer.for_captioner(captioner)
+        self._word_alerts = WordAlerts(lambda: self.alert_settings, report)
         self._speech: SpeechThread | None = None
-        self._learner: Thread | None = None
-        self._words = WordAlerts(lambda: self.watch, report)
+        self._fitting_thread: Thread | None = None
+        self._input_is_lost = False
 
     @property
-    def failed(self) -> bool:
-        return bool(self._speech and not self._speech.works)
+    def speech_failed(self) -> bool:
+        return self._speech is not None and not self._speech.works
 
-    def recall(self) -> None:
-        """Take up the taught sounds, on a thread of its own, since that takes a second for each."""
-        self._learner = Thread(target=self._learn, args=[self._learner], name="act-learn", daemon=True)
-        self._learner.start()
+    def reload_taught_sounds(self) -> None:
+        """Fit a head for each on another thread, since each takes about a second."""
+        self._fitting_thread = Thread(
+            target=self._fit_taught_sounds, args=[self._fitting_thread], name="act-fitting", daemon=True
+        )
+        self._fitting_thread.start()
 
     @on_one_core()
-    def run(self, source: Source, stop: Event) -> None:
-        self.recall()
+    def run(self, live_input: LiveInput, stop: Event) -> None:
+        self.reload_taught_sounds()
         if self._options.speech:
-            self._speech = SpeechThread(self._options, self._pipeline.executor.placement.device, self._words)
+            device = self._pipeline.executor.placement.device
+            self._speech = SpeechThread(self._options, device, self._word_alerts)
         try:
-            if source.is_device:
-                self._keep_listening(source, stop)
+            if live_input.is_device:
+                self._listen_to_device(live_input, stop)
             else:
-                self._listen_once(source, stop)
+                self._listen_to_recording(live_input, stop)
         finally:
             if self._speech:
                 self._speech.finish()
-            if self._learner:
-                self._learner.join()
+            if self._fitting_thread:
+                self._fitting_thread.join()
 
-    def _listen_once(self, source: Source, stop: Event) -> None:
-        """A recording can wait until everything is loaded."""
-        while self._speech and not self._speech.ready and not stop.wait(0.05):
-            pass
-        if self._learner:
-            self._learner.join()
-        with source.open() as ring:
-            problem = self._follow(source, ring, stop)
+    def _listen_to_recording(self, live_input: LiveInput, stop: Event) -> None:
+        # Unlike a device, a file or a pipe can wait until everything is loaded.
+        while self._speech and not self._speech.ready and not stop.is_set():
+            stop.wait(0.05)
+        if self._fitting_thread:
+            self._fitting_thread.join()
+        with live_input.open() as ring:
+            problem = self._listen(live_input, ring, stop)
         if problem:
-            raise AudioError(problem)
+            raise AudioError(problem.message)
 
-    def _keep_listening(self, source: Source, stop: Event) -> None:
-        lost = False
+    def _listen_to_device(self, live_input: LiveInput, stop: Event) -> None:
         while not stop.is_set():
             try:
-                with source.open() as ring:
-                    if problem := self._follow(source, ring, stop, again=lost):
-                        # Before closing it, which can hang.
-                        lost = self._lose(problem, told=lost and not ring.written)
-                stop.wait(0 if problem is None else RETRY_S / 4)
+                with live_input.open() as ring:
+                    problem = self._listen(live_input, ring, stop)
+                    if problem:
+                        self._report_loss(problem)  # before closing the device, which can hang
+                if problem:
+                    stop.wait(RETRY_S / 4)
             except DeviceError as error:
-                lost = self._lose(str(error), told=lost)
+                self._report_loss(Problem(ProblemKind.INPUT_FAILED, str(error)))
                 stop.wait(RETRY_S)
 
-    def _lose(self, problem: str, *, told: bool) -> bool:
+    def _report_loss(self, problem: Problem) -> None:
         self._report(Status(None, problem))
-        if not told:
-            self._report(Line("notice", f"{NOT_LISTENING}. {problem}"))
-        return True
+        if not self._input_is_lost:
+            self._input_is_lost = True
+            self._report(InputLost(problem))
 
-    def _follow(self, source: Source, ring: RingBuffer, stop: Event, *, again: bool = False) -> str | None:
-        """Until it is stopped or the sound ends, or else until the problem that it gives."""
-        speech, narrator = self._speech, LiveCaptioner(self._pipeline, self._options)
-        noticed = partial(speech.notice, ring) if speech else lambda _: None
-        turns, overflows, problem = LiveScheduler(ring, self._sentry, narrator, self._report, noticed), 0, None
-        self._words.restart()
-        last_opened = time.time() - ring.now_s  # it jumps when the wall clock goes on without the sound
+    def _listen(self, live_input: LiveInput, ring: RingBuffer, stop: Event) -> Problem | None:
+        """Process one open input until it ends or is stopped, or return the problem that interrupts it."""
+        speech = self._speech
+        captioner = LiveCaptioner(self._pipeline, self._options)
+        on_speech = partial(speech.notice, ring) if speech else lambda _: None
+        scheduler = LiveScheduler(ring, self._scorer, captioner, self._report, on_speech)
+        self._word_alerts.restart()
         if speech:
             speech.follow(ring)
-        while not (stop.is_set() or ring.ended or (problem := ring.failure)):
-            missed_s = (opened := time.time() - ring.now_s) - last_opened
-            last_opened = opened
-            if source.is_device and missed_s > ASLEEP_S:
-                problem = "The computer slept."
-                break
-            if turns.due_in_s <= 0:
-                if again:
-                    again = False
-                    self._report(Line("notice", LISTENING_AGAIN))
-                narrator.leaves_out_speech = bool(speech and speech.works)
-                turns.take(self.watch)
-                if overflows < (overflows := ring.overflows):
-                    turns.struggled_s = ring.now_s
-                self._report(Status(ring, self._trouble(source, ring, turns), turns.tags))
-            elif (problem := self._wait(source, ring, turns, stop)) is not None:
-                break
-        if ring.written:  # the audio before a stop still gets its turn
-            turns.take(self.watch, last=True)
-        while ring.ended and turns.heard_s < ring.now_s:
-            turns.take(self.watch, last=True)
-        return problem or ring.failure
 
-    def _wait(self, source: Source, ring: RingBuffer, turns: LiveScheduler, stop: Event) -> str | None:
-        stop.wait(max(0.01, turns.due_in_s))
-        if time.monotonic() - ring.written_at > STALLED_S:
-            if source.is_device:
-                return STALLED
-            self._report(Status(ring, STALLED))
+        problem = None
+        overflows = 0
+        sleep_detector = _SleepDetector(ring)
+        while not (stop.is_set() or ring.ended or ring.failure or problem):
+            if live_input.is_device and sleep_detector.has_slept():
+                problem = SLEPT
+            elif scheduler.next_step_in_s > 0:
+                stop.wait(max(0.01, scheduler.next_step_in_s))
+                problem = self._check_for_stall(live_input, ring)
+            else:
+                if self._input_is_lost:
+                    self._input_is_lost = False
+                    self._report(InputRestored())
+                captioner.omits_speech = speech is not None and speech.works
+                scheduler.step(self.alert_settings)
+                if ring.overflows > overflows:
+                    overflows = ring.overflows
+                    scheduler.last_behind_s = ring.now_s
+                self._report(Status(ring, self._current_problem(live_input, ring, scheduler), scheduler.tags))
+
+        if ring.written:  # the sound just before a stop is processed too
+            scheduler.step(self.alert_settings, last=True)
+        while ring.ended and scheduler.processed_s < ring.now_s:
+            scheduler.step(self.alert_settings, last=True)
+        if ring.failure and not problem:
+            return Problem(ProblemKind.INPUT_FAILED, ring.failure)
+        return problem
+
+    def _check_for_stall(self, live_input: LiveInput, ring: RingBuffer) -> Problem | None:
+        """A stalled device has to be opened again. A pipe is waited for."""
+        if time.monotonic() - ring.written_at <= STALL_S:
+            return None
+        if live_input.is_device:
+            return STALLED
+        self._report(Status(ring, STALLED))
         return None
 
-    def _trouble(self, source: Source, ring: RingBuffer, turns: LiveScheduler) -> str | None:
-        if ring.now_s - turns.struggled_s < STRUGGLE_SHOWN_S:
-            return STRUGGLING
-        deaf = source.if_only_zeros and ring.now_s - ring.sounded_s > (
-            GATED_ZEROS_S if ring.sounded_s else ZEROS_S
-        )
-        return source.if_only_zeros if deaf else self._speech.problem if self._speech else None
+    def _current_problem(
+        self, live_input: LiveInput, ring: RingBuffer, scheduler: LiveScheduler
+    ) -> Problem | None:
+        """The most serious of the problems that do not interrupt listening."""
+        if ring.now_s - scheduler.last_behind_s < BEHIND_SHOWN_S:
+            return FALLING_BEHIND
+        muted_after_s = GATED_MUTED_AFTER_S if ring.last_nonzero_s else MUTED_AFTER_S
+        if live_input.muted_advice and ring.now_s - ring.last_nonzero_s > muted_after_s:
+            return Problem(ProblemKind.INPUT_MUTED, live_input.muted_advice)
+        if self._speech is None:
+            return None
+        kind = ProblemKind.SPEECH_IMPAIRED if self._speech.ready else ProblemKind.SPEECH_LOADING
+        message = self._speech.problem
+        return Problem(kind, message) if message else None
 
     @on_one_core()
-    def _learn(self, earlier: Thread | None) -> None:
-        if earlier:
-            earlier.join()
+    def _fit_taught_sounds(self, previous_thread: Thread | None) -> None:
+        if previous_thread:
+            previous_thread.join()
         lower_priority()
         heads = {}
         sounds, problems = taught_sounds()
         for sound in sounds:
-            try:
-                heads[sound.name] = learn(sound.takes(), self._sentry)
-            except CaptionerError as error:
-                problems.append(str(error))
-        self._sentry.taught = heads
+            takes = sound.takes()
+            if len(takes) >= MIN_TAKES:
+                heads[sound.key] = fit_taught_head(takes, self._scorer)
+            else:
+                problems.append(f"{sound.folder}: recordings of {sound.name} are damaged; teach it again")
+        self._scorer.taught_heads = heads
         for problem in problems:
-            self._report(Line("notice", f"A taught sound will not alert: {problem}"))
+            self._report(Line("notice", f"A taught sound will not raise alerts: {problem}"))
 
 
-def _builtin(captioner: Captioner) -> Pipeline:
-    return Captioner(BUILTIN, device=captioner.placement.device).pipeline
+class _SleepDetector:
+    """While the computer sleeps, the wall clock runs on and the audio does not."""
+
+    def __init__(self, ring: RingBuffer) -> None:
+        self._ring = ring
+        self._clock_lead_s = time.time() - ring.now_s
+
+    def has_slept(self) -> bool:
+        """Since the last call."""
+        previous_lead_s = self._clock_lead_s
+        self._clock_lead_s = time.time() - self._ring.now_s
+        return self._clock_lead_s - previous_lead_s > SLEEP_S

@@ -1,6 +1,6 @@
-"""The only way that live sound reaches the disk, beside a taught sound's takes."""
+"""Record live sound to a file. Nothing else saves it, apart from the takes of a taught sound."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
@@ -8,42 +8,59 @@ import soundfile
 import soxr
 
 from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.audio.stream import Samples
 from act_core.errors import AudioError, cause_of
 from act_core.live.events import now
+from act_core.live.private import make_private_folder, private_opener
 from act_core.paths import home
 
-RATE_HZ = 48_000  # one rate, whichever devices come and go
-EVERY_S = 0.5
+RATE_HZ = 48_000  # fixed, since the device may change during a recording
+WRITE_INTERVAL_S = 0.5
+
+CurrentRing = Callable[[], RingBuffer | None]
 
 
-def new_recording() -> Path:
-    return home() / "recordings" / f"{now():%Y-%m-%d %H.%M.%S}.flac"
+def new_recording_path() -> Path:
+    folder = home() / "recordings"
+    try:
+        make_private_folder(folder)
+    except OSError as error:
+        raise AudioError(f"{folder}: the recording could not be written: {cause_of(error)}") from error
+    return folder / f"{now():%Y-%m-%d %H.%M.%S}.flac"
 
 
-def record(path: Path, current: Callable[[], RingBuffer | None], stop: Event) -> None:
-    """From now until `stop`, as FLAC, which plays up to wherever a crash cut it off.
-
-    Nothing is overwritten.
-    """
-    ring = current()
-    done, resampler = ring.written if ring else 0, None
+def record(path: Path, current_ring: CurrentRing, stop: Event) -> None:
+    """Write a new, private file until `stop` is set. It is FLAC, which plays even if a crash cuts it off."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with (
-            path.open("xb", buffering=0) as raw,
+            open(path, "xb", buffering=0, opener=private_opener) as file,
             soundfile.SoundFile(
-                raw.fileno(), "w", RATE_HZ, 1, "PCM_16", format="FLAC", closefd=False
-            ) as file,
+                file.fileno(), "w", RATE_HZ, 1, "PCM_16", format="FLAC", closefd=False
+            ) as flac,
         ):
-            stopping = False
-            while not stopping:
-                stopping = stop.wait(EVERY_S)
-                if (latest := current()) and latest is not ring:
-                    ring, done, resampler = latest, 0, None
-                if ring:
-                    resampler = resampler or soxr.ResampleStream(ring.rate_hz, RATE_HZ, 1)
-                    wave = ring.read(done, done := ring.written)
-                    file.write(resampler.resample_chunk(wave, last=stopping).clip(-1, 1))
+            for block in _new_blocks(current_ring, stop):
+                flac.write(block.clip(-1, 1))
     except (OSError, soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a full disk
         cause = cause_of(error) or "the disk may be full"
         raise AudioError(f"{path}: the recording could not be written: {cause}") from error
+
+
+def _new_blocks(current_ring: CurrentRing, stop: Event) -> Iterator[Samples]:
+    """The sound that arrives from now on, at `RATE_HZ`, from whichever input is open."""
+    ring = current_ring()
+    frames_read = ring.written if ring else 0
+    resampler = None
+    stopping = False
+    while not stopping:
+        stopping = stop.wait(WRITE_INTERVAL_S)
+        latest = current_ring()
+        if latest and latest is not ring:
+            ring = latest
+            frames_read = 0
+            resampler = None
+        if ring:
+            resampler = resampler or soxr.ResampleStream(ring.rate_hz, RATE_HZ, 1)
+            frames_written = ring.written
+            yield resampler.resample_chunk(ring.read(frames_read, frames_written), last=stopping)
+            frames_read = frames_written

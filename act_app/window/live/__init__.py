@@ -1,1 +1,1 @@
-"""The Live page, the overlay, alerts and the tray icon. `state.py` holds what they all show."""
+"""The Live page, the overlay, alerts and the tray icon. `controller.py` holds the state that they show."""

@@ -1,132 +1,175 @@
-"""What to be alerted to, how readily, and what is snoozed. Changes apply at once."""
+"""The dialog that turns alerts on and off, sets their sensitivity and snoozes them. Changes apply at once."""
 
-import time
+from datetime import datetime
 from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QGridLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFrame,
+    QGridLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
-from act_app.window.live.controller import SNOOZE_MINUTES, LiveController
+from act_app.window.live.controller import LiveController
+from act_app.window.live.questions import ask
 from act_app.window.live.teach_dialog import TeachDialog
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, check_box, column, frame, row
 from act_core.errors import CaptionerError
+from act_core.live.alerts.keys import BUILTIN_KEYS, AlertKey, Trigger
 from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
+from act_core.live.alerts.spelling import plain_words
 from act_core.live.alerts.taught import forget, taught_sounds
-from act_core.live.alerts.settings import TAUGHT, WORD
 from act_core.text import one_line
+
+HEADINGS = ("Alert me to", "Sensitivity", "In our tests, at normal sensitivity")
+
+
+class AlertRow:
+    """The controls of one alert."""
+
+    def __init__(self, key: AlertKey, note: str, live: LiveController, theme: Theme) -> None:
+        self._key = key
+        self._live = live
+        name = key.display_name
+        sensitivity = live.alert_settings.sensitivities.get(key)
+        self.check_box = check_box(name.replace("&", "&&"), sensitivity is not None)
+        self.sensitivity = QComboBox()
+        self.sensitivity.addItems([level.capitalize() for level in SENSITIVITIES])
+        self.sensitivity.setCurrentIndex(SENSITIVITIES.index(sensitivity or "normal"))
+        self.sensitivity.setAccessibleName(f"Sensitivity to {name}")
+        self.snooze_button = button(theme, "Snooze", "", self._toggle_snooze)
+        self.widgets: list[QWidget] = [
+            self.check_box,
+            self.sensitivity,
+            Label(note, "muted"),
+            self.snooze_button,
+        ]
+        self.check_box.toggled.connect(lambda: self._apply())
+        self.sensitivity.currentIndexChanged.connect(lambda: self._apply())
+        self._show_snooze()
+
+    def _apply(self) -> None:
+        sensitivity = SENSITIVITIES[self.sensitivity.currentIndex()]
+        self._live.set_alert(self._key, sensitivity if self.check_box.isChecked() else None)
+
+    def _toggle_snooze(self) -> None:
+        if self._live.alert_settings.is_snoozed(self._key):
+            self._live.end_snooze(self._key)
+        else:
+            self._live.snooze(self._key)
+        self._show_snooze()
+
+    def _show_snooze(self) -> None:
+        settings = self._live.alert_settings
+        text = "Snooze"
+        if settings.is_snoozed(self._key):
+            text = f"Snoozed until {datetime.fromtimestamp(settings.snoozed_until[self._key]):%H:%M}"
+        self.snooze_button.setText(text)
+        self.snooze_button.setAccessibleName(f"{text}: {self._key.display_name}")
 
 
 class AlertsDialog(QDialog):
     def __init__(self, live: LiveController, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
-        self._live, self._theme = live, theme
+        self._live = live
+        self._theme = theme
+        self.rows: dict[AlertKey, AlertRow] = {}
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFrameShape(QFrame.Shape.NoFrame)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.word = QLineEdit(placeholderText="A word, or your name")
+        self.word = QLineEdit(placeholderText="A word to alert you to, such as your name")
         self.word.setAccessibleName(self.word.placeholderText())
         self.word.returnPressed.connect(self._add_word)
-        self._tools = [
-            button(theme, "Add the word", "", self._add_word),
-            button(theme, "Teach it a sound…", "", self.teach),
+        self._bottom_widgets = [
+            self.word,
+            button(theme, "Add word", "", self._add_word),
+            button(theme, "Teach a sound…", "", self.teach),
             button(theme, "Close", "", self.accept),
         ]
-        for tool in self._tools:
-            tool.setAutoDefault(False)
         warning = Label(
             f"{NO_SAFETY_DEVICE} Do not rely on it alone for a fire alarm or a baby.", "problem", wrap=True
         )
-        adding = row(self.word, *self._tools[:2], self._tools[2], grow=self.word)
-        self.setLayout(column(warning, self._list, adding, grow=self._list, spacing=12, margin=18))
+        bottom = row(*self._bottom_widgets, grow=self.word)
+        self.setLayout(column(warning, self._list, bottom, grow=self._list, spacing=12, margin=18))
         self.setWindowTitle("Alerts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._fill()
+        self._rebuild_list()
         self.resize(780, 560)
         self.open()
 
     def teach(self) -> TeachDialog:
         dialog = TeachDialog(self._live, self._theme, self)
-        dialog.accepted.connect(self._fill)
+        dialog.accepted.connect(self._rebuild_list)
         return dialog
 
-    def _fill(self) -> None:
-        settings, (taught, problems) = self._live.settings, taught_sounds()
-        needs = "" if settings.speech_model else "Needs spoken words to be on"
-        rows = [(key, kind.name, kind.test_result) for key, kind in KINDS.items()]
-        rows += [(TAUGHT + sound.name, sound.name, f"{UNTESTED}: you taught it") for sound in taught]
-        rows += [
-            (key, f"“{key.removeprefix(WORD)}”", needs) for key in settings.alerts if key.startswith(WORD)
-        ]
+    def _word_keys(self) -> list[AlertKey]:
+        return [key for key in self._live.alert_settings.sensitivities if key.trigger is Trigger.WORD]
+
+    def _rebuild_list(self) -> None:
+        taught, problems = taught_sounds()
+        word_note = "" if self._live.settings.speech_model else "Turn on spoken words to use this"
+        notes = {key: KINDS[key.name].test_result for key in BUILTIN_KEYS}
+        notes |= {sound.key: f"{UNTESTED}: taught by you" for sound in taught}
+        notes |= dict.fromkeys(self._word_keys(), word_note)
+        self.rows = {key: self._make_row(key, note) for key, note in notes.items()}
+
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
-        for place, heading in enumerate(("Alert me to", "Sensitivity", "In our tests, at normal")):
-            grid.addWidget(Label(heading, "heading"), 0, place)
-        self.rows = {key: self._row(key, name, note) for key, name, note in rows}
-        for at, widgets in enumerate(self.rows.values(), start=1):
-            for place, widget in enumerate(widgets):
-                grid.addWidget(widget, at, place)
         grid.setColumnStretch(2, 1)
-        notes = (Label(problem, "warning", wrap=True) for problem in problems)
-        if old := self._list.takeWidget():
-            old.deleteLater()  # one of its buttons may be why we are here
-        self._list.setWidget(frame(column(grid, *notes, STRETCH)))
-        order = [*(widget for widgets in self.rows.values() for widget in widgets), self.word, *self._tools]
-        focusable = [widget for widget in order if not isinstance(widget, Label)]
-        for earlier, later in pairwise(focusable):
+        headings = [Label(heading, "heading") for heading in HEADINGS]
+        table = [headings, *(alert_row.widgets for alert_row in self.rows.values())]
+        for row_index, widgets in enumerate(table):
+            for column_index, widget in enumerate(widgets):
+                grid.addWidget(widget, row_index, column_index)
+        warnings = [Label(problem, "warning", wrap=True) for problem in problems]
+        if old_list := self._list.takeWidget():
+            old_list.deleteLater()  # not at once, since one of its buttons may have called this
+        self._list.setWidget(frame(column(grid, *warnings, STRETCH)))
+
+        in_order = [widget for widgets in (*table, self._bottom_widgets) for widget in widgets]
+        for earlier, later in pairwise(widget for widget in in_order if not isinstance(widget, Label)):
             self.setTabOrder(earlier, later)
+        for push_button in self.findChildren(QPushButton):
+            push_button.setAutoDefault(False)  # Enter adds the word, and must press nothing else
 
-    def _row(self, key: str, name: str, note: str) -> list[QWidget]:
-        chosen = self._live.settings.alerts.get(key)
-        wanted, sensitivity = check_box(name.replace("&", "&&"), bool(chosen)), QComboBox()
-        sensitivity.addItems([how.capitalize() for how in SENSITIVITIES])
-        sensitivity.setCurrentIndex(SENSITIVITIES.index(chosen or "normal"))
-        sensitivity.setAccessibleName(f"Sensitivity to {name}")
-        snooze = button(self._theme, f"Snooze {name}", "", lambda: toggle_snooze())
-        snooze.setAutoDefault(False)
-
-        def show_snooze() -> None:
-            until = self._live.snoozed_until.get(key, 0)
-            asleep = until > time.time()
-            snooze.setText(
-                f"Snoozed until {time.strftime('%H:%M', time.localtime(until))}" if asleep else "Snooze"
-            )
-            snooze.setAccessibleName(f"{snooze.text()}: {name}")
-
-        def toggle_snooze() -> None:
-            self._live.snooze(
-                key, 0 if self._live.snoozed_until.get(key, 0) > time.time() else SNOOZE_MINUTES
-            )
-            show_snooze()
-
-        def choose() -> None:
-            self._live.set_alert(
-                key, SENSITIVITIES[sensitivity.currentIndex()] if wanted.isChecked() else None
-            )
-
-        wanted.toggled.connect(choose)
-        sensitivity.currentIndexChanged.connect(choose)
-        show_snooze()
-        remove = button(self._theme, "Remove", "", partial(self._remove, key))
-        remove.setAccessibleName(f"Remove {name}")
-        remove.setAutoDefault(False)
-        widgets: list[QWidget] = [wanted, sensitivity, Label(note, "muted"), snooze]
-        return widgets if key in KINDS else [*widgets, remove]
+    def _make_row(self, key: AlertKey, note: str) -> AlertRow:
+        alert_row = AlertRow(key, note, self._live, self._theme)
+        if key.trigger is not Trigger.BUILTIN_SOUND:
+            action = self._remove if key.trigger is Trigger.WORD else self._ask_to_forget
+            remove_button = button(self._theme, "Remove", "", partial(action, key))
+            remove_button.setAccessibleName(f"Remove {key.display_name}")
+            alert_row.widgets.append(remove_button)
+        return alert_row
 
     def _add_word(self) -> None:
-        if any(map(str.isalnum, word := one_line(self.word.text()))):
-            self._live.set_alert(WORD + word, "normal")
-            self.word.clear()
-            self._fill()
+        word = one_line(self.word.text())
+        if not plain_words(word):
+            return
+        if all(plain_words(key.name) != plain_words(word) for key in self._word_keys()):
+            self._live.set_alert(AlertKey.word(word), "normal")
+        self.word.clear()
+        self._rebuild_list()
 
-    def _remove(self, key: str) -> None:
+    def _ask_to_forget(self, key: AlertKey) -> None:
+        question = f"Delete “{key.name}” and your recordings of it?"
+        ask(self, "Remove a taught sound", question, {"Delete": partial(self._forget, key)})
+
+    def _forget(self, key: AlertKey) -> None:
+        try:
+            forget(key.name)
+        except CaptionerError as error:
+            self._live.noticed.emit(str(error))
+        self._live.reload_taught_sounds()
+        self._remove(key)
+
+    def _remove(self, key: AlertKey) -> None:
         self._live.set_alert(key, None)
-        if key.startswith(TAUGHT):
-            try:
-                forget(key.removeprefix(TAUGHT))
-            except CaptionerError as error:
-                self._live.noticed.emit(str(error))
-            self._live.recall()
         self.word.setFocus()
-        self._fill()
+        self._rebuild_list()

@@ -1,4 +1,4 @@
-"""Alerts, each of which stays until it is dismissed. Nothing here flashes or moves."""
+"""The banner that shows alerts until they are dismissed. It never flashes or moves."""
 
 from PySide6.QtWidgets import QFrame
 
@@ -6,21 +6,23 @@ from act_app.window.live.controller import SNOOZE_MINUTES, LiveController
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, ShortenedLabel, button, row
 
-EARLIER_SHOWN = 2
+EARLIER_ALERTS_SHOWN = 2
 
 
 class Banner(QFrame):
     def __init__(self, live: LiveController, theme: Theme) -> None:
         super().__init__()
         self._live = live
-        self.label, self._earlier, sign = ShortenedLabel(role="alert"), Label(role="alert-note"), Label()
-        sign.setPixmap(theme.icon("alert", "#000000", large=True).pixmap(32, 32))
+        icon = Label()
+        icon.setPixmap(theme.icon("alert", "#000000", large=True).pixmap(32, 32))
+        self.label = ShortenedLabel(role="alert")
+        self._details = Label(role="alert-note")
         self.snooze_button = button(theme, f"Snooze {SNOOZE_MINUTES} min", "", live.snooze_latest)
         self.dismiss_button = button(theme, "Dismiss", "", live.dismiss)
         layout = row(
-            sign,
+            icon,
             self.label,
-            self._earlier,
+            self._details,
             self.snooze_button,
             self.dismiss_button,
             grow=self.label,
@@ -34,11 +36,11 @@ class Banner(QFrame):
         self.hide()
 
     def _refresh(self) -> None:
-        alerts = self._live.alerts
-        self.setVisible(bool(alerts))
-        if alerts:
-            self.label.setText(alerts[-1].text)
-            earlier = (
-                f"{one.text}, at {one.time:%H:%M}" for one in reversed(alerts[-1 - EARLIER_SHOWN : -1])
-            )
-            self._earlier.setText("\n".join([f"At {alerts[-1].time:%H:%M}", *earlier]))
+        self.setVisible(bool(self._live.alerts))
+        if not self._live.alerts:
+            return
+        latest, *earlier = reversed(self._live.alerts)
+        details = [f"At {latest.time:%H:%M}"]
+        details += [f"{alert.text}, at {alert.time:%H:%M}" for alert in earlier[:EARLIER_ALERTS_SHOWN]]
+        self.label.setText(latest.text)
+        self._details.setText("\n".join(details))

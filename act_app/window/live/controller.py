@@ -1,7 +1,9 @@
-"""Listening, as the window sees it."""
+"""Runs the listener on a background thread, and holds the state that the live widgets show."""
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,47 +13,82 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from act_app.loading import load_captioner
 from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
+from act_core.live.alerts.keys import SMOKE_ALARM, AlertKey
 from act_core.live.alerts.kinds import Sensitivity
-from act_core.live.events import NOT_LISTENING, Line, Status
 from act_core.live.alerts.settings import AlertSettings
+from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
 
 if TYPE_CHECKING:
     from act_core.live.listener import Listener
 
 SNOOZE_MINUTES = 15
-SILENT_S = 5  # with no word from the live thread
-GETTING_READY = "Getting ready…"
-UNANSWERED = "Listening has stalled: this computer is too busy, or the sound device has hung."
+HUNG_AFTER_S = 5  # with no status from the listener
+HUNG = Problem(
+    ProblemKind.LISTENER_HUNG,
+    "Listening has stalled. This computer is too busy, or the sound device has hung.",
+)
+
+
+class ListeningState(Enum):
+    STOPPED = auto()
+    STARTING = auto()
+    LISTENING = auto()
+    INTERRUPTED = auto()  # the input was lost, and is being tried again
 
 
 class LiveController(QObject):
-    changed = Signal()  # its status, or what it is doing
-    lined = Signal(object)  # Line
+    changed = Signal()  # its state, status, caption or settings
+    line_received = Signal(object)  # Line
     alerts_changed = Signal()
-    noticed = Signal(str)
+    input_lost = Signal(object)  # Problem
+    input_restored = Signal()
+    noticed = Signal(str)  # a message for the user
 
-    def __init__(self, settings: Settings, change: Callable[..., None], parent: QObject) -> None:
+    def __init__(self, settings: Settings, change_settings: Callable[..., None], parent: QObject) -> None:
         super().__init__(parent)
-        self.settings, self.change = settings, change
-        self.status, self.caption = Status(None), ""
-        self.alerts: list[Line] = []  # those not yet dismissed: the latest of each kind
-        self.snoozed_until: dict[str, float] = {}
-        self.task, self.recorder = Task(self), Task(self)
+        self.settings = settings
+        self.change_settings = change_settings
+        self.status = Status(None)
+        self.alerts: list[Line] = []  # the latest for each key, until it is dismissed; the last is on top
+        self.task = Task(self)
+        self.recorder = Task(self)
+        self._caption: Line | None = None
+        self._snoozed_until: dict[AlertKey, float] = {}
         self._listener: Listener | None = None
-        self._told_at = 0.0
-        self._failure: str | None = None
+        self._status_received_at = 0.0
+        self._failure: Problem | None = None
         self.task.busy_changed.connect(self._follow_task)
-        self.task.failed.connect(self._fail)
+        self.task.failed.connect(self._show_failure)
         self.recorder.busy_changed.connect(self.changed)
         self.recorder.failed.connect(self.noticed)
         self._watchdog = QTimer(self, interval=1_000)
-        self._watchdog.timeout.connect(self._check)
+        self._watchdog.timeout.connect(self._check_for_hang)
+
+    @property
+    def state(self) -> ListeningState:
+        if self.status.ring:
+            return ListeningState.LISTENING
+        if not self.task.busy:
+            return ListeningState.STOPPED
+        return ListeningState.INTERRUPTED if self.status.problem else ListeningState.STARTING
 
     @property
     def headline(self) -> str:
-        if self.status.ring:
-            return self.caption or "Listening…"
-        return GETTING_READY if self.task.busy and not self.status.problem else NOT_LISTENING
+        """The current caption, or else the state in words."""
+        match self.state:
+            case ListeningState.LISTENING if self._caption:
+                return f"{self._caption.text} (unsure)" if self._caption.uncertain else self._caption.text
+            case ListeningState.LISTENING:
+                return "Listening…"
+            case ListeningState.STARTING:
+                return "Getting ready…"
+        return "Not listening"
+
+    @property
+    def alert_settings(self) -> AlertSettings:
+        return replace(
+            AlertSettings.from_stored(self.settings.alerts), snoozed_until=dict(self._snoozed_until)
+        )
 
     def toggle(self) -> None:
         if self.task.busy:
@@ -61,105 +98,129 @@ class LiveController(QObject):
 
     def start(self) -> None:
         if not self.task.busy:
-            self._begin()
+            self._start_listener()
 
     def use(self, settings: Settings, *, reload: bool = False) -> None:
-        old, self.settings = self.settings, settings
-        self._watch()
-        if self.task.busy and (
-            reload or (old.captioning, old.microphone) != (settings.captioning, settings.microphone)
-        ):
+        """Apply new settings. The listener restarts if they affect it, or if `reload` is set."""
+        old = self.settings
+        self.settings = settings
+        self._send_alert_settings()
+        must_restart = (
+            reload or old.captioning != settings.captioning or old.microphone != settings.microphone
+        )
+        if self.task.busy and must_restart:
             self.task.wind_down()
-            self._begin()
+            self._start_listener()
         self.changed.emit()
 
-    def snooze(self, key: str, minutes: float = SNOOZE_MINUTES) -> None:
-        self.snoozed_until[key] = time.time() + 60 * minutes
-        self._watch()
-        self.changed.emit()
+    def snooze(self, key: AlertKey) -> None:
+        self._snoozed_until[key] = time.time() + 60 * SNOOZE_MINUTES
+        self._send_alert_settings()
+
+    def end_snooze(self, key: AlertKey) -> None:
+        self._snoozed_until.pop(key, None)
+        self._send_alert_settings()
 
     def snooze_latest(self) -> None:
-        if self.alerts:
-            self.snooze(self.alerts.pop().alert or "")
-            self.alerts_changed.emit()
+        if not self.alerts:
+            return
+        if key := self.alerts.pop().alert:
+            self.snooze(key)
+        self.alerts_changed.emit()
 
     def dismiss(self) -> None:
         self.alerts.clear()
         self.alerts_changed.emit()
 
-    def set_alert(self, key: str, sensitivity: Sensitivity | None) -> None:
-        alerts = self.settings.alerts | {key: sensitivity}
-        self.change(alerts={key: how for key, how in alerts.items() if how})
+    def set_alert(self, key: AlertKey, sensitivity: Sensitivity | None) -> None:
+        """None turns the alert off."""
+        sensitivities = dict(self.alert_settings.sensitivities)
+        if sensitivity:
+            sensitivities[key] = sensitivity
+        else:
+            sensitivities.pop(key, None)
+        self.change_settings(alerts=AlertSettings(sensitivities).to_stored())
 
-    def recall(self) -> None:
-        """The taught sounds have changed."""
+    def reload_taught_sounds(self) -> None:
         if self._listener:
-            self._listener.recall()
+            self._listener.reload_taught_sounds()
 
     def toggle_recording(self) -> None:
         if self.recorder.busy:
             self.recorder.wind_down()
         else:
             self.start()
-            self.recorder.start(
-                self._record, then=lambda path: self.noticed.emit(f"The recording is in {path}")
-            )
+            self.recorder.start(self._record, then=self._report_recording)
 
     def _record(self, run: Run) -> Path:
-        from act_core.live.recorder import new_recording, record
+        from act_core.live.recorder import new_recording_path, record
 
-        record(path := new_recording(), lambda: self.status.ring, run.stop)
+        path = new_recording_path()
+        record(path, lambda: self.status.ring, run.stop)
         return path
 
-    def _begin(self) -> None:
-        settings = self.settings
-        self.task.start(lambda run: self._listen(run, settings))
-        self._show(Status(None))
+    def _report_recording(self, path: Path) -> None:
+        self.noticed.emit(f"The recording was saved as {path}")
 
-    def _listen(self, run: Run, settings: Settings) -> None:
+    def _start_listener(self) -> None:
+        self.task.start(partial(self._listen, self.settings, self.alert_settings))
+        self._receive(Status(None))
+
+    def _listen(self, settings: Settings, alert_settings: AlertSettings, run: Run) -> None:
+        from act_core.live.inputs import device_input
         from act_core.live.listener import Listener
-        from act_core.live.sources import device
 
         captioner, notices = load_captioner(settings)  # a model of its own, so that it never waits for a file
         for notice in notices:
             run.tell(self.noticed.emit, notice)
-        listener = Listener(
-            captioner, settings.options, AlertSettings(settings.alerts), partial(run.offer, self._show)
-        )
-        run.tell(self._adopt, listener)
-        listener.run(device(settings.microphone), run.stop)
+        listener = Listener(captioner, settings.options, alert_settings, partial(run.offer, self._receive))
+        run.tell(self._set_listener, listener)
+        listener.run(device_input(settings.microphone), run.stop)
 
-    def _adopt(self, listener: "Listener") -> None:
+    def _set_listener(self, listener: "Listener") -> None:
         self._listener = listener
-        self._watch()
+        self._send_alert_settings()  # they may have changed while the model loaded
 
-    def _watch(self) -> None:
+    def _send_alert_settings(self) -> None:
         if self._listener:
-            self._listener.watch = AlertSettings(dict(self.settings.alerts), dict(self.snoozed_until))
+            self._listener.alert_settings = self.alert_settings
 
-    def _show(self, news: Line | Status) -> None:
-        if isinstance(news, Status):
-            self.status, self._told_at = news, time.monotonic()
-            self.caption = self.caption if news.ring else ""
-        elif news.kind == "sound":
-            self.caption = news.text and news.text + " (unsure)" * news.uncertain
-        elif news.kind == "alert":
-            self.alerts = [*(other for other in self.alerts if other.alert != news.alert), news]
-            self.alerts.sort(key=lambda alert: alert.alert == "smoke-alarm")  # which nothing may cover
-            self.alerts_changed.emit()
-        if isinstance(news, Line) and news.text:
-            self.lined.emit(news)
+    def _receive(self, event: LiveEvent) -> None:
+        match event:
+            case Status():
+                self.status = event
+                self._status_received_at = time.monotonic()
+                if event.ring is None:
+                    self._caption = None
+            case InputLost():
+                self._receive_line(event.as_line())
+                self.input_lost.emit(event.problem)
+            case InputRestored():
+                self._receive_line(event.as_line())
+                self.input_restored.emit()
+            case Line():
+                self._receive_line(event)
         self.changed.emit()
 
-    def _check(self) -> None:
-        if self.status.ring and time.monotonic() - self._told_at > SILENT_S:
-            self.status = Status(self.status.ring, UNANSWERED)
+    def _receive_line(self, line: Line) -> None:
+        if line.kind == "sound":
+            self._caption = line if line.text else None
+        elif line.kind == "alert":
+            self.alerts = [*(other for other in self.alerts if other.alert != line.alert), line]
+            self.alerts.sort(key=lambda alert: alert.alert == SMOKE_ALARM)  # no other alert may cover it
+            self.alerts_changed.emit()
+        if line.text:
+            self.line_received.emit(line)
+
+    def _check_for_hang(self) -> None:
+        if self.status.ring and time.monotonic() - self._status_received_at > HUNG_AFTER_S:
+            self.status = Status(self.status.ring, HUNG)
             self.changed.emit()
 
-    def _fail(self, message: str) -> None:
-        self._show(Line("notice", f"{NOT_LISTENING}: {message}"))
-        self._show(Status(None, message))
-        self._failure = message
+    def _show_failure(self, message: str) -> None:
+        self._failure = Problem(ProblemKind.LISTENER_FAILED, message)
+        self._receive(InputLost(self._failure))
+        self._receive(Status(None, self._failure))
 
     def _follow_task(self, busy: bool) -> None:
         if busy:
@@ -169,4 +230,4 @@ class LiveController(QObject):
             self._watchdog.stop()
             self.recorder.wind_down()
             self._listener = None
-            self._show(Status(None, self._failure))
+            self._receive(Status(None, self._failure))

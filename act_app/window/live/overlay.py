@@ -1,19 +1,23 @@
 """Captions in a strip that stays above other windows."""
 
-from PySide6.QtCore import QByteArray, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QByteArray, QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizeGrip, QWidget
 
 from act_app.window.live.banner import Banner
 from act_app.window.live.controller import LiveController
-from act_app.window.live.look_dialog import LookDialog
-from act_app.window.live.words import Words
+from act_app.window.live.overlay_dialog import OverlayDialog
+from act_app.window.live.spoken_words import SpokenWords
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, column, geometry_of
 
-NUDGE, MARGIN, SPACING = 20, 14, 6
+NUDGE = 20
+MARGIN = 14
+SPACING = 6
+GRIP_SIZE = 20
 HELP = (
-    "Drag or use the arrow keys to move it; the corner, or Shift and the arrows, to resize it. Esc hides it."
+    "To move it, drag it or use the arrow keys. "
+    "To resize it, drag its corner or use Shift with the arrow keys. Esc hides it."
 )
 _ARROWS = {
     Qt.Key.Key_Left: QPoint(-NUDGE, 0),
@@ -28,9 +32,15 @@ class Overlay(QWidget):
 
     def __init__(self, live: LiveController, theme: Theme) -> None:
         super().__init__(None, Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
-        self._live, self._look, self._held = live, live.settings, QPoint()
-        self.banner, self.problem = Banner(live, theme), Label(role="problem", wrap=True)
-        self.caption, self.words, self._grip = Label(wrap=True), Words(live, rows=1), QSizeGrip(self)
+        self._live = live
+        self._settings = live.settings  # as last applied
+        self._drag_offset = QPoint()
+        self._extra_height = 0  # taken by an alert or a problem
+        self.banner = Banner(live, theme)
+        self.problem = Label(role="problem", wrap=True)
+        self.caption = Label(wrap=True)
+        self.words = SpokenWords(live, min_rows=1)
+        self._grip = QSizeGrip(self)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(
             column(
@@ -49,90 +59,95 @@ class Overlay(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setWindowTitle("Live captions")
         self.setAccessibleDescription(HELP)
-        self.setToolTip(f"{HELP} Right-click for its look.")
+        self.setToolTip(f"{HELP} Right-click to change the font and colours.")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction("Font and Colours…", self.ask_about_look)
+        self.addAction("Font and Colours…", self.ask_about_appearance)
         self.addAction("Start or Stop Listening", "Ctrl+L", live.toggle)
         self.addAction("Hide", "Esc", self.close)
-        stored = QByteArray.fromBase64(live.settings.overlay_geometry.encode(errors="ignore"))
-        if not self.restoreGeometry(stored):
-            room = self.screen().availableGeometry()
-            size = QSize(min(900, room.width() - 40), 170)
-            self.setGeometry(QRect(QPoint(room.center().x() - size.width() // 2, room.bottom() - 210), size))
-        self._extra = 0
-        self.setMinimumSize(320, 90)  # and so the layout does not resize it
+        self._restore_geometry()
+        self.setMinimumSize(320, 90)  # this also stops the layout from resizing it
         self._restyle()
-        live.alerts_changed.connect(self._make_room)
+        live.alerts_changed.connect(self._fit_messages)
         live.changed.connect(self.refresh)
 
-    def ask_about_look(self) -> LookDialog:
-        self._live.change(overlay_shown=True)
-        return LookDialog(self._live, self)
+    def ask_about_appearance(self) -> OverlayDialog:
+        self._live.change_settings(overlay_shown=True)
+        return OverlayDialog(self._live, self)
 
-    def take_keys(self) -> None:
-        self._live.change(overlay_shown=True)
+    def take_keyboard(self) -> None:
+        self._live.change_settings(overlay_shown=True)
         self.activateWindow()
         self.setFocus()
 
     def refresh(self) -> None:
         live = self._live
-        if self._look is not live.settings:
-            self._look = live.settings
+        if self._settings is not live.settings:
+            self._settings = live.settings
             self._restyle()
         self.caption.setText(f"[{live.headline}]")
-        self.problem.say(live.status.problem or "")
-        self._make_room()
+        self.problem.say(live.status.problem.message if live.status.problem else "")
+        self._fit_messages()
         if live.settings.overlay_shown != self.isVisible():
             self.setVisible(live.settings.overlay_shown)
 
     def plain_geometry(self) -> str:
-        """To be stored: without the room that an alert or a problem has taken."""
-        self._make_room(0)
+        """The geometry to store, without the height that an alert or a problem has added."""
+        self._set_extra_height(0)
         return geometry_of(self)
 
-    def _make_room(self, extra: int | None = None) -> None:
-        """It grows upwards for an alert or a problem, so that the words stay where they are."""
-        if extra is None:
-            shown = [widget for widget in (self.banner, self.problem) if not widget.isHidden()]
-            extra = sum(
-                SPACING + max(w.heightForWidth(self.width() - 2 * MARGIN), w.minimumSizeHint().height())
-                for w in shown
-            )
-        if extra != self._extra:
-            wanted = self.geometry().adjusted(0, self._extra - extra, 0, 0)
-            wanted.moveTop(max(wanted.top(), self.screen().geometry().top()))
-            self._extra = extra
-            self.setGeometry(wanted)
+    def _restore_geometry(self) -> None:
+        stored = QByteArray.fromBase64(self._settings.overlay_geometry.encode(errors="ignore"))
+        if not self.restoreGeometry(stored):
+            screen = self.screen().availableGeometry()
+            width = min(900, screen.width() - 40)
+            self.setGeometry(screen.center().x() - width // 2, screen.bottom() - 210, width, 170)
+
+    def _fit_messages(self) -> None:
+        """Grow upwards for an alert or a problem, so that the words stay where they are."""
+        width = self.width() - 2 * MARGIN
+        shown = [widget for widget in (self.banner, self.problem) if not widget.isHidden()]
+        heights = [max(widget.heightForWidth(width), widget.minimumSizeHint().height()) for widget in shown]
+        self._set_extra_height(sum(heights) + SPACING * len(heights))
+
+    def _set_extra_height(self, height: int) -> None:
+        if height != self._extra_height:
+            geometry = self.geometry().adjusted(0, self._extra_height - height, 0, 0)
+            geometry.moveTop(max(geometry.top(), self.screen().geometry().top()))
+            self._extra_height = height
+            self.setGeometry(geometry)
 
     def _restyle(self) -> None:
         font = QFont(
-            self._look.overlay_font or self.font().family(), self._look.overlay_size, QFont.Weight.DemiBold
+            self._settings.overlay_font or self.font().family(),
+            self._settings.overlay_size,
+            QFont.Weight.DemiBold,
         )
-        self.caption.setStyleSheet(f"color: {self._look.overlay_text}")
-        self.words.colour = QColor(self._look.overlay_text)
+        self.caption.setStyleSheet(f"color: {self._settings.overlay_text}")
+        self.words.colour = QColor(self._settings.overlay_text)
         for widget in (self.caption, self.words):
             widget.setFont(font)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._grip.setGeometry(self.width() - 20, self.height() - 20, 20, 20)
-        colour = QColor(self._look.overlay_background)
-        colour.setAlphaF(self._look.overlay_opacity / 100)  # the text stays solid
+        self._grip.setGeometry(self.width() - GRIP_SIZE, self.height() - GRIP_SIZE, GRIP_SIZE, GRIP_SIZE)
+        colour = QColor(self._settings.overlay_background)
+        colour.setAlphaF(self._settings.overlay_opacity / 100)  # the text stays solid
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._held = event.position().toPoint()
+        self._drag_offset = event.position().toPoint()
         if event.button() == Qt.MouseButton.LeftButton:
             self.windowHandle().startSystemMove()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """Where the window manager does not take the drag over."""
+        """For window managers that ignore `startSystemMove`."""
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self.move(event.globalPosition().toPoint() - self._held)
+            self.move(event.globalPosition().toPoint() - self._drag_offset)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (step := _ARROWS.get(Qt.Key(event.key()))) is None:
+        step = _ARROWS.get(Qt.Key(event.key()))
+        if step is None:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.resize(self.width() + step.x(), self.height() + step.y())
@@ -140,4 +155,4 @@ class Overlay(QWidget):
             self.move(self.pos() + step)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._live.change(overlay_shown=False, overlay_geometry=self.plain_geometry())
+        self._live.change_settings(overlay_shown=False, overlay_geometry=self.plain_geometry())

@@ -1,16 +1,17 @@
-"""News for someone who is not looking at the window: the tray icon, notifications, and screen readers."""
+"""Live events for someone who is not looking at the window: tray icon, notifications and screen readers."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 
 from act_app import notifications
-from act_app.window.live.controller import LiveController
+from act_app.window.live.controller import ListeningState, LiveController
 from act_app.window.tasks import Task
 from act_app.window.widgets import announce
-from act_core.live.events import LISTENING_AGAIN, NOT_LISTENING, Line
+from act_core.live.events import Line, Problem, ProblemKind
 from act_resources import ICON
 
 SHOWN_MS = 20_000
@@ -21,46 +22,68 @@ class TrayNotifier(QObject):
         self, live: LiveController, window: QWidget, actions: list[QAction], show_window: Callable[[], None]
     ) -> None:
         super().__init__(window)
-        self._live, self._window, self._task = live, window, Task(self)
-        self._state, self._problem = "", ""
-        self.tray, self._menu = QSystemTrayIcon(self), QMenu(window)
-        self._menu.addAction("Show the Window", show_window)
+        self._live = live
+        self._window = window
+        self._show_window = show_window
+        self._task = Task(self)
+        self._shown_state: ListeningState | None = None
+        self._announced_problem: Problem | None = None
+        self._menu = QMenu(window)
+        self._menu.addAction("Show Window", show_window)
         self._menu.addActions(actions)
+        self.tray = QSystemTrayIcon(self)
         self.tray.setContextMenu(self._menu)
-        self.tray.activated.connect(
-            lambda why: show_window() if why == QSystemTrayIcon.ActivationReason.Trigger else None
-        )
+
+        self.tray.activated.connect(self._handle_click)
         self.tray.messageClicked.connect(show_window)
-        live.lined.connect(self._tell)
-        live.changed.connect(self._refresh)
+        live.line_received.connect(self._announce_line)
+        live.input_lost.connect(self._notify_of_loss)
+        live.input_restored.connect(self._notify_of_recovery)
+        live.changed.connect(self._announce_problem)
+        live.changed.connect(self._refresh_icon)
 
     def notify(self, title: str, text: str, *, urgent: bool = True) -> None:
-        """By the desktop's own service if it has one, since many show no tray."""
+        """Use the desktop's notification service if there is one, since many desktops show no tray."""
 
-        def fall_back(sent: bool) -> None:
+        def fall_back_to_tray(sent: bool) -> None:
             if not sent and self.tray.isVisible():
                 self.tray.showMessage(title, text, QSystemTrayIcon.MessageIcon.Warning, SHOWN_MS)
 
-        self._task.start(lambda _: notifications.send(title, text, urgent=urgent), then=fall_back)
+        self._task.start(lambda _: notifications.send(title, text, urgent=urgent), then=fall_back_to_tray)
 
-    def _tell(self, line: Line) -> None:
+    def _handle_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self._show_window()
+
+    def _announce_line(self, line: Line) -> None:
+        is_alert = line.kind == "alert"
         if line.final:
-            announce(QApplication.activeWindow() or self._window, line.shown, urgent=line.kind == "alert")
-        if line.kind == "alert":
+            announce(QApplication.activeWindow() or self._window, line.display_text, urgent=is_alert)
+        if is_alert:
             self.notify(line.text, f"Heard at {line.time:%H:%M:%S}")
-        elif line.kind == "notice" and line.text == LISTENING_AGAIN:
-            self.notify(line.text, f"Since {line.time:%H:%M:%S}", urgent=False)
-        elif line.kind == "notice" and line.text.startswith(NOT_LISTENING):
-            self.notify(NOT_LISTENING, line.text.removeprefix(NOT_LISTENING).lstrip(".: "))
 
-    def _refresh(self) -> None:
-        live = self._live
-        if (problem := live.status.problem or "") != self._problem:
-            self._problem = problem
-            announce(self._window, problem, urgent=True)
-        if (state := "Listening" if live.status.ring else NOT_LISTENING) != self._state:
-            self._state, icon = state, QIcon(str(ICON))
-            self.tray.setIcon(icon if live.status.ring else QIcon(icon.pixmap(64, QIcon.Mode.Disabled)))
-            self.tray.setToolTip(f"ACT Captioner: {state.lower()}")
-        if live.task.busy and QSystemTrayIcon.isSystemTrayAvailable():
+    def _notify_of_loss(self, problem: Problem) -> None:
+        self.notify("Not listening", problem.message)
+
+    def _notify_of_recovery(self) -> None:
+        self.notify("Listening again", f"Since {datetime.now():%H:%M:%S}", urgent=False)
+
+    def _announce_problem(self) -> None:
+        problem = self._live.status.problem
+        if problem and problem != self._announced_problem:
+            announce(self._window, problem.message, urgent=problem.kind is not ProblemKind.SPEECH_LOADING)
+        self._announced_problem = problem
+
+    def _refresh_icon(self) -> None:
+        state = self._live.state
+        if state != self._shown_state:
+            self._shown_state = state
+            icon = QIcon(str(ICON))
+            if state is ListeningState.LISTENING:
+                self.tray.setIcon(icon)
+                self.tray.setToolTip("ACT Captioner: listening")
+            else:
+                self.tray.setIcon(QIcon(icon.pixmap(64, QIcon.Mode.Disabled)))
+                self.tray.setToolTip("ACT Captioner: not listening")
+        if state is not ListeningState.STOPPED and QSystemTrayIcon.isSystemTrayAvailable():
             self.tray.show()

@@ -13,11 +13,17 @@ from act_core.errors import DeviceError
 REPORTS_PER_S = 40
 
 
-def play(path: str, start_s: float, end_s: float | None, position: Callable[[float], None]) -> None:
-    """Block until the end, telling `position` the time that is being heard. Raising from it stops."""
-    from act_core.audio.files.opening import open_file  # FFmpeg is slow to load, and a first frame needs none
+def play(
+    path: str,
+    start_s: float,
+    end_s: float | None,
+    position: Callable[[float], None],
+    track: int | None = None,
+) -> None:
+    """Play until the end, calling `position` with the time being heard. Raising from it stops playback."""
+    from act_core.audio.files.opening import open_file  # FFmpeg is too slow to load at start-up
 
-    with open_file(path) as source:
+    with open_file(path, track) as source:
         rate_hz, channels = _best_format(source)
         blocks: Iterable[Samples] = source.blocks(start_s, end_s)
         if channels != source.channels:
@@ -25,7 +31,8 @@ def play(path: str, start_s: float, end_s: float | None, position: Callable[[flo
         if rate_hz != source.rate_hz:
             blocks = _resample(blocks, soxr.ResampleStream(source.rate_hz, rate_hz, channels))
         with open_stream("OutputStream", samplerate=rate_hz, channels=channels, latency=0.15) as speaker:
-            written, size = 0, rate_hz // REPORTS_PER_S
+            written = 0
+            size = rate_hz // REPORTS_PER_S
             for block in blocks:
                 for first in range(0, len(block), size):
                     piece = np.ascontiguousarray(block[first : first + size].clip(-1, 1))
@@ -36,11 +43,12 @@ def play(path: str, start_s: float, end_s: float | None, position: Callable[[flo
 
 
 def _best_format(source: Stream) -> tuple[int, int]:
+    """The rate and channel count nearest to the file's that the loudspeaker accepts."""
     with portaudio(rescan=True) as sounddevice:
         if sounddevice.default.device[1] < 0:
             raise DeviceError("No loudspeaker or headphones were found.")
         device = sounddevice.query_devices(kind="output")
-        # Beyond stereo, a file's channels are as often microphones as loudspeakers, so they are mixed.
+        # More than two channels are mixed down, since they are often microphones and not loudspeakers.
         channels = min(source.channels, 2, device["max_output_channels"])
         for count in (channels, 2):
             for rate_hz in (source.rate_hz, int(device["default_samplerate"])):

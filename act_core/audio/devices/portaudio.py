@@ -1,4 +1,4 @@
-"""The way to microphones and loudspeakers. PortAudio is loaded on first use, so the rest works without it."""
+"""Access to PortAudio. It is loaded on first use, so that the rest of the app works without it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

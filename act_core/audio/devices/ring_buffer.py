@@ -1,4 +1,4 @@
-"""The latest seconds of a live source. The audio callback only copies into it."""
+"""The latest seconds of a live input. The audio callback does nothing but copy into it."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,14 +14,16 @@ RING_S = 30
 
 
 class RingBuffer:
-    """Frames are numbered, and seconds counted, from the moment that the source opened."""
+    """Frames and seconds are counted from the moment that the input was opened."""
 
     def __init__(self, rate_hz: int, channels: int) -> None:
-        self.rate_hz, self.written, self.written_at = rate_hz, 0, time.monotonic()
-        self.overflows = 0  # how often the device had to throw sound away
-        self.sounded_s = 0.0  # when it last held anything but zeros
+        self.rate_hz = rate_hz
+        self.written = 0  # frames
+        self.written_at = time.monotonic()
+        self.overflows = 0  # how often the device had to drop sound
+        self.last_nonzero_s = 0.0
         self.ended = False
-        self.failure: str | None = None
+        self.failure: str | None = None  # a message for the user, if the input stopped with an error
         self._frames = np.zeros((RING_S * rate_hz, channels), np.float32)
         self._lock = Lock()
 
@@ -30,40 +32,46 @@ class RingBuffer:
         return self.written / self.rate_hz
 
     def write(self, block: Samples) -> None:
+        """Append samples of shape [frames, channels]."""
         with self._lock:
-            self._frames[np.arange(self.written, self.written + len(block)) % len(self._frames)] = block
-            self.written, self.written_at = self.written + len(block), time.monotonic()
+            rows = np.arange(self.written, self.written + len(block)) % len(self._frames)
+            self._frames[rows] = block
+            self.written += len(block)
+            self.written_at = time.monotonic()
         if block.any():
-            self.sounded_s = self.now_s
+            self.last_nonzero_s = self.now_s
 
-    def read(self, first: int, last: int) -> Samples:
-        """As much of these frames as is still held, in mono."""
+    def read(self, start: int, end: int) -> Samples:
+        """Those of the frames from `start` to `end` that are still held, in mono."""
         with self._lock:
-            first, last = max(0, first, self.written - len(self._frames)), min(last, self.written)
-            start, count = first % len(self._frames), max(0, last - first)
-            head = self._frames[start : start + count]
-            block = np.concatenate([head, self._frames[: count - len(head)]])
-        return Downmix()(np.nan_to_num(block, posinf=0, neginf=0)) if len(block) else block[:, 0]
+            start = max(0, start, self.written - len(self._frames))
+            count = max(0, min(end, self.written) - start)
+            before_wrap = self._frames[start % len(self._frames) :][:count]
+            block = np.concatenate([before_wrap, self._frames[: count - len(before_wrap)]])
+        if not len(block):
+            return block[:, 0]
+        return Downmix()(np.nan_to_num(block, posinf=0, neginf=0))
 
     def wave(self, start_s: float, end_s: float, rate_hz: int) -> Samples:
-        """At a model's rate, with zeros for what came before the source opened."""
-        own = self.read(round(start_s * self.rate_hz), round(end_s * self.rate_hz))
-        parts = to_mono([own[:, None]], from_hz=self.rate_hz, to_hz=rate_hz) if len(own) else ()
+        """Mono at `rate_hz`, with zeros for any time before the input was opened."""
+        mono = self.read(round(start_s * self.rate_hz), round(end_s * self.rate_hz))
+        resampled = to_mono([mono[:, None]], from_hz=self.rate_hz, to_hz=rate_hz) if len(mono) else ()
         length = max(0, round((end_s - start_s) * rate_hz))
-        wave = np.concatenate([np.zeros(length, np.float32), *parts])
-        return wave[len(wave) - length :]
+        padded = np.concatenate([np.zeros(length, np.float32), *resampled])
+        return padded[len(padded) - length :]
 
     def audio(self, start_s: float, end_s: float, rates_hz: Iterable[int]) -> MonoAudio:
         return MonoAudio({rate_hz: self.wave(start_s, end_s, rate_hz) for rate_hz in rates_hz})
 
 
 @contextmanager
-def filling(fill: Callable[[Event], None], *, patience_s: float | None) -> Iterator[None]:
-    """Runs `fill` on a thread until the block ends, which sets its event and waits so long for it."""
-    thread = Thread(target=fill, args=[closed := Event()], name="fill", daemon=True)
+def writer_thread(write: Callable[[Event], None], *, join_timeout_s: float | None) -> Iterator[None]:
+    """Run `write` on a thread. Leaving the block sets the event that it was given, and waits for it."""
+    closed = Event()
+    thread = Thread(target=write, args=[closed], name="ring-writer", daemon=True)
     thread.start()
     try:
         yield
     finally:
         closed.set()
-        thread.join(patience_s)
+        thread.join(join_timeout_s)

@@ -1,4 +1,4 @@
-"""The head that scores a glance for each kind of alert. It belongs to the built-in tagger."""
+"""A small classifier from the built-in tagger's embedding to a logit for each built-in alert sound."""
 
 from pathlib import Path
 from typing import Self
@@ -13,25 +13,27 @@ from act_core.models.weights import deserialise, load_weights
 from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD
 
-HIDDEN = 256
+HIDDEN_WIDTH = 256
 BACKGROUND_WINDOWS = 4_000
 
 
 class AlertHead(nn.Module):
-    """Each logit is shifted so that zero is passed by few glances at other sounds."""
+    """Each logit is calibrated so that few windows of other sounds score above zero."""
 
-    background: Tensor  # other glances, on the built-in model's axes, against which a taught sound is fitted
+    background: Tensor  # projected embeddings of other sounds: the negative examples for a taught sound
 
     def __init__(self, embedding_width: int, *, dropout: float = 0) -> None:
         super().__init__()
         self.standardise = nn.BatchNorm1d(embedding_width, affine=False, momentum=0.02)
-        self.hidden, self.output = nn.Linear(embedding_width, HIDDEN), nn.Linear(HIDDEN, len(KINDS))
+        self.hidden = nn.Linear(embedding_width, HIDDEN_WIDTH)
+        self.output = nn.Linear(HIDDEN_WIDTH, len(KINDS))
         self.dropout = nn.Dropout(dropout)
         self.register_buffer("background", torch.zeros(BACKGROUND_WINDOWS, TAUGHT_WIDTH))
 
     def forward(self, embeddings: Tensor) -> Tensor:
-        standard = self.standardise(embeddings).clamp(-5, 5)
-        logits: Tensor = self.output(self.dropout(self.hidden(self.dropout(standard)).relu()))
+        standardised = self.standardise(embeddings).clamp(-5, 5)
+        hidden = self.hidden(self.dropout(standardised)).relu()
+        logits: Tensor = self.output(self.dropout(hidden))
         return logits
 
     @classmethod

@@ -1,50 +1,29 @@
-"""What the user wants to be alerted to, and the words among it."""
+"""Which alerts are on, how sensitive each is, and which are snoozed."""
 
-import re
 import time
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from typing import Self
 
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.kinds import Sensitivity
-
-WORD, TAUGHT = "word:", "user:"  # these begin the keys that are not those of `KINDS`
-NEARNESS = {"low": 1.0, "normal": 0.88, "high": 0.74}  # Whisper spells names as it pleases
 
 
 @dataclass(frozen=True)
 class AlertSettings:
-    sensitivities: Mapping[str, Sensitivity] = field(default_factory=dict)
-    snoozed_until: Mapping[str, float] = field(default_factory=dict)  # by the wall clock
+    sensitivities: Mapping[AlertKey, Sensitivity] = field(default_factory=dict)
+    snoozed_until: Mapping[AlertKey, float] = field(default_factory=dict)  # by `time.time()`
 
-    def awake(self) -> dict[str, Sensitivity]:
-        now = time.time()
-        return {key: how for key, how in self.sensitivities.items() if self.snoozed_until.get(key, 0) <= now}
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Sensitivity]) -> Self:
+        return cls({AlertKey.parse(key): sensitivity for key, sensitivity in stored.items()})
 
-    def words_in(self, text: str, *, final: bool) -> Iterator[str]:
-        """The keys of those that are said. At low sensitivity a word counts only once it has settled."""
-        for key, how in self.awake().items():
-            if key.startswith(WORD) and (final or how != "low") and _says(text, key.removeprefix(WORD), how):
-                yield key
+    def to_stored(self) -> dict[str, Sensitivity]:
+        return {str(key): sensitivity for key, sensitivity in self.sensitivities.items()}
 
+    def is_snoozed(self, key: AlertKey) -> bool:
+        return self.snoozed_until.get(key, 0) > time.time()
 
-def _says(text: str, wanted: str, sensitivity: Sensitivity) -> bool:
-    said, phrase = _words(text), " ".join(_words(wanted))
-    if not phrase:
-        return False
-    if unicodedata.east_asian_width(phrase[0]) == "W" or "\u0e00" <= phrase[0] <= "\u0eff":  # no spaces there
-        return phrase.replace(" ", "") in "".join(said)
-    runs = (" ".join(said[at : at + 1 + phrase.count(" ")]) for at in range(len(said)))
-    # One letter more makes a short name into another word, as Ben into been.
-    least = 1.0 if len(phrase) < 4 else NEARNESS[sensitivity]
-    return any(run[0] == phrase[0] and SequenceMatcher(None, run, phrase).ratio() >= least for run in runs)
-
-
-def _words(text: str) -> list[str]:
-    letters = (
-        c
-        for c in unicodedata.normalize("NFKD", text.casefold())
-        if not unicodedata.category(c).startswith("M")
-    )
-    return re.findall(r"[^\W_]+", "".join(letters))
+    def active(self) -> dict[AlertKey, Sensitivity]:
+        """The alerts that are on and not snoozed."""
+        return {key: level for key, level in self.sensitivities.items() if not self.is_snoozed(key)}

@@ -1,9 +1,11 @@
-"""The sounds that the user taught. Their takes are what is stored, so they outlive any one model."""
+"""Store the sounds that the user taught. Their recordings ("takes") are kept, so they outlive any model."""
 
 import json
 import shutil
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +14,21 @@ from act_core.atomic import staged
 from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, CaptionerError, cause_of
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.events import new_id
+from act_core.live.private import FILE_MODE, make_private_folder
 from act_core.paths import home
 from act_core.text import one_line
 
 FORMAT_VERSION = 1
-FACTS = "sound.json"
+INFO_FILE = "sound.json"
 RATE_HZ = 16_000
-TAKES = range(3, 6)
-TAKE_S = 5
-KEPT_S, LEAD_S = 3, 0.3
-AUDIBLE_DB, ABOVE_ROOM_DB = -50, 8
-LONGEST_NAME = 60
+MIN_TAKES = 3
+MAX_NAME_LENGTH = 60
+LEAD_S = 0.3  # of a take, before its sound begins
+SOUND_S = 3  # of a take, from where its sound begins
+MIN_PEAK_DB = -50
+ONSET_ABOVE_ROOM_DB = 8
 
 
 @dataclass(frozen=True)
@@ -31,70 +36,87 @@ class TaughtSound:
     name: str
     folder: Path
 
-    def takes(self) -> list[Samples]:
-        import soundfile
+    @property
+    def key(self) -> AlertKey:
+        return AlertKey.taught(self.name)
 
-        try:
-            takes = [
-                soundfile.read(file, dtype="float32")[0] for file in sorted(self.folder.glob("take-*.flac"))
-            ]
-        except (OSError, soundfile.SoundFileError) as error:
-            raise AudioError(f"{self.folder}: a take of {self.name} is damaged; teach it again") from error
-        if not takes or any(take.ndim != 1 or level.is_silent(take) for take in takes):
-            raise AudioError(f"{self.folder}: the takes of {self.name} are missing; teach it again")
-        return takes
+    def takes(self) -> list[Samples]:
+        """The takes that can be read, oldest first. A damaged one stays on the disk, and is skipped."""
+        files = sorted(self.folder.glob("take-*.flac"), key=lambda file: (len(file.name), file.name))
+        takes = (_read_take(file) for file in files)
+        return [take for take in takes if take is not None]
 
 
 def taught_sounds() -> tuple[list[TaughtSound], list[str]]:
-    """With a message for each that cannot be read."""
-    sounds, problems = [], []
-    for file in (home() / "taught").glob(f"[!.]*/{FACTS}"):
+    """The taught sounds in order of name, and a message for each that cannot be read."""
+    sounds = []
+    problems = []
+    for file in _taught_folder().glob(f"[!.]*/{INFO_FILE}"):
         try:
-            facts = json.loads(file.read_bytes())
-            if facts["format_version"] > FORMAT_VERSION:
+            info = json.loads(file.read_bytes())
+            if info["format_version"] > FORMAT_VERSION:
                 problems.append(f"{file}: it needs a newer ACT Captioner")
             else:
-                sounds.append(TaughtSound(one_line(facts["name"]), file.parent))
+                sounds.append(TaughtSound(one_line(info["name"]), file.parent))
         except (OSError, ValueError, LookupError, TypeError):
-            problems.append(f"{file}: it is damaged; teach the sound again")
+            problems.append(f"{file}: it is damaged; delete its folder, and teach the sound again")
     return sorted(sounds, key=lambda sound: sound.name.casefold()), problems
 
 
-def trimmed(wave: Samples) -> Samples:
-    """A take, from just before its sound begins."""
-    hop = RATE_HZ // 100
-    levels = np.pad(wave, (0, -len(wave) % hop or hop * (not len(wave))), "constant").reshape(-1, hop).std(1)
-    if level.peak_db(wave) < AUDIBLE_DB:
+def comparable_name(name: str) -> str:
+    """Names are the same whatever their case, their spacing, and the way that accents are encoded."""
+    return unicodedata.normalize("NFD", one_line(name).casefold())
+
+
+def find_taught(name: str) -> TaughtSound | None:
+    sounds, _ = taught_sounds()
+    return next((sound for sound in sounds if comparable_name(sound.name) == comparable_name(name)), None)
+
+
+def trim_take(wave: Samples) -> Samples:
+    """Cut a recording at `RATE_HZ` to the part from just before its sound begins."""
+    if level.peak_db(wave) < MIN_PEAK_DB:
         raise AudioError("nothing was heard; make the sound nearer to the microphone")
-    room = np.percentile(levels, 10) * 10 ** (ABOVE_ROOM_DB / 20)
-    onset = hop * int((levels >= min(levels.max(), max(room, 0.2 * levels.max()))).argmax())
+    hop = RATE_HZ // 100
+    levels = np.pad(wave, (0, -len(wave) % hop)).reshape(-1, hop).std(1)
+    above_room = np.percentile(levels, 10) * 10 ** (ONSET_ABOVE_ROOM_DB / 20)
+    threshold = np.clip(above_room, 0.2 * levels.max(), levels.max())
+    onset = hop * int((levels >= threshold).argmax())
     lead = round(LEAD_S * RATE_HZ)
-    return np.pad(wave, (lead, 0))[onset : onset + lead + KEPT_S * RATE_HZ]
+    return np.pad(wave, (lead, 0))[onset : onset + lead + SOUND_S * RATE_HZ]
 
 
-def teach(name: str, takes: Sequence[Samples]) -> TaughtSound:
-    """The takes are trimmed ones. A sound of the same name is replaced."""
+def teach(name: str, takes: Sequence[Samples], *, replace: bool = False) -> TaughtSound:
+    """Store takes from `trim_take`. They are added to those of a sound of this name, unless `replace`."""
     import soundfile
 
-    if not 0 < len(name := one_line(name)) <= LONGEST_NAME:
-        raise CaptionerError(f"a sound needs a name of up to {LONGEST_NAME} characters")
-    if len(takes) < TAKES[0]:
-        raise CaptionerError(f"{name} needs at least {TAKES[0]} takes, and has {len(takes)}")
-    folder = same.folder if (same := _named(name)) else home() / "taught" / new_id()
+    name = one_line(name)
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise CaptionerError(f"a sound needs a name of up to {MAX_NAME_LENGTH} characters")
+    existing = find_taught(name)
+    # An existing sound keeps its spelling, since the settings refer to it by name.
+    sound = existing or TaughtSound(name, _taught_folder() / new_id())
+    adding = existing is not None and not replace
+    total = len(takes) + (len(sound.takes()) if adding else 0)
+    if total < MIN_TAKES:
+        raise CaptionerError(f"{sound.name} needs at least {MIN_TAKES} recordings, and has {total}")
+
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with staged(folder) as partial:
-            partial.mkdir()
-            for number, take in enumerate(takes, start=1):
-                soundfile.write(partial / f"take-{number}.flac", level.normalise(take), RATE_HZ)
-            (partial / FACTS).write_text(json.dumps({"format_version": FORMAT_VERSION, "name": name}) + "\n")
+        make_private_folder(_taught_folder())
+        if adding:
+            _add_takes(sound.folder, takes)
+        else:
+            with staged(sound.folder) as partial:
+                _add_takes(partial, takes)
+                _write_info(partial, sound.name)
     except (OSError, soundfile.SoundFileError) as error:
-        raise CaptionerError(f"{folder}: {name} could not be stored: {cause_of(error)}") from error
-    return TaughtSound(name, folder)
+        raise CaptionerError(f"{sound.folder}: {sound.name} could not be saved: {cause_of(error)}") from error
+    return sound
 
 
 def forget(name: str) -> None:
-    if not (sound := _named(name)):
+    sound = find_taught(name)
+    if sound is None:
         raise CaptionerError(f"no sound called {name!r} has been taught")
     try:
         shutil.rmtree(sound.folder)
@@ -102,5 +124,33 @@ def forget(name: str) -> None:
         raise CaptionerError(f"{sound.folder}: {cause_of(error)}") from error
 
 
-def _named(name: str) -> TaughtSound | None:
-    return next((sound for sound in taught_sounds()[0] if sound.name.casefold() == name.casefold()), None)
+def _taught_folder() -> Path:
+    return home() / "taught"
+
+
+def _read_take(file: Path) -> Samples | None:
+    import soundfile
+
+    try:
+        take: Samples = soundfile.read(file, dtype="float32")[0]
+    except (OSError, soundfile.SoundFileError):
+        return None
+    return take if take.ndim == 1 and not level.is_silent(take) else None
+
+
+def _add_takes(folder: Path, takes: Sequence[Samples]) -> None:
+    import soundfile
+
+    make_private_folder(folder)
+    files = (folder / f"take-{number}.flac" for number in count(1))
+    unused_files = (file for file in files if not file.exists())
+    for take in takes:
+        with staged(next(unused_files)) as partial:
+            partial.touch(FILE_MODE)
+            soundfile.write(partial, level.normalise(take), RATE_HZ, format="FLAC")
+
+
+def _write_info(folder: Path, name: str) -> None:
+    with staged(folder / INFO_FILE) as partial:
+        partial.touch(FILE_MODE)
+        partial.write_text(json.dumps({"format_version": FORMAT_VERSION, "name": name}) + "\n")

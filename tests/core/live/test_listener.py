@@ -4,108 +4,100 @@ import time
 from types import SimpleNamespace
 
 import pytest
-import soundfile
+from fake_alerts import use_fake_alerts
+from fake_tagger import KNOCK_HZ, SIREN_HZ, fake_captioner, tone
+from recordings import RATE_HZ
 
-from act_core import AudioError
-from act_core.live import listener as module
-from act_core.live.listener import Listener
-from act_core.live.events import Line, Status
-from act_core.live.recorder import record
-from act_core.live.sources import device
+from act_core.live import listener
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
-from act_core.live.alerts.words import WordAlerts
+from act_core.live.events import InputLost, InputRestored, Line, ProblemKind, Status
+from act_core.live.inputs import device_input
 from act_core.options import Options
+
+SIREN = AlertKey.builtin("siren")
+KNOCK = AlertKey.builtin("knock")
+MAX_EVENTS = 400
+
+
+class RunningListener:
+    def __init__(self, options):
+        self._events = queue.Queue()
+        self._stop = threading.Event()
+        alerts = AlertSettings({SIREN: "normal", KNOCK: "normal"})
+        run = listener.Listener(fake_captioner(), options, alerts, self._events.put).run
+        self._thread = threading.Thread(target=run, args=(device_input(None), self._stop))
+        self._thread.start()
+
+    def next(self, event_type, matches=lambda _: True):
+        """Wait for the next such event."""
+        for _ in range(MAX_EVENTS):
+            event = self._events.get(timeout=60)
+            if isinstance(event, event_type) and matches(event):
+                return event
+        pytest.fail(f"no such {event_type} was reported")
+
+    def next_alert(self):
+        return self.next(Line, lambda line: line.kind == "alert").alert
+
+    def next_problem(self, kind):
+        return self.next(Status, lambda status: status.problem and status.problem.kind is kind).problem
+
+    def next_ring(self):
+        return self.next(Status, lambda status: status.ring).ring
+
+    def stop(self):
+        self._stop.set()
+        self._thread.join()
 
 
 @pytest.fixture
-def hear_until(captioner, sound_card, monkeypatch):
-    monkeypatch.setattr(module, "RETRY_S", 0.1)
-    news, stop = queue.Queue(), threading.Event()
+def listen(sound_card, monkeypatch):
+    use_fake_alerts(monkeypatch)
+    monkeypatch.setattr(listener, "RETRY_S", 0.1)
+    started = []
 
-    def wait(kind, holds, options=None):
-        if not threads:
-            listener = Listener(captioner, options or Options(), AlertSettings({"siren": "normal"}), news.put)
-            threads.append(threading.Thread(target=listener.run, args=(device(None), stop)))
-            threads[0].start()
-        items = (news.get(timeout=60) for _ in range(400))
-        return any(isinstance(item, kind) and holds(item) for item in items)
+    def start(options=None):
+        started.append(RunningListener(options or Options()))
+        return started[-1]
 
-    threads = []
-    yield wait
-    stop.set()
-    threads[0].join()
+    yield start
+    for running in started:
+        running.stop()
 
 
-def test_a_microphone_is_followed_through_being_unplugged(hear_until, sound_card, siren, knocking, home):
-    sound_card.room = siren
-    assert hear_until(Line, lambda line: "siren" in line.text)
+@pytest.mark.slow
+def test_listening_resumes_when_an_unplugged_microphone_comes_back(listen, sound_card, home):
+    sound_card.room = tone(SIREN_HZ, 1, RATE_HZ)
+    running = listen()
+    assert running.next_alert() == SIREN
     sound_card.plugged_in = False
-    assert hear_until(Line, lambda line: line.text.startswith("Not listening"))
-    assert hear_until(Status, lambda status: status.ring is None and "No microphone" in status.problem)
-    sound_card.room, sound_card.plugged_in = knocking, True
-    assert hear_until(Line, lambda line: line.text == "Listening again")
-    assert hear_until(Line, lambda line: "knock" in line.text)
+    assert running.next(InputLost).problem.kind is ProblemKind.INPUT_STALLED
+    assert "No microphone" in running.next_problem(ProblemKind.INPUT_FAILED).message
+    sound_card.room = tone(KNOCK_HZ, 1, RATE_HZ)
+    sound_card.plugged_in = True
+    assert running.next(InputLost | InputRestored) == InputRestored()
+    assert running.next_alert() == KNOCK
     assert list(home.iterdir()) == [], "nothing is stored unless the user asks"
 
 
-def test_a_microphone_that_gives_zeros_is_said_to_hear_nothing(hear_until):
-    assert hear_until(Status, lambda status: "permission" in (status.problem or ""))
+def test_a_microphone_that_gives_only_zeros_is_reported(listen):
+    assert "permission" in listen().next_problem(ProblemKind.INPUT_MUTED).message
 
 
-def test_after_a_sleep_the_device_is_opened_again(hear_until, monkeypatch):
-    rings = []
-    assert hear_until(Status, lambda status: not rings.append(status.ring))
-    clock = SimpleNamespace(time=lambda: time.time() + 8 * 3_600, monotonic=time.monotonic)
-    monkeypatch.setattr(module, "time", clock)
-    assert hear_until(Line, lambda line: "slept" in line.text)
-    assert hear_until(Status, lambda status: status.ring not in (None, rings[0]))
+def test_after_a_sleep_the_device_is_opened_again(listen, monkeypatch):
+    running = listen()
+    ring_before = running.next_ring()
+    later_clock = SimpleNamespace(time=lambda: time.time() + 8 * 3_600, monotonic=time.monotonic)
+    monkeypatch.setattr(listener, "time", later_clock)
+    assert running.next(InputLost).problem.kind is ProblemKind.COMPUTER_SLEPT
+    assert running.next_ring() is not ring_before
 
 
-def test_alerts_go_on_when_speech_cannot_start(hear_until, sound_card, siren):
-    options = Options(speech=True, speech_model="whisper-tiny")
-    assert hear_until(Status, lambda status: "Spoken words are off" in (status.problem or ""), options)
-    sound_card.room = siren
-    assert hear_until(Line, lambda line: line.alert == "siren")
-
-
-def test_a_word_alerts_once_though_its_line_comes_many_times():
-    news = []
-    alerts = WordAlerts(lambda: AlertSettings({"word:Sarah": "normal"}), news.append)
-    for start, end, text in (
-        (0, 1, "Hello Sara"),
-        (0, 2, "Hello Sarah, how"),
-        (0, 3, "Hello, Sarah."),
-        (5, 6, "Sarah!"),
-    ):
-        alerts.report_line(Line("speech", text, start, end))
-    assert [line.start for line in news if line.alert == "word:Sarah"] == [0, 5]
-
-
-@pytest.mark.parametrize(
-    ("word", "how", "text", "alerts"),
-    [
-        ("Zoë", "low", "ZOE, come here", True),
-        ("Ben", "high", "I have been bending", False),
-        ("Sarah", "low", "Sara", False),
-        ("Catherine", "high", "ask Cathryn", True),
-        ("Anna", "normal", "a banana", False),
-        ("fire drill", "normal", "It's a fire-drill.", True),
-        ("田中", "normal", "田中さん、電話です", True),
-    ],
-)
-def test_words_are_matched_as_whisper_may_spell_them(word, how, text, alerts):
-    assert any(AlertSettings({f"word:{word}": how}).words_in(text, final=True)) == alerts
-
-
-def test_a_recording_holds_what_came_after_record_and_replaces_nothing(room, tmp_path, siren):
-    class Stop:
-        def wait(self, _):
-            room.ring.write(siren[:, None])
-            return True
-
-    room.ring.write(siren[:, None])
-    record(tmp_path / "a.flac", lambda: room.ring, Stop())
-    assert soundfile.info(tmp_path / "a.flac").duration == pytest.approx(4, abs=0.01)
-    with pytest.raises(AudioError, match="exists"):
-        record(tmp_path / "a.flac", lambda: room.ring, Stop())
-    assert soundfile.info(tmp_path / "a.flac").duration == pytest.approx(4, abs=0.01)
+@pytest.mark.slow
+def test_alerts_go_on_when_speech_cannot_start(listen, sound_card):
+    sound_card.room = tone(KNOCK_HZ, 1, RATE_HZ)
+    running = listen(Options(speech=True, speech_model="whisper-tiny"))
+    assert "whisper-tiny" in running.next_problem(ProblemKind.SPEECH_IMPAIRED).message
+    sound_card.room = tone(SIREN_HZ, 1, RATE_HZ)
+    assert running.next(Line, lambda line: line.alert == SIREN).text == "Siren"

@@ -1,4 +1,6 @@
 import json
+import os
+import stat
 
 import numpy as np
 import pytest
@@ -8,64 +10,113 @@ from voices import quiet
 
 from act_core import AudioError, CaptionerError
 from act_core.audio.acoustics import noise
-from act_core.live.alerts.teaching import learn
-from act_core.live.alerts.taught import forget, taught_sounds, teach, trimmed
+from act_core.live.alerts.fitting import fit_taught_head
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.taught import forget, taught_sounds, teach, trim_take
 
 
-def chime(seed, pitches_hz=(880, 1_175, 990)):
-    times, random = np.arange(3 * RATE_HZ) / RATE_HZ, np.random.default_rng(seed)
-    since = [times - 0.5 - 0.3 * at for at in range(len(pitches_hz))]
-    notes = [
-        np.sin(2 * np.pi * hz * s) * np.exp(-4 * abs(s)) * (s > 0)
-        for hz, s in zip(pitches_hz, since, strict=True)
-    ]
-    return (random.uniform(0.05, 0.3) * sum(notes) + random.normal(0, 1e-3, len(times))).astype(np.float32)
+def chime(seed):
+    random = np.random.default_rng(seed)
+    times = np.arange(3 * RATE_HZ) / RATE_HZ
+    notes = np.zeros(len(times))
+    for start_s, pitch_hz in ((0.5, 880), (0.8, 1_175), (1.1, 990)):
+        age_s = np.maximum(0, times - start_s)
+        notes += np.sin(2 * np.pi * pitch_hz * age_s) * np.exp(-4 * age_s)
+    return (random.uniform(0.05, 0.3) * notes + random.normal(0, 1e-3, len(times))).astype(np.float32)
 
 
 def takes(count=3):
-    return [trimmed(soxr.resample(chime(seed), RATE_HZ, 16_000)) for seed in range(count)]
+    return [trim_take(soxr.resample(chime(seed), RATE_HZ, 16_000)) for seed in range(count)]
 
 
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.mark.slow
 def test_a_taught_sound_alerts_and_others_do_not(room, siren, birds, knocking):
-    teach("Side <door>/1", takes())
-    [sound], _ = taught_sounds()
-    room.sentry.taught = {sound.name: learn(sound.takes(), room.sentry)}
-    watch = AlertSettings({"user:Side <door>/1": "normal"})
-    room.play(siren, birds, knocking, watch=watch)
-    assert room.of("alert") == []
-    room.play(quiet(1), chime(9), watch=watch)
-    assert [line.text for line in room.of("alert")] == ["Side <door>/1"]
+    sound = teach("Side <door>/1", takes())
+    room.scorer.taught_heads = {sound.key: fit_taught_head(sound.takes(), room.scorer)}
+    alerts = AlertSettings({sound.key: "normal"})
+    room.play(siren, birds, knocking, alerts=alerts)
+    assert room.lines_of("alert") == []
+    room.play(quiet(1), chime(9), alerts=alerts)
+    assert room.texts_of("alert") == ["Side <door>/1"]
 
 
-def test_teaching_again_replaces_and_forgetting_deletes(home):
-    teach("Door", takes())
-    teach("door", takes(4))
-    assert [len(sound.takes()) for sound in taught_sounds()[0]] == [4]
-    forget("DOOR")
+@pytest.mark.slow
+def test_a_sound_like_a_rooms_own_hum_does_not_alert_in_an_empty_room(room):
+    random = np.random.default_rng(0)
+    fan = AlertKey.taught("Fan")
+    fan_takes = [trim_take(np.pad(0.1 * noise(48_000, 1, random), (8_000, 0))) for _ in range(3)]
+    room.scorer.taught_heads = {fan: fit_taught_head(fan_takes, room.scorer)}
+    hum = soxr.resample(0.002 * noise(96_000, 1, random), 16_000, RATE_HZ)
+    room.play(hum, alerts=AlertSettings())
+    room.play(hum, alerts=AlertSettings({fan: "high"}))
+    assert room.lines_of("alert") == []
+
+
+@pytest.mark.parametrize("typed_again", ["Café door", " CAFÉ  DOOR", "Cafe\u0301 door"])
+def test_teaching_a_name_again_adds_to_its_takes(typed_again):
+    sound = teach("Café door", takes())
+    before = contents(sound.folder)
+    teach(typed_again, takes(1))
+    assert taught_sounds()[0] == [sound]
+    assert len(sound.takes()) == 4
+    assert contents(sound.folder).items() > before.items()
+
+
+def test_takes_are_replaced_only_on_request_and_the_name_is_kept():
+    sound = teach("Door", takes(4))
+    assert teach("door", takes(3), replace=True) == sound
+    assert len(sound.takes()) == 3
+
+
+def test_too_few_takes_replace_nothing():
+    sound = teach("Door", takes())
+    with pytest.raises(CaptionerError, match="at least 3"):
+        teach("Door", takes(2), replace=True)
+    assert len(sound.takes()) == 3
+
+
+def test_a_damaged_take_is_skipped_and_kept():
+    sound = teach("Door", takes())
+    (sound.folder / "take-2.flac").write_text("damaged")
+    teach("Door", takes(1))
+    assert len(sound.takes()) == 3
+    assert (sound.folder / "take-2.flac").read_text() == "damaged"
+
+
+def test_forgetting_deletes_the_takes(home):
+    teach("Back door", takes())
+    forget("BACK  DOOR")
     assert list((home / "taught").iterdir()) == []
 
 
-def test_too_few_takes_or_a_silent_one_are_refused():
+@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's permissions")
+def test_takes_are_private(home):
+    sound = teach("Door", takes())
+    teach("Door", takes(1))
+    assert {stat.S_IMODE(file.stat().st_mode) for file in sound.folder.iterdir()} == {0o600}
+    assert {stat.S_IMODE(folder.stat().st_mode) for folder in (sound.folder, home / "taught")} == {0o700}
+
+
+def test_a_new_sound_needs_three_takes():
     with pytest.raises(CaptionerError, match="at least 3"):
         teach("Door", takes(2))
-    for silent in (quiet(1), quiet(0)):
-        with pytest.raises(AudioError, match="nothing was heard"):
-            trimmed(silent)
 
 
-def test_a_damaged_sound_costs_only_itself():
+@pytest.mark.parametrize("seconds", [0, 1])
+def test_a_silent_take_is_refused(seconds):
+    with pytest.raises(AudioError, match="nothing was heard"):
+        trim_take(quiet(seconds))
+
+
+def test_a_damaged_sound_does_not_hide_the_others():
     teach("Door", takes())
-    (teach("Oven", takes()).folder / "sound.json").write_text(json.dumps([1]))
+    oven = teach("Oven", takes())
+    (oven.folder / "sound.json").write_text(json.dumps([1]))
     sounds, problems = taught_sounds()
-    assert ([sound.name for sound in sounds], len(problems)) == (["Door"], 1)
-
-
-def test_a_sound_like_a_rooms_own_hum_does_not_alert_in_an_empty_room(room):
-    random = np.random.default_rng(0)
-    fans = [trimmed(np.pad(0.1 * noise(48_000, 1, random), (8_000, 0))) for _ in range(3)]
-    room.sentry.taught = {"Fan": learn(fans, room.sentry)}
-    hum = soxr.resample(0.002 * noise(96_000, 1, random), 16_000, RATE_HZ)
-    room.play(hum, watch=AlertSettings({}))
-    room.play(hum, watch=AlertSettings({"user:Fan": "high"}))
-    assert room.of("alert") == []
+    assert [sound.name for sound in sounds] == ["Door"]
+    assert len(problems) == 1

@@ -1,0 +1,20 @@
+"""Folders and files that only their owner can read, for what a microphone picked up."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+FOLDER_MODE = 0o700
+FILE_MODE = 0o600
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create the folder, or restrict it if it exists."""
+    folder.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+    with suppress(OSError):  # FAT drives and some shares have no permissions
+        folder.chmod(FOLDER_MODE)
+
+
+def private_opener(path: str, flags: int) -> int:
+    """An `opener` for `open`. A file that it creates is private from the start."""
+    return os.open(path, flags, FILE_MODE)

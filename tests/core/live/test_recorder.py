@@ -1,0 +1,43 @@
+import os
+import stat
+
+import pytest
+import soundfile
+from recordings import RATE_HZ
+
+from act_core import AudioError
+from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.live.recorder import new_recording_path, record
+
+
+def record_once(path, wave):
+    """Record `wave`, from a ring that already holds a copy of it."""
+    ring = RingBuffer(RATE_HZ, 1)
+    ring.write(wave[:, None])
+
+    class StopAfterWave:
+        def wait(self, _timeout):
+            ring.write(wave[:, None])
+            return True
+
+    record(path, lambda: ring, StopAfterWave())
+
+
+def test_a_recording_holds_only_what_came_after_it_began(tmp_path, siren):
+    record_once(tmp_path / "a.flac", siren)
+    assert soundfile.info(tmp_path / "a.flac").duration == pytest.approx(4, abs=0.01)
+
+
+def test_a_recording_replaces_nothing(tmp_path, siren):
+    (tmp_path / "a.flac").write_text("mine")
+    with pytest.raises(AudioError, match="exists"):
+        record_once(tmp_path / "a.flac", siren)
+    assert (tmp_path / "a.flac").read_text() == "mine"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's permissions")
+def test_recordings_are_private(siren):
+    path = new_recording_path()
+    record_once(path, siren)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert stat.S_IMODE(path.parent.stat().st_mode) == 0o700

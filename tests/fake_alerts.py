@@ -1,0 +1,32 @@
+"""Alerts for the fake tagger, which the shipped alert head cannot read."""
+
+import torch
+from fake_tagger import CLASSES, DOG_HZ, KNOCK_HZ, SIREN_HZ
+
+from act_core.live.alerts.head import AlertHead
+from act_core.live.alerts.kinds import KINDS
+from act_core.live.alerts.scorer import AlertScorer
+
+PITCHES_HZ = {"siren": SIREN_HZ, "dog": DOG_HZ, "knock": KNOCK_HZ}
+
+
+class PitchHead(AlertHead):
+    """A kind's logit is 5 for a tone of its pitch, and -5 for anything else."""
+
+    def __init__(self):
+        super().__init__(len(CLASSES))
+
+    def forward(self, embeddings):
+        logits = torch.full((len(embeddings), len(KINDS)), -5.0)
+        for kind, pitch_hz in PITCHES_HZ.items():
+            logits[:, list(KINDS).index(kind)] += 10 * embeddings[:, list(CLASSES).index(pitch_hz)]
+        return logits
+
+
+def fake_alert_scorer(captioner):
+    return AlertScorer(captioner.pipeline.taggers, captioner.pipeline.ontology, PitchHead())
+
+
+def use_fake_alerts(monkeypatch):
+    """Every `Listener` then scores alerts with its own captioner, which must be a fake one."""
+    monkeypatch.setattr(AlertScorer, "for_captioner", fake_alert_scorer)
