@@ -1,20 +1,24 @@
 """The library's file: a connection for each thread, transactions, migrations and backups."""
 
 import errno
+import os
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from act_core.atomic import staged
 from act_core.errors import LibraryError, cause_of
 from act_core.library import schema
 from act_core.output import LIBRARY_APPLICATION_ID, is_library
 
-BUSY_S = 30
+BUSY_S = 30  # how long a write waits for another process
+PRIVATE = 0o600  # SQLite gives a database's mode to its journal files too
 _RECOVERY = "It was not changed: restore a backup, or move it away to start a new library"
 _ELSEWHERE = (
     "Choose another library with --library, or set ACT_CAPTIONER_HOME to a folder that can be written"
@@ -30,14 +34,20 @@ _CAUSES = {
 }
 
 
+class LibraryBusy(LibraryError):
+    """Another thread or program is writing. The same write may succeed later."""
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
+        # Threads take turns here, so that none times out in SQLite behind a long edit of our own.
+        self._writing = threading.Lock()
         try:
             with explained(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
+                _create_private(path)
                 self._migrate()
         except LibraryError:
             self.close()
@@ -57,19 +67,33 @@ class Database:
         return next((row[0] for row in self.rows(sql, *values)), None)
 
     @contextmanager
-    def transaction(self, *, durable: bool = True) -> Iterator[None]:
-        """A durable transaction survives a power cut. A nested one joins the one around it."""
-        if self._connection.in_transaction:
+    def transaction(self, *, durable: bool = True, wait_s: float | None = None) -> Iterator[None]:
+        """A durable transaction survives a power cut. A nested one joins the one around it.
+
+        With `wait_s`, it raises `LibraryBusy` instead of waiting longer than that for another writer.
+        """
+        connection = self._connection
+        if connection.in_transaction:
             yield
             return
-        self.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self.rows("BEGIN IMMEDIATE")
+        if not self._writing.acquire(timeout=-1 if wait_s is None else wait_s):
+            raise LibraryBusy(f"{self.path}: another change is being saved")
         try:
+            self._begin(durable, BUSY_S if wait_s is None else wait_s)
             yield
             self.rows("COMMIT")
         finally:
             with suppress(sqlite3.Error):
-                self._connection.rollback()
+                connection.rollback()
+            self._writing.release()
+
+    def _begin(self, durable: bool, wait_s: float) -> None:
+        self.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        self.rows(f"PRAGMA busy_timeout = {round(1000 * wait_s)}")
+        try:
+            self.rows("BEGIN IMMEDIATE")
+        finally:
+            self.rows(f"PRAGMA busy_timeout = {1000 * BUSY_S}")
 
     def back_up(self, target: Path) -> None:
         """Save a consistent copy as one file, even while others are writing."""
@@ -98,6 +122,7 @@ class Database:
             return
         if version:
             self.back_up(_beside(self.path, f"version-{version}"))
+            _make_private(self.path)  # version 1 was readable by everyone
         with self.transaction():
             # Read again, since another process may have been first.
             for script in schema.MIGRATIONS[self.value("PRAGMA user_version") :]:
@@ -115,7 +140,7 @@ def restore(path: Path, backup: Path) -> Path | None:
             if path.exists() and path.samefile(backup):
                 raise LibraryError(f"{backup}: this is the library itself")
             kept = _set_aside(path) if path.exists() else None
-            path.parent.mkdir(parents=True, exist_ok=True)
+            _create_private(path)
             with closing(sqlite3.connect(path, BUSY_S)) as target:
                 source.backup(target)
     Database(path).close()
@@ -133,13 +158,32 @@ def _set_aside(path: Path) -> Path:
         for suffix in ("-wal", "-shm", ""):
             with suppress(FileNotFoundError):
                 Path(f"{path}{suffix}").rename(f"{kept}{suffix}")
+        _make_private(kept)
     return kept
 
 
 def _copy(source: sqlite3.Connection, target: Path) -> None:
-    with staged(target) as partial, closing(sqlite3.connect(partial)) as copy:
-        source.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    with staged(target) as partial:
+        partial.touch(PRIVATE)
+        with closing(sqlite3.connect(partial)) as copy:
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+    _make_private(target)  # it may have taken the mode of an earlier backup
+
+
+def _create_private(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        path.touch(PRIVATE, exist_ok=False)
+
+
+def _make_private(path: Path) -> None:
+    """SQLite never lets a group write, so a library that does was shared on purpose, and stays so."""
+    for suffix in ("", "-wal", "-shm"):
+        file = Path(f"{path}{suffix}")
+        with suppress(OSError):  # it may not exist, or its file system may have no modes
+            if not file.stat().st_mode & stat.S_IWGRP:
+                file.chmod(PRIVATE)
 
 
 def _beside(path: Path, reason: str) -> Path:
@@ -147,8 +191,13 @@ def _beside(path: Path, reason: str) -> Path:
 
 
 def _read_only(path: Path) -> sqlite3.Connection:
-    path.stat()
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    path.stat()  # for a missing file, its error is clearer than SQLite's
+    return sqlite3.connect(read_only_uri(path), uri=True)
+
+
+def read_only_uri(path: PurePath) -> str:
+    """`Path.as_uri` would make a Windows share's server the URI's host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
 
 
 def _version(connection: sqlite3.Connection, path: Path) -> int:
@@ -167,17 +216,21 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def _code(error: Exception) -> str:
-    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    """SQLite's primary result code, such as SQLITE_IOERR for SQLITE_IOERR_WRITE."""
+    extended = getattr(error, "sqlite_errorname", "")
+    return "_".join(extended.split("_")[:2])
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn the errors of the system and of SQLite into a `LibraryError` that names the file."""
     try:
         yield
-    except (OSError, sqlite3.Error) as error:
-        if (
-            isinstance(error, PermissionError | NotADirectoryError)
-            or getattr(error, "errno", 0) == errno.EROFS
-        ):
-            raise LibraryError(f"{path}: {cause_of(error)}. {_ELSEWHERE}") from error
-        raise LibraryError(f"{path}: {_CAUSES.get(_code(error)) or cause_of(error)}") from error
+    except OSError as error:
+        is_unwritable = isinstance(error, PermissionError | NotADirectoryError) or error.errno == errno.EROFS
+        advice = f". {_ELSEWHERE}" if is_unwritable else ""
+        raise LibraryError(f"{path}: {cause_of(error)}{advice}") from error
+    except sqlite3.Error as error:
+        code = _code(error)
+        kind = LibraryBusy if code == "SQLITE_BUSY" else LibraryError
+        raise kind(f"{path}: {_CAUSES.get(code) or cause_of(error)}") from error
