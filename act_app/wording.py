@@ -17,6 +17,7 @@ def status_of(record: Record) -> str:
     if record.state is not State.DONE:
         return record.state.capitalize()
     statuses = {
+        "Changed": record.has_unreviewed_change,
         "Edited": record.edits.edited,
         "Accepted": record.reviewed,
         "Warning": record.warned,
@@ -55,6 +56,10 @@ def left_waiting(error: CaptionerError) -> str:
         f"Some sounds are still waiting, because the model that they were queued with cannot be used: "
         f"{error}. Install it, or caption them again with other settings."
     )
+
+
+def left_offline(count: int) -> str:
+    return f"{count_of(count, 'sound')} could not be captioned, because a drive or folder went away."
 
 
 def summary_of(changes: Sequence[Change]) -> str:

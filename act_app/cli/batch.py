@@ -2,7 +2,9 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any, Never
 
 from tqdm import tqdm
@@ -10,7 +12,7 @@ from tqdm import tqdm
 from act_app import error_log
 from act_app.cli.choices import options_of
 from act_app.loading import JobModels
-from act_app.wording import left_waiting, pace_of
+from act_app.wording import left_offline, left_waiting, pace_of
 from act_core import CaptionerError, Library
 from act_core.library.batch import BatchProgress
 from act_core.library.files import absolute_if_folder
@@ -37,7 +39,7 @@ def run(arguments: Namespace) -> int:
         _enqueue(library, ids, settings, flags, arguments)
         batch, all_ran = caption_waiting(library, ids, models)
         failures = _print_summary(library, ids, scan, batch)
-        return int(bool(scan.problems or failures or not all_ran))
+        return int(bool(scan.problems or failures or batch.offline or not all_ran))
 
 
 def caption_waiting(library: Library, ids: list[int], models: JobModels) -> tuple[BatchProgress, bool]:
@@ -54,21 +56,28 @@ class _TerminalObserver(RunObserver):
     def __init__(self, library: Library, bar: "tqdm[Never]") -> None:
         self._library = library
         self._bar = bar
+        self._started_at = datetime.now(UTC).isoformat(timespec="seconds")
 
     def batch_changed(self, batch: BatchProgress) -> None:
         self._bar.total = max(batch.total, 1)
         self._bar.set_description_str(pace_of(batch), refresh=False)
-        self._bar.update(batch.done - self._bar.n)
+        self._bar.update(batch.ended - self._bar.n)
 
     def job_ended(self, record: Record, batch: BatchProgress) -> None:
         if record.state is State.FAILED:
             tqdm.write(f"error: {record.error}", file=sys.stderr)
-        elif record.warned and (timeline := self._library.timeline(record.id)):
-            for warning in timeline.warnings:
+        elif record.state is State.DONE:
+            for warning in self._warnings_of(record):
                 tqdm.write(f"warning: {record.path}: {warning}", file=sys.stderr)
 
     def settings_failed(self, settings: JobSettings, error: CaptionerError) -> None:
         tqdm.write(f"error: {left_waiting(error)}", file=sys.stderr)
+
+    def _warnings_of(self, record: Record) -> Iterator[str]:
+        if record.warned and (timeline := self._library.timeline(record.id)):
+            yield from timeline.warnings
+        if record.has_unreviewed_change and record.audio_changed_at >= self._started_at:
+            yield "its audio has changed since it was last captioned, so it needs a new review"
 
 
 def _given_flags(arguments: Namespace) -> dict[str, Any]:
@@ -128,7 +137,7 @@ def _print_summary(library: Library, ids: list[int], scan: Scan, batch: BatchPro
         "new": scan.new,
         "changed": scan.changed,
         "moved": scan.moved,
-        "captioned": batch.done - batch.failed,
+        "captioned": batch.captioned,
     }
     for state in (State.FAILED, Presence.OFFLINE, Presence.MISSING):
         counts[state] = len(set(library.ids(f"state:{state}")).intersection(ids))
@@ -139,4 +148,6 @@ def _print_summary(library: Library, ids: list[int], scan: Scan, batch: BatchPro
             "`act-captioner search state:failed` lists the failures, and --retry tries them again.",
             file=sys.stderr,
         )
+    if batch.offline:
+        print(f"error: {left_offline(batch.offline)} Run the batch again when it is back.", file=sys.stderr)
     return counts[State.FAILED]

@@ -70,12 +70,12 @@ class StatusBar(QStatusBar):
             return f"Downloading {self._download.name}", self._download.fraction
         if controller.worker.paused:
             return "Paused", None
-        if batch and batch.done < batch.total:
-            text = f"Captioning {batch.done + 1:,} of {batch.total:,}"
+        if batch and batch.ended < batch.total:
+            text = f"Captioning {batch.ended + 1:,} of {batch.total:,}"
             if pace := pace_of(batch):
                 text += f"  ·  {pace}"
             current_file = max(controller.listening.values(), default=0)
-            return text, (batch.done + current_file) / batch.total
+            return text, (batch.ended + current_file) / batch.total
         if controller.scanner.busy:
             return "Scanning for sounds", 0
         if controller.total == 0:

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from act_core.library.record import Record, State
+from act_core.library.record import Presence, Record, State
 
 
 @dataclass
@@ -12,19 +12,33 @@ class BatchProgress:
 
     total: int = 0
     total_bytes: int = 0
-    done: int = 0
-    failed: int = 0  # of those done
+    done: int = 0  # captioned, or failed
+    failed: int = 0
+    offline: int = 0  # not done, because their drive went away
     done_bytes: int = 0
     audio_s: float = 0  # that has been captioned
     started: float = field(default_factory=time.monotonic)
 
     def count(self, record: Record) -> None:
+        if record.presence is Presence.OFFLINE:
+            self.offline += 1
+            self.total_bytes -= record.size
+            return
         self.done += 1
         self.done_bytes += record.size
         if record.state is State.FAILED:
             self.failed += 1
         elif record.state is State.DONE:
             self.audio_s += record.duration or 0
+
+    @property
+    def captioned(self) -> int:
+        return self.done - self.failed
+
+    @property
+    def ended(self) -> int:
+        """How many of `total` this batch will not come back to."""
+        return self.done + self.offline
 
     @property
     def speed(self) -> float:

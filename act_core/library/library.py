@@ -1,6 +1,5 @@
 """The `Library` class, which joins the library's parts. docs/python.md lists what is public."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -19,11 +18,12 @@ from act_core.library.files import StrPath, absolute_if_folder, canonical, under
 from act_core.library.jobs import JobQueue, JobSettings, Owner
 from act_core.library.permissions import Permissions
 from act_core.library.record import Record, State
-from act_core.library.records import AMONG, Records
+from act_core.library.records import Records
 from act_core.library.runner import JobRunner, RunObserver
 from act_core.library.scanning import Scan, Scanner
 from act_core.library.search.finder import SoundFinder
 from act_core.library.ucs_renamer import UcsRenamer
+from act_core.library.versions import FormerVersion
 from act_core.model_store.whispers import find_whisper
 from act_core.options import Options, Style
 from act_core.paths import home
@@ -92,9 +92,8 @@ class Library:
         return scanner.add(paths) if paths else scanner.refresh()
 
     def remove(self, ids: Iterable[int]) -> None:
-        """From the library only. The files stay, and so do their edits, for when they are added again."""
-        with self.database.transaction():
-            self.database.rows(f"UPDATE sounds SET removed = 1 WHERE {AMONG}", json.dumps(list(ids)))
+        """From the library, but not from the disk. `edits.undo` brings them back."""
+        self.edits.remove(ids)
 
     def caption(
         self,
@@ -181,6 +180,10 @@ class Library:
 
     def like(self, sound: int, count: int = 20) -> list[Record]:
         return list(self.records.each(self.finder.like(sound, count + 1)[1:]))
+
+    def former_versions(self, sound: int) -> list[FormerVersion]:
+        """The checksums that the sound's file had before it changed, oldest first."""
+        return self.records.versions.of(sound)
 
     def timeline(self, sound: int) -> Timeline | None:
         return self.records.timeline(self.records[sound])

@@ -42,8 +42,18 @@ class UserEdits:
 
     @property
     def edited(self) -> bool:
+        wrote_caption = bool(self.caption) and not self.caption_by
         wrote_tags = self.tags is not None and not self.tags_by
-        return bool(self.caption and not self.caption_by) or wrote_tags or self.segments is not None
+        return wrote_caption or wrote_tags or self.segments is not None
+
+    def unreviewed(self) -> Self:
+        """Without the review, and without the model's text that it accepted. A person's own text stays."""
+        edits = replace(self, reviewed=False)
+        if edits.caption_by:
+            edits = replace(edits, caption=None, caption_by=None)
+        if edits.tags_by:
+            edits = replace(edits, tags=None, tags_by=None)
+        return edits
 
     def to_json(self) -> str:
         return json.dumps({key: value for key, value in asdict(self).items() if value not in (None, False)})
@@ -76,6 +86,7 @@ class Record:
     model_tags: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict, compare=False)
     captioned_at: str = ""
+    audio_changed_at: str = ""  # when other audio was last found in the file, if ever
 
     @property
     def name(self) -> str:
@@ -92,6 +103,11 @@ class Record:
     @property
     def reviewed(self) -> bool:
         return self.edits.reviewed
+
+    @property
+    def has_unreviewed_change(self) -> bool:
+        """Whether the file's audio has changed, and nobody has reviewed the sound since."""
+        return bool(self.audio_changed_at) and not self.reviewed
 
     @property
     def caption_by(self) -> str | None:

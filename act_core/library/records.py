@@ -13,15 +13,15 @@ from act_core.library.database import Database
 from act_core.library.keywords import SEPARATOR, keywords_of, with_ancestors
 from act_core.library.record import Presence, Record, State, UserEdits
 from act_core.library.stages import Stages, settings_of
+from act_core.library.versions import FileVersions
 from act_core.text import one_line, printable
 from act_core.timeline import Timeline
 
 PAGE = 200
-SAME_DURATION_S = 0.001
 AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
 _SELECT = """
     SELECT id, path, state, presence, error, size, own, duration, confidence, uncertain,
-        model, results.caption, tags, warned, settings, captioned_at
+        model, results.caption, tags, warned, settings, captioned_at, audio_changed_at
     FROM sounds LEFT JOIN results ON sound = id
 """
 
@@ -30,6 +30,7 @@ class Records:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.stages = Stages(database)
+        self.versions = FileVersions(database)
 
     def __getitem__(self, sound: int) -> Record:
         if not (rows := self.database.rows(f"{_SELECT} WHERE id = ?", sound)):
@@ -52,11 +53,13 @@ class Records:
     def store(self, sound: int, timeline: Timeline, digest: bytes | None) -> None:
         """Store the stages that ran. The others stay, unless the audio has changed.
 
-        `digest` is that of the file from which the timeline was made.
+        `digest` is that of the file from which the timeline was made, or None if the file was still changing.
         """
         now = datetime.now(UTC).isoformat(timespec="seconds")
         with self.database.transaction():
-            if self.is_other_audio(sound, timeline, digest):
+            is_other_audio = self.versions.is_other_audio(sound, timeline, digest)
+            self.versions.reconcile(sound, timeline, digest)
+            if is_other_audio:
                 self.stages.clear(sound)
             self.stages.store(sound, timeline, now)
             self.database.rows(
@@ -78,20 +81,16 @@ class Records:
             )
             self.index(sound)
 
-    def is_other_audio(self, sound: int, timeline: Timeline, digest: bytes | None) -> bool:
-        """Whether the stored stages came from other samples than `timeline`. New metadata does not count."""
-        query = "SELECT digest, audio_checksum, duration FROM sounds WHERE id = ?"
-        [stored] = self.database.rows(query, sound)
-        if stored["duration"] is None or (digest is not None and digest == stored["digest"]):
-            return False
-        if stored["audio_checksum"] is not None and timeline.audio_checksum is not None:
-            return int(stored["audio_checksum"]) != timeline.audio_checksum
-        return bool(abs(stored["duration"] - timeline.duration) > SAME_DURATION_S)
-
     def update(self, sound: int, **columns: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         with self.database.transaction():
             self.database.rows(f"UPDATE sounds SET {assignments} WHERE id = ?", *columns.values(), sound)
+
+    def set_edits(self, sound: int, edits: str) -> None:
+        """`edits` is a `UserEdits` as JSON."""
+        with self.database.transaction():
+            self.update(sound, own=edits)
+            self.index(sound)
 
     def index(self, sound: int) -> None:
         """Update the search index, after any change to the sound's name, result or edits."""
@@ -123,7 +122,10 @@ class Records:
 def name_words(path: str) -> str:
     """The file's name, and again split at capitals and digits, so that "bark" finds DogBark01.wav."""
     name = one_line(PurePath(path).name)
-    split = "".join(f"{a} " if _is_word_boundary(a, b) else a for a, b in pairwise(f"{name} "))
+    split = "".join(
+        f"{letter} " if _is_word_boundary(letter, following) else letter
+        for letter, following in pairwise(f"{name} ")
+    )
     return name if split.split() == name.split() else name + SEPARATOR + split
 
 
@@ -149,4 +151,5 @@ def _record(row: sqlite3.Row) -> Record:
         model_tags=tuple(json.loads(row["tags"] or "[]")),
         settings=json.loads(row["settings"] or "{}"),
         captioned_at=row["captioned_at"] or "",
+        audio_changed_at=row["audio_changed_at"],
     )

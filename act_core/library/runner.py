@@ -1,6 +1,7 @@
 """Run the queue's jobs, each with its own settings. Urgent requests interrupt the job in progress."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -22,7 +23,11 @@ from act_core.timeline import Failure, Result, Speech, Stage, Timeline
 if TYPE_CHECKING:
     from act_core.captioner import Captioner
 
-MOST_INTERRUPTED = 3  # each file that is interrupted holds its buffers
+MAX_INTERRUPTED = 3  # each file that is interrupted holds its buffers
+MAX_REREADS = 2  # of a file that changes while it is read. One that is being recorded may never stop.
+STILL_CHANGING = (
+    "it was still being written, so only a part was captioned. The next scan will caption it again"
+)
 
 log = logging.getLogger(__name__)
 
@@ -111,6 +116,7 @@ class JobRunner:
         self._load = load
         self._observer = observer
         self._batch = BatchProgress()
+        self._rereads = Counter[int]()
         while (waiting := self._count(among, current)) or self.has_urgent_work:
             self._serve_urgent()
             self._run_jobs(self._claim_until_recount(waiting), urgent=False)
@@ -142,7 +148,7 @@ class JobRunner:
         waiting = [
             sound for settings, ids in groups.items() if settings not in self.unusable for sound in ids
         ]
-        self._batch.total = self._batch.done + len(waiting)
+        self._batch.total = self._batch.ended + len(waiting)
         self._batch.total_bytes = self._batch.done_bytes + self._queue.bytes_of(waiting)
         self._observer.batch_changed(self._batch)
         return waiting
@@ -153,7 +159,7 @@ class JobRunner:
             yield job
 
     def _serve_urgent(self) -> None:
-        while self._interrupted < MOST_INTERRUPTED and self.has_urgent_work:
+        while self._interrupted < MAX_INTERRUPTED and self.has_urgent_work:
             request = self._urgent.get()
             self._interrupted += 1
             try:
@@ -254,10 +260,19 @@ class JobRunner:
     def _store(self, started: _StartedJob, result: Result, captioner: "Captioner") -> bool:
         """Whether the job has ended. It has not if its settings changed meanwhile, or it must run again."""
         job = started.job
+        digest = None
+        if isinstance(result, Timeline):
+            digest = digest_of(started.path, partial(self._report, started, 1))
+        has_changed = stamp_of(started.path) != started.stamp
+        if has_changed and self._rereads[job.sound] < MAX_REREADS:
+            self._rereads[job.sound] += 1
+            return False
         if isinstance(result, Failure):
             self._queue.fail(job, result.error)
             return self._queue.job_of(job.sound) in (job, None)
-        digest = digest_of(started.path, partial(self._report, started, 1))
+        if has_changed:
+            digest = None  # with the stamp from before it was read, the next scan sees a changed file
+            result = replace(result, warnings=(*result.warnings, STILL_CHANGING))
         with self._records.database.transaction():
             current = self._queue.job_of(job.sound)
             if current != job:
@@ -282,7 +297,7 @@ class JobRunner:
         transcript = self._records.stages.provenance(job.sound).get(Stage.SPEECH)
         if not transcript or Stage.SPEECH in timeline.provenance:
             return None
-        if not self._records.is_other_audio(job.sound, timeline, digest):
+        if not self._records.versions.is_other_audio(job.sound, timeline, digest):
             return None
         options = transcripts.options_to_renew(job.settings.options, transcript)
         if options == job.settings.options:

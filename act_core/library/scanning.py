@@ -187,7 +187,9 @@ class Scanner:
             self._records.index(sound)
         else:
             self.scan.changed += 1
+            self._records.versions.note_change(sound)
             self._records.update(sound, state=State.WAITING, error="")
+            self._records.index(sound)
         return self._mark_present(sound, stamp, revive)
 
 

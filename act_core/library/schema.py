@@ -146,6 +146,22 @@ MIGRATIONS = [
     );
     CREATE INDEX jobs_by_settings ON jobs (settings);
 
+    -- The versions of a file that were captioned before it changed, with the edits that each had.
+    CREATE TABLE former_versions (
+        sound INTEGER NOT NULL REFERENCES sounds,
+        digest BLOB NOT NULL,
+        audio_checksum TEXT,
+        duration REAL NOT NULL,
+        own TEXT NOT NULL,
+        replaced_at TEXT NOT NULL,
+        UNIQUE (sound, digest)
+    );
+    ALTER TABLE sounds ADD audio_changed_at TEXT NOT NULL DEFAULT '';
+
+    -- Removing a sound is a step in the undo history too.
+    ALTER TABLE edits ADD action TEXT NOT NULL DEFAULT 'edit';
+    CREATE INDEX edits_by_sound ON edits (sound, job);
+
     -- The recording for which an export was written. Version 1 did not record it.
     ALTER TABLE sidecars ADD sound INTEGER REFERENCES sounds;
     """,

@@ -94,6 +94,28 @@ def test_sounds_that_were_only_added_are_captioned(cli, library, takes, interrup
     assert cli("batch")[1] == "4 sounds: 1 captioned.\n"
 
 
+def test_when_a_drive_goes_away_the_summary_and_the_status_say_so(cli, takes, interrupt_at, monkeypatch):
+    caption = PitchCaptioner._timeline
+
+    def unplug_then_caption(self, path, options):
+        if path.endswith("1.wav") and takes.exists():
+            takes.rename(takes.with_name("away"))
+        return caption(self, path, options)
+
+    monkeypatch.setattr(PitchCaptioner, "_timeline", unplug_then_caption)
+    status, output, errors = cli("batch", takes)
+    assert output == "3 sounds: 3 new, 1 captioned, 2 offline.\n"
+    assert "2 sounds could not be captioned" in errors
+    assert status == 1
+
+
+def test_a_file_whose_audio_has_changed_is_named_once(cli, takes, interrupt_at):
+    cli("batch", takes)
+    record_tone(takes / "0.wav", DOG, 2)
+    assert "0.wav: its audio has changed" in cli("batch", takes)[2]
+    assert cli("batch", takes)[2] == ""
+
+
 def test_no_model_is_downloaded_for_a_stored_job(cli, library, takes, interrupt_at):
     library.add(takes, queue_with=JobSettings(Owner.PYTHON, ModelChoice("someone/model")))
     assert "someone/model is not installed" in cli("batch")[2]

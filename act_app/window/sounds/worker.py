@@ -143,7 +143,7 @@ class _SignalObserver(RunObserver):
         self._run.check()
 
     def batch_changed(self, batch: BatchProgress) -> None:
-        is_running = batch.done < batch.total and not self._worker.paused
+        is_running = batch.ended < batch.total and not self._worker.paused
         self._run.tell(self._worker.batch_progressed.emit, replace(batch) if is_running else None)
 
     def sound_progressed(self, sound: int, share: float | None) -> None:

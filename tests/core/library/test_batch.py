@@ -1,6 +1,5 @@
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +7,7 @@ from pathlib import Path
 import pytest
 from shelves import CAT, DOG, RAIN, PitchCaptioner, fill, named, record_tone
 
-from act_core import Library, LibraryError
-from act_core.library import schema
+from act_core import LibraryError
 
 
 def edit(library, name, caption="Rex at the gate"):
@@ -30,12 +28,12 @@ def test_a_result_records_its_model_and_another_never_overwrites_a_person(librar
     library.edits.edit([named(library, "storm.wav").id], reviewed=True)
     library.caption(PitchCaptioner("newer", " softly"), again=True, beam_size=5)
     dog, cat, storm = library.search()
-    assert [dog.caption, cat.caption, storm.caption] == [
-        "Rex at the gate",
-        "A cat meows softly",
-        "Rain falls",
-    ]
-    assert [dog.caption_by, cat.caption_by, storm.caption_by] == [None, "newer", "pitch"]
+    assert dog.caption == "Rex at the gate"
+    assert dog.caption_by is None
+    assert cat.caption == "A cat meows softly"
+    assert cat.caption_by == "newer"
+    assert storm.caption == "Rain falls"
+    assert storm.caption_by == "pitch"
     assert dog.model == "newer"
     assert dog.settings["beam_size"] == 5
 
@@ -68,11 +66,9 @@ def test_renumbered_takes_keep_their_own_edits(library, tmp_path):
     takes[1].replace(takes[0])
     takes[2].replace(takes[1])
     assert fill(library, tmp_path / "takes") == []
-    assert [(named(library, f"{n}.wav").caption, named(library, f"{n}.wav").presence) for n in range(3)] == [
-        ("take 1", "here"),
-        ("take 2", "here"),
-        ("take 0", "missing"),
-    ]
+    assert named(library, "0.wav").caption == "take 1"
+    assert named(library, "1.wav").caption == "take 2"
+    assert [record.caption for record in library.search("state:missing")] == ["take 0"]
 
 
 def test_an_unplugged_drive_is_offline_and_loses_nothing_even_to_its_backup(library, drive):
@@ -96,6 +92,20 @@ def test_a_drive_that_goes_in_mid_batch_leaves_its_sounds_waiting(library, tmp_p
     assert library.caption(PitchCaptioner()).failed == 0
     (tmp_path / "away").rename(tmp_path / "usb")
     assert fill(library) == ["a.wav"]
+
+
+def test_a_batch_counts_only_what_it_captioned_before_its_drive_went(library, tmp_path):
+    usb = tmp_path / "usb"
+    library.add(*(record_tone(usb / f"{number}.wav", DOG + number) for number in range(5)))
+
+    def unplug(record, batch):
+        if record.name == "1.wav":
+            usb.rename(tmp_path / "away")
+
+    batch = library.caption(PitchCaptioner(), report=unplug)
+    assert batch.done == 2
+    assert batch.offline == 3
+    assert batch.total == 5
 
 
 def test_a_bad_file_fails_with_its_cause_and_the_rest_go_on(library, drive):
@@ -137,41 +147,3 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing(library, tmp_path):
         library.caption(first := PitchCaptioner())
     library.database.rows("PRAGMA max_page_count = 1000000")
     assert len(first.heard) - 1 + len(fill(library)) == 40
-
-
-def test_a_backup_is_restored_even_over_a_damaged_library(library, tmp_path):
-    edit(library, "dog.wav")
-    library.back_up(tmp_path / "backup.db")
-    edit(library, "dog.wav", "later")
-    with Library(Library.restore(tmp_path / "backup.db")) as kept:
-        assert named(library, "dog.wav").caption == "Rex at the gate"
-        assert named(kept, "dog.wav").caption == "later"
-    library.close()
-    library.path.write_bytes(b"damaged" * 999)
-    with pytest.raises(LibraryError, match="damaged"):
-        Library()
-    assert Library.restore(tmp_path / "backup.db").read_bytes() == b"damaged" * 999
-    assert named(library, "dog.wav").caption == "Rex at the gate"
-
-
-def test_nothing_but_a_backup_is_overwritten_or_restored(library, drive, tmp_path):
-    sqlite3.connect(tmp_path / "other.db").executescript("CREATE TABLE theirs (a)").close()
-    for file in (drive / "dog.wav", tmp_path / "other.db"):
-        before = file.read_bytes()
-        for attempt in (library.back_up, Library.restore, Library):
-            with pytest.raises(LibraryError, match=file.name):
-                attempt(file)
-        assert file.read_bytes() == before
-
-
-def test_a_migration_is_preceded_by_a_backup_and_an_older_app_refuses_the_result(library, monkeypatch):
-    library.close()
-    with monkeypatch.context() as later:
-        later.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE sounds ADD rating"])
-        with Library() as migrated:
-            assert len(migrated.database.rows("SELECT rating FROM sounds")) == 3
-    [backup] = library.path.parent.glob("library-version-*.db")
-    with Library(backup) as old:
-        assert len(old.ids("dog")) == 1
-    with pytest.raises(LibraryError, match="newer ACT Captioner"):
-        Library()

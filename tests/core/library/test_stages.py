@@ -98,12 +98,17 @@ def test_other_audio_loses_the_transcript_if_its_whisper_has_gone(library, dog, 
     assert captioner.known_speech["dog.wav"] == (), "the segments must not follow the old lines"
 
 
-@pytest.mark.parametrize(("seconds", "text"), [(1, "hello Bark"), (2, "hello Meow")])
-def test_with_no_checksum_the_duration_tells_other_audio(library, dog, drive, seconds, text):
+@pytest.mark.parametrize(
+    ("pitch_hz", "seconds", "transcribed"), [(DOG, 1, []), (DOG, 2, ["dog.wav"]), (CAT, 1, ["dog.wav"])]
+)
+def test_with_no_checksum_the_duration_and_the_embedding_tell_other_audio(
+    library, dog, drive, pitch_hz, seconds, transcribed
+):
     library.records.update(dog, audio_checksum=None)
-    record_tone(drive / "dog.wav", CAT, seconds)
-    fill(library)
-    assert transcript(library, dog) == [text]
+    record_tone(drive / "dog.wav", pitch_hz, seconds, format="WAVEX")
+    captioner = PitchCaptioner()
+    fill(library, captioner=captioner)
+    assert captioner.transcribed == transcribed
 
 
 def test_embeddings_are_compared_by_their_encoders_weights(library):
