@@ -1,9 +1,11 @@
-"""Write test recordings in any format."""
+"""Write test recordings in any format, and read them back."""
 
 import av
 import numpy as np
 import soundfile
 import soxr
+
+from act_core.audio.files.opening import open_file
 
 RATE_HZ = 44_100
 
@@ -33,6 +35,12 @@ def encode(path, wave, codec, *, picture=None, rate_hz=48_000):
             container.mux(audio.encode(frame))
             container.mux(audio.encode())
     return path
+
+
+def read(path, start_s=0, end_s=None):
+    """As the app decodes it: [frames, channels]."""
+    with open_file(path) as stream:
+        return np.concatenate(list(stream.blocks(start_s, end_s)))
 
 
 def patch(path, marker, offset, new):
