@@ -18,6 +18,7 @@ class Player(QObject):
         self._region: tuple[float, float] | None = None
 
     def open(self, path: str | None, track: int | None = None) -> None:
+        """With no `track`, it plays the one that is captioned by default."""
         self.task.cancel()
         self._path = path
         self._track = track
@@ -35,9 +36,10 @@ class Player(QObject):
             self.task.cancel()
         elif path := self._path:
             start_s = self.position_s
+            track = self._track
             region_start_s, end_s = self._region or (0, None)
             self.task.start(
-                lambda run: play(path, start_s, end_s, lambda time_s: run.tell(self._move, time_s)),
+                lambda run: play(path, start_s, end_s, lambda time_s: run.tell(self._move, time_s), track),
                 then=lambda _: self._move(region_start_s),
             )
 
