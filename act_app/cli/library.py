@@ -49,6 +49,14 @@ def _segments_of(arguments: Namespace) -> list[Segment] | None:
     return segments
 
 
+def _undo(library: Library, _arguments: Namespace) -> None:
+    _print_changed(library.edits.undo())
+
+
+def _redo(library: Library, _arguments: Namespace) -> None:
+    _print_changed(library.edits.redo())
+
+
 def _corrections(library: Library, arguments: Namespace) -> int:
     preview = Preview()
     changes = preview.show(library.corrections.plan(arguments.file))
@@ -97,7 +105,11 @@ def _folders(library: Library, arguments: Namespace) -> None:
 def _remove(library: Library, arguments: Namespace) -> None:
     ids = ids_at(library, arguments.paths)
     library.remove(ids)
-    print(f"Removed {count_of(len(ids), 'sound')} from the library.")
+    print(f"Removed {count_of(len(ids), 'sound')} from the library. To undo this, run: library undo")
+
+
+def _back_up(library: Library, arguments: Namespace) -> None:
+    library.back_up(arguments.file)
 
 
 def _print_changed(changed: list[int]) -> None:
@@ -106,12 +118,12 @@ def _print_changed(changed: list[int]) -> None:
 
 _ACTIONS: dict[str, Callable[[Library, Namespace], int | None]] = {
     "edit": _edit,
-    "undo": lambda library, _: _print_changed(library.edits.undo()),
-    "redo": lambda library, _: _print_changed(library.edits.redo()),
+    "undo": _undo,
+    "redo": _redo,
     "corrections": _corrections,
     "examples": _examples,
     "rename": _rename,
     "folders": _folders,
     "remove": _remove,
-    "backup": lambda library, arguments: library.back_up(arguments.file),
+    "backup": _back_up,
 }

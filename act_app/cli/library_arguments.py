@@ -89,8 +89,8 @@ def _add_actions(add: AddParser) -> None:
     mode = edit.add_mutually_exclusive_group()
     mode.add_argument("--accept", action="store_true", help="mark them as reviewed")
     mode.add_argument("--revert", action="store_true", help="discard the edits, and use the model's result")
-    _command(add, "undo", "undo the last edit")
-    _command(add, "redo", "redo the last edit that was undone")
+    _command(add, "undo", "undo the last edit or removal")
+    _command(add, "redo", "redo what was last undone")
     corrections = _command(add, "corrections", "import corrections from an edited CSV")
     corrections.add_argument("file", type=_path)
     _add_write(corrections, "It is one edit, which can be undone")
@@ -119,9 +119,9 @@ def _add_actions(add: AddParser) -> None:
     folders.add_argument(
         "--protect", type=_non_empty, metavar="FOLDER", help="refuse changes to its files, even with --write"
     )
-    _command(add, "remove", "remove sounds from the library; their files and edits are kept").add_argument(
-        "paths", nargs="+", type=_non_empty, metavar="PATH"
-    )
+    _command(
+        add, "remove", "remove sounds from the library, but not from the disk; undo restores them"
+    ).add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
     _command(add, "backup", "save the library as one file").add_argument("file", type=_path)
     _command(add, "restore", "restore a backup, and keep a copy of the current library").add_argument(
         "file", type=_path

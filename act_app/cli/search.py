@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from act_app.cli.previews import existing_library, ids_at
 from act_core.formats.times import clock
+from act_core.library.export_entry import ExportEntry
 from act_core.library.export_formats import to_dict
 from act_core.library.files import presence_of
 from act_core.library.record import Presence, Record
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> int:
             record = replace(stored, presence=presence_of(stored.path))
             moment = library.finder.moment(record, query)
             if arguments.format == "json":
-                print(json.dumps(to_dict(record, library.records.timeline(record)) | {"moment": moment}))
+                print(json.dumps(to_dict(ExportEntry(record, library.records)) | {"moment": moment}))
             else:
                 print(_line(record, moment))
     return 0

@@ -9,13 +9,14 @@ from act_core.formats.archives import ArchiveItem, Authorship
 from act_core.formats.guesses import ReviewedSegment, WrittenSegment, sure_labels, without_unsure_segments
 from act_core.library.record import Record
 from act_core.library.records import Records
+from act_core.library.versions import FormerVersion
 from act_core.timeline import Segment, Timeline
 
 
 class ExportEntry:
     """A record, in the shapes that formats take. Each is read from the library only if it is used."""
 
-    def __init__(self, record: Record, records: Records, *, include_unsure: bool) -> None:
+    def __init__(self, record: Record, records: Records, *, include_unsure: bool = False) -> None:
         self.record = record
         self._records = records
         self._include_unsure = include_unsure
@@ -24,6 +25,10 @@ class ExportEntry:
     def timeline(self) -> Timeline | None:
         """The whole result with the person's edits, for formats that mark what is unsure."""
         return self._stored_timeline and self.record.corrected(self._stored_timeline)
+
+    @property
+    def former_versions(self) -> list[FormerVersion]:
+        return self._records.versions.of(self.record.id)
 
     @cached_property
     def stated_timeline(self) -> Timeline:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from act_core.formats.archives import (
@@ -81,8 +81,10 @@ def _archive(
     )
 
 
-def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
+def to_dict(entry: ExportEntry) -> dict[str, Any]:
     """What `caption --format json` prints, and what the library adds to it."""
+    record = entry.record
+    timeline = entry.timeline
     fields = timeline.to_dict() if timeline else {"path": record.path, "caption": record.caption}
     if record.error:
         fields["error"] = record.error
@@ -95,12 +97,14 @@ def to_dict(record: Record, timeline: Timeline | None) -> dict[str, Any]:
         "caption_by": record.caption_by,
         "settings": record.settings,
         "captioned_at": record.captioned_at,
+        "audio_changed_at": record.audio_changed_at or None,
+        "former_versions": [asdict(version) for version in entry.former_versions],
         "ucs": record.category and {**vars(record.category), "name": suggested_name(record)},
     }
 
 
 def _json_lines(entries: Iterable[ExportEntry]) -> Iterator[str]:
-    return (json.dumps(to_dict(entry.record, entry.timeline)) + "\n" for entry in entries)
+    return (json.dumps(to_dict(entry)) + "\n" for entry in entries)
 
 
 def _dcase(entries: Iterable[ExportEntry]) -> Iterator[str]:

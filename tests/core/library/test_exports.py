@@ -1,3 +1,4 @@
+import hashlib
 import json
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -54,6 +55,14 @@ def test_every_format_has_the_persons_words(library):
     assert first["caption"] == "Rex"
     assert first["caption_by"] is None
     assert first["ucs"]["cat_id"] == "ANMLDog"
+
+
+def test_json_has_the_old_checksum_of_a_file_whose_audio_changed(library, drive):
+    old_checksum = hashlib.sha256((drive / "dog.wav").read_bytes()).hexdigest()
+    fill(library, record_tone(drive / "dog.wav", RAIN, 2))
+    fields = json.loads(exported(library, "json", "name:dog"))
+    assert [version["sha256"] for version in fields["former_versions"]] == [old_checksum]
+    assert fields["audio_changed_at"] is not None
 
 
 def test_a_sidecar_replaces_only_our_own(library, drive):
