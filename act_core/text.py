@@ -12,11 +12,19 @@ _UTF_16 = ["utf_16_le", "utf_16_be", "utf_16"]
 _NON_LATIN_CODE_PAGES = ["cp932", "gb2312", "euc_kr", "cp950", "cp1253", "cp1251"]
 
 # How words of other languages look when they are misread as Windows-1252.
-_NON_LATIN_WORD = re.compile(r"[^ -~]{4} | ^[À-ÿ]{3} | \u201a[^ -~] | ƒ", re.VERBOSE)
+_NON_LATIN_WORD = re.compile(
+    r"""
+    [^ -~]{4} | ^[À-ÿ]{3}  # a run of accents, as in Ñîáàêà
+    | \u201a[^ -~] | ƒ  # the first bytes of Japanese kana
+    """,
+    re.VERBOSE,
+)
 _CENTRAL_EUROPEAN_WORD = re.compile(
     r"""
-    [ìù][a-zá-ýšž] | è[aeouk] | [ptv]ø[ei] | [šžøè].{0,9}[áíý] | [áí].{0,9}[šžøèì] | [šž].?[éì] | é[šž]
-    | [a-zó][³¹¿][a-z¹ê] | œ[cælmnw] | õ[^e]
+    [ìù][a-zá-ýšž] | è[aeouk] | [ptv]ø[ei]  # Czech ě, ů, č and ř, as in hlasitìji, koèka and dveøe
+    | [šžøè].{0,9}[áíý] | [áí].{0,9}[šžøèì] | [šž].?[éì] | é[šž]  # accents that only Czech combines
+    | [a-zó][³¹¿][a-z¹ê] | œ[cælmnw]  # Polish, as in g³oœno
+    | õ[^e]  # Hungarian ő
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -10,7 +10,7 @@ from act_core.options import ORDERS
 
 AddParser = Callable[..., ArgumentParser]
 
-_ALIASES = {"jsonl": "json", "webvtt": "vtt", "dc": "dublin-core", "dublincore": "dublin-core"}
+_FORMAT_ALIASES = {"jsonl": "json", "webvtt": "vtt", "dc": "dublin-core", "dublincore": "dublin-core"}
 
 
 class _StoreAndNote(Action):
@@ -47,7 +47,7 @@ def add_library_commands(add: AddParser) -> None:
 
     export = _command(add, "export", "export the library for other tools")
     export.add_argument(
-        "--format", type=lambda name: _ALIASES.get(name, name), choices=EXPORT_FORMATS, required=True
+        "--format", type=lambda name: _FORMAT_ALIASES.get(name, name), choices=EXPORT_FORMATS, required=True
     )
     where = export.add_mutually_exclusive_group()
     where.add_argument(
@@ -94,9 +94,8 @@ def _add_actions(add: AddParser) -> None:
     corrections = _command(add, "corrections", "import corrections from an edited CSV")
     corrections.add_argument("file", type=_path)
     _add_write(corrections, "It is one edit, which can be undone")
-    _command(add, "examples", "save corrected captions as a table for fine-tuning").add_argument(
-        "file", type=_path
-    )
+    examples = _command(add, "examples", "save corrected captions as a table for fine-tuning")
+    examples.add_argument("file", type=_path)
 
     rename = _command(add, "rename", "rename or copy recordings to UCS names")
     rename.add_argument("paths", nargs="*", type=_non_empty, metavar="PATH")
@@ -119,13 +118,14 @@ def _add_actions(add: AddParser) -> None:
     folders.add_argument(
         "--protect", type=_non_empty, metavar="FOLDER", help="refuse changes to its files, even with --write"
     )
-    _command(
+    remove = _command(
         add, "remove", "remove sounds from the library, but not from the disk; undo restores them"
-    ).add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
-    _command(add, "backup", "save the library as one file").add_argument("file", type=_path)
-    _command(add, "restore", "restore a backup, and keep a copy of the current library").add_argument(
-        "file", type=_path
     )
+    remove.add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
+    backup = _command(add, "backup", "save the library as one file")
+    backup.add_argument("file", type=_path)
+    restore = _command(add, "restore", "restore a backup, and keep a copy of the current library")
+    restore.add_argument("file", type=_path)
 
 
 def _command(add: AddParser, name: str, purpose: str) -> ArgumentParser:
