@@ -24,7 +24,7 @@ class PitchHead(AlertHead):
 
 
 def fake_alert_scorer(captioner):
-    return AlertScorer(captioner.pipeline.taggers, captioner.pipeline.ontology, PitchHead())
+    return AlertScorer(captioner.pipeline.tagger, captioner.pipeline.ontology, PitchHead())
 
 
 def use_fake_alerts(monkeypatch):

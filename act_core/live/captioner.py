@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 from act_core.audio import level
 from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.audio.mono import MonoAudio
 from act_core.captioning.spans import TaggedSpan
-from act_core.live.alerts.scorer import SILENCE_DB, WINDOW_S, ScoredWindow, mute_if_quiet, peak_db
+from act_core.live.alerts.scorer import SILENCE_DB, WINDOW_S, ScoredWindow
 from act_core.live.events import Line
 from act_core.options import Options
 from act_core.pipeline import Pipeline
 from act_core.speech.gate import speech_classes
 from act_core.tagging.scores import ClassScores
-from act_core.timeline import STEP_S, SURE_SCORE, tells_of_speech
+from act_core.timeline import STEP_S, tells_of_speech
 
 # From a change of sound until:
 SURE_DELAY_S = 0.9  # a sure caption is shown
@@ -132,17 +133,20 @@ class LiveCaptioner:
         start_s = max(0, start_s, end_s - REVISION_DELAY_S)
         taggers = self._pipeline.taggers
         audio = ring.audio(start_s, end_s, taggers.rates_hz)
-        self._gain_db = min(self._gain_db, level.TARGET_DB - peak_db(audio))
-        [tags] = taggers.tag([mute_if_quiet(audio)], max_gain_db=self._gain_db)
+        peak_db = level.peak_db(audio.at(taggers.rates_hz[0]))
+        self._gain_db = min(self._gain_db, level.TARGET_DB - peak_db)
+        if peak_db < SILENCE_DB:
+            audio = MonoAudio({rate_hz: 0 * wave for rate_hz, wave in audio.waves.items()})
+        [tags] = taggers.tag([audio], max_gain_db=self._gain_db)
         if self.omits_speech:
-            other_scores = tags.scores.without(self._speech_classes)
-            if other_scores.max() >= SURE_SCORE:
-                tags = replace(tags, scores=other_scores)
+            without_speech = TaggedSpan.of(replace(tags, scores=tags.scores.without(self._speech_classes)))
+            if not without_speech.uncertain:
+                return without_speech
         return TaggedSpan.of(tags)
 
     def _caption(self, span: TaggedSpan) -> str:
         """Empty if the tags are too weak."""
-        if span.confidence < MIN_SCORE:
+        if span.scores.max() < MIN_SCORE and not span.is_silent:
             return ""
         return self._pipeline.generator.best_caption(span, self._options)
 

@@ -1,13 +1,13 @@
 """Live mode: python -m benchmarks.live CORPUS [--only PART...]. It needs whisper-tiny and whisper-base."""
 
-from benchmarks.live import day, names, real_time, teaching, window
+from benchmarks.live import long_streams, names, real_time, teaching, window
 from benchmarks.reporting import run_parts
 
 run_parts(
     __doc__,
     {
-        "alerts": day.measure_alerts,
-        "day": day.measure_day,
+        "alerts": long_streams.measure_alerts,
+        "day": long_streams.measure_day,
         "taught": teaching.measure,
         "names": names.measure,
         "sounds": real_time.measure_sounds,

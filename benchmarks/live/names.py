@@ -13,40 +13,56 @@ import soxr
 from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ, echo, noise
 from act_core.audio.stream import Samples
-from act_core.live.alerts.settings import WORD, AlertSettings
-from benchmarks.live.day import Day
-from benchmarks.live.streams import ROOM_DB, compose, dev_clips
+from act_core.live.alerts.keys import AlertKey
+from act_core.live.alerts.settings import AlertSettings
+from benchmarks.live.simulation import Simulation
+from benchmarks.live.streams import ROOM_DB, compose, dev_clips, without_speech
 
 NAMES = ("Laura", "Daniel", "Priya", "Ben", "Sophie", "Mohammed", "Jack", "Olivia", "Carlos", "Ruth")
 VOICES = ("en-us", "en-gb+f3", "en-us+m3")
-CALL_S, OTHERS = 5, 100
+CALLS = list(product(VOICES, NAMES))
+CALL_S = 5
+OTHER_CLIPS = 100  # with speech, and as many without
+ALERTS = AlertSettings({AlertKey.word(name): "normal" for name in NAMES})
 
 
 def measure(corpus: Path) -> None:
-    watch = AlertSettings({WORD + name: "normal" for name in NAMES})
-    day, called = Day(speech="whisper-base", watch=watch), [name for _, name in product(VOICES, NAMES)]
-    day.hear(_calls())
-    alerts = [
-        (line, line.alert == WORD + called[int(line.start // CALL_S)]) for line in day.lines if line.alert
-    ]
-    caught = [line for line, right in alerts if right]
+    _measure_calls()
+    _measure_false_alerts(corpus)
+
+
+def _measure_calls() -> None:
+    simulation = Simulation(speech_model="whisper-base", alerts=ALERTS)
+    simulation.play(_calls())
+    alerts = [line for line in simulation.lines if line.alert]
+    called = [AlertKey.word(name) for _, name in CALLS]
+    right = [line for line in alerts if line.alert == called[int(line.start // CALL_S)]]
+    detected = len({line.start // CALL_S for line in right})
+    by_probability = sum("may have" in line.text for line in right)
     print(
-        f"Names called alone: {len({line.start // CALL_S for line in caught})} of {len(called)}, "
-        f"{sum('may have' in line.text for line in caught)} by their odds; {len(alerts) - len(caught)} wrong"
+        f"Names called alone: {detected} of {len(CALLS)}, {by_probability} by their probability; "
+        f"{len(alerts) - len(right)} wrong"
     )
+
+
+def _measure_false_alerts(corpus: Path) -> None:
     clips = dev_clips(corpus)
-    spoken = [clip for clip in clips if ids.SPEECH in clip.labels]
-    day = Day(speech="whisper-base", watch=watch)
-    day.hear(compose([*spoken[:OTHERS], *[c for c in clips if c not in spoken][:OTHERS]], [], gap_s=1.5))
-    false = [line.text for line in day.lines if line.alert]
-    print(f"Alerts to any of {len(NAMES)} names in {day.ring.now_s / 60:.0f} minutes of others: {false}")
+    with_speech = [clip for clip in clips if ids.SPEECH in clip.labels]
+    chosen = with_speech[:OTHER_CLIPS] + without_speech(clips)[:OTHER_CLIPS]
+    simulation = Simulation(speech_model="whisper-base", alerts=ALERTS)
+    simulation.play(compose(chosen, [], gap_s=1.5))
+    false_alerts = [line.text for line in simulation.lines if line.alert]
+    minutes = simulation.ring.now_s / 60
+    print(f"Alerts to any of {len(NAMES)} names in {minutes:.0f} minutes of other sound: {false_alerts}")
 
 
 def _calls() -> Iterator[Samples]:
+    """Each is `CALL_S` long, and its name begins after a second."""
     random = np.random.default_rng(0)
-    for voice, name in product(VOICES, NAMES):
+    length = CALL_S * RATE_HZ
+    for voice, name in CALLS:
         command = ["espeak-ng", "-v", voice, "-s", "150", "--stdout", f"{name}!"]
-        said, rate_hz = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
-        wave = np.pad(soxr.resample(said, rate_hz, RATE_HZ), (RATE_HZ, CALL_S * RATE_HZ))[: CALL_S * RATE_HZ]
-        wave = 0.3 * echo(wave, 0.3, 0.4, random) + noise(len(wave), 1, random) * 10 ** (ROOM_DB / 20)
+        spoken, rate_hz = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
+        wave = np.pad(soxr.resample(spoken, rate_hz, RATE_HZ), (RATE_HZ, length))[:length]
+        wave = 0.3 * echo(wave, 0.3, 0.4, random) + noise(length, 1, random) * 10 ** (ROOM_DB / 20)
         yield wave.astype(np.float32)

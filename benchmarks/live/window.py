@@ -1,4 +1,4 @@
-"""The whole app's load, listening to a room without speech. It is drawn on whatever display there is."""
+"""The whole app's processor load while it listens to sounds without speech, on the current display."""
 
 import os
 import tempfile
@@ -9,13 +9,13 @@ from unittest.mock import patch
 import numpy as np
 import soundfile
 
-from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ
-from act_core.live import sources
+from act_core.live import inputs
 from act_core.model_store.whispers import find_whisper
-from benchmarks.live.streams import compose, dev_clips
+from benchmarks.live.streams import compose, dev_clips, without_speech
 
-CLIPS, MEASURED_S = 40, 45
+CLIPS = 40
+MEASURED_S = 45
 
 
 def measure(corpus: Path) -> None:
@@ -23,21 +23,21 @@ def measure(corpus: Path) -> None:
     from benchmarks.event_loop import pause, wait
 
     def load() -> float:
-        used = time.process_time()
+        start_cpu_s = time.process_time()
         pause(MEASURED_S)
-        return (time.process_time() - used) / MEASURED_S
+        return (time.process_time() - start_cpu_s) / MEASURED_S
 
     whisper = str(find_whisper("whisper-base"))
-    unspoken = [clip for clip in dev_clips(corpus) if ids.SPEECH not in clip.labels]
+    clips = without_speech(dev_clips(corpus))[:CLIPS]
     with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, ACT_CAPTIONER_HOME=home):
         path = f"{home}/room.wav"
-        soundfile.write(path, np.concatenate([*compose(unspoken[:CLIPS], [], gap_s=2)]), RATE_HZ)
-        with patch.object(sources, "device", lambda _: sources.recording(path)):
+        soundfile.write(path, np.concatenate([*compose(clips, [], gap_s=2)]), RATE_HZ)
+        with patch.object(inputs, "device_input", lambda _: inputs.file_input(path)):
             _app, window = open_window()
             window.change(speech_model=whisper)
             begin(window, [], listen=True)
             wait(lambda: window.listening.status.ring)
-            shown = load()
+            load_when_shown = load()
             window.hide()
-            print(f"Load in the window: {shown:.0%} of one core on the Live page; {load():.0%} in the tray")
+            print(f"Load: {load_when_shown:.0%} of one core on the Live page; {load():.0%} in the tray")
             window.close()

@@ -123,7 +123,7 @@ class AlertsDialog(QDialog):
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
         grid.setColumnStretch(2, 1)
-        headings = [Label(heading, "heading") for heading in HEADINGS]
+        headings: list[QWidget] = [Label(heading, "heading") for heading in HEADINGS]
         table = [headings, *(alert_row.widgets for alert_row in self.rows.values())]
         for row_index, widgets in enumerate(table):
             for column_index, widget in enumerate(widgets):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-import soxr
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -30,9 +29,8 @@ EMPTY_ROOM_WEIGHT = 10
 def fit_taught_head(takes: Sequence[Samples], scorer: AlertScorer) -> TaughtHead:
     projection = Background.load(BUILTIN_MODEL)
     assert projection is not None
-    tagger = scorer.taggers.taggers[0]  # whose embedding the head will read
-    positives = _embed(_augmented_windows(takes), tagger)
-    rooms = _embed(_empty_rooms(), tagger)
+    positives = _embed(_augmented_windows(takes), scorer.tagger)
+    rooms = _embed(_empty_rooms(), scorer.tagger)
 
     # Half of the rooms are held out, so that the check below is fair.
     room_points = functional.linear(rooms[::2], projection.weight, projection.bias)
@@ -49,7 +47,7 @@ def fit_taught_head(takes: Sequence[Samples], scorer: AlertScorer) -> TaughtHead
 def _embed(waves: Iterable[Samples], tagger: Tagger) -> Tensor:
     embeddings = []
     for wave in waves:  # one at a time, so that live alerts never wait long for the tagger
-        [tags] = tagger.tag([soxr.resample(wave, RATE_HZ, tagger.rate_hz)])
+        [tags] = tagger.tag([wave])
         if tags.embedding is not None:
             embeddings.append(tags.embedding)
     return torch.from_numpy(np.stack(embeddings))

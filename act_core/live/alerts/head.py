@@ -13,6 +13,8 @@ from act_core.models.weights import deserialise, load_weights
 from act_core.tagging.taught.head import TAUGHT_WIDTH
 from act_resources import ALERT_HEAD
 
+# The encoder whose embeddings the shipped head was trained on.
+ENCODER_HASH = "a0c8d96be28a63154397b5b2e5f45370ec878a2842b34e574ae2e3f77a107539"
 HIDDEN_WIDTH = 256
 BACKGROUND_WINDOWS = 4_000
 
