@@ -24,7 +24,7 @@ _CENTRAL_EUROPEAN_WORD = re.compile(
     [ìù][a-zá-ýšž] | è[aeouk] | [ptv]ø[ei]  # Czech ě, ů, č and ř, as in hlasitìji, koèka and dveøe
     | [šžøè].{0,9}[áíý] | [áí].{0,9}[šžøèì] | [šž].?[éì] | é[šž]  # accents that only Czech combines
     | [a-zó][³¹¿][a-z¹ê] | œ[cælmnw]  # Polish, as in g³oœno
-    | õ[^e]  # Hungarian ő
+    | õ(?!e)  # Hungarian ő
     """,
     re.VERBOSE | re.IGNORECASE,
 )
