@@ -10,7 +10,13 @@ from act_app.cli.choices import agrees
 from act_app.wording import shown
 from act_core import Library, LibraryError
 from act_core.library.record import Change, Outcome
+from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
 from act_core.text import count_of
+
+_HINTS = {
+    UNSURE: "Unsure captions were left out. Review them, or add --include-unsure.",
+    IN_MANIFEST: "Files in a checksum manifest were left alone. To change them, add --ignore-manifests.",
+}
 
 
 def existing_library(arguments: Namespace) -> Library:
@@ -33,16 +39,22 @@ class Preview:
     def __init__(self) -> None:
         self.failed = False
         self._files = 0  # that are changed, or would be
+        self._hints: set[str] = set()
 
     def show(self, changes: Iterable[Change]) -> Iterator[Change]:
         for path, group in groupby(changes, key=lambda change: change.path):
             of_file = list(group)
             for reason in dict.fromkeys(change.skipped for change in of_file if change.is_error):
                 self.fail(f"{path}: {reason}")
-            if lines := [f"  {_line(change)}" for change in of_file if not change.is_error]:
+            lines = [f"  {_line(change)}" for change in of_file if not change.is_error]
+            if lines:
                 print("\n".join([path, *lines]))
             if any(not change.skipped for change in of_file):
                 self._files += 1
+            for change in of_file:
+                self._hints.update(
+                    hint for reason, hint in _HINTS.items() if change.skipped.startswith(reason)
+                )
             yield from of_file
 
     def count(self, outcome: Outcome) -> None:
@@ -57,18 +69,20 @@ class Preview:
 
     def conclude(self) -> int:
         """Say how many sounds were changed. Gives the exit status."""
-        print(f"Changed: {count_of(self._files, 'sound')}.", file=sys.stderr)
-        return int(self.failed)
+        return self._end_with(f"Changed: {count_of(self._files, 'sound')}.")
 
     def conclude_preview(self, changes: Iterable[Change], warning: str = "") -> int:
         """Read the changes from `show` to their end, without making them. Gives the exit status."""
         for _ in changes:
             pass
-        if self._files:
-            sounds = count_of(self._files, "sound")
-            print(f"This is a preview. Add --write to change {sounds}. {warning}", file=sys.stderr)
-        else:
-            print("There is nothing to change.", file=sys.stderr)
+        if not self._files:
+            return self._end_with("There is nothing to change.")
+        sounds = count_of(self._files, "sound")
+        return self._end_with(f"This is a preview. Add --write to change {sounds}. {warning}".rstrip())
+
+    def _end_with(self, summary: str) -> int:
+        for line in (*sorted(self._hints), summary):
+            print(line, file=sys.stderr)
         return int(self.failed)
 
 
@@ -85,5 +99,7 @@ def consents(library: Library, ids: Sequence[int], warning: str) -> bool:
 def _line(change: Change) -> str:
     if change.skipped:
         return f"{change.field}: not changed, because {change.skipped}"
-    old = "" if change.old in (None, change.path) else f'"{shown(change.old)}" -> '
-    return f"{change.field}: {old}" + (f'"{shown(change.new)}"' if change.new else "nothing")
+    new = f'"{shown(change.new)}"' if change.new else "nothing"
+    if change.old in (None, change.path):
+        return f"{change.field}: {new}"
+    return f'{change.field}: "{shown(change.old)}" -> {new}'

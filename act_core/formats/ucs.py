@@ -1,28 +1,76 @@
 """The Universal Category System: a category for a sound's tags, and a file name in its style."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
 
 from act_core.ontology import Category, audioset, find_category
 from act_core.timeline import FUNCTION_WORDS
 
 FX_NAME_LENGTH = 25
-_VAGUE = frozenset(["someone", "something", "person"])
+_MAX_PART_LENGTH = 40
+_VAGUE_WORDS = frozenset(["someone", "something", "person"])
+_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_UNSAFE_IN_A_PART = re.compile(r'[\s_<>:"/\\|?*\x00-\x1f]+')
+_NAME = re.compile(r"(?P<cat_id>[A-Za-z]+)(?P<user_category>-[^_]*)?(?:[_ ](?P<parts>.*))?", re.DOTALL)
 
 
-def suggest(tags: Iterable[str]) -> Category | None:
+@dataclass(frozen=True)
+class UcsName:
+    """A file name's parts: CatID[-UserCategory]_FXName_CreatorID_SourceID[_UserData]."""
+
+    category: Category
+    fx_name: str
+    creator: str = ""
+    source: str = ""
+    user_category: str = ""  # with its hyphen
+    user_data: str = ""
+
+    def stem(self, take: int = 1) -> str:
+        """Takes after the first are numbered."""
+        fx_name = self.fx_name if take == 1 else f"{self.fx_name} {take:02}"
+        parts = [part or "NONE" for part in (fx_name, self.creator, self.source)]
+        if self.user_data:
+            parts.append(self.user_data)
+        return "_".join([self.category.cat_id + self.user_category, *parts])
+
+
+def parse_name(path: str) -> UcsName | None:
+    """The parts of a file's name, if it begins with a CatID. Later parts may be missing."""
+    match = _NAME.fullmatch(PurePath(path).stem)
+    category = find_category(match["cat_id"]) if match else None
+    if not match or not category:
+        return None
+    if category.cat_id.isupper() and match["cat_id"] != category.cat_id:
+        return None  # a CatID such as RAIN is also an ordinary word
+    parts = (match["parts"] or "").split("_", 3)
+    fx_name, creator, source, user_data = parts + [""] * (4 - len(parts))
+    return UcsName(category, fx_name, creator, source, match["user_category"] or "", user_data)
+
+
+def category_of(path: str, tags: Sequence[str]) -> Category | None:
+    """A sound's category: one chosen by a tag, else one in its name, else what its tags suggest."""
+    name = parse_name(path)
+    return chosen_category(tags) or (name.category if name else suggest(tags))
+
+
+def chosen_category(tags: Iterable[str]) -> Category | None:
+    """The category of the first tag that is a CatID and not the name of a sound."""
+    categories = (find_category(tag) for tag in tags if not audioset().find(tag))
+    return next(filter(None, categories), None)
+
+
+def suggest(tags: Sequence[str]) -> Category | None:
     """The category for a sound's tags, which are ordered best first.
 
     A tag that is a CatID decides. Otherwise the first tag that has a category does, or rather the most
     specific kind of it that is among the tags.
     """
+    if chosen := chosen_category(tags):
+        return chosen
     ontology = audioset()
-    classes = []
-    for tag in tags:
-        if sound_class := ontology.find(tag):
-            classes.append(sound_class)
-        elif category := find_category(tag):
-            return category
+    classes = list(filter(None, map(ontology.find, tags)))
     for sound_class in classes:
         kinds = [other for other in classes if sound_class.mid in other.implies]
         most_specific = max(kinds, key=lambda kind: len(kind.implies), default=sound_class)
@@ -32,18 +80,17 @@ def suggest(tags: Iterable[str]) -> Category | None:
 
 
 def fx_name(caption: str) -> str:
-    """From "A dog barks while cars pass by", "Dog Barks Cars Pass"."""
-    words = re.findall(r"[^\W_]+(?:-[^\W_]+)*", caption.replace("'", "").replace("’", ""))
+    """A short title: "A dog barks while cars pass by" gives "Dog Barks Cars Pass"."""
+    words = _WORD.findall(caption.replace("'", "").replace("’", ""))
+    content_words = [word for word in words if word.lower() not in FUNCTION_WORDS | _VAGUE_WORDS]
     name = ""
-    for word in [word for word in words if word.lower() not in FUNCTION_WORDS | _VAGUE] or words:
+    for word in content_words or words:
         if name and len(name) + 1 + len(word) > FX_NAME_LENGTH:
             break
         name = f"{name} {word[0].upper()}{word[1:FX_NAME_LENGTH]}".strip()
     return name
 
 
-def file_stem(category: Category, name: str, creator: str, source: str) -> str:
-    parts = (
-        re.sub(r'[\s_<>:"/\\|?*\x00-\x1f]+', " ", part).strip(" .")[:40] for part in (name, creator, source)
-    )
-    return "_".join([category.cat_id, *(part or "NONE" for part in parts)])
+def name_part(text: str) -> str:
+    """The text without underscores, or any character that some file system refuses."""
+    return _UNSAFE_IN_A_PART.sub(" ", text).strip(" .")[:_MAX_PART_LENGTH]

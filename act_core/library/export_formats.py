@@ -18,7 +18,7 @@ from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.library.corrections import correctable_cells, revision_of
 from act_core.library.export_entry import ExportEntry
 from act_core.library.record import Record
-from act_core.library.ucs_renamer import suggested_name
+from act_core.library.rename_planner import suggested_name
 from act_core.timeline import Timeline
 
 _CSV_COLUMNS = (

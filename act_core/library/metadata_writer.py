@@ -1,21 +1,22 @@
 """Write captions and tags into the recordings themselves, and take them out again."""
 
 import dataclasses
-import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from act_core.errors import LibraryError, MetadataError
-from act_core.formats.ucs import fx_name
+from act_core.library.field_planner import FieldPlanner
 from act_core.library.files import digest_of, stamp_of
+from act_core.library.manifests import Manifests
 from act_core.library.permissions import READ_ONLY, Permissions
-from act_core.library.record import HAS_OTHER_TEXT, Change, Outcome, OutcomeReport, Record, State, collect
+from act_core.library.record import Change, Outcome, OutcomeReport, Record, State, collect
 from act_core.library.records import Records
-from act_core.metadata.fields import Description
-from act_core.metadata.rewrite import obstacle, read_metadata, rewrite
-from act_core.text import one_line
-
-Written = list[tuple[int, str, str | None, str | None]]  # job, field, old text and new, the earliest first
+from act_core.library.rename_journal import RenameJournal
+from act_core.library.skip_reasons import listed_in
+from act_core.library.write_journal import WriteHistory, WriteJournal
+from act_core.metadata.container import Container
+from act_core.metadata.fields import legible_text
+from act_core.metadata.rewrite import read_metadata, rewrite, why_unwritable
 
 
 class MetadataWriter:
@@ -23,27 +24,53 @@ class MetadataWriter:
         self._records = records
         self._database = records.database
         self._permissions = permissions
+        self._journal = WriteJournal(self._database)
 
-    def plan(self, ids: Iterable[int], *, replace: bool = False) -> Iterator[Change]:
-        """Changes to the fields that are empty or still hold our text. With `replace`, to any field."""
+    def plan(
+        self,
+        ids: Iterable[int],
+        *,
+        replace: bool = False,
+        include_unsure: bool = False,
+        ignore_manifests: bool = False,
+    ) -> Iterator[Change]:
+        """The changes that would write each sound's caption, tags and category into its file.
+
+        `replace` also overwrites what someone else wrote. `include_unsure` also writes guesses that the model
+        is unsure of. `ignore_manifests` also changes files that a checksum manifest lists.
+        """
+        manifests = None if ignore_manifests else Manifests()
+        names = RenameJournal(self._database).generated_names()
         for record in self._records.each(ids):
             try:
-                yield from list(self._plan(record, replace))
+                file = self._open_captioned(record)
+                planner = FieldPlanner(
+                    record,
+                    file,
+                    self._journal.history(record.id),
+                    names.users_name(record.path),
+                    replace=replace,
+                    include_unsure=include_unsure,
+                )
+                changes = [_refusal(record, warning) for warning in file.warnings]
+                changes += _unless_blocked(list(planner.changes()), file, manifests)
             except MetadataError as error:
-                yield _refusal(record, str(error))
+                changes = [_refusal(record, str(error))]
+            yield from changes
 
-    def plan_undo(self, ids: Iterable[int]) -> Iterator[Change]:
-        """Changes that undo each file's last write, where its fields still hold that text."""
+    def plan_undo(self, ids: Iterable[int], *, ignore_manifests: bool = False) -> Iterator[Change]:
+        """The changes that undo each file's last write, where its fields still hold that text."""
+        manifests = None if ignore_manifests else Manifests()
         for record in self._records.each(ids):
-            written = self._written(record.id)
-            try:
-                fields = read_metadata(record.path).fields if written else {}
-            except MetadataError as error:
-                yield _refusal(record, str(error))
+            history = self._journal.history(record.id)
+            if not history.writes:
                 continue
-            for field, (old, new) in _last_writing(written, fields).items():
-                skipped = "" if fields.get(field) == new else "someone has changed it since"
-                yield Change(record.id, record.path, field, fields.get(field), old, skipped)
+            try:
+                file = read_metadata(record.path)
+                changes = _unless_blocked(list(_undoing(record, file, history)), file, manifests)
+            except MetadataError as error:
+                changes = [_refusal(record, str(error))]
+            yield from changes
 
     def apply(
         self,
@@ -61,80 +88,45 @@ class MetadataWriter:
 
     def _apply_each(self, changes: Iterable[Change], undoing: bool, this_once: bool) -> Iterator[Outcome]:
         due = (change for change in changes if not change.skipped)
-        for sound, group in groupby(due, key=lambda change: change.id):
+        for sound, changes_to_file in groupby(due, key=lambda change: change.id):
             assert sound is not None
+            record = self._records[sound]
             try:
-                self._write(self._records[sound], list(group), undoing, this_once)
+                if not self._permissions.allows(record.path, this_once=this_once):
+                    raise MetadataError(f"{record.path}: {READ_ONLY}")
+                self._write(record, list(changes_to_file), undoing)
             except MetadataError as error:
                 yield str(error)
             else:
                 yield None
 
-    def _plan(self, record: Record, replace: bool) -> Iterator[Change]:
+    def _open_captioned(self, record: Record) -> Container:
+        """Raises MetadataError unless the record's caption is for the file as it is now."""
         if not record.caption:
             raise MetadataError(record.error or "it has no caption yet")
         file = read_metadata(record.path)
-        written = self._written(record.id)
         [known] = self._database.rows("SELECT size, modified_ns FROM sounds WHERE id = ?", record.id)
-        if tuple(known) != stamp_of(record.path) or (
-            record.state is not State.DONE and not record.edits.caption
-        ):
+        is_current = record.state is State.DONE or record.edits.caption
+        if tuple(known) != stamp_of(record.path) or not is_current:
             raise MetadataError(record.error or "it may have changed since it was captioned: add it again")
-        yield from (_refusal(record, warning) for warning in file.warnings)
-        category = None if record.uncertain else record.category
-        keywords = ", ".join(
-            dict.fromkeys(tag.partition(", ")[0] if record.tags_by else tag for tag in record.tags)
-        )
-        wanted: dict[str, str | None] = {}
-        for _, field, old, _ in written:  # a field that we no longer fill gets its original text back
-            wanted.setdefault(field, old)
-        fitted = file.fit(Description(one_line(record.caption), keywords, category, fx_name(record.caption)))
-        write_error = obstacle(record.path)
-        for field, new in (wanted | fitted).items():
-            old = file.fields.get(field)
-            ours = any((name, text) == (field, old) for _, name, _, text in written)
-            if old == new or not (field in fitted or ours):
-                continue
-            change = Change(record.id, record.path, field, old, new)
-            if (old or "").strip() and not (replace or ours):
-                yield dataclasses.replace(change, skipped=HAS_OTHER_TEXT)
-            elif write_error:
-                yield dataclasses.replace(change, skipped=write_error, is_error=True)
-            else:
-                yield change
+        return file
 
-    def _written(self, sound: int) -> Written:
-        query = "SELECT job, field, old, new FROM writes WHERE sound = ? AND NOT undone ORDER BY job"
-        return [
-            (job, field, json.loads(old), json.loads(new))
-            for job, field, old, new in self._database.rows(query, sound)
-        ]
+    def _write(self, record: Record, changes: list[Change], undoing: bool) -> None:
+        history = self._journal.history(record.id)
+        # A preview shows text decoded, but text that is put back must get its original bytes.
+        originals = {(write.field, legible_text(write.old)): write.old for write in history.writes}
+        wanted = {change.field: originals.get((change.field, change.new), change.new) for change in changes}
+        undone_jobs = []
 
-    def _write(self, record: Record, changes: list[Change], undoing: bool, this_once: bool) -> None:
-        if not self._permissions.allows(record.path, this_once=this_once):
-            raise MetadataError(f"{record.path}: {READ_ONLY}")
-
-        def journal() -> None:
+        def before_replacing(original: Container) -> None:
             if undoing:
-                return
-            with self._database.transaction():
-                job = 1 + (
-                    self._database.value("SELECT max(job) FROM writes WHERE sound = ?", record.id) or 0
-                )
-                for change in changes:
-                    self._database.rows(
-                        "INSERT INTO writes (job, sound, field, old, new) VALUES (?, ?, ?, ?, ?)",
-                        job,
-                        record.id,
-                        change.field,
-                        json.dumps(change.old),
-                        json.dumps(change.new),
-                    )
+                undone_jobs.extend(write.job for write in history.last_job(original.stored))
+            else:
+                self._journal.add(record.id, original.stored, wanted)
 
         before = stamp_of(record.path)
         expected = {change.field: change.old for change in changes}
-        wanted = {change.field: change.new for change in changes}
-        rewrite(record.path, wanted, expected=expected, before_replacing=journal)
+        rewrite(record.path, wanted, expected=expected, before_replacing=before_replacing)
         after = stamp_of(record.path)
         digest = digest_of(record.path)
         if not before or not after:
@@ -151,27 +143,30 @@ class MetadataWriter:
                 before.size,
                 before.modified_ns,
             )
-            if undoing:
-                self._database.rows(
-                    "UPDATE writes SET undone = 1 WHERE sound = ?1 AND job >= "
-                    "(SELECT max(job) FROM writes "
-                    "WHERE sound = ?1 AND NOT undone AND field = ?2 AND new = ?3)",
-                    record.id,
-                    changes[0].field,
-                    json.dumps(changes[0].old),
-                )
+            if undone_jobs:
+                self._journal.mark_undone(record.id, undone_jobs[0])
 
 
-def _last_writing(written: Written, fields: dict[str, str]) -> dict[str, tuple[str | None, str | None]]:
-    """The last write that the file shows. Each is journalled before it is made, so it may never have been."""
-    for _, rows in groupby(reversed(written), key=lambda row: row[0]):
-        writing = {field: (old, new) for _, field, old, new in rows}
-        if any(fields.get(field) == new for field, (_, new) in writing.items()):
-            return writing
-    return {}
+def _undoing(record: Record, file: Container, history: WriteHistory) -> Iterator[Change]:
+    for write in history.last_job(file.stored):
+        skipped = "" if file.stored.get(write.field) == write.new else "someone has changed it since"
+        shown = file.fields.get(write.field)
+        yield Change(record.id, record.path, write.field, shown, legible_text(write.old), skipped)
+
+
+def _unless_blocked(changes: list[Change], file: Container, manifests: Manifests | None) -> list[Change]:
+    """The changes, or one entry that says why the file as a whole is not changed."""
+    due = [change for change in changes if not change.skipped]
+    if not due:
+        return changes
+    whole_file = dataclasses.replace(due[0], field="file", old=None, new=None)
+    if reason := why_unwritable(file):
+        return [dataclasses.replace(whole_file, skipped=reason, is_error=True)]
+    if manifests and (manifest := manifests.listing(whole_file.path)):
+        return [dataclasses.replace(whole_file, skipped=listed_in(manifest.name))]
+    return changes
 
 
 def _refusal(record: Record, reason: str) -> Change:
-    return Change(
-        record.id, record.path, "file", skipped=reason.removeprefix(f"{record.path}: "), is_error=True
-    )
+    reason = reason.removeprefix(f"{record.path}: ")
+    return Change(record.id, record.path, "file", skipped=reason, is_error=True)

@@ -1,33 +1,23 @@
-"""Copy or rename recordings to names in the Universal Category System, and undo it."""
+"""Copy or rename recordings and their sidecars to names in the Universal Category System, and undo it."""
 
+import dataclasses
 import filecmp
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import groupby
 from pathlib import Path
 
 from act_core.atomic import staged
 from act_core.errors import cause_of
-from act_core.formats.ucs import file_stem, fx_name
-from act_core.library.files import StrPath, canonical
+from act_core.library.files import StrPath
 from act_core.library.permissions import READ_ONLY, Permissions
-from act_core.library.record import Change, Outcome, OutcomeReport, Presence, Record, collect
+from act_core.library.record import Change, Outcome, OutcomeReport, collect
 from act_core.library.records import Records
+from act_core.library.rename_journal import RenameJournal
+from act_core.library.rename_planner import Action, RenamePlanner, plan_undo
 from act_core.library.scanning import move
-
-COPY = "copy"
-RENAME = "name"
-DELETE = "delete the copy"
-
-
-def suggested_name(record: Record, creator: str = "", source: str = "", take: int = 1) -> str | None:
-    if not record.category or not record.caption:
-        return None
-    name = fx_name(record.caption) + (f" {take:02}" if take > 1 else "")
-    return file_stem(record.category, name, creator, source) + Path(record.path).suffix
 
 
 class UcsRenamer:
@@ -35,41 +25,37 @@ class UcsRenamer:
         self._records = records
         self._database = records.database
         self._permissions = permissions
+        self._journal = RenameJournal(self._database)
 
     def plan(
-        self, ids: Iterable[int], *, copy_to: StrPath | None = None, creator: str = "", source: str = ""
+        self,
+        ids: Iterable[int],
+        *,
+        copy_to: StrPath | None = None,
+        creator: str = "",
+        source: str = "",
+        include_unsure: bool = False,
+        ignore_manifests: bool = False,
     ) -> Iterator[Change]:
-        """A new name for each sound. Names that would collide, even by case alone, are numbered."""
-        taken: dict[Path, set[str]] = {}
-        last_take: dict[tuple[Path, str], int] = {}
-        for record in self._records.each(ids):
-            field = COPY if copy_to else RENAME
-            first = suggested_name(record, creator, source)
-            if not first or record.presence is not Presence.HERE:
-                reason = f"it is {record.presence}" if first else "its tags suggest no category"
-                yield Change(record.id, record.path, field, record.path, skipped=reason)
-                continue
-            if not copy_to and first in (record.name, re.sub(r" \d{2,}_", "_", record.name, count=1)):
-                continue  # it has its name already
-            folder = Path(canonical(copy_to)) if copy_to else Path(record.path).parent
-            if folder not in taken:
-                taken[folder] = {path.name.casefold() for path in folder.glob("*")}
-            for take in count(last_take.get((folder, first), 1)):
-                target = folder / str(suggested_name(record, creator, source, take))
-                if target.name.casefold() not in taken[folder]:
-                    break
-            taken[folder].add(target.name.casefold())
-            last_take[folder, first] = take
-            yield Change(record.id, record.path, field, record.path, str(target))
+        """A new name for each sound, and then for its sidecars. Names that would collide are numbered.
 
-    def plan_undo(self) -> Iterator[Change]:
-        """Changes that undo the last copying or renaming."""
-        for sound, copied, old, new in self._database.rows(
-            "SELECT sound, copied, old, new FROM namings WHERE NOT undone "
-            "AND job = (SELECT max(job) FROM namings WHERE NOT undone) ORDER BY rowid DESC"
-        ):
-            old, new = os.fsdecode(old), os.fsdecode(new)
-            yield Change(sound, new, DELETE if copied else RENAME, new, None if copied else old)
+        `include_unsure` also uses guesses that the model is unsure of. `ignore_manifests` also renames files
+        that a checksum manifest lists.
+        """
+        planner = RenamePlanner(
+            self._database,
+            copy_to=copy_to,
+            creator=creator,
+            source=source,
+            include_unsure=include_unsure,
+            ignore_manifests=ignore_manifests,
+        )
+        for record in self._records.each(ids):
+            yield from planner.changes(record)
+
+    def plan_undo(self, *, ignore_manifests: bool = False) -> Iterator[Change]:
+        """The changes that undo the last copying or renaming."""
+        return plan_undo(self._journal, ignore_manifests=ignore_manifests)
 
     def apply(
         self,
@@ -79,83 +65,130 @@ class UcsRenamer:
         this_once: bool = False,
         report: OutcomeReport = lambda _: None,
     ) -> list[Outcome]:
-        """Make the changes. Gives, for each file, None or why it was not changed.
+        """Make the changes. Gives, for each recording, None or why it was not changed.
 
-        `report` gets each outcome as it comes. Raising from it stops before the next file.
+        `report` gets each outcome as it comes. Raising from it stops before the next recording.
         """
         return collect(self._apply_each(changes, undoing, this_once), report)
 
     def _apply_each(self, changes: Iterable[Change], undoing: bool, this_once: bool) -> Iterator[Outcome]:
-        job = 1 + (self._database.value("SELECT max(job) FROM namings") or 0)
-        for change in (change for change in changes if not change.skipped):
+        job = self._journal.next_job()
+        due = (change for change in changes if not change.skipped)
+        for path, group in groupby(due, key=lambda change: change.path):
+            of_recording = list(group)
+            is_renaming = any(Action(change.field).is_renaming for change in of_recording)
             try:
-                if change.field == RENAME and not self._permissions.allows(
-                    Path(change.path).parent, this_once=this_once or undoing
+                if is_renaming and not self._permissions.allows(
+                    Path(path).parent, this_once=this_once or undoing
                 ):
                     raise ValueError(READ_ONLY)
                 if undoing:
-                    self._undo(change)
+                    self._undo_all(of_recording)
                 else:
-                    self._make(change, job)
+                    self._make_all(of_recording, job)
             except (OSError, ValueError) as error:
-                yield f"{change.path}: {cause_of(error)}"
+                yield f"{path}: {cause_of(error)}"
             else:
                 yield None
 
+    def _make_all(self, changes: list[Change], job: int) -> None:
+        """A recording and its sidecars all get their new names, or none does."""
+        made: list[Change] = []
+        try:
+            for change in changes:
+                self._make(change, job)
+                made.append(change)
+        except (OSError, ValueError):
+            for change in reversed(made):
+                assert change.id is not None
+                original, new = _paths_of(change)
+                if Action(change.field).is_renaming:
+                    self._rename(dataclasses.replace(change, old=change.new, new=str(original)))
+                else:
+                    new.unlink()
+                self._journal.mark_undone(change.id, new)
+            raise
+
     def _make(self, change: Change, job: int) -> None:
         assert change.id is not None
-        assert change.new is not None
-        source = Path(change.path)
-        target = Path(change.new)
-        with self._database.transaction():  # first, so that a crash leaves no change that cannot be undone
-            entry = self._database.value(
-                "INSERT INTO namings (job, sound, copied, old, new) VALUES (?, ?, ?, ?, ?) RETURNING rowid",
-                job,
-                change.id,
-                change.field == COPY,
-                os.fsencode(source),
-                os.fsencode(target),
-            )
+        source, target = _paths_of(change)
+        is_renaming = Action(change.field).is_renaming
+        # It is recorded first, so that a crash leaves no change that cannot be undone.
+        self._journal.add(job, change.id, source, target, copied=not is_renaming)
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with _reserved(target):
-                if change.field == RENAME:
-                    source.replace(target)
-                else:
-                    with staged(target) as partial:
-                        shutil.copyfile(source, partial)
+            if is_renaming:
+                self._rename(change)
+            else:
+                self._copy(change)
         except (OSError, ValueError):
-            self._database.rows("DELETE FROM namings WHERE rowid = ?", entry)
+            self._journal.mark_undone(change.id, target)
             raise
-        if change.field == RENAME:
-            move(self._records, change.id, change.new)
-        else:  # so that the copy has the edits too, if it is ever added
+
+    def _rename(self, change: Change) -> None:
+        assert change.id is not None
+        source, target = _paths_of(change)
+        with _reserved(target):
+            source.replace(target)
+        if change.field == Action.RENAME:
+            move(self._records, change.id, str(target))
+        else:  # so that a later export still knows the sidecar as its own
             self._database.rows(
-                "INSERT OR REPLACE INTO former_paths VALUES (?, ?)", os.fsencode(target), change.id
+                "UPDATE OR REPLACE sidecars SET path = ? WHERE path = ?",
+                os.fsencode(target),
+                os.fsencode(source),
             )
 
-    def _undo(self, change: Change) -> None:
-        assert change.id is not None
-        made = Path(change.path)
-        original = Path(self._records[change.id].path)
-        if not os.path.lexists(made) and made.parent.is_dir():
-            self._mark_undone(change.id, made)
-            raise ValueError("it is no longer there")
-        if change.new:
-            with _reserved(Path(change.new)):
-                made.replace(change.new)
-            move(self._records, change.id, change.new)
-        elif original.exists() and not original.samefile(made) and filecmp.cmp(original, made, shallow=False):
-            made.unlink()
-        else:
-            self._mark_undone(change.id, made)
-            raise ValueError("the copy was kept, because its original is missing or differs from it")
-        self._mark_undone(change.id, made)
+    def _copy(self, change: Change) -> None:
+        source, target = _paths_of(change)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _reserved(target), staged(target) as partial:
+            shutil.copyfile(source, partial)
+        if change.field == Action.COPY:  # so that the copy has the edits too, if it is ever added
+            query = "INSERT OR REPLACE INTO former_paths VALUES (?, ?)"
+            self._database.rows(query, os.fsencode(target), change.id)
 
-    def _mark_undone(self, sound: int, made: Path) -> None:
-        self._database.rows(
-            "UPDATE namings SET undone = 1 WHERE sound = ? AND new = ?", sound, os.fsencode(made)
-        )
+    def _undo_all(self, changes: list[Change]) -> None:
+        """An error from the system leaves the rest to be undone later. A lasting obstacle does not."""
+        for index, change in enumerate(changes):
+            obstacle = self._undo(change)
+            if obstacle and not Action(change.field).is_for_sidecar:
+                self._mark_undone(changes[index:])  # its sidecars stay with it
+                raise ValueError(obstacle)
+            self._mark_undone([change])
+
+    def _undo(self, change: Change) -> str:
+        """Gives the reason why it can never be undone, or nothing if it was."""
+        assert change.id is not None
+        made = Path(str(change.old))
+        if not os.path.lexists(made) and made.parent.is_dir():
+            return "it is no longer there"
+        if change.new:
+            self._rename(change)
+        elif not self._delete_if_identical(change.id, made):
+            return "the copy was kept, because its original is missing or differs from it"
+        return ""
+
+    def _mark_undone(self, changes: list[Change]) -> None:
+        for change in changes:
+            assert change.id is not None
+            self._journal.mark_undone(change.id, Path(str(change.old)))
+
+    def _delete_if_identical(self, sound: int, copy: Path) -> bool:
+        for original in (Path(self._records[sound].path), self._journal.source_of(sound, copy)):
+            if (
+                original.exists()
+                and not original.samefile(copy)
+                and filecmp.cmp(original, copy, shallow=False)
+            ):
+                copy.unlink()
+                return True
+        return False
+
+
+def _paths_of(change: Change) -> tuple[Path, Path]:
+    assert change.old is not None
+    assert change.new is not None
+    return Path(change.old), Path(change.new)
 
 
 @contextmanager

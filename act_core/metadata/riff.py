@@ -1,15 +1,19 @@
 """The chunks of a WAV or RF64 file: where they lie, and a copy with some of them exchanged."""
 
-import io
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-MAX_CHUNKS = 100_000
-MAX_TEXT_BYTES = 64 << 20
-IN_DS64 = 0xFFFFFFFF
-_BLOCK = 1 << 20
+from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
+
+FORM_HEADER_BYTES = 12
+DS64_FILE_SIZE_END = 16  # within the ds64 chunk, whose first field is the size of the file
+_SIZE_IS_IN_DS64 = 0xFFFFFFFF
+_DS64_FIXED_BYTES = 28
+_DS64_ROW_BYTES = 12
+_APPENDED_TAGS = (b"TAG", b"ID3", b"APETAGEX")
+_MAX_PADDING_BYTES = 1 << 16  # recorders fill up a disk's last cluster
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Layout:
     chunks: tuple[Chunk, ...]
     size: int  # of the file, which may go on after its last chunk
     is_rf64: bool
+    damage: str  # why some bytes are not accounted for, if so. Writing could then bury audio.
 
     def named(self, name: bytes) -> list[Chunk]:
         return [chunk for chunk in self.chunks if chunk.name == name]
@@ -34,49 +39,37 @@ def is_wave(start: bytes) -> bool:
     return start[:4] in (b"RIFF", b"RF64", b"BW64") and start[8:12] == b"WAVE"
 
 
-def parse(file: BinaryIO) -> Layout:
-    """Raises ValueError unless every byte is accounted for, since a guess could bury audio."""
-    size = file.seek(0, io.SEEK_END)
-    if not is_wave(start := _read(file, 0, 12)):
+def is_chunk_header(header: bytes) -> bool:
+    return len(header) == 8 and all(32 <= byte < 127 for byte in header[:4])
+
+
+def parse(file: BinaryIO, offset: int = 0) -> Layout:
+    """`offset` is where the RIFF header begins."""
+    size = size_of(file)
+    form_header = read_at(file, offset, FORM_HEADER_BYTES)
+    if not is_wave(form_header):
         raise ValueError("it is not a WAV file")
-    declared, large = 8 + int.from_bytes(start[4:8], "little"), dict[bytes, int]()
-    if is_rf64 := start[:4] != b"RIFF":
-        declared, large = _read_ds64(file)
+    position = offset + FORM_HEADER_BYTES
+    is_rf64 = not form_header.startswith(b"RIFF")
+    large_sizes = _read_ds64(file, position) if is_rf64 else {}
 
     chunks: list[Chunk] = []
-    position = 12
-    while _is_header(header := _read(file, position, 8)) and len(chunks) < MAX_CHUNKS:
+    while len(chunks) < MAX_ENTRIES and is_chunk_header(header := read_at(file, position, 8)):
         name, length = struct.unpack("<4sI", header)
-        length = large.get(name, length) if length == IN_DS64 else length
-        if (end := position + 8 + length) > size:
-            if position >= declared and name != b"data":
-                break  # not a chunk: something that was appended, such as an ID3v1 tag
-            raise ValueError(f"its {name.decode().strip()!r} chunk is cut short, or larger than the file")
-        unpadded = end == size or (
-            _is_header(_read(file, end, 8)) and not _is_header(_read(file, end + 1, 8))
-        )
-        chunks.append(Chunk(name, position, length, position := end + (length % 2 and not unpadded)))
-
-    layout = Layout(tuple(chunks), size, is_rf64)
-    if len(layout.named(b"data")) != 1 or not layout.named(b"fmt "):
-        raise ValueError("its header is damaged: it needs a 'fmt' chunk and one 'data' chunk")
-    unfinished = chunks[-1].name == b"data" and not chunks[-1].size and position < size
-    if unfinished or min(declared, size) - position >= 8 or size - position >= 1 << 31:
-        raise ValueError("its chunks do not add up to its length, so its header may be unfinished")
-    return layout
+        if length == _SIZE_IS_IN_DS64:
+            length = large_sizes.get(name, length)
+        end = position + 8 + length
+        if end > size:
+            break
+        if length % 2 and _has_pad_byte(file, end, size):
+            end += 1
+        chunks.append(Chunk(name, position, length, end))
+        position = end
+    return Layout(tuple(chunks), size, is_rf64, _find_damage(file, chunks, position))
 
 
-def body_of(file: BinaryIO, chunk: Chunk, most: int | None = None) -> bytes:
-    if most is None and chunk.size > MAX_TEXT_BYTES:
-        raise ValueError(f"its {chunk.name.decode()!r} chunk is too large to be text")
-    return _read(file, chunk.start + 8, min(chunk.size, most or chunk.size))
-
-
-def blocks(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
-    for position in range(start, end, _BLOCK):
-        if len(block := _read(file, position, min(_BLOCK, end - position))) < min(_BLOCK, end - position):
-            raise ValueError("it shrank while it was being read")
-        yield block
+def body_of(file: BinaryIO, chunk: Chunk) -> bytes:
+    return read_at(file, chunk.start + 8, chunk.size)
 
 
 def pack(name: bytes, body: bytes) -> bytes:
@@ -90,40 +83,70 @@ def copy(
     replaced: Mapping[Chunk, bytes],
     added: Sequence[bytes],
 ) -> None:
-    """`replaced` and `added` hold packed chunks. New ones go before the audio, where every reader looks."""
-    grown = sum(map(len, added)) + sum(len(new) - (old.end - old.start) for old, new in replaced.items())
-    riff_size = layout.chunks[-1].end + grown - 8
-    if riff_size >= IN_DS64 and not layout.is_rf64:
+    """`replaced` and `added` hold packed chunks.
+
+    New ones go before the audio, where every reader looks. They also go before any list, because FFmpeg
+    shows the last date that it finds, and a new bext's must not hide the one in INFO.
+    """
+    growth = sum(map(len, added)) + sum(len(new) - (old.end - old.start) for old, new in replaced.items())
+    riff_size = layout.chunks[-1].end + growth - 8
+    if riff_size >= _SIZE_IS_IN_DS64 and not layout.is_rf64:
         raise ValueError("it would pass the 4 GiB that a WAV file can hold")
-    target.write(_read(source, 0, 12))
+    after_added = next(chunk for chunk in layout.chunks if chunk.name in (b"data", b"LIST"))
+
+    target.write(read_at(source, 0, FORM_HEADER_BYTES))
     for chunk in layout.chunks:
-        target.writelines(added if chunk.name == b"data" else ())
-        target.writelines([replaced[chunk]] if chunk in replaced else blocks(source, chunk.start, chunk.end))
+        if chunk is after_added:
+            target.writelines(added)
+        if chunk in replaced:
+            target.write(replaced[chunk])
+        else:
+            target.writelines(blocks(source, chunk.start, chunk.end))
     target.writelines(blocks(source, layout.chunks[-1].end, layout.size))
-    target.seek(20 if layout.is_rf64 else 4)
-    target.write(riff_size.to_bytes(8 if layout.is_rf64 else 4, "little"))
+
+    target.seek(4)
+    target.write(struct.pack("<I", _SIZE_IS_IN_DS64 if layout.is_rf64 else riff_size))
     if layout.is_rf64:
-        target.seek(4)
-        target.write(IN_DS64.to_bytes(4, "little"))
+        target.seek(FORM_HEADER_BYTES + 8)
+        target.write(struct.pack("<Q", riff_size))
 
 
-def _read_ds64(file: BinaryIO) -> tuple[int, dict[bytes, int]]:
-    """RF64's true sizes: the file's, and those of its large chunks."""
-    fixed = _read(file, 12, 36)
-    if len(fixed) < 36 or fixed[:4] != b"ds64" or int.from_bytes(fixed[4:8], "little") < 28:
+def _has_pad_byte(file: BinaryIO, end: int, size: int) -> bool:
+    """Some programs omit the byte that should follow a chunk of odd length."""
+    if end == size:
+        return False
+    return not is_chunk_header(read_at(file, end, 8)) or is_chunk_header(read_at(file, end + 1, 8))
+
+
+def _find_damage(file: BinaryIO, chunks: list[Chunk], end: int) -> str:
+    if not _is_harmless_tail(file, chunks, end):
+        return "its chunks do not add up to its length, so it is cut short or its header is unfinished"
+    names = [chunk.name for chunk in chunks]
+    if names.count(b"data") != 1 or b"fmt " not in names:
+        return "its header is damaged: it needs a 'fmt' chunk and one 'data' chunk"
+    return ""
+
+
+def _is_harmless_tail(file: BinaryIO, chunks: list[Chunk], end: int) -> bool:
+    """Whether the bytes after the last chunk are a tag or padding, and not audio that the header omits."""
+    size = size_of(file)
+    if end == size:
+        return True
+    if chunks and chunks[-1].name == b"data" and not chunks[-1].size:
+        return False
+    if size - end < 8 or read_at(file, end, 8).startswith(_APPENDED_TAGS):
+        return True
+    return size - end <= _MAX_PADDING_BYTES and not read_at(file, end, size - end).strip(b"\0")
+
+
+def _read_ds64(file: BinaryIO, position: int) -> dict[bytes, int]:
+    """The true sizes of an RF64 file's large chunks."""
+    fixed = read_at(file, position, 8 + _DS64_FIXED_BYTES)
+    length = int.from_bytes(fixed[4:8], "little")
+    if not fixed.startswith(b"ds64") or min(length, len(fixed) - 8) < _DS64_FIXED_BYTES:
         raise ValueError("it is RF64, but does not begin with a whole 'ds64' chunk")
-    length, riff_size, data_size, _, count = struct.unpack("<4xIQQQI", fixed)
-    table = _read(file, 48, 12 * min(count, (length - 28) // 12, MAX_CHUNKS))
-    return 8 + riff_size, {
-        **dict(struct.iter_unpack("<4sQ", table[: len(table) // 12 * 12])),
-        b"data": data_size,
-    }
-
-
-def _is_header(header: bytes) -> bool:
-    return len(header) == 8 and all(32 <= byte < 127 for byte in header[:4])
-
-
-def _read(file: BinaryIO, position: int, count: int) -> bytes:
-    file.seek(position)
-    return file.read(count)
+    _file_size, data_size, _sample_count, row_count = struct.unpack("<8xQQQI", fixed)
+    row_count = min(row_count, (length - _DS64_FIXED_BYTES) // _DS64_ROW_BYTES, MAX_ENTRIES)
+    table = read_at(file, position + len(fixed), row_count * _DS64_ROW_BYTES)
+    whole_rows = table[: len(table) - len(table) % _DS64_ROW_BYTES]
+    return {**dict(struct.iter_unpack("<4sQ", whole_rows)), b"data": data_size}

@@ -1,159 +1,204 @@
-"""The text of a WAV or RF64 file: its bext, iXML and INFO chunks."""
+"""The text of a WAV or RF64 file, which is in its bext, iXML, INFO and ID3 chunks."""
 
-import hashlib
-import struct
-import unicodedata
+import re
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, Protocol
+from xml.etree import ElementTree
 
-from act_core.metadata import ixml, riff
-from act_core.metadata.fields import Changes, Description
+from act_core.metadata import bext, id3, info, ixml, riff
+from act_core.metadata.binary import blocks, read_at
+from act_core.metadata.container import Container
+from act_core.metadata.fields import Changes, Description, Role, changes_under, prefixed
+from act_core.metadata.outer_tags import read_outer_tags
 
-DESCRIPTION_BYTES = 256
-_BEXT_BYTES = 602
-_BEXT_TEXTS = {
-    "Description": slice(0, DESCRIPTION_BYTES),
-    "Originator": slice(256, 288),
-    "OriginatorReference": slice(288, 320),
-    "OriginationDate": slice(320, 330),
-    "OriginationTime": slice(330, 338),
-    "CodingHistory": slice(_BEXT_BYTES, None),
-}
+_BEXT_DESCRIPTION = "bext Description"
+_IXML_COPY_OF_BEXT = f"iXML {ixml.BEXT_DESCRIPTION}"
+_NUENDO_ATTRIBUTE = "iXML STEINBERG/ATTR_LIST/ATTR/"
+_READ_ONLY_XML = {b"_PMX": "XMP", b"axml": "aXML"}
 
 
-def _decode(raw: bytes) -> str:
-    """Whatever its encoding, it goes back as the same bytes."""
-    return raw.partition(b"\0")[0].decode("utf-8", "surrogateescape")
+class _Text(Protocol):
+    def texts(self) -> dict[str, str]: ...
 
+    def with_changes(self, changes: Changes) -> bytes: ...
 
-def _encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def _read_bext(body: bytes) -> dict[str, str]:
-    if len(body) < DESCRIPTION_BYTES:
-        raise ValueError("its bext chunk is too short")
-    samples = int.from_bytes(body[338:346], "little")
-    texts = {name: _decode(body[place]) for name, place in _BEXT_TEXTS.items()}
-    return texts | {"TimeReference": str(samples or "")}
-
-
-def _write_bext(body: bytes, changes: Changes) -> bytes:
-    return _encode(changes["Description"] or "").ljust(DESCRIPTION_BYTES, b"\0") + body[DESCRIPTION_BYTES:]
-
-
-def _info_entries(body: bytes) -> Iterator[tuple[str, bytes]]:
-    """Each entry's name, and all its bytes."""
-    position = 4
-    while body[position:].strip(b"\0"):
-        name, length = struct.unpack("<4sI", body[position : position + 8].ljust(8, b"\xff"))
-        if (end := position + 8 + length) > len(body) or not name.strip().isalnum():
-            raise ValueError("its INFO chunk is damaged")
-        end += length % 2 and not body[end : end + 1].isalnum()  # the pad may be any byte, or absent
-        yield name.decode(), body[position:end]
-        position = end
-
-
-def _read_info(body: bytes) -> dict[str, str]:
-    return {name: _decode(entry[8:]) for name, entry in reversed(list(_info_entries(body)))}
-
-
-def _write_info(body: bytes, changes: Changes) -> bytes:
-    fresh = {
-        name: b"" if text is None else riff.pack(name.encode(), _encode(text) + b"\0")
-        for name, text in changes.items()
-    }
-    kept = [fresh.pop(name, entry + b"\0" * (len(entry) % 2)) for name, entry in _info_entries(body)]
-    return b"".join([b"INFO", *kept, *fresh.values()])
+    def unchanged_bytes(self, changes: Changes) -> Iterator[bytes]: ...
 
 
 class _Kind(NamedTuple):
-    name: bytes
-    empty: bytes  # the body of a new chunk; one that comes back to this is removed
-    read: Callable[[bytes], dict[str, str]]
-    write: Callable[[bytes, Changes], bytes]
+    prefix: str  # of its fields' names
+    chunk_name: bytes
+    empty: bytes  # the body of a new chunk. One that comes back to this is removed.
+    parse: Callable[[bytes], _Text]
 
 
-_KINDS = {
-    "bext": _Kind(b"bext", bytes(346) + b"\1" + bytes(_BEXT_BYTES - 347), _read_bext, _write_bext),
-    "iXML": _Kind(b"iXML", ixml.EMPTY, ixml.read, ixml.write),
-    "INFO": _Kind(b"LIST", b"INFO", _read_info, _write_info),
-}
+class _TextChunk(NamedTuple):
+    kind: _Kind
+    chunk: riff.Chunk | None  # None if the file has none yet
+    text: _Text
 
 
-class WaveFile:
-    def __init__(self, path: Path) -> None:
-        self._path, self.fields, self.warnings = path, dict[str, str](), list[str]()
-        self._sound: dict[str, tuple[riff.Chunk | None, bytes]] = {}  # the kinds that can be written
-        with path.open("rb") as file:
-            self._layout = riff.parse(file)
-            for prefix, kind in _KINDS.items():
-                found = self._layout.named(kind.name)
-                found = [
-                    chunk for chunk in found if prefix != "INFO" or riff.body_of(file, chunk, 4) == b"INFO"
-                ]
-                try:
-                    if len(found) > 1:
-                        raise ValueError(f"it has {len(found)} {prefix} chunks")
-                    body = riff.body_of(file, found[0]) if found else b""
-                    body = kind.empty if prefix != "bext" and not body.strip(b"\0 ") else body or kind.empty
-                    self.fields |= {
-                        f"{prefix} {name}": text for name, text in kind.read(body).items() if text
-                    }
-                    self._sound[prefix] = (found[0] if found else None, body)
-                except ValueError as error:
-                    self.warnings.append(f"{error}, so its {prefix} is left alone")
+_KINDS = (
+    _Kind("bext", b"bext", bext.EMPTY, bext.BextChunk),
+    _Kind("iXML", b"iXML", ixml.EMPTY, ixml.IxmlChunk),
+    _Kind("INFO", b"LIST", info.EMPTY, info.InfoChunk),
+    _Kind("ID3", b"id3 ", id3.EMPTY, id3.Id3Tag),
+)
 
-    def fit(self, description: Description) -> dict[str, str]:
-        caption, keywords = description.caption, description.keywords
+
+class WaveFile(Container):
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        super().__init__(path)
+        leading_tags = id3.read_leading_tags(file)
+        self._layout = riff.parse(file, sum(map(len, leading_tags)))
+        self._writable: dict[str, _TextChunk] = {}
+        for kind in _KINDS:
+            self._read(file, kind)
+        for chunk in self._layout.chunks:
+            if prefix := _READ_ONLY_XML.get(chunk.name):
+                self.stored |= prefixed(prefix, _descriptions_in(riff.body_of(file, chunk)))
+        self.stored |= read_outer_tags(file, leading_tags)
+        self.refusal = self._layout.damage
+        if leading_tags:
+            self.refusal = "it has an ID3 tag before its WAV header, which new text would hide"
+
+    def texts_in(self, role: Role) -> dict[str, str]:
+        texts = super().texts_in(role)
+        if role is not Role.DESCRIPTION:
+            return texts
+        descriptions = {name: text for name, text in texts.items() if not bext.is_slate(text)}
+        return descriptions | self._nuendo_comment()
+
+    def fit(self, description: Description, *, replace: bool = False) -> dict[str, str]:
+        caption = description.caption
         fields = {
-            "bext Description": _ascii(caption)[:DESCRIPTION_BYTES],
+            _BEXT_DESCRIPTION: bext.as_description(caption),
             "iXML USER/DESCRIPTION": caption,
-            "iXML USER/KEYWORDS": keywords,
+            "iXML USER/KEYWORDS": description.keywords,
             "INFO ICMT": caption,
-            "INFO IKEY": keywords,
+            "INFO IKEY": description.keywords,
         }
+        if not replace and any(map(bext.is_slate, super().texts_in(Role.DESCRIPTION).values())):
+            # The scene and take stay in bext, and programs would show ICMT in their place.
+            del fields[_BEXT_DESCRIPTION], fields["INFO ICMT"]
+        elif "bext" in self._writable and self._ixml_repeats_bext():
+            fields[_IXML_COPY_OF_BEXT] = fields[_BEXT_DESCRIPTION]
         if category := description.category:
-            parts = (category.cat_id, category.category, category.sub_category, description.fx_name)
-            for name, text in zip(("catId", "category", "subCategory", "fxName"), parts, strict=True):
-                fields |= {f"iXML USER/{name.upper()}": text, f"iXML ASWG/{name}": text}
-        return {name: text for name, text in fields.items() if text and name.split()[0] in self._sound}
+            parts = {
+                "catId": category.cat_id,
+                "category": category.category,
+                "subCategory": category.sub_category,
+                "fxName": description.fx_name,
+            }
+            for name, text in parts.items():
+                fields[f"iXML USER/{name.upper()}"] = text
+                fields[f"iXML ASWG/{name}"] = text
+        # An ID3 chunk is never started, but text that it has must not go stale.
+        id3_fields = prefixed("ID3", id3.fit(description))
+        fields |= {name: text for name, text in id3_fields.items() if name in self.stored}
+        fields["iXML USER/MACHINE_MADE"] = description.provenance
+        fields["INFO IMCH"] = description.provenance
+        return {name: text for name, text in fields.items() if text and name.split()[0] in self._writable}
 
-    def write(self, copy: Path, changes: Changes) -> None:
-        replaced, added = {}, []
-        for prefix, (chunk, body) in self._sound.items():
-            own = {name.split()[1]: text for name, text in changes.items() if name.split()[0] == prefix}
-            if own:
-                kind = _KINDS[prefix]
-                body = kind.write(body, own)
-                # Not every reader skips the pad byte of an odd chunk, and XML may as well end in a space.
-                packed = riff.pack(kind.name, _even(body) if prefix == "iXML" else body)
-                packed = b"" if body.rstrip(b" ") == kind.empty else packed
-                if chunk:
-                    replaced[chunk] = packed
-                else:
-                    added.append(packed)
-        with self._path.open("rb") as source, copy.open("xb") as target:
-            riff.copy(source, self._layout, target, replaced, added)
+    def required_with(self, changes: Changes) -> dict[str, str]:
+        """A new bext chunk needs a date and a time."""
+        if not changes.get(_BEXT_DESCRIPTION) or self._layout.named(b"bext"):
+            return {}
+        date, time = self._origination()
+        return {"bext OriginationDate": date, "bext OriginationTime": time}
 
-    def checksum(self) -> bytes:
-        digest, ours = hashlib.sha256(), {chunk for chunk, _ in self._sound.values()}
-        with self._path.open("rb") as file:
-            kept = [(c.start + 16 * (c.name == b"ds64"), c.end) for c in self._layout.chunks if c not in ours]
-            for start, end in [*kept, (self._layout.chunks[-1].end, self._layout.size)]:
-                for block in riff.blocks(file, start, end):
-                    digest.update(block)
-        digest.update(self._sound.get("bext", (None, b""))[1][DESCRIPTION_BYTES:])
-        return digest.digest()
+    def write(self, copy: BinaryIO, changes: Changes) -> None:
+        replaced = {}
+        added = []
+        for kind, chunk, text in self._changed_chunks(changes):
+            body = text.with_changes(changes_under(kind.prefix, changes))
+            name = chunk.name if chunk else kind.chunk_name
+            packed = b"" if body in (b"", kind.empty) else riff.pack(name, body)
+            if chunk:
+                replaced[chunk] = packed
+            else:
+                added.append(packed)
+        with self.path.open("rb") as file:
+            riff.copy(file, self._layout, copy, replaced, added)
+
+    def unchanged_bytes(self, changes: Changes) -> Iterator[bytes]:
+        changed = self._changed_chunks(changes)
+        for kind, _, text in changed:
+            yield from text.unchanged_bytes(changes_under(kind.prefix, changes))
+        rewritten = {text_chunk.chunk for text_chunk in changed}
+        with self.path.open("rb") as file:
+            for chunk in self._layout.chunks:
+                if chunk not in rewritten:
+                    skipped = riff.DS64_FILE_SIZE_END if chunk.name == b"ds64" else 0
+                    yield from blocks(file, chunk.start + skipped, chunk.end)
+            yield from blocks(file, self._layout.chunks[-1].end, self._layout.size)
+
+    def _read(self, file: BinaryIO, kind: _Kind) -> None:
+        found = [chunk for chunk in self._layout.chunks if chunk.name.lower() == kind.chunk_name.lower()]
+        if kind.prefix == "INFO":
+            found = [chunk for chunk in found if read_at(file, chunk.start + 8, 4) == info.EMPTY]
+        try:
+            texts = [kind.parse(riff.body_of(file, chunk) or kind.empty) for chunk in found]
+        except ValueError as error:
+            self.warnings.append(f"{error}, so its {kind.prefix} was not changed")
+            return
+        for number, text in enumerate(texts, start=1):
+            suffix = f" ({number})" if number > 1 else ""
+            self.stored |= {
+                name + suffix: value for name, value in prefixed(kind.prefix, text.texts()).items()
+            }
+        if len(found) > 1:
+            self.warnings.append(f"it has {len(found)} {kind.prefix} chunks, so they were not changed")
+        elif found:
+            self._writable[kind.prefix] = _TextChunk(kind, found[0], texts[0])
+        else:
+            self._writable[kind.prefix] = _TextChunk(kind, None, kind.parse(kind.empty))
+
+    def _changed_chunks(self, changes: Changes) -> list[_TextChunk]:
+        return [chunk for prefix, chunk in self._writable.items() if changes_under(prefix, changes)]
+
+    def _ixml_repeats_bext(self) -> bool:
+        texts = (chunk.text for chunk in self._writable.values())
+        return any(text.repeats_bext for text in texts if isinstance(text, ixml.IxmlChunk))
+
+    def _nuendo_comment(self) -> dict[str, str]:
+        """Nuendo and Cubase keep a list of attributes, each a name followed by a value."""
+        attribute = ""
+        for name, text in self.fields.items():
+            if name.startswith(f"{_NUENDO_ATTRIBUTE}NAME"):
+                attribute = text
+            elif name.startswith(f"{_NUENDO_ATTRIBUTE}VALUE") and attribute == "MediaComment":
+                return {name: text}
+        return {}
+
+    def _origination(self) -> tuple[str, str]:
+        """The date and time that the file states elsewhere, or else those of the file itself."""
+        status = self.path.stat()
+        earliest = min(status.st_mtime, getattr(status, "st_birthtime", status.st_mtime))
+        file_time = datetime.fromtimestamp(earliest).astimezone()  # bext holds local time
+        for stated in (
+            " ".join(self.stored.get(f"iXML BEXT/BWF_ORIGINATION_{part}", "") for part in ("DATE", "TIME")),
+            self.stored.get("INFO ICRD", ""),
+            self.stored.get("ID3 TDRC", ""),
+        ):
+            if match := re.match(r"(\d{4})\D(\d\d)\D(\d\d)(?:.(\d\d:\d\d:\d\d))?", stated, re.ASCII):
+                year, month, day, time = match.groups()
+                return f"{year}-{month}-{day}", time or "00:00:00"
+        return f"{file_time:%Y-%m-%d}", f"{file_time:%H:%M:%S}"
 
 
-def _even(xml: bytes) -> bytes:
-    return xml + (b"\0" if b"\0" in xml else b" ") * (len(xml) % 2)
-
-
-def _ascii(text: str) -> str:
-    """Without accents or curly quotes; or nothing, if it is in another script."""
-    plain = unicodedata.normalize("NFKD", text.translate(str.maketrans("\u2018’“”–\u2014", "''\"\"--")))
-    folded = "".join(c if c.isascii() else "?" for c in plain if not unicodedata.combining(c))
-    return folded if folded.count("?") <= len(folded) / 4 else ""
+def _descriptions_in(xml: bytes) -> dict[str, str]:
+    """The descriptions in Adobe's XMP or the EBU's XML, which may be elements or attributes."""
+    try:
+        root = ElementTree.fromstring(xml.partition(b"\0")[0].strip())
+    except (ElementTree.ParseError, LookupError, ValueError):
+        return {}
+    found = {}
+    for name in ("description", "logComment"):
+        texts = ["".join(element.itertext()) for element in root.iterfind(f".//{{*}}{name}")]
+        for element in root.iter():
+            texts += [text for key, text in element.items() if key.endswith(f"}}{name}")]
+        found[name] = " ".join(" ".join(texts).split())
+    return found

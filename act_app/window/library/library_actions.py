@@ -18,7 +18,7 @@ from act_core import Library
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.library.record import Change, Outcome, OutcomeReport, Record
-from act_core.library.ucs_renamer import suggested_name
+from act_core.library.rename_planner import suggested_name
 from act_core.paths import home
 
 _SETTING_TEXTS = {

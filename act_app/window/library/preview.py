@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path, PurePath
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QColor
@@ -17,14 +17,33 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import Label, tip
 from act_app.wording import shown, summary_of
 from act_core.library.record import Change, Outcome, OutcomeReport
+from act_core.library.rename_planner import Action
 from act_core.text import count_of
 
 HEADINGS = ("File", "Field", "Now", "After")
+_MAX_FOLDERS_IN_TOOLTIP = 20
 Plan = Callable[[], Iterable[Change]]
 
 
 class Apply(Protocol):
     def __call__(self, changes: Sequence[Change], /, *, report: OutcomeReport) -> list[Outcome]: ...
+
+
+class _Preview(NamedTuple):
+    changes: list[Change]
+    read_only_folders: list[Path]  # those that the changes are in
+
+
+class _Cell(NamedTuple):
+    text: str | None
+    is_path: bool = False  # then only its name is shown, and its tooltip has the rest
+
+
+def _cells_of(change: Change) -> tuple[_Cell, ...]:
+    """One for each of the headings."""
+    is_naming = change.field in list(Action)
+    after = _Cell(f"Not changed: {change.skipped}") if change.skipped else _Cell(change.new, is_naming)
+    return _Cell(change.path, is_path=True), _Cell(change.field), _Cell(change.old, is_naming), after
 
 
 class ChangeModel(QAbstractTableModel):
@@ -51,12 +70,10 @@ class ChangeModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         change = self.changes[index.row()]
-        after = f"Not changed: {change.skipped}" if change.skipped else change.new
-        text = shown((change.path, change.field, change.old, after)[index.column()])
+        cell = _cells_of(change)[index.column()]
+        text = shown(cell.text)
         if role == Role.DisplayRole:
-            is_naming = change.old == change.path
-            is_path = (True, False, is_naming, is_naming and not change.skipped)[index.column()]
-            return PurePath(text).name if is_path else text
+            return PurePath(text).name if cell.is_path else text
         if role == Role.ForegroundRole and change.skipped:
             return QColor(self._theme.colours.error if change.is_error else self._theme.colours.muted)
         return tip(text) if role == Role.ToolTipRole else None
@@ -73,15 +90,22 @@ class PreviewDialog(Dialog):
         self.summary = Label(wrap=True)
         self.warning = Label(role="warning", wrap=True)
         self.allow = QCheckBox()
-        self._locked: list[Path] = []
-        self._settled = QTimer(self, singleShot=True, interval=200)
-        self._settled.timeout.connect(self._plan)
+        self._read_only_folders: list[Path] = []
+        self._replan_timer = QTimer(self, singleShot=True, interval=200)
+        self._replan_timer.timeout.connect(self._plan)
         self.allow.toggled.connect(self._enable)
         self.task.failed.connect(lambda message: self.summary.say(message, "error"))
         self.task.busy_changed.connect(self._enable)
 
+    def add_option(self, text: str) -> QCheckBox:
+        """A check box that makes the preview again when it is toggled."""
+        box = QCheckBox(text)
+        box.toggled.connect(self.replan)
+        self.form.addRow("", box)
+        return box
+
     def begin(self, plan: Callable[[], Plan], apply: Apply, *, warning: str = "") -> None:
-        """`plan` reads the dialog's choices, and gives the function that lists the changes.
+        """`plan` reads the dialog's choices, and returns the function that lists the changes.
 
         With a `warning`, the user must allow changes to any read-only folder.
         """
@@ -103,12 +127,12 @@ class PreviewDialog(Dialog):
 
     def replan(self) -> None:
         self.task.cancel()
-        self._settled.start()
+        self._replan_timer.start()
         self._enable()
 
     def accept(self) -> None:
         if self.go.isEnabled():
-            for folder in self._locked:
+            for folder in self._read_only_folders:
                 self._controller.library.permissions.set(folder, True)
             for row in range(self.form.count()):
                 if (item := self.form.itemAt(row)) and (widget := item.widget()):
@@ -126,44 +150,42 @@ class PreviewDialog(Dialog):
     def _plan(self) -> None:
         plan = self._make_plan()
         permissions = self._controller.library.permissions
-        self._show(([], []))
+        self._show(_Preview([], []))
         self.summary.say("Preparing the preview…", "muted")
 
-        def work(run: Run) -> tuple[list[Change], list[Path]]:
+        def work(run: Run) -> _Preview:
             changes = []
             for change in plan():
                 run.check()
                 changes.append(change)
             if not self._warning:
-                return changes, []
+                return _Preview(changes, [])
             folders = {Path(change.path).parent for change in changes if not change.skipped}
-            return changes, sorted(folder for folder in folders if not permissions.of(folder))
+            return _Preview(changes, sorted(folder for folder in folders if not permissions.of(folder)))
 
         self.task.start(work, then=self._show)
 
-    def _show(self, planned: tuple[list[Change], list[Path]]) -> None:
-        changes, self._locked = planned
+    def _show(self, planned: _Preview) -> None:
+        changes, self._read_only_folders = planned
         self.model.show_changes(changes)
         self.summary.say(summary_of(changes), "")
         self.warning.say(self._warning)
-        where = (
-            f"“{shown(self._locked[0].name)}”"
-            if len(self._locked) == 1
-            else count_of(len(self._locked), "folder")
-        )
-        self.allow.setText(f"Allow changes to the files in {where.replace('&', '&&')} (read-only until now)")
-        self.allow.setToolTip(tip("\n".join(map(str, self._locked[:20]))))
+        where = count_of(len(self._read_only_folders), "folder")
+        if len(self._read_only_folders) == 1:
+            where = f"“{shown(self._read_only_folders[0].name)}”".replace(
+                "&", "&&"
+            )  # a single & marks a shortcut
+        self.allow.setText(f"Allow changes to the files in {where} (read-only until now)")
+        self.allow.setToolTip(tip("\n".join(map(str, self._read_only_folders[:_MAX_FOLDERS_IN_TOOLTIP]))))
         self.allow.setChecked(False)
-        self.allow.setVisible(bool(self._locked))
+        self.allow.setVisible(bool(self._read_only_folders))
         self._enable()
 
     def _enable(self) -> None:
-        ready = (
-            not self.task.busy
-            and not self._settled.isActive()
-            and (self.allow.isChecked() or not self._locked)
-        )
-        self.go.setEnabled(ready and any(not change.skipped for change in self.model.changes))
+        is_current = not self.task.busy and not self._replan_timer.isActive()
+        is_allowed = self.allow.isChecked() or not self._read_only_folders
+        has_changes = any(not change.skipped for change in self.model.changes)
+        self.go.setEnabled(is_current and is_allowed and has_changes)
 
     def _change(self, run: Run, changes: list[Change]) -> list[Outcome]:
         done = count(1)
@@ -180,7 +202,10 @@ class PreviewDialog(Dialog):
             self._controller.noticed.emit(summary)
             super().accept()
             return
-        failed = (error.partition(": ") for error in errors)
-        self._show(([Change(None, path, "file", skipped=why, is_error=True) for path, _, why in failed], []))
+        failures = []
+        for error in errors:
+            path, _, reason = error.partition(": ")
+            failures.append(Change(None, path, "file", skipped=reason, is_error=True))
+        self._show(_Preview(failures, []))
         self.summary.say(f"{summary} The files listed here could not be changed.", "error")
         self.leave.setText("Close")

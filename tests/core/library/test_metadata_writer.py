@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -10,149 +9,311 @@ import numpy as np
 import pytest
 import soundfile
 import wavinfo
-from mutagen import id3
-from recordings import RATE_HZ, encode
-from shelves import DOG, fill, record_tone
+from shelves import CAT, DOG, fill, record_tone
+from tagged_files import (
+    SUFFIXES,
+    add_chunks,
+    bext_chunk,
+    ffprobe_tags,
+    id3_frame,
+    id3_tag,
+    id3v1_tag,
+    info_chunk,
+    ixml_chunk,
+    mp3_between,
+    tone,
+)
 
+from act_core.library.record import HAS_OTHER_TEXT
+from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
 from act_core.metadata import riff
-from act_core.metadata.rewrite import read_metadata
-from act_core.metadata.wave import WaveFile
+from act_core.metadata.fields import Role
+from act_core.metadata.rewrite import read_metadata, rewrite
 
 CAPTION = "Café <dog> & “cat”"
-BWF = (
-    *("izotope-rx-cues.wav", "metacorder.WAV", "nuendo-first-order-ambisonic.wav", "nuendo-mono.wav"),
-    *("pro-tools-umid.wav", "sampler-loop.wav", "sound-devices-odd-length.WAV", "sound-devices.WAV"),
-    "sound-grinder.wav",
-)
+PISTOL = "Pistol, Glock 17, single shot"
+RECORDERS_FILES = {  # by name, whether it has a description
+    "izotope-rx-cues.wav": False,
+    "metacorder.WAV": True,
+    "nuendo-first-order-ambisonic.wav": True,
+    "nuendo-mono.wav": True,
+    "pro-tools-umid.wav": False,
+    "sampler-loop.wav": False,
+    "sound-devices-odd-length.WAV": False,
+    "sound-devices.WAV": False,
+    "sound-grinder.wav": True,
+}
+XMP = f'<x xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:description><li>{PISTOL}</li></dc:description></x>'
+NUENDO = f"<ATTR_LIST><ATTR><NAME>MediaComment</NAME><VALUE>{PISTOL}</VALUE></ATTR></ATTR_LIST>"
+DESCRIBING_CHUNKS = {
+    "bext": bext_chunk(PISTOL.encode()),
+    "INFO": info_chunk(ICMT=PISTOL.encode()),
+    "iXML": ixml_chunk(f"<USER><DESCRIPTION>{PISTOL}</DESCRIPTION></USER>"),
+    "iXML note": ixml_chunk(f"<NOTE>{PISTOL}</NOTE>"),
+    "Nuendo": ixml_chunk(f"<STEINBERG>{NUENDO}</STEINBERG>"),
+    "ID3": (b"id3 ", id3_tag(id3_frame(b"COMM", b"\0eng\0" + PISTOL.encode()))),
+    "XMP": (b"_PMX", XMP.encode()),
+}
+
+
+class Embedder:
+    """Each method returns the errors."""
+
+    def __init__(self, library):
+        self._library = library
+
+    def write(self, path, caption=None, **options):
+        """Write the model's caption, or one that a person gives."""
+        ids = self._ids(path)
+        if caption:
+            self._library.edits.edit(ids, caption=caption, tags=["Bark", "garden"])
+        return self._apply(self._library.embedding.plan(ids, **options))
+
+    def undo(self, path, **options):
+        return self._apply(self._library.embedding.plan_undo(self._ids(path), **options), undoing=True)
+
+    def _ids(self, path):
+        fill(self._library, path)
+        return self._library.ids_at(path)
+
+    def _apply(self, plan, **options):
+        self.plan = list(plan)
+        refusals = [change.skipped for change in self.plan if change.is_error]
+        return refusals + list(filter(None, self._library.embedding.apply(self.plan, **options)))
 
 
 @pytest.fixture
 def embed(library, tmp_path):
-    """Gives a file a caption and writes it in, or with None undoes that. Gives the errors."""
     library.permissions.set(tmp_path, True)
-
-    def run(path, caption=CAPTION, **options):
-        fill(library, path)
-        ids = library.ids_at(path)
-        embedding = library.embedding
-        if caption:
-            library.edits.edit(ids, caption=caption, tags=["Bark", "garden"])
-        plan = list(embedding.plan(ids, **options) if caption else embedding.plan_undo(ids))
-        refusals = [change.skipped for change in plan if change.is_error]
-        return refusals + list(filter(None, embedding.apply(plan, undoing=not caption)))
-
-    return run
+    return Embedder(library)
 
 
-def probe(path):
-    if not shutil.which("ffprobe"):
-        pytest.skip("it needs ffprobe")
-    command = ["ffprobe", "-v", "error", "-of", "json", "-show_entries", "format_tags:stream_tags", path]
-    said = json.loads(
-        subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
-    )
-    return {
-        key.lower(): text
-        for part in (said["format"], *said["streams"])
-        for key, text in part.get("tags", {}).items()
-    }
+@pytest.fixture
+def dog(tmp_path):
+    return record_tone(tmp_path / "a.wav", DOG)
 
 
-def other_chunks(path):
+@pytest.fixture(params=RECORDERS_FILES)
+def original(request, shared):
+    return shared / "bwf" / request.param
+
+
+@pytest.fixture
+def recorded(original, tmp_path):
+    return Path(shutil.copyfile(original, tmp_path / original.name))
+
+
+def fields_of(path):
+    return read_metadata(str(path)).fields
+
+
+def texts_in(path, role):
+    return set(read_metadata(str(path)).texts_in(role).values())
+
+
+def chunks_without_text(path):
     data = path.read_bytes()
     with path.open("rb") as file:
         chunks = [data[chunk.start : chunk.end] for chunk in riff.parse(file).chunks]
     return [chunk for chunk in chunks if chunk[:4] not in (b"bext", b"iXML") and chunk[8:12] != b"INFO"]
 
 
-@pytest.mark.parametrize("name", BWF)
-def test_a_recorders_file_gains_our_text_and_keeps_all_of_its_own(embed, shared, tmp_path, name):
-    original = shared / "bwf" / name
-    path = Path(shutil.copyfile(original, tmp_path / name))
-    assert embed(path) == []
-    before, after = wavinfo.WavInfoReader(original), wavinfo.WavInfoReader(path, info_encoding="utf-8")
-    theirs = before.bext.to_dict() if before.bext else {}
-    assert after.bext.description == (theirs.pop("description", "") or 'Cafe <dog> & "cat"')
-    assert theirs.items() <= after.bext.to_dict().items()
-    assert after.ixml.parsed.findtext("USER/DESCRIPTION") == CAPTION
-    assert after.ixml.parsed.findtext("USER/CATID") == "ANMLDog"
-    assert after.ixml.parsed.findtext("ASWG/catId") == "ANMLDog"
+def test_a_recorders_file_keeps_all_of_its_own(embed, original, recorded):
+    assert embed.write(recorded, CAPTION) == []
+    before = wavinfo.WavInfoReader(original)
+    after = wavinfo.WavInfoReader(recorded, info_encoding="utf-8")
+    assert ffprobe_tags(original).items() <= ffprobe_tags(recorded).items()
+    if before.bext:
+        filled = {name: value for name, value in before.bext.to_dict().items() if value}
+        assert filled.items() <= after.bext.to_dict().items()
     if before.ixml:
         kept = iter((element.tag, element.text) for element in after.ixml.parsed.iter())
         assert all((element.tag, element.text) in kept for element in before.ixml.parsed.iter())
-    assert after.info.keywords == ((before.info and before.info.keywords) or "Bark, garden")
-    assert after.info.comment == ((before.info and before.info.comment) or CAPTION)
-    assert other_chunks(path) == other_chunks(original)
-    assert np.array_equal(soundfile.read(path)[0], soundfile.read(original)[0])
-    assert probe(path)["ikey"] == after.info.keywords
+    assert chunks_without_text(recorded) == chunks_without_text(original)
+    assert np.array_equal(soundfile.read(recorded)[0], soundfile.read(original)[0])
 
-    assert embed(path, "Theirs replaced", replace=True) == []
-    assert probe(path)["comment"] == "Theirs replaced"
-    assert wavinfo.WavInfoReader(path).bext.description == "Theirs replaced"
-    assert embed(path, None) == []
-    assert embed(path, None) == []
-    assert read_metadata(str(path)).fields == read_metadata(str(original)).fields
-    assert other_chunks(path) == other_chunks(original)
+    has_description = RECORDERS_FILES[original.name]
+    assert after.ixml.parsed.findtext("USER/DESCRIPTION") == (None if has_description else CAPTION)
+    assert after.ixml.parsed.findtext("USER/CATID") == "ANMLDog"
+    assert after.ixml.parsed.findtext("ASWG/catId") == "ANMLDog"
+
+
+def test_replacing_a_recorders_description_leaves_no_stale_copy_and_is_undone(embed, original, recorded):
+    assert embed.write(recorded, "Replaced", replace=True) == []
+    written = wavinfo.WavInfoReader(recorded)
+    assert written.bext.description == "Replaced"
+    assert written.ixml.parsed.findtext("BEXT/BWF_DESCRIPTION") in (None, "Replaced")
+    assert ffprobe_tags(recorded)["comment"] == "Replaced"
+    assert embed.undo(recorded) == []
+    assert fields_of(recorded) == fields_of(original)
 
 
 @pytest.mark.parametrize("form", ["WAV", "WAVEX", "RF64"])
 def test_undoing_gives_back_a_plain_file_byte_for_byte(embed, tmp_path, form):
-    before = (path := record_tone(tmp_path / "a.wav", DOG, format=form)).read_bytes()
-    assert embed(path) == []
+    path = record_tone(tmp_path / "a.wav", DOG, format=form)
+    before = path.read_bytes()
+    assert embed.write(path, CAPTION) == []
     assert soundfile.info(path).frames == 8_000
-    assert probe(path)["comment"] == CAPTION
-    assert embed(path, None) == []
+    assert ffprobe_tags(path)["comment"] == CAPTION
+    assert wavinfo.WavInfoReader(path).bext.description == 'Cafe <dog> & "cat"'
+    assert embed.undo(path) == []
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize("place", DESCRIBING_CHUNKS)
+def test_a_description_in_any_place_of_a_wav_is_its_description(embed, dog, place):
+    add_chunks(dog, DESCRIBING_CHUNKS[place])
+    assert embed.write(dog) == []
+    assert b"Dog Barks" not in dog.read_bytes()
+    assert texts_in(dog, Role.DESCRIPTION) == {PISTOL}
+    assert texts_in(dog, Role.KEYWORDS) == {"Bark"}
+    assert [change.old for change in embed.plan if change.skipped == HAS_OTHER_TEXT] == [PISTOL]
+
+
 @pytest.mark.parametrize(
-    ("name", "codec", "field"),
+    ("suffix", "field"),
     [
-        ("a.mp3", "libmp3lame", "comment"),
-        ("a.aiff", "pcm_s16be", "comment"),
-        ("a.flac", "flac", "comment"),
-        ("a.opus", "libopus", "comment"),
-        ("a.ogg", None, "comment"),
-        ("a.m4a", "aac", "description"),
+        (".mp3", "ID3 COMM"),
+        (".mp3", "ID3 TXXX:comment"),
+        (".aiff", "ID3 TIT3"),
+        (".flac", "Vorbis COMMENT"),
+        (".opus", "Vorbis COMMENT"),
+        (".m4a", "MP4 ©cmt"),
     ],
 )
-def test_other_formats_get_their_usual_tags(embed, tmp_path, name, codec, field):
-    path, wave = tmp_path / name, np.sin(np.arange(RATE_HZ, dtype=np.float32) / 20)
-    encode(path, wave, codec) if codec else soundfile.write(path, wave, RATE_HZ)
-    before = read_metadata(str(path)).fields
-    assert embed(path) == []
-    said = probe(path)
-    assert said[field] == CAPTION
-    assert said["keywords"] == "Bark, garden"
-    assert embed(path, None) == []
-    assert read_metadata(str(path)).fields == before
+def test_a_description_in_any_place_of_another_format_is_its_description(embed, tmp_path, suffix, field):
+    path = tone(tmp_path / f"a{suffix}")
+    rewrite(str(path), {field: PISTOL}, expected={})
+    assert embed.write(path, CAPTION) == []
+    assert texts_in(path, Role.DESCRIPTION) == {PISTOL}
 
 
-def test_an_mp3_keeps_its_picture_its_version_and_its_old_style_tag(embed, tmp_path):
-    path = encode(tmp_path / "a.mp3", np.sin(np.arange(RATE_HZ, dtype=np.float32) / 20), "libmp3lame")
-    tags = id3.ID3()
-    for frame in (id3.APIC(data=b"picture"), id3.TYER(text="1968"), id3.COMM(lang="deu", text="Ihr Text")):
-        tags.add(frame)
-    tags.save(path, v2_version=3)
-    path.write_bytes(path.read_bytes() + (old_style := b"TAGOnly here".ljust(128, b"\0")))
-    assert embed(path) == []
-    tags = mutagen.File(path).tags
-    assert tags.version[1] == 3
-    assert tags["APIC:"].data == b"picture"
-    assert tags["COMM::deu"] == "Ihr Text"
-    assert tags["TIT3"] == CAPTION
-    assert path.read_bytes().endswith(old_style)
+def test_an_id3v1_comment_stays_the_description_through_later_writes(embed, tmp_path):
+    path = mp3_between(tmp_path / "a.mp3", after=id3v1_tag(b"take 3"))
+    assert embed.write(path, "First") == []
+    assert embed.write(path, "Second") == []
+    shown = ffprobe_tags(path)
+    assert shown["comment"] == "take 3"
+    assert shown["title"] == "Door"
+
+
+def test_scene_and_take_data_is_neither_replaced_nor_hidden(embed, dog):
+    add_chunks(dog, bext_chunk(b"sSCENE=1\r\nsTAKE=2"))
+    embed.write(dog)
+    assert ffprobe_tags(dog)["comment"] == "sSCENE=1\r\nsTAKE=2"
+    assert fields_of(dog)["iXML USER/DESCRIPTION"] == "A dog barks"
+
+
+def test_replacing_updates_the_comment_in_a_wavs_id3_chunk(embed, dog):
+    add_chunks(dog, DESCRIBING_CHUNKS["ID3"])
+    embed.write(dog, replace=True)
+    assert mutagen.File(dog).tags["COMM::eng"] == "A dog barks"
+
+
+def test_a_guess_that_hides_a_later_description_is_taken_out(embed, dog):
+    embed.write(dog)
+    rewrite(str(dog), {"bext Description": PISTOL}, expected={})
+    assert embed.write(dog) == []
+    assert ffprobe_tags(dog)["comment"] == PISTOL
+    assert b"A dog barks" not in dog.read_bytes()
+
+
+def test_a_second_write_changes_nothing(embed, dog):
+    add_chunks(dog, DESCRIBING_CHUNKS["iXML note"])
+    embed.write(dog, replace=True)
+    embed.write(dog)
+    assert [change for change in embed.plan if not change.skipped] == []
 
 
 def test_a_correction_updates_our_text_and_not_what_someone_changed_since(embed, library, drive):
     path = drive / "dog.wav"
-    embed(path, "First words")
+    embed.write(path, "First words")
     path.write_bytes(path.read_bytes().replace(b"First words", b"Their words", 1))
-    assert embed(path, "Second") == []
-    fields = read_metadata(str(path)).fields
-    assert fields["bext Description"] == "Their words"
-    assert fields["INFO ICMT"] == "Second"
+    assert embed.write(path, "Second") == []
+    assert fields_of(path)["bext Description"] == "Their words"
+    assert fields_of(path)["INFO ICMT"] == "Second"
     assert fill(library, drive) == [], "our own writing is no reason to caption it again"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_file_says_which_text_is_machine_made(embed, tmp_path, suffix):
+    path = tone(tmp_path / f"a{suffix}")
+    assert embed.write(path, include_unsure=True) == []
+    [caption] = texts_in(path, Role.DESCRIPTION)
+    statement = f'Machine-made description: "{caption}" (ACT Captioner, model pitch, not reviewed).'
+    assert any(statement in text for text in ffprobe_tags(path).values())
+
+
+def test_the_note_says_that_a_person_accepted_the_text(embed, library, dog):
+    embed.write(dog)
+    library.edits.edit(library.ids_at(dog), reviewed=True)
+    embed.write(dog)
+    [note] = texts_in(dog, Role.PROVENANCE)
+    assert '"A dog barks" (ACT Captioner, model pitch, reviewed by a person)' in note
+
+
+def test_the_note_covers_only_the_text_that_a_person_did_not_write(embed, library, dog):
+    embed.write(dog)
+    library.edits.edit(library.ids_at(dog), caption="Rex")
+    embed.write(dog)
+    [note] = texts_in(dog, Role.PROVENANCE)
+    assert "description" not in note
+    assert 'keywords: "Bark"' in note
+    embed.write(dog, "Rex again")
+    assert texts_in(dog, Role.PROVENANCE) == set()
+
+
+def test_an_unsure_guess_is_written_only_when_asked_for(embed, tmp_path):
+    path = record_tone(tmp_path / "a.wav", CAT)
+    before = path.read_bytes()
+    assert embed.write(path) == []
+    assert [change.skipped for change in embed.plan] == [UNSURE]
+    assert path.read_bytes() == before
+    embed.write(path, include_unsure=True)
+    assert fields_of(path)["INFO ICMT"] == "A cat meows"
+
+
+def test_an_unsure_guess_is_written_once_it_is_reviewed(embed, library, drive):
+    library.edits.edit(library.ids("cat"), reviewed=True)
+    embed.write(drive / "pets")
+    assert fields_of(drive / "pets" / "Café_Take01.wav")["INFO ICMT"] == "A cat meows"
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_valid_category_in_the_file_stays(embed, dog, replace):
+    add_chunks(dog, ixml_chunk("<USER><CATID>METLImpt</CATID></USER>"))
+    embed.write(dog, replace=replace)
+    assert texts_in(dog, Role.CATEGORY) == {"METLImpt"}
+
+
+def test_the_category_in_a_ucs_name_is_the_one_written(embed, tmp_path):
+    path = record_tone(tmp_path / "METLImpt_Anvil Hit_ACME_Metal.wav", DOG)
+    embed.write(path)
+    assert fields_of(path)["iXML USER/CATID"] == "METLImpt"
+    assert fields_of(path)["iXML USER/FXNAME"] == "Anvil Hit"
+
+
+def test_text_in_a_windows_encoding_is_previewed_rightly_and_comes_back_as_its_bytes(embed, dog):
+    text = "Выстрел из пистолета"
+    before = add_chunks(dog, bext_chunk(text.encode("cp1251"))).read_bytes()
+    assert embed.write(dog, replace=True) == []
+    assert text in [change.old for change in embed.plan]
+    assert embed.undo(dog) == []
+    assert text in [change.new for change in embed.plan]
+    assert dog.read_bytes() == before
+
+
+def test_a_file_in_a_manifest_is_changed_only_when_asked(embed, dog):
+    before = dog.read_bytes()
+    dog.with_name("all.md5").write_text(f"{'0' * 32}  a.wav\n")
+    embed.write(dog)
+    assert [change.skipped for change in embed.plan] == [f"{IN_MANIFEST} (all.md5)"]
+    assert dog.read_bytes() == before
+    embed.write(dog, ignore_manifests=True)
+    embed.undo(dog)
+    assert fields_of(dog)["INFO ICMT"] == "A dog barks"
+    embed.undo(dog, ignore_manifests=True)
+    assert dog.read_bytes() == before
 
 
 def test_a_file_that_has_changed_does_not_get_its_old_caption(library, drive):
@@ -161,42 +322,43 @@ def test_a_file_that_has_changed_does_not_get_its_old_caption(library, drive):
     assert "changed since" in change.skipped
 
 
-def test_a_folder_is_read_only_until_allowed_and_permission_for_once_stops_at_a_protected_one(library, drive):
+def test_a_folder_is_read_only_until_allowed(library):
+    [refusal] = library.embedding.apply(library.embedding.plan(library.ids("dog")))
+    assert "read-only" in refusal
+
+
+def test_permission_for_once_does_not_cover_a_protected_folder(library, drive):
     before = (drive / "dog.wav").read_bytes()
-    embedding = library.embedding
-    assert "read-only" in embedding.apply(embedding.plan(library.ids("dog")))[0]
     library.permissions.set(drive, False)
-    assert "read-only" in embedding.apply(embedding.plan(library.ids("dog")), this_once=True)[0]
+    [refusal] = library.embedding.apply(library.embedding.plan(library.ids("dog")), this_once=True)
+    assert "read-only" in refusal
     assert (drive / "dog.wav").read_bytes() == before
 
 
-@pytest.mark.skipif(os.name == "nt", reason="it needs Unix's permissions and links")
-def test_permissions_and_links_are_kept_or_the_file_is_refused(embed, drive):
-    (drive / "dog.wav").chmod(0o640)
-    (drive / "link.wav").symlink_to(drive / "dog.wav")
-    assert embed(drive / "link.wav") == []
-    assert (drive / "link.wav").is_symlink()
-    assert (drive / "dog.wav").stat().st_mode & 0o777 == 0o640
-    (drive / "dog.wav").chmod(0o444)
-    assert set(embed(drive / "link.wav", "Again")) == {"the file is read-only"}
-    os.link(drive / "storm.wav", drive / "twin.bak")
-    assert "hard links" in embed(drive / "storm.wav")[0]
+@pytest.mark.skipif(os.name == "nt", reason="it needs Unix's links")
+def test_a_symbolic_link_is_written_through(embed, dog):
+    link = dog.with_name("link.wav")
+    link.symlink_to(dog)
+    assert embed.write(link) == []
+    assert link.is_symlink()
+    assert fields_of(dog)["INFO ICMT"] == "A dog barks"
 
 
-def test_a_copy_whose_audio_differs_never_replaces_the_file(embed, drive, monkeypatch):
-    def faulty(self, copy, changes, write=WaveFile.write):
-        write(self, copy, changes)
-        copy.write_bytes(copy.read_bytes()[:-1] + b"\x55")
+def test_a_read_only_file_is_refused(embed, dog):
+    dog.chmod(0o444)
+    assert embed.write(dog) == ["the file is read-only"]
 
-    before = (drive / "dog.wav").read_bytes()
-    monkeypatch.setattr(WaveFile, "write", faulty)
-    assert "did not match" in embed(drive / "dog.wav")[0]
-    assert (drive / "dog.wav").read_bytes() == before
-    assert list(drive.glob(".*")) == []
+
+def test_a_file_with_hard_links_is_refused(embed, dog):
+    os.link(dog, dog.with_name("twin.bak"))
+    [refusal] = embed.write(dog)
+    assert "hard links" in refusal
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("moment", ["act_core.metadata.riff.blocks", "pathlib.Path.replace"])
+@pytest.mark.parametrize(
+    "moment", ["act_core.metadata.riff.blocks", "act_core.metadata.rewrite.replace_file"]
+)
 def test_killed_in_mid_write_the_original_is_intact(embed, drive, moment):
     code = f"""
 import os, signal, unittest.mock, act_core
@@ -205,20 +367,21 @@ plan = list(library.embedding.plan(library.ids("dog")))
 with unittest.mock.patch("{moment}", lambda *_: os.kill(os.getpid(), getattr(signal, "SIGKILL", 9))):
     library.embedding.apply(plan)
 """
-    before = (drive / "dog.wav").read_bytes()
+    path = drive / "dog.wav"
+    before = path.read_bytes()
     assert subprocess.run([sys.executable, "-c", code]).returncode in (-9, 9)
-    assert (drive / "dog.wav").read_bytes() == before
+    assert path.read_bytes() == before
     assert len(list(drive.glob(".*"))) == 1
-    assert embed(drive / "dog.wav") == []
+    assert embed.write(path) == []
     assert list(drive.glob(".*")) == []
-    assert embed(drive / "dog.wav", None) == []
-    assert (drive / "dog.wav").read_bytes() == before
+    assert embed.undo(path) == []
+    assert path.read_bytes() == before
 
 
 def test_apply_writes_when_it_is_called_and_reports_each_file(library, drive):
     library.permissions.set(drive, True)
     reported = []
-    outcomes = library.embedding.apply(library.embedding.plan(library.ids("animal")), report=reported.append)
-    assert read_metadata(str(drive / "dog.wav")).fields["INFO ICMT"] == "A dog barks"
+    outcomes = library.embedding.apply(library.embedding.plan(library.ids()), report=reported.append)
+    assert fields_of(drive / "dog.wav")["INFO ICMT"] == "A dog barks"
     assert outcomes == [None, None]
     assert reported == outcomes

@@ -1,59 +1,201 @@
 from pathlib import Path
 
 import pytest
-from shelves import DOG, fill, named, record_tone
+from shelves import CAT, DOG, fill, named, record_tone
+from tagged_files import add_chunks, ixml_chunk
 
-from act_core.ontology import audioset
-from act_core.formats.ucs import fx_name, suggest
+from act_core.library.rename_planner import suggested_name
+from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
 
-
-@pytest.mark.parametrize(
-    ("tags", "cat_id"),
-    [
-        (["Animal", "Bark"], "ANMLDog"),
-        (["mine", "Caw"], "BIRDCrow"),
-        (["Rain", "doorwood"], "DOORWood"),
-        (["x"], None),
-    ],
-)
-def test_tags_suggest_a_category(tags, cat_id):
-    assert getattr(suggest(tags), "cat_id", None) == cat_id
+ANVIL = "METLImpt_Anvil Hit Heavy_ACME_Metal.wav"
+DOG_STEM = "ANMLDog_Dog Barks_NONE_NONE"
 
 
-def test_nearly_every_class_has_a_category_and_a_name_is_short():
-    assert sum(not suggest([sound.label]) for sound in audioset()) < 30
-    assert fx_name("A dog barks while cars pass_by on a wet road") == "Dog Barks Cars Pass Wet"
+@pytest.fixture
+def folder(library, tmp_path):
+    """An empty folder whose files may be changed."""
+    (tmp_path / "sounds").mkdir()
+    library.permissions.set(tmp_path / "sounds", True)
+    return tmp_path / "sounds"
 
 
-def test_renaming_needs_permission_collides_with_nothing_and_is_undone(library, drive):
-    fill(library, record_tone(drive / "puppy.wav", DOG, 2))
-    (drive / "anmldog_dog barks_j b_none.WAV").write_text("theirs")
-    before = {path.name: path.read_bytes() for path in drive.glob("*.*")}
-    plan = list(library.naming.plan(library.ids("dog"), creator="J_B"))
-    assert [Path(change.new).name for change in plan] == [
-        f"ANMLDog_Dog Barks 0{n}_J B_NONE.wav" for n in (2, 3)
-    ]
-    assert all("read-only" in error for error in library.naming.apply(plan))
-    library.permissions.set(drive, True)
-    assert library.naming.apply(plan) == [None, None]
+def plan(library, path, **options):
+    fill(library, path)
+    return list(library.naming.plan(library.ids_at(path), **options))
+
+
+def rename(library, path, **options):
+    return library.naming.apply(plan(library, path, **options))
+
+
+def undo(library):
+    return library.naming.apply(library.naming.plan_undo(), undoing=True)
+
+
+def names_in(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def contents_of(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def write_texts(folder, *names):
+    for name in names:
+        (folder / name).write_text(name)
+
+
+def test_renaming_needs_permission(library):
+    [refusal] = library.naming.apply(library.naming.plan(library.ids("dog")))
+    assert "read-only" in refusal
+
+
+def test_names_collide_with_nothing_and_are_undone(library, folder):
+    record_tone(folder / "dog.wav", DOG, 2)
+    record_tone(folder / "puppy.wav", DOG, 3)
+    write_texts(folder, "anmldog_dog barks_j b_none.WAV")
+    before = contents_of(folder)
+    assert rename(library, folder, creator="J_B") == [None, None]
+    assert names_in(folder) - set(before) == {
+        f"ANMLDog_Dog Barks {take}_J B_NONE.wav" for take in ("02", "03")
+    }
     assert all(Path(record.path).exists() for record in library.search())
-    assert not list(library.naming.plan(library.ids("dog"), creator="J_B"))
-    assert library.naming.apply(library.naming.plan_undo(), undoing=True) == [None, None]
-    assert {path.name: path.read_bytes() for path in drive.glob("*.*")} == before
+    assert [change for change in plan(library, folder, creator="J_B") if not change.skipped] == []
+    assert undo(library) == [None, None]
+    assert contents_of(folder) == before
+
+
+@pytest.mark.parametrize("name", [ANVIL, "METLImpt_Anvil.wav", "metlimpt-big_anvil_acme_metal_ms.WAV"])
+def test_a_ucs_name_stays(library, folder, name):
+    [change] = plan(library, record_tone(folder / name, DOG, 2))
+    assert change.skipped == "it already has a UCS name"
+    assert suggested_name(named(library, name)) == name
+
+
+def test_a_copy_keeps_a_ucs_name_which_is_still_the_users(library, folder, tmp_path):
+    rename(library, record_tone(folder / ANVIL, CAT, 2), copy_to=tmp_path / "out", creator="AB")
+    assert names_in(tmp_path / "out") == {ANVIL}
+    [change] = plan(library, tmp_path / "out")
+    assert change.skipped == "it already has a UCS name"
+
+
+@pytest.mark.parametrize("name", ["METLImpt_Anvil.wav", "METLImpt Anvil.wav"])
+def test_a_partial_ucs_name_is_only_completed(library, folder, name):
+    rename(library, record_tone(folder / name, DOG, 2), creator="AB")
+    assert names_in(folder) == {"METLImpt_Anvil_AB_NONE.wav"}
+
+
+def test_a_category_that_the_user_chose_changes_only_that_part(library, folder):
+    fill(library, record_tone(folder / ANVIL, DOG, 2))
+    library.edits.edit(library.ids_at(folder), add_tags=["TOOLHand"])
+    rename(library, folder)
+    assert names_in(folder) == {ANVIL.replace("METLImpt", "TOOLHand")}
+
+
+def test_a_category_in_the_metadata_is_used(library, folder):
+    theirs = ixml_chunk("<USER><CATID>METLImpt</CATID><FXNAME>Anvil/Hit</FXNAME></USER>")
+    rename(library, add_chunks(record_tone(folder / "a.wav", DOG, 2), theirs))
+    assert names_in(folder) == {"METLImpt_Anvil Hit_NONE_NONE.wav"}
+
+
+def test_a_name_and_a_category_that_the_app_gave_follow_a_correction(library, folder):
+    rename(library, record_tone(folder / "a.wav", DOG, 2))
+    ids = library.ids_at(folder)
+    library.embedding.apply(library.embedding.plan(ids))
+    library.edits.edit(ids, caption="A crow caws", tags=["Caw"])
+    rename(library, folder)
+    assert names_in(folder) == {"BIRDCrow_Crow Caws_NONE_NONE.wav"}
+
+
+def test_an_unsure_guess_becomes_a_name_only_when_asked_for(library, folder):
+    [change] = plan(library, record_tone(folder / "a.wav", CAT))
+    assert change.skipped == UNSURE
+    rename(library, folder, include_unsure=True)
+    assert names_in(folder) == {"ANMLCat_Cat Meows_NONE_NONE.wav"}
+
+
+def test_a_file_in_a_manifest_is_renamed_only_when_asked(library, folder):
+    (folder / "all.md5").write_text(f"{'0' * 32}  a.wav\n")
+    [change] = plan(library, record_tone(folder / "a.wav", DOG, 2))
+    assert change.skipped.startswith(IN_MANIFEST)
+    assert rename(library, folder, ignore_manifests=True) == [None]
+
+
+def test_sidecars_are_renamed_with_their_recording_and_come_back(library, folder):
+    endings = [".srt", ".en.vtt", ".pbcore.xml", ".wav.asd", ".wav.reapeaks"]
+    others = ["take.rpp", "take.2.srt", "take 2.srt", "take.flac.md5"]
+    write_texts(folder, *(f"take{ending}" for ending in endings), *others)
+    record_tone(folder / "take.2.wav", DOG, 3)
+    path = record_tone(folder / "take.wav", DOG, 2)
+    before = contents_of(folder)
+    assert rename(library, path) == [None]
+    assert names_in(folder) == {"take.2.wav", *others, *(DOG_STEM + ending for ending in [".wav", *endings])}
+    assert undo(library) == [None]
+    assert contents_of(folder) == before
+
+
+def test_a_sidecar_that_two_recordings_share_stays_with_both(library, folder):
+    write_texts(folder, "film.srt", "film.mp4")
+    path = record_tone(folder / "film.wav", DOG, 2)
+    before = contents_of(folder)
+    rename(library, path)
+    assert names_in(folder) == {"film.srt", "film.mp4", f"{DOG_STEM}.wav", f"{DOG_STEM}.srt"}
+    undo(library)
+    assert contents_of(folder) == before
+
+
+def test_a_sidecar_made_after_renaming_goes_back_too(library, folder):
+    rename(library, record_tone(folder / "a.wav", DOG, 2))
+    write_texts(folder, f"{DOG_STEM}.srt")
+    undo(library)
+    assert names_in(folder) == {"a.wav", "a.srt"}
+
+
+def test_a_renamed_export_is_still_known_as_the_apps_own(library, folder):
+    fill(library, record_tone(folder / "a.wav", DOG, 2))
+    ids = library.ids_at(folder)
+    library.export(ids, "srt", None)
+    rename(library, folder)
+    library.edits.edit(ids, caption="Rex howls")
+    assert library.export(ids, "srt", None) == []
+    assert "howls" in (folder / f"{DOG_STEM}.srt").read_text()
+
+
+def test_sidecars_are_copied_and_their_copies_deleted_unless_edited(library, folder, tmp_path):
+    write_texts(folder, "a.srt", "a.txt")
+    out = tmp_path / "out"
+    rename(library, record_tone(folder / "a.wav", DOG, 2), copy_to=out)
+    assert names_in(out) == {f"{DOG_STEM}{ending}" for ending in (".wav", ".srt", ".txt")}
+    (out / f"{DOG_STEM}.txt").write_text("edited")
+    undo(library)
+    assert names_in(out) == {f"{DOG_STEM}.txt"}
+
+
+def test_a_recording_keeps_its_name_if_a_sidecar_cannot_follow(library, folder):
+    write_texts(folder, "a.srt")
+    changes = plan(library, record_tone(folder / "a.wav", DOG, 2))
+    write_texts(folder, f"{DOG_STEM}.srt")
+    before = contents_of(folder)
+    [refusal] = library.naming.apply(changes)
+    assert "exists already" in refusal
+    assert contents_of(folder) == before
+    assert named(library, "a.wav").path == str(folder / "a.wav")
+    assert list(library.naming.plan_undo()) == []
 
 
 def test_a_name_taken_since_the_preview_is_not_overwritten(library, tmp_path):
     [change] = library.naming.plan(library.ids("dog"), copy_to=tmp_path)
     Path(change.new).write_text("theirs")
-    assert "exists already" in library.naming.apply([change])[0]
+    [refusal] = library.naming.apply([change])
+    assert "exists already" in refusal
     assert Path(change.new).read_text() == "theirs"
 
 
-def test_undoing_a_copy_never_deletes_the_last_one(library, drive, tmp_path):
-    library.naming.apply(library.naming.plan(library.ids("animal"), copy_to=tmp_path / "out"))
+def test_undoing_a_copy_never_deletes_the_last_one(library, tmp_path):
+    library.naming.apply(library.naming.plan(library.ids(), copy_to=tmp_path / "out"))
     Path(named(library, "dog.wav").path).unlink()
-    library.naming.apply(library.naming.plan_undo(), undoing=True)
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["ANMLDog_Dog Barks_NONE_NONE.wav"]
+    undo(library)
+    assert names_in(tmp_path / "out") == {f"{DOG_STEM}.wav"}
 
 
 def test_raising_from_the_report_stops_before_the_next_file(library, tmp_path):
@@ -62,4 +204,4 @@ def test_raising_from_the_report_stops_before_the_next_file(library, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         library.naming.apply(library.naming.plan(library.ids(), copy_to=tmp_path / "out"), report=stop)
-    assert len(list((tmp_path / "out").iterdir())) == 1
+    assert len(names_in(tmp_path / "out")) == 1

@@ -1,0 +1,112 @@
+"""Find the checksum manifest that lists a file. Writing to the file, or renaming it, would fail its check."""
+
+import csv
+import html
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from act_core.text import decode_text
+
+_ALGORITHMS = r"md5 | sha-?(1|224|256|384|512|3)? | b2 | b3 | blake[23]b? | xxh(32|64|128|3)? | crc(32)?"
+_MANIFEST_NAME = re.compile(
+    rf"""
+    .*\.(({_ALGORITHMS})(sums?)? | sfv | mhl | hash | cksum | checksums?)(\.txt)?
+    | (.*[^a-z])?({_ALGORITHMS} | checksum | hash(es|deep)? | fixity | manifest)(s | sums?)?
+      ([^a-z][^.]*)? (\.(txt|csv|tsv|xml))?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MANIFEST_FOLDERS = ("ascmhl",)  # their manifests list the files of the folder above
+_MAX_LINE_LENGTH = 5_000  # more than the longest path and digest
+_DIGEST = r"[0-9a-fA-F]{8,}"
+_LINE_FORMATS = [
+    re.compile(rf"\\?(?:XXH3_)?{_DIGEST}[ \t]+\*?(.+)"),  # md5sum, sha256sum and BagIt
+    re.compile(rf"\\?[\w-]+ ?\((.+)\) ?= ?{_DIGEST}"),  # BSD and OpenSSL
+    re.compile(rf"(.+?)[ \t]+{_DIGEST}"),  # SFV
+    re.compile(rf"\w+[ \t]+{_DIGEST}[ \t]+(.+)"),  # PowerShell's Get-FileHash
+]
+_XML_PATH = re.compile(r"<(?:file|path|filename)\b[^<>]*>([^<]+)<", re.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    manifest: Path
+    path: PurePosixPath  # as the manifest gives it
+
+
+class Manifests:
+    """It reads each folder's manifests once, so use one for one preview."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Path, dict[str, list[_Entry]]] = {}
+
+    def listing(self, path: str) -> Path | None:
+        """A manifest that lists the file, in its folder or in any folder above."""
+        for file in dict.fromkeys([Path(path), Path(os.path.realpath(path))]):
+            for folder in file.parents:
+                if folder not in self._entries:
+                    self._entries[folder] = _index(folder)
+                entries = self._entries[folder]
+                for entry in entries.get(_comparable(file.name), []):
+                    if _refers_to(entry.path, file, folder):
+                        return entry.manifest
+                for entry in entries.get(_comparable(file.stem), []):
+                    if folder == file.parent and len(entry.path.parts) == 1:  # take.md5, for take.wav
+                        return entry.manifest
+        return None
+
+
+def _refers_to(listed: PurePosixPath, file: Path, folder: Path) -> bool:
+    if os.path.isfile(folder / listed) and not listed.is_absolute():  # noqa: PTH113 (Path.is_file can raise)
+        return (folder / listed).samefile(file)
+    # The manifest may have been made from another folder, or before the files were moved.
+    relative = [_comparable(part) for part in file.relative_to(folder).parts]
+    return [_comparable(part) for part in listed.parts[-len(relative) :]] == relative
+
+
+def _index(folder: Path) -> dict[str, list[_Entry]]:
+    """The entries of a folder's manifests, by the name of the file that each lists."""
+    entries = defaultdict(list)
+    for place in (folder, *(folder / name for name in _MANIFEST_FOLDERS)):
+        for manifest in _manifests_in(place):
+            for listed in _listed_paths(manifest):
+                for spelling in {listed, unquote(listed)}:  # BagIt encodes some characters
+                    path = PurePosixPath(spelling.strip().replace("\\", "/"))
+                    entries[_comparable(path.name)].append(_Entry(manifest, path))
+    return entries
+
+
+def _manifests_in(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as found:
+            return sorted(Path(one) for one in found if _MANIFEST_NAME.fullmatch(one.name) and one.is_file())
+    except OSError:
+        return []
+
+
+def _listed_paths(manifest: Path) -> Iterator[str]:
+    try:
+        text = decode_text(manifest.read_bytes())
+    except OSError:
+        return
+    if text.lstrip().startswith("<"):
+        yield from map(html.unescape, _XML_PATH.findall(text))
+        return
+    for line in map(str.strip, text.splitlines()):
+        if len(line) > _MAX_LINE_LENGTH or not re.search(_DIGEST, line):
+            continue
+        if re.fullmatch(_DIGEST, line):  # it is for the file that the manifest is named after
+            yield manifest.stem
+        yield from (match[1] for pattern in _LINE_FORMATS if (match := pattern.fullmatch(line)))
+        for delimiter in ",;\t":  # a table, such as hashdeep's
+            if delimiter in line:
+                yield from next(csv.reader([line], delimiter=delimiter))
+
+
+def _comparable(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

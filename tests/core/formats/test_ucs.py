@@ -1,0 +1,41 @@
+import pytest
+
+from act_core.formats.ucs import category_of, fx_name, parse_name, suggest
+from act_core.ontology import audioset
+
+
+@pytest.mark.parametrize(
+    ("tags", "cat_id"),
+    [(["Animal", "Bark"], "ANMLDog"), (["mine", "Caw"], "BIRDCrow"), (["Rain", "doorwood"], "DOORWood")],
+)
+def test_tags_suggest_a_category(tags, cat_id):
+    assert suggest(tags).cat_id == cat_id
+
+
+def test_an_unknown_tag_suggests_no_category():
+    assert suggest(["x"]) is None
+
+
+def test_nearly_every_class_has_a_category():
+    assert sum(not suggest([sound.label]) for sound in audioset()) < 30
+
+
+def test_an_fx_name_is_short():
+    assert fx_name("A dog barks while cars pass_by on a wet road") == "Dog Barks Cars Pass Wet"
+
+
+@pytest.mark.parametrize(
+    "stem", ["METLImpt_Anvil Hit_ACME_Metal", "METLImpt-Big_Anvil_ACME_Metal_MS_96k", "RAIN_Roof_AB_NONE"]
+)
+def test_a_ucs_name_is_parsed_without_loss(stem):
+    assert parse_name(f"{stem}.wav").stem() == stem
+
+
+@pytest.mark.parametrize("name", ["rain_on_tin_roof.wav", "Wind 2.wav", "DOG_bark.wav", "METLImptAnvil.wav"])
+def test_an_ordinary_name_has_no_category(name):
+    assert parse_name(name) is None
+
+
+@pytest.mark.parametrize(("tags", "cat_id"), [(["Bark"], "METLImpt"), (["Bark", "DOORWood"], "DOORWood")])
+def test_the_category_in_a_name_yields_only_to_a_chosen_one(tags, cat_id):
+    assert category_of("METLImpt_Anvil.wav", tags).cat_id == cat_id
