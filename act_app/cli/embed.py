@@ -23,10 +23,16 @@ def run(arguments: Namespace) -> int:
             preview.fail(problem)
         writer = library.embedding
         if arguments.undo:
-            changes = preview.show(writer.plan_undo(ids))
+            plan = writer.plan_undo(ids, ignore_manifests=arguments.ignore_manifests)
         else:
             caption_waiting(library, ids, JobModels())
-            changes = preview.show(writer.plan(ids, replace=arguments.replace))
+            plan = writer.plan(
+                ids,
+                replace=arguments.replace,
+                include_unsure=arguments.include_unsure,
+                ignore_manifests=arguments.ignore_manifests,
+            )
+        changes = preview.show(plan)
         if not arguments.write:
             return preview.conclude_preview(changes, CHECKSUM_WARNING)
         consent = consents(library, ids, CHECKSUM_WARNING)

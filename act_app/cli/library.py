@@ -78,10 +78,15 @@ def _rename(library: Library, arguments: Namespace) -> int:
     renamer = library.naming
     ids = ids_at(library, arguments.paths)
     if arguments.undo:
-        plan = renamer.plan_undo()
+        plan = renamer.plan_undo(ignore_manifests=arguments.ignore_manifests)
     else:
         plan = renamer.plan(
-            ids, copy_to=arguments.copy_to, creator=arguments.creator, source=arguments.source
+            ids,
+            copy_to=arguments.copy_to,
+            creator=arguments.creator,
+            source=arguments.source,
+            include_unsure=arguments.include_unsure,
+            ignore_manifests=arguments.ignore_manifests,
         )
     changes = preview.show(plan)
     if not arguments.write:

@@ -64,6 +64,7 @@ def add_library_commands(add: AddParser) -> None:
     embed.add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
     _add_write(embed, "Whole-file checksums will change")
     _add_include_unsure(embed)
+    _add_ignore_manifests(embed)
     mode = embed.add_mutually_exclusive_group()
     mode.add_argument("--replace", action="store_true", help="also replace text that someone else wrote")
     mode.add_argument("--undo", action="store_true", help="undo the last write to each file")
@@ -107,6 +108,7 @@ def _add_actions(add: AddParser) -> None:
     rename.add_argument("--undo", action="store_true", help="undo the last renaming or copying")
     _add_write(rename, "Renaming breaks links in DAW projects")
     _add_include_unsure(rename)
+    _add_ignore_manifests(rename)
 
     folders = _command(add, "folders", "list the folders, and say whether their files may be changed")
     folders.add_argument(
@@ -144,6 +146,12 @@ def _non_empty(path: str) -> str:
 
 def _path(text: str) -> Path:
     return Path(_non_empty(text))
+
+
+def _add_ignore_manifests(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--ignore-manifests", action="store_true", help="also change files that a checksum manifest lists"
+    )
 
 
 def _add_include_unsure(parser: ArgumentParser) -> None:

@@ -13,6 +13,7 @@ from act_core.library.record import Change, Outcome, OutcomeReport, Record, Stat
 from act_core.library.records import Records
 from act_core.library.rename_journal import RenameJournal
 from act_core.library.skip_reasons import listed_in
+from act_core.library.sure_tags import with_sure_tags
 from act_core.library.write_journal import WriteHistory, WriteJournal
 from act_core.metadata.container import Container
 from act_core.metadata.fields import legible_text
@@ -45,7 +46,7 @@ class MetadataWriter:
             try:
                 file = self._open_captioned(record)
                 planner = FieldPlanner(
-                    record,
+                    record if include_unsure else with_sure_tags(self._records, record),
                     file,
                     self._journal.history(record.id),
                     names.users_name(record.path),
@@ -116,7 +117,7 @@ class MetadataWriter:
         # A preview shows text decoded, but text that is put back must get its original bytes.
         originals = {(write.field, legible_text(write.old)): write.old for write in history.writes}
         wanted = {change.field: originals.get((change.field, change.new), change.new) for change in changes}
-        undone_jobs = []
+        undone_jobs: list[int] = []
 
         def before_replacing(original: Container) -> None:
             if undoing:
@@ -133,9 +134,10 @@ class MetadataWriter:
             raise LibraryError(f"{record.path}: the file disappeared while it was being written")
         with self._database.transaction():
             # The audio is the same, so the next batch need not caption it again.
+            # A sound that is not done may hold other audio than was reviewed, so it keeps its old digest.
             self._database.rows(
                 "UPDATE sounds SET size = ?, modified_ns = ?, digest = ? "
-                "WHERE id = ? AND size = ? AND modified_ns = ?",
+                "WHERE id = ? AND size = ? AND modified_ns = ? AND state = 'done'",
                 after.size,
                 after.modified_ns,
                 digest,

@@ -10,13 +10,14 @@ from pathlib import Path
 from act_core.errors import MetadataError
 from act_core.formats import ucs
 from act_core.formats.ucs import UcsName
-from act_core.library.database import Database
 from act_core.library.files import StrPath, canonical
 from act_core.library.manifests import Manifests
 from act_core.library.record import Change, Presence, Record
+from act_core.library.records import Records
 from act_core.library.rename_journal import RenameJournal, Renaming
 from act_core.library.sidecars import FolderListing, Sidecar
 from act_core.library.skip_reasons import UNSURE, listed_in
+from act_core.library.sure_tags import with_sure_tags
 from act_core.library.write_journal import WriteJournal
 
 
@@ -53,7 +54,7 @@ class RenamePlanner:
 
     def __init__(
         self,
-        database: Database,
+        records: Records,
         *,
         copy_to: StrPath | None,
         creator: str,
@@ -61,14 +62,15 @@ class RenamePlanner:
         include_unsure: bool,
         ignore_manifests: bool,
     ) -> None:
+        self._records = records
         self._copy_to = Path(canonical(copy_to)) if copy_to else None
         self._action = Action.COPY if copy_to else Action.RENAME
         self._creator = ucs.name_part(creator)
         self._source = ucs.name_part(source)
         self._include_unsure = include_unsure
         self._manifests = None if copy_to or ignore_manifests else Manifests()
-        self._writes = WriteJournal(database)
-        self._generated = RenameJournal(database).generated_names()
+        self._writes = WriteJournal(records.database)
+        self._generated = RenameJournal(records.database).generated_names()
         self._listing = cache(FolderListing)
         self._last_takes: dict[Path, int] = {}  # by the path of the first take
 
@@ -80,13 +82,15 @@ class RenamePlanner:
         name = _name_for(record, given, self._creator, self._source)
         if not name:
             return [self._skip(record, "its tags suggest no category")]
+        if not self._include_unsure:
+            name = _name_for(with_sure_tags(self._records, record), given, self._creator, self._source)
+            if not name or _has_unsure_words(record, given):
+                return [self._skip(record, UNSURE)]
         keeps_its_name = _keeps_its_name(record, name, users_name)
         if keeps_its_name and not self._copy_to:
             return [self._skip(record, "it already has a UCS name")]
         if not self._copy_to and _is_a_take_of(record, name):
             return []
-        if _rests_on_a_guess(record, given) and not self._include_unsure:
-            return [self._skip(record, UNSURE)]
         if self._manifests and (manifest := self._manifests.listing(record.path)):
             return [self._skip(record, listed_in(manifest.name))]
         first_stem = Path(record.path).stem if keeps_its_name else name.stem()
@@ -203,8 +207,7 @@ def _is_a_take_of(record: Record, name: UcsName) -> bool:
     return Path(record.path).stem in (name.stem(), name.stem(take))
 
 
-def _rests_on_a_guess(record: Record, given: UcsName | None) -> bool:
-    """Whether an unsure model supplies the name's category or its words."""
-    uses_models_tags = not given and record.tags_by is not None
-    uses_models_caption = not (given and given.fx_name) and record.caption_by is not None
-    return record.uncertain and (uses_models_tags or uses_models_caption)
+def _has_unsure_words(record: Record, given: UcsName | None) -> bool:
+    """Whether the FX name would come from a caption that the model is unsure of."""
+    has_fx_name = given is not None and bool(given.fx_name)
+    return record.uncertain and record.caption_by is not None and not has_fx_name

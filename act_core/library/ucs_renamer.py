@@ -43,7 +43,7 @@ class UcsRenamer:
         that a checksum manifest lists.
         """
         planner = RenamePlanner(
-            self._database,
+            self._records,
             copy_to=copy_to,
             creator=creator,
             source=source,

@@ -160,7 +160,7 @@ def _hidden_tags(original: Container, copy: Container, changes: Changes) -> list
 
 
 def _ffmpeg_tags(path: Path) -> dict[str, str]:
-    tags = {}
+    tags: dict[str, str] = {}
     with suppress(av.FFmpegError), path.open("rb") as file, open_container(file) as container:
         for metadata in (container.metadata, *(stream.metadata for stream in container.streams.audio)):
             tags |= {key.lower(): text for key, text in metadata.items() if text}

@@ -17,6 +17,7 @@ from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.text import count_of
 
 INCLUDE_UNSURE = "Include the unsure guesses that nobody has reviewed"
+IGNORE_MANIFESTS = "Also change files that a checksum manifest lists"
 
 
 class ExportActions:
@@ -72,14 +73,20 @@ class ExportActions:
     def embed(self) -> None:
         dialog = self._preview("Write captions into the files", "Write")
         scope = self._scope()
-        replace = QCheckBox("Also replace text that someone else wrote")
         embedding = self._library.embedding
         dialog.form.addRow("&Sounds", scope)
-        dialog.form.addRow("", replace)
-        for signal in (scope.currentIndexChanged, replace.toggled):
-            signal.connect(dialog.replan)
+        scope.currentIndexChanged.connect(dialog.replan)
+        replace = dialog.add_option("Also replace text that someone else wrote")
+        unsure = dialog.add_option(INCLUDE_UNSURE)
+        listed = dialog.add_option(IGNORE_MANIFESTS)
         dialog.begin(
-            lambda: partial(embedding.plan, scope.ids, replace=replace.isChecked()),
+            lambda: partial(
+                embedding.plan,
+                scope.ids,
+                replace=replace.isChecked(),
+                include_unsure=unsure.isChecked(),
+                ignore_manifests=listed.isChecked(),
+            ),
             embedding.apply,
             warning=CHECKSUM_WARNING,
         )
@@ -90,8 +97,9 @@ class ExportActions:
         embedding = self._library.embedding
         dialog.form.addRow("&Sounds", scope)
         scope.currentIndexChanged.connect(dialog.replan)
+        listed = dialog.add_option(IGNORE_MANIFESTS)
         dialog.begin(
-            lambda: partial(embedding.plan_undo, scope.ids),
+            lambda: partial(embedding.plan_undo, scope.ids, ignore_manifests=listed.isChecked()),
             partial(embedding.apply, undoing=True),
             warning=CHECKSUM_WARNING,
         )
@@ -111,9 +119,18 @@ class ExportActions:
             dialog.form.addRow(label, widget)
         for signal in (scope.currentIndexChanged, creator.textChanged, source.textChanged):
             signal.connect(dialog.replan)
+        unsure = dialog.add_option(INCLUDE_UNSURE)
+        listed = dialog.add_option(IGNORE_MANIFESTS)
+        dialog.form.setRowVisible(listed, not copy_to)  # copying changes no original
         dialog.begin(
             lambda: partial(
-                naming.plan, scope.ids, copy_to=copy_to, creator=creator.text(), source=source.text()
+                naming.plan,
+                scope.ids,
+                copy_to=copy_to,
+                creator=creator.text(),
+                source=source.text(),
+                include_unsure=unsure.isChecked(),
+                ignore_manifests=listed.isChecked(),
             ),
             naming.apply,
             warning="" if copy_to else RENAMING_WARNING,
@@ -122,7 +139,11 @@ class ExportActions:
     def undo_naming(self) -> None:
         naming = self._library.naming
         dialog = self._preview("Undo the last renaming or copying", "Undo")
-        dialog.begin(lambda: naming.plan_undo, partial(naming.apply, undoing=True))
+        listed = dialog.add_option(IGNORE_MANIFESTS)
+        dialog.begin(
+            lambda: partial(naming.plan_undo, ignore_manifests=listed.isChecked()),
+            partial(naming.apply, undoing=True),
+        )
 
     def _ask_where(self, ids: list[int], export_format: ExportFormat, export: Callable[[str], None]) -> None:
         if export_format.render_many or len(ids) == 1:

@@ -132,13 +132,11 @@ class PreviewDialog(Dialog):
 
     def accept(self) -> None:
         if self.go.isEnabled():
-            for folder in self._read_only_folders:
-                self._controller.library.permissions.set(folder, True)
             for row in range(self.form.count()):
                 if (item := self.form.itemAt(row)) and (widget := item.widget()):
                     widget.setEnabled(False)
-            changes = self.model.changes
-            self.task.start(lambda run: self._change(run, changes), then=self._conclude)
+            preview = _Preview(self.model.changes, self._read_only_folders)
+            self.task.start(lambda run: self._change(run, preview), then=self._conclude)
 
     def done(self, result: int) -> None:
         self.task.close()
@@ -187,13 +185,15 @@ class PreviewDialog(Dialog):
         has_changes = any(not change.skipped for change in self.model.changes)
         self.go.setEnabled(is_current and is_allowed and has_changes)
 
-    def _change(self, run: Run, changes: list[Change]) -> list[Outcome]:
+    def _change(self, run: Run, preview: _Preview) -> list[Outcome]:
+        for folder in preview.read_only_folders:  # not on the window's thread, since it may wait for a lock
+            self._controller.library.permissions.set(folder, True)
         done = count(1)
 
         def report(_: Outcome) -> None:
             run.tell(self.summary.say, f"Working: {next(done):,} done…", "muted")
 
-        return self._apply(changes, report=report)
+        return self._apply(preview.changes, report=report)
 
     def _conclude(self, outcomes: list[Outcome]) -> None:
         errors = list(filter(None, outcomes))

@@ -273,6 +273,15 @@ def test_an_unsure_guess_is_written_only_when_asked_for(embed, tmp_path):
     assert fields_of(path)["INFO ICMT"] == "A cat meows"
 
 
+def test_correcting_the_caption_does_not_make_an_unsure_tag_a_fact(embed, library, drive):
+    library.edits.edit(library.ids("cat"), caption="A hinge squeaks")
+    embed.write(drive / "pets")
+    path = drive / "pets" / "Café_Take01.wav"
+    assert texts_in(path, Role.DESCRIPTION) == {"A hinge squeaks"}
+    assert texts_in(path, Role.KEYWORDS) == set()
+    assert texts_in(path, Role.CATEGORY) == set()
+
+
 def test_an_unsure_guess_is_written_once_it_is_reviewed(embed, library, drive):
     library.edits.edit(library.ids("cat"), reviewed=True)
     embed.write(drive / "pets")
