@@ -54,3 +54,17 @@ def wheel(tracks, time_s, notches):
         False,
     )
     QApplication.sendEvent(view, event)
+
+
+def press(key, modifiers=PLAIN):
+    QTest.keyClick(QApplication.focusWidget(), key, modifiers)
+
+
+def type_text(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+
+
+def cells(page, column):
+    """The text of a column of the Sounds page's table."""
+    model = page.table.model()
+    return [model.index(row, column).data() for row in range(model.rowCount())]

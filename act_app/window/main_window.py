@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
         self.sounds.table.addActions(self.menus.selection_actions)
 
         self.controller.noticed.connect(self.notices.add)
-        self.controller.opened.connect(lambda: self.turn_to(self.sounds))
+        self.sounds.sound_selected.connect(lambda: self.turn_to(self.sounds))
         self.controller.listed.connect(self._refresh)
         self.status.failures_clicked.connect(self._show_failures)
         self.download.task.failed.connect(self.notices.add)
@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.turn_to(self.sounds)
         self.sounds.setFocus()
-        for problem in (self.settings.trouble, self.controller.trouble):
+        for problem in (self.settings.trouble, self.controller.library_notice):
             if problem:
                 self.notices.add(problem)
 
@@ -260,7 +260,8 @@ class MainWindow(QMainWindow):
         self.sounds.welcome.download_button.setEnabled(not self.download.task.busy)
         self._export_button.setEnabled(has_sounds)
         self.menus.refresh(
-            sounds_shown=has_sounds and self.pages.currentWidget() is self.sounds,
+            sounds_shown=self.pages.currentWidget() is self.sounds,
+            has_sounds=has_sounds,
             live_shown=self.pages.currentWidget() is self.live,
             can_download=lacks_efficientat and not self.download.task.busy,
             appearance=self.settings.appearance,
@@ -291,7 +292,7 @@ class MainWindow(QMainWindow):
         elif self.controller.total and first.suffix.lower() in (".csv", ".tsv"):
             self.library_actions.import_corrections(paths[0])
         else:
-            self.controller.open(paths)
+            self.sounds.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
@@ -304,9 +305,12 @@ class MainWindow(QMainWindow):
                 "Still listening", "To stop, choose Quit from ACT Captioner's tray icon.", urgent=False
             )
             return
-        if self.controller.unstored_edits and not self._confirm_discarding_edits():
+        pending = self.controller.editor.pending
+        pending.flush()
+        if pending.edits and not self._confirm_discarding_edits():
             event.ignore()
             return
+        pending.discard()
         self._shut_down()
 
     def _shut_down(self) -> None:
@@ -325,7 +329,7 @@ class MainWindow(QMainWindow):
             task.close()
         for task in tasks:
             task.join()
-        self.controller.library.close()
+        self.controller.close()
         self.closed.emit()
 
     def _keeps_listening_in_tray(self) -> bool:
@@ -335,7 +339,8 @@ class MainWindow(QMainWindow):
         return not logging_out and self.listening.task.busy and self.tray_notifier.tray.isVisible()
 
     def _confirm_discarding_edits(self) -> bool:
-        QApplication.clipboard().setText("\n".join(text for _, text in self.controller.unstored_edits))
+        typed = [edit.text for edit in self.controller.editor.pending.edits if edit.text]
+        QApplication.clipboard().setText("\n".join(typed))
         text = "Some of your edits could not be saved. They have been copied to the clipboard."
         choices = QMessageBox.StandardButton
         answer = QMessageBox.warning(

@@ -77,6 +77,8 @@ class Menus:
         self.selection_actions: list[QAction] = []
         self.tray_actions: list[QAction] = []
         self._sounds_page_actions: list[QAction] = []
+        self._editing_actions: list[QAction] = []  # they store the user's work in the library
+        self._undo_actions: list[QAction] = []
         self._live_page_actions: list[QAction] = []
         self._appearance_actions: dict[Appearance, QAction] = {}
         self._add_file_menu()
@@ -88,11 +90,22 @@ class Menus:
         self._add_help_menu()
 
     def refresh(
-        self, *, sounds_shown: bool, live_shown: bool, can_download: bool, appearance: Appearance
+        self,
+        *,
+        sounds_shown: bool,
+        has_sounds: bool,
+        live_shown: bool,
+        can_download: bool,
+        appearance: Appearance,
     ) -> None:
         """Enable the actions that apply to what is shown, and tick the appearance in use."""
         for action in self._sounds_page_actions:
-            action.setEnabled(sounds_shown)
+            action.setEnabled(sounds_shown and has_sounds)
+        for action in self._undo_actions:
+            action.setEnabled(sounds_shown)  # the last sound may just have been removed
+        if not self._controller.editor.is_enabled:
+            for action in self._editing_actions:
+                action.setEnabled(False)
         for action in self._live_page_actions:
             action.setEnabled(live_shown)
         self._download.setEnabled(can_download)
@@ -132,11 +145,11 @@ class Menus:
         sounds = self._sounds
         inspector = sounds.inspector
         show_unreviewed = partial(sounds.search.set_filter, Filter.TO_REVIEW)
-        self._sounds_page_actions += [
-            _add(menu, "&Least Certain First", show_unreviewed, "Ctrl+Shift+R"),
+        self._sounds_page_actions.append(_add(menu, "&Least Certain First", show_unreviewed, "Ctrl+Shift+R"))
+        edits = [
             _add(menu, "&Accept and Go to Next", sounds.accept, "Ctrl+Return"),
             _add(menu, "Edit &Caption", inspector.editor.start_editing, "F2"),
-            _add(menu, "Edit &Tags", inspector.review.start_editing, "F3"),
+            _add(menu, "Edit &Tags", inspector.review.tags.start_editing, "F3"),
             _add(menu, "Edit &Segment…", inspector.edit_segment, "F4"),
             _add(menu, "Edit &Multiple Sounds…", self._library_actions.edit_many, "Ctrl+E"),
             _add(menu, "Re&vert Edits", sounds.revert),
@@ -144,14 +157,18 @@ class Menus:
         alternatives = menu.addMenu("Use An&other Caption")
         for number in range(1, NUMBERED_ALTERNATIVES + 1):
             choose = partial(inspector.choose_alternative, number - 1)
-            self._sounds_page_actions.append(_add(alternatives, f"Caption &{number}", choose, str(number)))
+            edits.append(_add(alternatives, f"Caption &{number}", choose, str(number)))
         menu.addSeparator()
-        self._sounds_page_actions += [
-            _add(menu, "&Undo", self._controller.step_back, Key.Undo),
-            _add(menu, "&Redo", partial(self._controller.step_back, redo=True), "Ctrl+Shift+Z", "Ctrl+Y"),
+        self._undo_actions += [
+            _add(menu, "&Undo", sounds.undo, Key.Undo),
+            _add(menu, "&Redo", sounds.redo, "Ctrl+Shift+Z", "Ctrl+Y"),
+        ]
+        edits += [
             _add(menu, "&Import Corrections…", self._library_actions.ask_for_corrections),
             _add(menu, "Train on My Correctio&ns", self._commands.train_on_corrections),
         ]
+        self._sounds_page_actions += edits
+        self._editing_actions += [*edits, *self._undo_actions]
 
     def _add_library_menu(self, status: StatusBar) -> None:
         menu = self._bar.addMenu("&Library")
@@ -164,16 +181,20 @@ class Menus:
         ]
         _add(menu, "Cance&l", status.cancel, "Ctrl+.")
         menu.addSeparator()
-        self._sounds_page_actions += [
+        file_changes = [
             _add(menu, "&Write Captions into Files…", exports.embed, "Ctrl+Shift+W"),
             _add(menu, "&Undo Writing…", exports.undo_embedding),
             _add(menu, "&Copy to UCS Names…", exports.ask_to_copy),
             _add(menu, "&Rename to UCS Names…", exports.name),
             _add(menu, "Un&do Renaming or Copying…", exports.undo_naming),
         ]
+        self._sounds_page_actions += file_changes
         menu.addSeparator()
-        _add(menu, "&Folders…", self._library_actions.show_folders)
-        _add(menu, "&Back Up…", self._library_actions.ask_to_back_up)
+        self._editing_actions += [
+            *file_changes,  # their undo history is in the library
+            _add(menu, "&Folders…", self._library_actions.show_folders),
+            _add(menu, "&Back Up…", self._library_actions.ask_to_back_up),
+        ]
         _add(menu, "Rest&ore…", self._library_actions.ask_to_restore)
 
     def _add_live_menu(self, listening: LiveController, page: LivePage, overlay: Overlay) -> None:

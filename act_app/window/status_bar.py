@@ -68,13 +68,15 @@ class StatusBar(QStatusBar):
         batch = controller.batch
         if self._download.task.busy:
             return f"Downloading {self._download.name}", self._download.fraction
+        if controller.editor.pending.edits:
+            return "Saving your edits…", None
         if controller.worker.paused:
             return "Paused", None
         if batch and batch.ended < batch.total:
             text = f"Captioning {batch.ended + 1:,} of {batch.total:,}"
             if pace := pace_of(batch):
                 text += f"  ·  {pace}"
-            current_file = max(controller.listening.values(), default=0)
+            current_file = max(controller.in_progress.values(), default=0)
             return text, (batch.ended + current_file) / batch.total
         if controller.scanner.busy:
             return "Scanning for sounds", 0

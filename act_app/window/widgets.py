@@ -166,6 +166,11 @@ def announce(widget: QWidget, text: str, *, urgent: bool = False) -> None:
         QAccessible.updateAccessibility(event)
 
 
+def holds_focus(widget: QWidget) -> bool:
+    """Like `hasFocus`, but still true while a menu or another window is in front."""
+    return widget.window().focusWidget() is widget
+
+
 def geometry_of(widget: QWidget) -> str:
     return bytes(widget.saveGeometry().toBase64().data()).decode()
 

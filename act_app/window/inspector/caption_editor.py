@@ -3,27 +3,28 @@
 import math
 import re
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
+from act_app.window.inspector.autosave import Autosave
 from act_app.window.theme import Theme
+from act_app.window.widgets import holds_focus
 from act_core.timeline import WordAttention
 
-COMMIT_AFTER_MS = 800  # so that a crash or a power cut loses a few letters at most
 MAX_LINES = 3
 WORD = re.compile(r"[\w'-]+")
 
 
 class CaptionEditor(QTextEdit):
     committed = Signal(str)
-    focus_lost = Signal()
     return_pressed = Signal()
     word_changed = Signal(object)  # the WordAttention of the word under the pointer or the cursor, or None
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
+        self._caption = ""
         self.attention: tuple[WordAttention, ...] = ()
         self.setProperty("role", "caption")
         self.setAccessibleName("Caption")
@@ -31,13 +32,21 @@ class CaptionEditor(QTextEdit):
         self.setAcceptDrops(False)  # a file dropped here is the window's, not text
         self.setTabChangesFocus(True)
         self.setMouseTracking(True)
-        self._commit_timer = QTimer(self, singleShot=True, interval=COMMIT_AFTER_MS)
-        self._commit_timer.timeout.connect(self.commit)
-        self.textChanged.connect(self._commit_timer.start)
+        self.autosave = Autosave(self, self.commit)
+        self.textChanged.connect(self.autosave.schedule)
         self.cursorPositionChanged.connect(self._follow_cursor)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
 
+    @property
+    def is_being_typed_in(self) -> bool:
+        return holds_focus(self) and self.document().isUndoAvailable()
+
     def show_caption(self, caption: str) -> None:
+        """What the user is typing, or has the cursor in, is never replaced."""
+        self._caption = caption
+        if self.is_being_typed_in or (holds_focus(self) and self.toPlainText()):
+            return
+        self.document().clearUndoRedoStacks()
         if caption != self.toPlainText():
             self.setPlainText(caption)
         self.document().setModified(False)
@@ -63,8 +72,9 @@ class CaptionEditor(QTextEdit):
         super().focusOutEvent(event)
         self.commit()
         self._point_at(None)
-        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
-            self.focus_lost.emit()
+        if not holds_focus(self):
+            self.autosave.end_session()
+            self.show_caption(self._caption)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -115,5 +125,8 @@ class CaptionEditor(QTextEdit):
 
 def _utf16_span(word: re.Match[str]) -> tuple[int, int]:
     """A match's start and end in UTF-16 units, in which Qt counts."""
-    start, end = (len(word.string[:index].encode("utf-16-le", "replace")) // 2 for index in word.span())
-    return start, end
+    return _utf16_length(word.string[: word.start()]), _utf16_length(word.string[: word.end()])
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2

@@ -1,6 +1,7 @@
 """The inspector: the selected sound's caption, plots, alternatives and tags."""
 
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -22,10 +23,14 @@ from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
 from act_core.formats.times import clock
 from act_core.library.edits import with_segment
+from act_core.library.journal import EditSession
 from act_core.library.record import Presence, Record, State
+from act_core.library.search.query import QueryError
 from act_core.timeline import Segment, Timeline
 
 UNSURE = "The model is unsure of this sound, so the caption may be wrong or vague."
+AUDIO_CHANGED = "The audio in this file changed on {date}. Check the caption and the tags, and accept them."
+NO_MATCH = "No sounds match the search."
 ABSENT = {
     Presence.OFFLINE: "This file's drive or folder is not available. Its caption and edits are kept.",
     Presence.MISSING: "The file was not found. If it was moved, drop its new folder here to keep its edits.",
@@ -66,14 +71,14 @@ class Inspector(QFrame):
 
         controller.changed.connect(self._refresh)
         controller.region_captioned.connect(self.region.show_result)
-        self.editor.committed.connect(lambda caption: self._edit(caption=caption))
-        self.review.committed.connect(lambda tags: self._edit(tags=tags))
-        self.plots.retimed.connect(lambda segments: self._edit(segments=segments))
+        self.editor.setReadOnly(not controller.editor.is_enabled)
+        self.editor.committed.connect(self._store_caption)
+        self.review.tags.committed.connect(self._store_tags)
+        self.plots.retimed.connect(self._store_segments)
         self.plots.segment_opened.connect(self.edit_segment)
         self.region.dragged_out.connect(self._drag_region)
         self.editor.return_pressed.connect(self.editing_finished)
         self.review.tags.returnPressed.connect(self.editing_finished)
-        self.editor.focus_lost.connect(self._show_caption)
         self.editor.word_changed.connect(self.plots.show_attention)
         self.alternatives.itemActivated.connect(
             lambda item: self.choose_alternative(self.alternatives.row(item))
@@ -124,37 +129,46 @@ class Inspector(QFrame):
         )
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
         self._content = frame(layout)
-        self._no_match = Label("No sounds match the search.", "muted")
-        self._no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._no_match.hide()
-        self.setLayout(column(self._content, self._no_match))
+        self.no_match = Label(NO_MATCH, "muted", wrap=True)
+        self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.no_match.hide()
+        self.setLayout(column(self._content, self.no_match))
         self.setProperty("role", "card")
 
     def inspect(self, sound: int | None) -> None:
         """Show the sound with this id, or nothing."""
         shown = self.record.id if self.record else None
         if sound != shown:
-            self.commit()
-            self.editor.clearFocus()
-            self.editor.show_caption("")  # and with it the last sound's undo history
+            self.stop_editing()
             self.record = None if sound is None else self._library.records[sound]
             self._path = None
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:
                 self._controller.hurry(self.record.id)
         self._content.setVisible(self.record is not None)
-        self._no_match.setVisible(self.record is None)
+        self.no_match.setVisible(self.record is None)
         if self.record is None:
+            self.no_match.setText(self._controller.listing.query_error or NO_MATCH)
             self._open(None)
             return
-        match_s = self._library.finder.moment(self.record, self._controller.view.query, typing=True)
-        if match_s is not None:
-            self.player.seek(match_s)
+        with suppress(QueryError):  # the listing reports it
+            match_s = self._library.finder.moment(self.record, self._controller.view.query, typing=True)
+            if match_s is not None:
+                self.player.seek(match_s)
+
+    @property
+    def is_being_typed_in(self) -> bool:
+        return self.editor.is_being_typed_in or self.review.tags.is_being_typed_in
 
     def commit(self) -> None:
         """Save any edit that is still being typed."""
         self.editor.commit()
-        self.review.commit()
+        self.review.tags.commit()
+
+    def stop_editing(self) -> None:
+        self.commit()
+        self.editor.clearFocus()
+        self.review.tags.clearFocus()
 
     def choose_alternative(self, index: int) -> None:
         if item := self.alternatives.item(index):
@@ -176,12 +190,13 @@ class Inspector(QFrame):
         dialog = SegmentDialog(
             self, old or Segment(start_s, end_s, self.region.model_caption, 1.0), duration_s
         )
-        dialog.edited.connect(lambda new: self._edit(segments=with_segment(segments, old, new)))
+        dialog.edited.connect(lambda new: self._store_segments(with_segment(segments, old, new)))
 
     def _refresh(self, changed: int | None) -> None:
         if self.record is None or changed not in (self.record.id, None):
             return
-        self.record = record = next(self._library.records.each([self.record.id]), self.record)
+        record = next(self._controller.editor.records([self.record.id]), self.record)
+        self.record = record
         reachable = record.presence is Presence.HERE
         self._open(record.path if reachable and record.state is not State.FAILED else None)
         self.title.setText(record.name)
@@ -190,10 +205,8 @@ class Inspector(QFrame):
         if version != self._version:
             self._version = version
             self._show_timeline(self._library.records.timeline(record))
-        has_content = bool(self.editor.toPlainText()) or self.editor.document().isUndoAvailable()
-        if not (self.editor.hasFocus() and has_content):  # never replace what the user is typing
-            self._show_caption()
-        self.review.show_record(record)
+        self.editor.show_caption(record.caption)
+        self.review.show_record(record, can_edit=self._controller.editor.is_enabled)
         self.editor.setPlaceholderText(
             "Captioning…" if record.state is State.WAITING and reachable else "No caption"
         )
@@ -210,6 +223,8 @@ class Inspector(QFrame):
         else:
             warnings = self.timeline.warnings if self.timeline else ()
             notes = [f"{text[0].upper()}{text[1:]}." for text in warnings]
+            if record.has_unreviewed_change:
+                notes.append(AUDIO_CHANGED.format(date=record.audio_changed_at[:10]))
             if record.uncertain:
                 notes.append(UNSURE)
             self.note.say("\n".join(notes), "warning")
@@ -220,10 +235,6 @@ class Inspector(QFrame):
             self.plots.open(path)
             self.player.open(path)
             self.audio_format.setText("")
-
-    def _show_caption(self) -> None:
-        if not self._controller.unstored_edits or not self.editor.document().isUndoAvailable():
-            self.editor.show_caption(self.record.caption if self.record else "")
 
     def _show_timeline(self, timeline: Timeline | None) -> None:
         self.timeline = timeline
@@ -266,15 +277,25 @@ class Inspector(QFrame):
             except AudioError as error:
                 self._controller.noticed.emit(str(error))
 
-    def _edit(self, **changes: Any) -> None:
+    def _store_caption(self, caption: str) -> None:
+        self._edit(caption, self.editor.autosave.session, caption=caption)
+
+    def _store_tags(self, tags: list[str]) -> None:
+        self._edit("; ".join(tags), self.review.tags.autosave.session, tags=tags)
+
+    def _store_segments(self, segments: Sequence[Segment]) -> None:
+        self._edit("; ".join(segment.caption for segment in segments), segments=segments)
+
+    def _edit(self, text: str, session: EditSession | None = None, **changes: Any) -> None:
         if record := self.record:
-            text = f"{record.name}: {next(iter(changes.values()))}"
-            self._controller.edit(partial(self._library.edits.edit, [record.id], **changes), text)
+            revision = self._library.edits.revision(**changes)
+            self._controller.editor.edit(
+                [record.id], revision, text=f"{record.name}: {text}", session=session
+            )
 
     def _replace_caption(self, caption: str) -> None:
-        self.commit()
-        self.editor.clearFocus()
-        self._edit(caption=caption)
+        self.stop_editing()
+        self._edit(caption, caption=caption)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.editor.toPlainText())

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QL
 from act_app.window.library.dialog import Dialog, Scope
 from act_app.window.library.preview import PreviewDialog
 from act_app.window.sounds.controller import LibraryController
+from act_app.window.sounds.editor import EDITING_IS_OFF
 from act_app.window.sounds.page import SoundsPage
 from act_app.window.theme import Theme
 from act_app.window.widgets import Grid, ask_where_to_save
-from act_app.wording import shown
+from act_app.wording import origin_of, shown
 from act_core import Library
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
@@ -21,12 +22,7 @@ from act_core.library.record import Change, Outcome, OutcomeReport, Record
 from act_core.library.rename_planner import suggested_name
 from act_core.paths import home
 
-_SETTING_TEXTS = {
-    "style": "{} style",
-    "beam_size": "beam size {}",
-    "max_words": "up to {} words",
-    "precision": "{} precision",
-}
+MAX_VERSIONS_SHOWN = 5
 
 
 class LibraryActions:
@@ -54,15 +50,13 @@ class LibraryActions:
             dialog.form.addRow(label, widget)
 
         def apply() -> None:
-            edit = partial(
-                self._library.edits.edit,
-                scope.ids,
+            revision = self._library.edits.revision(
                 caption=caption.text().strip() or None,
                 add_tags=split_tags(add.text()),
                 remove_tags=split_tags(remove.text()),
                 reviewed=accept.isChecked() or None,
             )
-            self._controller.edit(edit, caption.text(), count=len(scope.ids))
+            self._controller.editor.edit(scope.ids, revision, text=caption.text())
 
         dialog.present(then=apply)
         caption.setFocus()
@@ -73,6 +67,9 @@ class LibraryActions:
             self.import_corrections(table)
 
     def import_corrections(self, table: str) -> None:
+        if not self._controller.editor.is_enabled:
+            self._controller.noticed.emit(EDITING_IS_OFF)
+            return
         self._page.inspector.commit()
         corrections = self._library.corrections
 
@@ -110,11 +107,13 @@ class LibraryActions:
             QListWidgetItem(shown(path), folders).setCheckState(
                 Qt.CheckState.Checked if writable else Qt.CheckState.Unchecked
             )
-        folders.itemChanged.connect(
-            lambda item: permissions.set(
-                list(paths)[folders.row(item)], item.checkState() == Qt.CheckState.Checked
-            )
-        )
+
+        def set_writable(item: QListWidgetItem) -> None:
+            path = list(paths)[folders.row(item)]
+            writable = item.checkState() == Qt.CheckState.Checked
+            self._controller.jobs.start(lambda _: permissions.set(path, writable))
+
+        folders.itemChanged.connect(set_writable)
         note = f"Tick a folder to allow changes to its files. {CHECKSUM_WARNING} {RENAMING_WARNING}"
         dialog.present(folders, note=note, grow=folders)
 
@@ -132,13 +131,16 @@ class LibraryActions:
 
     def restore(self, backup: str) -> None:
         def show(kept: Path | None) -> None:
-            again = " Restart the app to use it." if self._controller.trouble else ""
-            self._controller.noticed.emit(
-                f"The backup was restored. The previous library is kept as {kept}.{again}"
-            )
+            notice = "The backup was restored."
+            if kept:
+                notice += f" The previous library is kept as {kept}."
+            if self._controller.library_error:
+                notice += " Restart the app to use the restored one."
+            self._controller.noticed.emit(notice)
             self._controller.show(like=None)
 
         self._page.inspector.inspect(None)
+        self._controller.editor.pending.flush()
         self._controller.pause(True)
         self._controller.worker.withdraw()
         # On the worker's thread, so that no result lands on another sound's id in the restored library.
@@ -152,19 +154,9 @@ class LibraryActions:
         grid.stretch_last()
         notes = []
         if record.model:
-            notes.append(_describe_captioning(record))
+            notes.append(origin_of(record))
         if name := suggested_name(record):
             notes.append(f"Suggested UCS name: {name}")
+        for version in self._library.former_versions(record.id)[-MAX_VERSIONS_SHOWN:]:
+            notes.append(f"Until {version.replaced_at[:10]}, the file's SHA-256 was {version.sha256}.")
         dialog.present(grid, note="\n".join(notes), grow=grid)
-
-
-def _describe_captioning(record: Record) -> str:
-    """When and how a sound was captioned, in sentences."""
-    settings = record.settings
-    details = [text.format(settings[key]) for key, text in _SETTING_TEXTS.items() if key in settings]
-    text = f"Captioned on {record.captioned_at[:10]} by {record.model}"
-    text += f" ({', '.join(details)})." if details else "."
-    if settings.get("speech"):
-        action = "translated into English" if settings.get("translate") else "transcribed"
-        text += f" Speech was {action} by {settings.get('speech_model') or 'Whisper'}."
-    return text

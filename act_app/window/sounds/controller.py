@@ -1,15 +1,15 @@
 """The window's one way to the library. It joins the listing, the edits, the watcher and the worker."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from act_app.settings import Settings
+from act_app.window.sounds.editor import EDITING_IS_OFF, LibraryEditor
 from act_app.window.sounds.listing import Listing, View
-from act_app.window.sounds.pending_edits import Edit, PendingEdit, PendingEdits
 from act_app.window.sounds.watcher import LibraryWatcher
 from act_app.window.sounds.worker import CaptionWorker
 from act_app.window.tasks import Run, Task
@@ -22,24 +22,26 @@ from act_core.library.scanning import Scan
 from act_core.timeline import Result
 
 POLL_MS = 1_000
-MOST_EDITED_AT_ONCE = 200  # an edit of more sounds is made off the window's thread
 RELIST_GROWTH = 1.2  # a scan is listed again when it has grown this much, since listing takes ever longer
 
 
 class LibraryController(QObject):
     listed = Signal()
     changed = Signal(object)  # a sound's id, or None for any number of them
-    opened = Signal(int)  # a sound to select, such as the first of a drop
+    arrived = Signal(int)  # the first of the sounds that were opened
+    selection_requested = Signal(int)  # a listed sound
     region_captioned = Signal(object)  # Result
     progressed = Signal()
     noticed = Signal(str)
 
     def __init__(self, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
-        self.library, self.trouble = _open_library()
+        self.library_error: LibraryError | None = None  # why the user's library could not be opened
+        self._scratch: TemporaryDirectory[str] | None = None
+        self.library = self._open_library()
         self.failures = 0
         self.batch: BatchProgress | None = None
-        self.listening: dict[int, float] = {}  # the share that is done of each sound being captioned
+        self.in_progress: dict[int, float] = {}  # the share that is done of each sound being captioned
         self._region: RegionRequest | None = None
 
         self.scanner = Task(self)
@@ -48,15 +50,21 @@ class LibraryController(QObject):
         self.jobs = Task(self)
         self.jobs.failed.connect(self.noticed)
 
-        self._listing = Listing(self.library, self)
-        self._listing.task.failed.connect(self.noticed)
-        self._listing.listed.connect(self.listed)
-        self._listing.listed.connect(self.progressed)
-        self._listing.opened.connect(self.opened)
+        self.listing = Listing(self.library, self)
+        self.listing.task.failed.connect(self.noticed)
+        self.listing.listed.connect(self.listed)
+        self.listing.listed.connect(self.progressed)
+        self.listing.selection_requested.connect(self.selection_requested)
 
-        self._pending = PendingEdits(self)
-        self._pending.changed.connect(self.changed)
-        self._pending.noticed.connect(self.noticed)
+        self.editor = LibraryEditor(self.library, self, is_enabled=self.library_error is None)
+        self.editor.changed.connect(self.changed)
+        self.editor.noticed.connect(self.noticed)
+        self.editor.removed.connect(self._show_removed)
+        self.editor.restored.connect(self._show_restored)
+        self.editor.replayed.connect(self._select_if_listed)
+        self.editor.pending.changed.connect(self.progressed)
+        # An export or a backup that is asked for after an edit must include it.
+        self.editor.pending.delayed.connect(lambda: self.jobs.start(self.editor.pending.wait))
 
         self._watcher = LibraryWatcher(self.library, self)
         self._watcher.presence_changed.connect(self._show_found)
@@ -70,31 +78,31 @@ class LibraryController(QObject):
         self.worker.region_captioned.connect(self._show_region)
 
         self.timer = QTimer(self, interval=POLL_MS)
-        self.timer.timeout.connect(self._pending.store)
         self.timer.timeout.connect(self._watcher.poll)
         self.timer.start()
 
     @property
     def view(self) -> View:
-        return self._listing.view
+        return self.listing.view
 
     @property
     def ids(self) -> list[int]:
         """The sounds that are listed."""
-        return self._listing.ids
+        return self.listing.ids
 
     @property
     def total(self) -> int:
         """The number of sounds in the library."""
-        return self._listing.total
+        return self.listing.total
 
     @property
-    def unstored_edits(self) -> list[PendingEdit]:
-        return self._pending.edits
+    def library_notice(self) -> str:
+        """What to tell the user if the library could not be opened."""
+        return f"{self.library_error}. {EDITING_IS_OFF}" if self.library_error else ""
 
-    def show(self, *, from_top: bool = False, **changes: Any) -> None:
-        """List the sounds again, with these changes to the view."""
-        self._listing.show(from_top=from_top, **changes)
+    def show(self, **changes: Any) -> None:
+        """List the sounds again. The arguments are those of `Listing.show`."""
+        self.listing.show(**changes)
 
     def open(self, paths: Sequence[str]) -> None:
         if paths:
@@ -137,7 +145,7 @@ class LibraryController(QObject):
             self.worker.hurry(self._region)
 
     def use(self, settings: Settings) -> None:
-        self.listening.clear()
+        self.in_progress.clear()
         self.worker.load(settings)
         if self._region:
             self.caption_region(self._region.sound, (self._region.start_s, self._region.end_s))
@@ -154,30 +162,20 @@ class LibraryController(QObject):
         self.worker.withdraw()
         self.scanner.start(lambda _: self.library.queue.cancel(), then=lambda _: self.pause(False))
 
-    def remove(self, sounds: list[int]) -> None:
-        def work(_: Run) -> None:
-            self.library.remove(sounds)
-            self.worker.withdraw(set(sounds))
+    def close(self) -> None:
+        """Call once every task has ended."""
+        self.library.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
-        self.jobs.start(work, then=lambda _: self.show())
-
-    def edit(self, edit: Edit, text: str = "", *, count: int = 1) -> None:
-        """Make an edit of `count` sounds. `text` is what the user typed."""
-        if count > MOST_EDITED_AT_ONCE:
-            self.jobs.start(lambda _: edit(), then=lambda _: self.changed.emit(None))
-        else:
-            self._pending.add(edit, text)
-
-    def step_back(self, *, redo: bool = False) -> None:
-        """Undo the last edit, or redo it."""
-
-        def show(changed: list[int]) -> None:
-            self.changed.emit(None)
-            if len(changed) == 1 and changed[0] in self.ids:
-                self.opened.emit(changed[0])
-
-        step = self.library.edits.redo if redo else self.library.edits.undo
-        self.jobs.start(lambda _: step(), then=show)
+    def _open_library(self) -> Library:
+        """If the user's cannot be opened, a temporary one holds the model's results. It takes no edits."""
+        try:
+            return Library()
+        except LibraryError as error:
+            self.library_error = error
+            self._scratch = TemporaryDirectory(prefix="act-captioner-", ignore_cleanup_errors=True)
+            return Library(Path(self._scratch.name, "library.db"))
 
     def _scan(self, run: Run, paths: Sequence[str]) -> None:
         """Add `paths` and queue their sounds. With no paths, do so for the whole library."""
@@ -201,16 +199,27 @@ class LibraryController(QObject):
         for problem in scan.problems:
             run.tell(self.noticed.emit, problem)
 
-    def _show_found(self, to_select: int | None = None) -> None:
-        if to_select is None:
-            self.show()
-        else:
-            self._listing.reveal(to_select)
+    def _show_found(self, first: int | None = None) -> None:
+        self.show()
+        if first is not None:
+            self.arrived.emit(first)
         self.worker.wake()
+
+    def _show_removed(self, sounds: list[int]) -> None:
+        self.worker.withdraw(set(sounds))
+        self.show()
+
+    def _show_restored(self, sounds: list[int]) -> None:
+        self.show(select=min(sounds))
+        self.worker.wake()
+
+    def _select_if_listed(self, sound: int) -> None:
+        if sound in self.ids:
+            self.selection_requested.emit(sound)
 
     def _show_outside_change(self, total: int, failures: int) -> None:
         self.failures = failures
-        if total != self.total and not self._listing.task.busy:
+        if total != self.total and not self.listing.task.busy:
             self.show()
         self.changed.emit(None)
         self.progressed.emit()
@@ -218,15 +227,15 @@ class LibraryController(QObject):
     def _halt(self, message: str) -> None:
         self.worker.paused = True
         self.batch = None
-        self.listening.clear()
+        self.in_progress.clear()
         self.noticed.emit(message)
         self.progressed.emit()
 
     def _show_progress(self, sound: int, share: float | None) -> None:
         if share is None:
-            self.listening.pop(sound, None)
+            self.in_progress.pop(sound, None)
         else:
-            self.listening[sound] = share
+            self.in_progress[sound] = share
         self.changed.emit(sound)
         self.progressed.emit()
 
@@ -237,15 +246,3 @@ class LibraryController(QObject):
     def _show_region(self, request: RegionRequest, result: Result) -> None:
         if request is self._region:
             self.region_captioned.emit(result)
-
-
-def _open_library() -> tuple[Library, str | None]:
-    """The user's library or, with a message that says why, a temporary one."""
-    try:
-        return Library(), None
-    except LibraryError as error:
-        spare = Library(Path(tempfile.mkdtemp(prefix="act-captioner-"), "library.db"))
-        return (
-            spare,
-            f"{error}. Until it opens again, your work is saved in {spare.path}. Back that up to keep it.",
-        )

@@ -1,12 +1,13 @@
 """Which sounds the window lists, and in what order. Searches run off the window's thread."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Task
 from act_core import Library
+from act_core.library.search.query import QueryError
 
 
 @dataclass(frozen=True)
@@ -17,44 +18,74 @@ class View:
     like: int | None = None  # list by similarity to this sound
 
 
+class _Found(NamedTuple):
+    view: View
+    ids: list[int]
+    total: int
+    query_error: str = ""
+
+
 class Listing(QObject):
     listed = Signal()
-    opened = Signal(int)  # a listed sound to select
+    selection_requested = Signal(int)  # a listed sound
 
     def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(parent)
         self.task = Task(self)
         self.view = View()
+        self.current: int | None = None  # the sound that the user is working on
         self._library = library
-        self._to_open: int | None = None
-        self._open_first = False
-        self.ids, self.total = self._search(self.view)
+        self._to_select: int | None = None
+        self._select_first = False
+        self._found = self._search(self.view)
 
-    def show(self, *, from_top: bool = False, **changes: Any) -> None:
+    @property
+    def ids(self) -> list[int]:
+        return self._found.ids
+
+    @property
+    def total(self) -> int:
+        """The number of sounds in the library."""
+        return self._found.total
+
+    @property
+    def query_error(self) -> str:
+        """Why the query was refused, if it was."""
+        return self._found.query_error
+
+    def show(self, *, from_top: bool = False, select: int | None = None, **changes: Any) -> None:
         """List the sounds again, with these changes to the view. `from_top` selects the first."""
-        self._open_first |= from_top
+        self._select_first |= from_top
+        if select is not None:
+            self._to_select = select
         view = replace(self.view, **changes)
         self.view = view
         self.task.cancel()
         self.task.start(lambda _: self._search(view), then=self._list)
 
-    def reveal(self, sound: int) -> None:
-        """Clear the search, and select this sound."""
-        self._to_open = sound
-        self.show(query="", like=None)
-
-    def _search(self, view: View) -> tuple[list[int], int]:
+    def _search(self, view: View) -> _Found:
         finder = self._library.finder
-        ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
+        try:
+            ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
+        except QueryError as error:
+            return _Found(view, [], finder.count(), f"{error}.")
         if view.like is not None:
             ids = finder.like(view.like, among=ids)
-        return ids, finder.count()
+        return _Found(view, ids, finder.count())
 
-    def _list(self, found: tuple[list[int], int]) -> None:
-        self.ids, self.total = found
+    def _list(self, found: _Found) -> None:
+        if found.view == self._found.view and not self._select_first:
+            self._keep_current(found.ids)
+        self._found = found
+        sound = found.ids[0] if self._select_first and found.ids else self._to_select
+        self._select_first = False
+        self._to_select = None
         self.listed.emit()
-        sound = self.ids[0] if self._open_first and self.ids else self._to_open
-        self._open_first = False
-        if sound in self.ids:
-            self._to_open = None
-            self.opened.emit(sound)
+        if sound in found.ids:
+            self.selection_requested.emit(sound)
+
+    def _keep_current(self, ids: list[int]) -> None:
+        """An edit can stop a sound from matching. It stays until the user moves on, or searches again."""
+        sound = self.current
+        if sound in self.ids and sound not in ids and self._library.finder.has(sound):
+            ids.insert(self.ids.index(sound), sound)

@@ -13,7 +13,7 @@ from act_app.window.widgets import ShortenedLabel, button, column, frame, row, t
 HELP = """dog OR cat, "a man speaks", NOT music
 tag:  caption:  name:  speech:  path:  model:
 duration:<5  duration:1:00..2:00  confidence:<50%
-reviewed:no  edited:yes  uncertain:yes  state:failed"""
+reviewed:no  edited:yes  uncertain:yes  changed:yes  state:failed"""
 
 
 class Filter(Enum):

@@ -34,7 +34,9 @@ REPAINT_MS = 80
 PAGE_ROWS = 32  # read from the library at once
 MAX_CACHED = 2_000
 MAX_DRAGGED = 1_000
-_DISPLAY, _TIP, _COLOUR = (role.value for role in (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole))
+_DISPLAY = Role.DisplayRole.value
+_TIP = Role.ToolTipRole.value
+_COLOUR = Role.ForegroundRole.value
 
 
 class Column(IntEnum):
@@ -79,7 +81,7 @@ class SoundModel(QAbstractTableModel):
             return None
         column = Column(index.column())
         if role == _DISPLAY:
-            return _text(record, column, self._controller.listening.get(record.id))
+            return _text(record, column, self._controller.in_progress.get(record.id))
         if role == _TIP:
             return tip(_tool_tip(record, column))
         return _colour(record, column, self._theme.colours)
@@ -92,7 +94,7 @@ class SoundModel(QAbstractTableModel):
             first = row - row % PAGE_ROWS
             page = [sound for sound in self.ids[first : first + PAGE_ROWS] if sound not in self._cache]
             with suppress(LibraryError):  # an error that leaves `data` can crash Qt
-                self._cache |= {record.id: record for record in self._controller.library.records.each(page)}
+                self._cache |= {record.id: record for record in self._controller.editor.records(page)}
         return self._cache.get(self.ids[row])
 
     def invalidate(self, sound: int | None) -> None:
@@ -120,6 +122,7 @@ class SoundModel(QAbstractTableModel):
 class SoundTable(QTableView):
     current_changed = Signal(object)  # a sound's id, or None
     accepted = Signal()
+    key_pressed = Signal()
 
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
@@ -152,7 +155,6 @@ class SoundTable(QTableView):
         self.selectionModel().currentRowChanged.connect(lambda: self.current_changed.emit(self.current()))
         controller.listed.connect(self._relist)
         controller.changed.connect(self._refresh_sound)
-        controller.opened.connect(self.select_sound)
 
     def current(self) -> int | None:
         return self._model.ids[self.currentIndex().row()] if self.currentIndex().isValid() else None
@@ -178,6 +180,7 @@ class SoundTable(QTableView):
         self.select_row(self.currentIndex().row() + 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.key_pressed.emit()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.accepted.emit()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
@@ -212,7 +215,8 @@ class SoundTable(QTableView):
     def _refresh_sound(self, sound: int | None) -> None:
         self._model.invalidate(sound)
         top = max(0, self.rowAt(0))
-        in_view = self._model.ids[top : top + 2 + self.height() // self.verticalHeader().defaultSectionSize()]
+        rows_in_view = self.height() // self.verticalHeader().defaultSectionSize() + 2  # two may be cut off
+        in_view = self._model.ids[top : top + rows_in_view]
         if (sound is None or sound in in_view) and not self._repaint.isActive():
             self._repaint.start()
 
@@ -283,6 +287,13 @@ def _colour(record: Record, column: Column, colours: Colours) -> QColor | None:
         return QColor(colours.warning)
     if record.state is State.FAILED:
         return QColor(colours.error)
-    doubtful = record.state is State.DONE and (record.warned or record.uncertain)
-    checked = record.edits.edited or record.reviewed
-    return QColor(colours.warning if doubtful and not checked else colours.muted)
+    return QColor(colours.warning if _needs_checking(record) else colours.muted)
+
+
+def _needs_checking(record: Record) -> bool:
+    if record.state is not State.DONE:
+        return False
+    if record.has_unreviewed_change:
+        return True
+    is_checked = record.edits.edited or record.reviewed
+    return (record.warned or record.uncertain) and not is_checked

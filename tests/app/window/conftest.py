@@ -2,9 +2,17 @@ import gc
 import threading
 
 import pytest
+from fake_tagger import fake_model_folder
 from PySide6.QtCore import QCoreApplication, QEvent
 
+from act_app.settings import Settings
 from act_app.window.main_window import MainWindow
+
+
+@pytest.fixture
+def fake_model(home):
+    """Windows use the tagger that knows sounds by their pitch."""
+    Settings(model=str(fake_model_folder()), device="cpu").save()
 
 
 @pytest.fixture
@@ -22,7 +30,8 @@ def open_window(qtbot, sound_card, caplog):
 
     yield open_
     for window in windows:
-        window.controller.unstored_edits.clear()
+        window.controller.editor.pending.flush()
+        window.controller.editor.pending.discard()
         window.close()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -34,6 +43,12 @@ def open_window(qtbot, sound_card, caplog):
 @pytest.fixture
 def window(open_window):
     return open_window()
+
+
+@pytest.fixture
+def page(library, window):
+    """The Sounds page, listing dog.wav, Café_Take01.wav and storm.wav."""
+    return window.sounds
 
 
 @pytest.fixture

@@ -1,18 +1,22 @@
 import numpy as np
 import pytest
+from fake_tagger import DOG_HZ, SIREN_HZ, tone
 from gestures import click, drag, drop, wheel
 from PySide6.QtCore import Qt
-from recordings import write
+from recordings import RATE_HZ, write
 from voices import quiet, say
 
 from act_app.window.plots.lane import stack_events
 from act_core.timeline import Event
 
+pytestmark = pytest.mark.usefixtures("fake_model")
+
 
 @pytest.fixture
-def inspector(window, until, tmp_path, birds, siren):
-    """Showing four seconds of birds, then four of a siren."""
-    drop(window, write(tmp_path / "both.wav", np.concatenate([birds, siren])))
+def inspector(window, until, tmp_path):
+    """Showing four seconds of a dog, then four of a siren."""
+    wave = np.concatenate([tone(DOG_HZ, 4, RATE_HZ), tone(SIREN_HZ, 4, RATE_HZ)])
+    drop(window, write(tmp_path / "both.wav", wave))
     inspector = window.sounds.inspector
     until(lambda: inspector.timeline and inspector.plots.tracks.whole)
     return inspector
@@ -22,7 +26,7 @@ def test_a_dragged_region_is_captioned_and_played_alone(inspector, until, qtbot,
     drag(inspector.plots.tracks, 7.5, 4.5)
     assert inspector.plots.region == pytest.approx((4.5, 7.5), abs=0.05)
     until(lambda: "siren" in inspector.region.caption.text())
-    assert "bird" not in inspector.region.caption.text().lower()
+    assert "bark" not in inspector.region.caption.text().lower()
     inspector.play_button.click()
     until(lambda: not inspector.player.task.busy)
     assert sum(map(len, sound_card.outputs[0].blocks)) / 44_100 == pytest.approx(3, abs=0.1)
@@ -67,7 +71,7 @@ def test_pointing_at_a_word_lights_the_half_where_it_was_heard(inspector, qtbot)
         cursor.setPosition(editor.toPlainText().lower().index(text) + 2)
         qtbot.mouseMove(editor.viewport(), editor.cursorRect(cursor).center())
 
-    for word, half in (("bird", 0), ("siren", 1)):
+    for word, half in (("bark", 0), ("siren", 1)):
         point_at(word)
         lit = (shade.image[:, 0, 0] > 0).reshape(2, -1).mean(1)
         assert shade.isVisible()
@@ -100,7 +104,7 @@ def test_a_region_is_marked_and_captioned_from_the_keyboard(inspector, until, qt
 @pytest.mark.slow
 @pytest.mark.download
 def test_speech_has_a_lane_and_a_list_that_seeks(window, until, tmp_path, whisper):
-    window.change(speech_model=whisper)
+    window.change(model="builtin", speech_model=whisper)
     drop(window, write(tmp_path / "talk.wav", np.concatenate([quiet(2), say("Please open the window.")])))
     inspector = window.sounds.inspector
     until(lambda: inspector.timeline and inspector.plots.is_drawn)

@@ -3,16 +3,17 @@ import re
 import numpy as np
 import pytest
 import soundfile
-from gestures import drag, drop
+from gestures import cells, drag, drop, press, type_text
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit
 from shelves import DOG, fill, named, record_tone
 
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.library.dialog import Dialog
 from act_app.window.library.preview import PreviewDialog
+from act_app.window.sounds.table import Column
 from act_core import Segment
 from act_core.metadata.rewrite import read_metadata
 
@@ -21,9 +22,7 @@ CTRL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
-@pytest.fixture
-def page(library, window):
-    return window.sounds
+pytestmark = pytest.mark.usefixtures("fake_model")
 
 
 @pytest.fixture
@@ -38,19 +37,6 @@ def dragged(monkeypatch):
     return files
 
 
-def press(key, modifiers=Qt.KeyboardModifier.NoModifier):
-    QTest.keyClick(QApplication.focusWidget(), key, modifiers)
-
-
-def type_(text):
-    QTest.keyClicks(QApplication.focusWidget(), text)
-
-
-def cells(page, column):
-    model = page.table.model()
-    return [model.index(row, column).data() for row in range(model.rowCount())]
-
-
 def pull(widget, start):
     QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
     QTest.mouseMove(widget, start + QPoint(40, 0))
@@ -59,19 +45,19 @@ def pull(widget, start):
 
 def test_a_review_needs_only_the_keyboard(page, library, until):
     press(Key.Key_R, CTRL | SHIFT)
-    until(lambda: cells(page, 0) == ["Café_Take01.wav", "storm.wav", "dog.wav"])
+    until(lambda: cells(page, Column.FILE) == ["Café_Take01.wav", "storm.wav", "dog.wav"])
     assert page.inspector.record.name == "Café_Take01.wav"
     press(Key.Key_1)
     press(Key.Key_Down)
     press(Key.Key_Return)
     press(Key.Key_F2)
-    type_(" 2 times")
+    type_text(" 2 times")
     press(Key.Key_Return)
     press(Key.Key_F3)
-    type_("; Rex")
+    type_text("; Rex")
     press(Key.Key_Return)
-    assert cells(page, 1) == ["A cat meows twice", "Rain falls", "A dog barks 2 times"]
-    assert cells(page, 3) == ["Accepted", "Accepted", "Edited"]
+    assert cells(page, Column.CAPTION) == ["A cat meows twice", "Rain falls", "A dog barks 2 times"]
+    assert cells(page, Column.STATE) == ["Accepted", "Accepted", "Edited"]
     assert named(library, "dog.wav").tags == ("Bark", "Rex")
     for _ in range(2):
         press(Key.Key_Z, CTRL)
@@ -81,24 +67,24 @@ def test_a_review_needs_only_the_keyboard(page, library, until):
 
 def test_search_follows_the_typing_and_jumps_to_the_moment(page, until):
     press(Key.Key_F, CTRL)
-    type_("sire")
-    until(lambda: cells(page, 0) == ["storm.wav"])
+    type_text("sire")
+    until(lambda: cells(page, Column.FILE) == ["storm.wav"])
     assert page.inspector.player.position_s == 15
-    type_('n ("zz')
-    until(lambda: not cells(page, 0))
+    type_text('n ("zz')
+    until(lambda: not cells(page, Column.FILE))
     assert page.search.box.text() == 'siren ("zz'
 
 
 def test_the_window_follows_another_program_and_the_drive(page, library, drive, until):
     fill(library, record_tone(drive / "puppy.wav", DOG + 9))
-    until(lambda: cells(page, 3) == ["Done", "Unsure", "Done", "Done"])
+    until(lambda: cells(page, Column.STATE) == ["Done", "Unsure", "Done", "Done"])
     page.find_similar()
-    until(lambda: cells(page, 0)[:2] == ["dog.wav", "puppy.wav"])
+    until(lambda: cells(page, Column.FILE)[:2] == ["dog.wav", "puppy.wav"])
     away = drive.rename(drive.with_name("away"))
-    until(lambda: set(cells(page, 3)) == {"Offline"})
+    until(lambda: set(cells(page, Column.STATE)) == {"Offline"})
     assert "caption and edits are kept" in page.inspector.note.text()
     away.rename(drive)
-    until(lambda: "Offline" not in cells(page, 3))
+    until(lambda: "Offline" not in cells(page, Column.STATE))
 
 
 def test_many_are_edited_at_once(page, window, library):
@@ -131,7 +117,7 @@ def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, libra
     page.inspector.editor.committed.emit("Rex")
     assert "outside the recording" in window.notices.messages[0]
     assert len(library.ids("rex")) == 1
-    assert window.controller.unstored_edits == []
+    assert window.controller.editor.pending.edits == []
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
@@ -164,28 +150,20 @@ def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(p
     drop(window, table)
     dialog = window.findChild(PreviewDialog)
     until(dialog.go.isEnabled)
-    assert cells(page, 1)[0] == "A dog barks"
+    assert cells(page, Column.CAPTION)[0] == "A dog barks"
     dialog.go.click()
-    until(lambda: cells(page, 1)[0] == "A vixen screams")
+    until(lambda: cells(page, Column.CAPTION)[0] == "A vixen screams")
     window.train_on_corrections()
     until(lambda: [lesson.caption for lesson in window.train.examples.lessons] == ["a vixen screams"])
-
-
-def test_a_damaged_library_is_left_alone_and_the_window_still_works(home, open_window):
-    (home / "library.db").write_bytes(b"damaged" * 999)
-    window = open_window()
-    assert "damaged" in window.notices.messages[0]
-    assert window.sounds.welcome.isVisible()
-    assert (home / "library.db").read_bytes() == b"damaged" * 999
 
 
 def test_a_filter_narrows_the_list_and_follows_the_query(page, until):
     page.inspector.editor.committed.emit("Rex")
     page.search.filters.activated.emit(page.search.filters.findText("Edited"))
-    until(lambda: cells(page, 1) == ["Rex"])
+    until(lambda: cells(page, Column.CAPTION) == ["Rex"])
     assert page.search.filters.currentText() == "Edited"
     page.search.box.textEdited.emit("rain")
-    until(lambda: cells(page, 0) == ["storm.wav"])
+    until(lambda: cells(page, Column.FILE) == ["storm.wav"])
     assert page.search.filters.currentText() == "All"
 
 
@@ -205,5 +183,5 @@ def test_the_metadata_dialog_says_in_words_how_a_sound_was_captioned(page, windo
     window.library_actions.show_metadata()
     until(lambda: window.findChild(Dialog))
     text = " ".join(label.text() for label in window.findChild(Dialog).findChildren(QLabel))
-    assert "by pitch (sentence style, beam size 3, up to 22 words, float32 precision)." in text
-    assert "speech" not in text.lower()
+    assert "by the model pitch, as a sentence of up to 22 words, with a beam size of 3." in text
+    assert "Speech was not transcribed." in text

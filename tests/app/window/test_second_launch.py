@@ -62,7 +62,7 @@ def requests(first):
     return received
 
 
-def test_a_second_launch_gives_its_files_to_the_open_window(first, window, until, tmp_path):
+def test_a_second_launch_gives_its_files_to_the_open_window(first, fake_model, window, until, tmp_path):
     name = os.fsdecode(b"caf\xe9\n.ogg") if sys.platform == "linux" else "café.ogg"
     shutil.copy(SAMPLES / "siren.ogg", tmp_path / name)
     first.requested.connect(window.handle_second_launch)
@@ -91,7 +91,7 @@ def test_a_request_larger_than_the_sockets_buffer_arrives_whole(requests, until)
 
 
 @pytest.mark.slow
-def test_asking_twice_to_listen_does_not_stop_it(window, until):
+def test_asking_twice_to_listen_does_not_stop_it(fake_model, window, until):
     for _ in range(2):
         window.handle_second_launch([], listen=True)
     until(lambda: window.listening.status.ring)
