@@ -10,7 +10,7 @@ PICTURES_PER_S = 5
 CODECS = {  # by extension: for the picture, and for the sound
     ".mkv": ("mpeg4", "flac"),
     ".mp4": ("mpeg4", "aac"),
-    ".mov": ("mpeg4", "pcm_s16le"),
+    ".mov": ("mpeg4", "alac"),
     ".webm": ("libvpx", "libopus"),
     ".ts": ("mpeg2video", "mp2"),
     ".m2ts": ("mpeg2video", "ac3"),
@@ -38,8 +38,9 @@ def write_video(path, seconds, *tracks, clock_start_s=0, default_track=1):
 
 
 def _picture_packets(stream, seconds):
+    noise = np.random.default_rng(0)  # so that the pictures fill packets, as real ones do
     for pts in range(0, 25 * seconds, 25 // PICTURES_PER_S):
-        frame = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))
+        frame = av.VideoFrame.from_ndarray(noise.integers(0, 256, (32, 32, 3), np.uint8))
         frame.pts = pts
         frame.time_base = Fraction(1, 25)
         yield from stream.encode(frame)
@@ -53,11 +54,14 @@ def _sound_packets(stream, waves):
     for start_s, wave in waves.items():
         first = round(start_s * RATE_HZ)
         samples[first : first + len(wave)] = wave
-    frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-    frame.rate = RATE_HZ
-    frame.pts = 0
-    frame.time_base = Fraction(1, RATE_HZ)
-    for packet in [*stream.encode(frame), *stream.encode()]:
+    packets = []
+    for first in range(0, len(samples), RATE_HZ // 10):
+        frame = av.AudioFrame.from_ndarray(samples[None, first : first + RATE_HZ // 10], "fltp", "mono")
+        frame.rate = RATE_HZ
+        frame.pts = first
+        frame.time_base = Fraction(1, RATE_HZ)
+        packets += stream.encode(frame)
+    for packet in [*packets, *stream.encode()]:
         time_s = None if packet.pts is None else packet.pts * packet.time_base
         if packet.size and any(start_s - 0.1 <= time_s < end_s for start_s, end_s in spans):
             yield packet

@@ -17,6 +17,7 @@ from act_core.audio.stream import CUT_OFF, Samples, Stream, Track
 PRE_ROLL_S = 0.3  # a lossy codec's first frames after a seek are incomplete
 OGG_PRE_ROLL_S = 2.5  # and in Ogg, the timestamps of the first page are wrong
 LENGTH_TOLERANCE_S = 0.5
+MAX_JUNK_BYTES = 1 << 16
 
 # FFmpeg's names for the formats whose headers count a track's samples. For others it estimates a length.
 _FORMATS_WITH_EXACT_LENGTH = {"ape", "flac", "mov", "tak", "tta", "wv"}
@@ -110,8 +111,7 @@ class FfmpegStream(Stream):
 
     def _exact_duration_s(self) -> float | None:
         """The length that the header gives for this track's samples, unless it is an estimate."""
-        has_xing_header = self._format == "mp3" and self._stream.start_time  # nothing else sets the time
-        if self._stream.duration and (has_xing_header or self._format in _FORMATS_WITH_EXACT_LENGTH):
+        if self._stream.duration and self._format in _FORMATS_WITH_EXACT_LENGTH:
             return self._stream.duration * self._time_base
         return None
 
@@ -170,20 +170,30 @@ class FfmpegStream(Stream):
         return self._frames(after_seek=False)
 
     def _frames(self, *, after_seek: bool) -> Iterator[av.AudioFrame]:
+        """Bytes that cannot be decoded are damage, except for a little junk after the last frame."""
         # A seek, or a recording of a broadcast, can begin in the middle of a frame.
         expects_errors = after_seek or self._format in ("mpeg", "mpegts")
+        last_good: av.Packet | None = None
+        bad_bytes = 0
         try:
             for packet in self._container.demux(self._stream):
                 try:
                     frames = self._stream.decode(packet)
                 except av.FFmpegError:
-                    if not expects_errors:
+                    bad_bytes += 0 if expects_errors else packet.size
+                    is_broken_frame = last_good is not None and bytes(packet)[:1] == bytes(last_good)[:1]
+                    if is_broken_frame or bad_bytes > MAX_JUNK_BYTES:
                         self.warn(CUT_OFF)
                     continue
-                if frames:
+                if frames and packet.size:
                     expects_errors = False
+                    last_good = packet
+                    if bad_bytes:
+                        self.warn(CUT_OFF)
                 yield from frames
         except av.FFmpegError:
+            self.warn(CUT_OFF)
+        if bad_bytes and last_good is None:
             self.warn(CUT_OFF)
 
 

@@ -13,13 +13,16 @@ from act_core.audio.files.tag_blocks import id3v2_size, skip_padding, skip_tags,
 from act_core.audio.stream import CUT_OFF
 
 MAX_PARTS = 10_000
+MIN_SHARE_OF_STATED_SIZE = 0.98  # a tag that was counted may have been removed since
 
 _FLAC_STARTS = (b"fLaC\x00\x00\x00\x22", b"fLaC\x80\x00\x00\x22")  # with the header of its STREAMINFO
 _MPEG_AUDIO_SYNC = re.compile(rb"\xff[\xe0-\xff]")  # MP3, MP2, and AAC in ADTS
+_XING_HEADER = re.compile(rb"(Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(?P<size>.{4})", re.DOTALL)
 _OGG_FIRST_PAGE = b"OggS\x00\x02" + bytes(8)  # the flag for the beginning of a stream, at position 0
 _OGG_HEADER_BYTES = 27
 _MAX_OGG_PAGE_BYTES = 65_307
 _MATROSKA_START = b"\x1a\x45\xdf\xa3"
+_OTHER_STARTS = (b"wvpk", b"MAC ", b"TTA1", b"tBaK", b"MPCK", b"RIFF", b"#!AM", b"\x30\x26\xb2\x75")
 _AU_HEADER_BYTES = 24
 
 
@@ -44,10 +47,12 @@ def find_parts(file: RawFile) -> list[Part]:
         position = parts[-1].end
     if parts:
         return parts
-    start = file.read_at(0, 10)
-    if _MPEG_AUDIO_SYNC.match(start) or id3v2_size(start):
-        return [_mpeg_audio_part(file)]
-    return [Part([range(file.size)])]
+    start = skip_tags(file, 0)
+    if not start and not _MPEG_AUDIO_SYNC.match(file.read_at(0, 2)):
+        return [Part([range(file.size)])]
+    if file.read_at(start, 4) in _OTHER_STARTS:
+        return [Part([range(start, file.size)], needs_ffmpeg=True)]
+    return [_mpeg_audio_part(file)]
 
 
 def _next_stream(file: RawFile, position: int) -> Callable[[], Part] | None:
@@ -89,7 +94,14 @@ def _mpeg_audio_part(file: RawFile) -> Part:
             ranges.append(without_trailing_tags(file, range(start, offset)))
             start = skip_tags(file, offset)
     ranges.append(without_trailing_tags(file, range(start, file.size)))
-    return Part(ranges, needs_ffmpeg=True)
+    return Part(ranges, needs_ffmpeg=True, warning=CUT_OFF if _is_shorter_than_stated(file) else None)
+
+
+def _is_shorter_than_stated(file: RawFile) -> bool:
+    """By an MP3's Xing header. Some encoders count the tags too, so the whole file is compared."""
+    first_frame = file.read_at(skip_padding(file, skip_tags(file, 0)), 64)
+    xing = _XING_HEADER.search(first_frame)
+    return xing is not None and file.size < int.from_bytes(xing["size"]) * MIN_SHARE_OF_STATED_SIZE
 
 
 def _is_id3v2_between_frames(file: RawFile, offset: int) -> bool:

@@ -4,12 +4,14 @@ import sys
 
 import numpy as np
 import pytest
+from fake_tagger import fake_captioner
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings import RATE_HZ, encode, patch, write
+from recordings import RATE_HZ, encode, patch, read, write
 
 from act_core import AudioError
 from act_core.audio.files.opening import open_file
+from act_core.audio.stream import CUT_OFF
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +26,8 @@ def assert_same(captioner, clean):
         assert timeline.tags[0].label == clean.tags[0].label
         assert timeline.duration == pytest.approx(4, abs=0.1)
         assert timeline.warnings == ()
-        assert timeline.caption == clean.caption or not identical
+        if identical:
+            assert timeline.caption == clean.caption
 
     return check
 
@@ -99,15 +102,18 @@ def test_no_sliver_segment(captioner, tmp_path, siren, seconds):
     timeline = captioner.caption(
         write(tmp_path / "a.wav", np.resize(siren[9_000:], round(seconds * RATE_HZ)))
     )
-    assert [(s.start, s.end, s.caption) for s in timeline.segments] == [
-        (0, pytest.approx(seconds), timeline.caption)
-    ]
+    [segment] = timeline.segments
+    assert segment.start == 0
+    assert segment.end == pytest.approx(seconds)
+    assert segment.caption == timeline.caption
 
 
 @pytest.mark.parametrize("offset", [0, 0.25])
 def test_digital_silence(captioner, tmp_path, offset):
     timeline = captioner.caption(write(tmp_path / "a.wav", np.full(25 * RATE_HZ, offset, np.float32)))
-    assert (timeline.caption, timeline.tags[0].label, timeline.events) == ("Silence", "Silence", ())
+    assert timeline.caption == "Silence"
+    assert timeline.tags[0].label == "Silence"
+    assert timeline.events == ()
     assert [segment.caption for segment in timeline.segments] == ["Silence"]
 
 
@@ -134,8 +140,7 @@ def test_wav_over_4_gib_is_read_to_its_end(tmp_path):
     with path.open("r+b") as file:
         file.seek(2**32 + path.stat().st_size - 200)
         file.write(b"\0\x40" * 100)
-    with open_file(path) as stream:
-        tail = np.concatenate(list(stream.blocks(2**31 / RATE_HZ)))
+    tail = read(path, 2**31 / RATE_HZ)
     path.unlink()
     assert tail[-101:, 0].tolist() == [0] + [0.5] * 100
 
@@ -145,7 +150,8 @@ def test_a_cut_off_file_is_captioned_with_a_warning(captioner, clean, tmp_path, 
     path = write(tmp_path / "a", np.tile(siren, 2), format=container)
     os.truncate(path, path.stat().st_size // 2)
     timeline = captioner.caption(path)
-    assert (timeline.tags[0].label, len(timeline.warnings)) == (clean.tags[0].label, 1)
+    assert timeline.tags[0].label == clean.tags[0].label
+    assert timeline.warnings == (CUT_OFF,)
     assert 2.5 < timeline.duration < 4.5
 
 
@@ -192,10 +198,10 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("cause", BAD_FILES)
-def test_a_bad_file_is_named_with_its_cause(captioner, tmp_path, siren, cause):
+def test_a_bad_file_is_named_with_its_cause(tmp_path, siren, cause):
     BAD_FILES[cause](tmp_path / "bad.wav", siren)
     with pytest.raises(AudioError, match=rf"bad\.wav: .*({cause})"):
-        captioner.caption(tmp_path / "bad.wav")
+        fake_captioner().caption(tmp_path / "bad.wav")
 
 
 @pytest.mark.parametrize(
@@ -206,22 +212,21 @@ def test_a_bad_file_is_named_with_its_cause(captioner, tmp_path, siren, cause):
         ("a.wav", "ffconcat version 1.0\nfile real.mp3\n"),
     ],
 )
-def test_a_playlist_is_never_followed(captioner, tmp_path, siren, monkeypatch, name, text):
+def test_a_playlist_is_never_followed(tmp_path, siren, monkeypatch, name, text):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_text(text.format(encode(tmp_path / "real.mp3", siren, "mp3")))
     with pytest.raises(AudioError):
-        captioner.caption(tmp_path / name)
+        read(tmp_path / name)
 
 
 @pytest.mark.parametrize("container", ["WAV", "FLAC", "MP3"])
 def test_a_region_has_the_samples_of_that_time(tmp_path, siren, container):
-    with open_file(write(tmp_path / "a", siren, format=container)) as stream:
-        whole, part = (np.concatenate(list(stream.blocks(*times))) for times in ((), (1.5, 2)))
-    np.testing.assert_allclose(part, whole[66_150:88_200], atol=1e-3)
+    path = write(tmp_path / "a", siren, format=container)
+    np.testing.assert_allclose(read(path, 1.5, 2), read(path)[66_150:88_200], atol=1e-3)
 
 
 @given(
-    container=st.sampled_from(["WAV", "FLAC", "OGG", "AIFF"]),
+    container=st.sampled_from(["WAV", "FLAC", "OGG", "AIFF", "RF64", "W64", "CAF", "AU"]),
     damage=st.dictionaries(st.integers(0, 80), st.integers(0, 255), max_size=4),
 )
 def test_a_damaged_header_gives_finite_samples_or_a_message(tmp_path_factory, siren, container, damage):
@@ -229,7 +234,8 @@ def test_a_damaged_header_gives_finite_samples_or_a_message(tmp_path_factory, si
     path.write_bytes(bytes(damage.get(at, byte) for at, byte in enumerate(path.read_bytes())))
     try:
         with open_file(path) as stream:
-            sound = all(np.isfinite(block).all() for block in stream.blocks())
+            blocks = list(stream.blocks())
     except AudioError as error:
-        sound = str(error).startswith(f"{path}: ")
-    assert sound
+        assert str(error).startswith(f"{path}: ")  # noqa: PT017 (either outcome is right)
+    else:
+        assert all(np.isfinite(block).all() for block in blocks)

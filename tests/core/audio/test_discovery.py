@@ -1,6 +1,9 @@
 from pathlib import Path
 
+import numpy as np
+import pytest
 from recordings import write
+from videos import write_video
 
 from act_core.audio.files.discovery import find_recordings
 
@@ -18,3 +21,29 @@ def test_a_folder_gives_its_recordings_once_and_nothing_else(tmp_path, siren):
 
 def test_a_named_file_is_always_tried():
     assert list(find_recordings(["./missing.txt"])) == ["./missing.txt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "bytes_lost"),
+    [
+        ("news.ts", ".ts", 0),
+        ("capture.ts", ".ts", 100),
+        ("00001.MTS", ".m2ts", 0),
+        ("recording.trp", ".ts", 0),
+        ("recording.rec", ".ts", 0),
+        ("camcorder.MOD", ".mpg", 0),
+    ],
+)
+def test_an_mpeg_recording_is_found_by_its_content(tmp_path, name, container, bytes_lost):
+    video = write_video(tmp_path / f".hidden{container}", 1, {0: np.zeros(48_000)})
+    (tmp_path / name).write_bytes(video.read_bytes()[bytes_lost:])
+    assert list(find_recordings([tmp_path])) == [str(tmp_path / name)]
+
+
+@pytest.mark.parametrize("name", ["code.ts", "module.mts", "go.mod"])
+@pytest.mark.parametrize(
+    "text", ["export const a = 1;\n", "G" * 2_000, ""], ids=["code", "sync bytes", "empty"]
+)
+def test_source_code_is_not_a_recording(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert list(find_recordings([tmp_path])) == []

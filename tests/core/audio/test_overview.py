@@ -13,7 +13,8 @@ def test_an_ultrasonic_tone_shows_at_its_time_and_frequency(tmp_path, monkeypatc
     times = np.arange(4 * 96_000) / 96_000
     soundfile.write(tmp_path / "bat.wav", 0.5 * np.sin(2 * np.pi * 40_000 * times) * (times >= 2), 96_000)
     drawn = overview.draw_overview(str(tmp_path / "bat.wav"))
-    assert (drawn.end_s, drawn.rate_hz) == (4, 96_000)
+    assert drawn.end_s == 4
+    assert drawn.rate_hz == 96_000
     assert drawn.extremes[:, 1] == pytest.approx([0] * 10 + [0.5] * 10, abs=0.07)
     band = drawn.decibels[15].argmax()
     assert to_hertz((band + 0.5) / BANDS * to_mel(48_000)) == pytest.approx(40_000, rel=0.02)

@@ -8,7 +8,7 @@ from recordings import read, write
 from videos import CODECS, RATE_HZ, write_video
 
 from act_core import AudioError
-from act_core.audio.files import overview, tracks
+from act_core.audio.files import clock_resets, overview, tracks
 from act_core.audio.files.excerpt import save_excerpt
 from act_core.audio.files.opening import open_file
 from act_core.options import Options
@@ -75,7 +75,11 @@ def test_a_broadcasts_clock_starts_at_its_first_picture(tmp_path):
 
 @pytest.mark.parametrize("second_clock_s", [100, 0, 5_000])
 @pytest.mark.parametrize("extension", [".ts", ".m2ts", ".mpg"])
-def test_joined_broadcasts_play_one_after_the_other(tmp_path, extension, second_clock_s):
+@pytest.mark.parametrize("small_file_bytes", [0, 1 << 30], ids=["probed", "searched whole"])
+def test_joined_broadcasts_play_one_after_the_other(
+    tmp_path, monkeypatch, extension, second_clock_s, small_file_bytes
+):
+    monkeypatch.setattr(clock_resets, "SMALL_FILE_BYTES", small_file_bytes)
     waves = {0: np.concatenate([SILENCE, BARK, SILENCE, SILENCE])}
     first = write_video(tmp_path / f"1{extension}", 4, waves, clock_start_s=100).read_bytes()
     second = write_video(tmp_path / f"2{extension}", 4, waves, clock_start_s=second_clock_s).read_bytes()
@@ -89,7 +93,9 @@ def test_joined_broadcasts_play_one_after_the_other(tmp_path, extension, second_
 @pytest.mark.parametrize("extension", [".mov", ".mkv", ".mp4", ".ts"])
 @pytest.mark.parametrize("unused", [SILENCE, HISS], ids=["silence", "hiss"])
 def test_the_track_with_sound_is_taken(captioner, tmp_path, extension, unused):
-    timeline = captioner.caption(write_video(tmp_path / f"a{extension}", 1, {0: unused}, {0: BARK}, {0: RAIN}))
+    timeline = captioner.caption(
+        write_video(tmp_path / f"a{extension}", 1, {0: unused}, {0: BARK}, {0: RAIN})
+    )
     assert timeline.tags[0].label == "Bark"
     [warning] = timeline.warnings
     assert "it has 3 sound tracks, and track 2 was used because track 1 is silent" in warning

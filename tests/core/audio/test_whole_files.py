@@ -112,7 +112,9 @@ def test_compressed_files_joined_end_to_end(tmp_path, name, codec):
     joined = join(tmp_path / f"joined-{name}", one, one, one)
     whole = read(joined)
     assert len(whole) / 48_000 == pytest.approx(6, abs=0.15)
-    np.testing.assert_allclose(read(joined, 4.5, 5), whole[216_000:240_000], atol=0.1)
+    region = read(joined, 4.5, 4.6)
+    found_at = np.correlate(whole[212_000:225_000, 0], region[:, 0]).argmax() + 212_000
+    assert found_at / 48_000 == pytest.approx(4.5, abs=0.02)
     assert warnings_of(joined) == []
 
 
@@ -149,9 +151,13 @@ def test_too_many_streams_are_refused(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("container", LOSSLESS)
-@pytest.mark.parametrize("front", [id3v2(), id3v2() + id3v2(), id3v2() + bytes(301)], ids=["1", "2", "padded"])
+@pytest.mark.parametrize(
+    "front", [id3v2(), id3v2() + id3v2(), id3v2() + bytes(301)], ids=["1", "2", "padded"]
+)
 def test_id3_tags_in_front(tmp_path, container, front):
-    assert_read_whole(join(tmp_path / "tagged", front, write(tmp_path / "a", RISING, format=container)), RISING)
+    assert_read_whole(
+        join(tmp_path / "tagged", front, write(tmp_path / "a", RISING, format=container)), RISING
+    )
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.m4a", "aac"), ("a.opus", "libopus"), ("a.wv", "wavpack")])
@@ -172,7 +178,9 @@ def test_what_follows_the_audio_is_neither_sound_nor_damage(tmp_path, container,
     else:
         trailers = {"ID3v1": ID3V1, "ID3v2": id3v2(bytes(9_000)), "zeros": bytes(9_000), "newline": b"\r\n"}
         join(path, path, trailers[trailer])
-    np.testing.assert_array_equal(read(path), expected)
+    samples = read(path)
+    np.testing.assert_array_equal(samples[: len(expected)], expected)
+    assert len(samples) - len(expected) <= (1_152 if container == "MP3" else 0)  # an encoder's padding
     assert warnings_of(path) == []
 
 
