@@ -68,11 +68,11 @@ class Preview:
         print(f"error: {message}", file=sys.stderr)
 
     def conclude(self) -> int:
-        """Say how many sounds were changed. Gives the exit status."""
+        """Say how many sounds were changed. Returns the exit status."""
         return self._end_with(f"Changed: {count_of(self._files, 'sound')}.")
 
     def conclude_preview(self, changes: Iterable[Change], warning: str = "") -> int:
-        """Read the changes from `show` to their end, without making them. Gives the exit status."""
+        """Read the changes from `show` to their end, without making them. Returns the exit status."""
         for _ in changes:
             pass
         if not self._files:

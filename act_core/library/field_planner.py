@@ -62,8 +62,20 @@ class FieldPlanner:
         self._targets: dict[str, str | None] = {}  # what each field that the app manages should hold
 
     def changes(self) -> Iterator[Change]:
+        """What is skipped and why, and then the changes."""
         if self._withheld:
             yield self._skip("caption", None, self._record.caption, UNSURE)
+        yield from self._choose_targets()
+        self._set_provenance()
+        changes = {name: text for name, text in self._targets.items() if text != self._file.stored.get(name)}
+        if changes:
+            changes = self._file.required_with(changes) | changes
+        for name, text in changes.items():
+            old = self._file.fields.get(name)
+            yield Change(self._record.id, self._record.path, name, old, legible_text(text))
+
+    def _choose_targets(self) -> Iterator[Change]:
+        """Yields a skipped change for each role in which someone else's text is kept."""
         fitted = self._fit(self._description())
         their_roles = set()  # those in which the file will hold only someone else's text
         for role in self._texts:
@@ -72,22 +84,14 @@ class FieldPlanner:
             wanted = {name: text for name, text in fitted.items() if role_of(name) is role}
             theirs = self._their_texts(role, wanted)
             if wanted and theirs and not self._may_replace(role):
-                name, text = next(iter(theirs.items()))
-                yield self._skip(name, text, self._texts[role].value, HAS_OTHER_TEXT)
+                place = next(iter(theirs))
+                yield self._skip(place, theirs[place], self._texts[role].value, HAS_OTHER_TEXT)
                 wanted = self._beside_their_text(role, wanted, theirs)
                 if not wanted:
                     their_roles.add(role)
             elif role is Role.FX_NAME and their_roles & {Role.DESCRIPTION, Role.CATEGORY}:
                 wanted = {}  # it would be a second description, or the title for another category
             self._set_targets(role, wanted)
-        self._set_provenance()
-
-        changes = {name: text for name, text in self._targets.items() if text != self._file.stored.get(name)}
-        if changes:
-            changes = self._file.required_with(changes) | changes
-        for name, text in changes.items():
-            new = legible_text(text)
-            yield Change(self._record.id, self._record.path, name, self._file.fields.get(name), new)
 
     def _description(self) -> Description:
         values = {role: text.value for role, text in self._texts.items()}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from act_core.library.record import Presence
 
 StrPath = str | os.PathLike[str]
+_BLOCK_BYTES = 4 << 20
 
 
 class Stamp(NamedTuple):
@@ -19,7 +20,7 @@ class Stamp(NamedTuple):
 
 
 def canonical(path: StrPath) -> str:
-    """One spelling for each file. A link to a file keeps its own name."""
+    """The absolute path with its folders' links resolved. A link to a file keeps its own name."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
         return os.path.realpath(path)
     return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
@@ -40,12 +41,13 @@ def stamp_of(path: str | bytes) -> Stamp | None:
 
 
 def digest_of(path: str, checkpoint: Callable[[], object] = lambda: None) -> bytes | None:
+    """A file's SHA-256, or None if it cannot be read. Raising from `checkpoint` stops the reading."""
     if not os.path.isfile(path):  # noqa: PTH113 (a pipe would never end)
         return None
     digest = hashlib.sha256()
     try:
         with Path(path).open("rb") as file:
-            while block := file.read(1 << 22):
+            while block := file.read(_BLOCK_BYTES):
                 checkpoint()
                 digest.update(block)
     except OSError:
@@ -60,7 +62,7 @@ def presence_of(path: str) -> Presence:
 
 
 def is_mounted(folder: str) -> bool:
-    """An unplugged drive leaves no folder, or an empty one."""
+    """Whether a folder has anything in it. An unplugged drive leaves no folder, or an empty one."""
     try:
         with os.scandir(folder) as entries:
             return next(entries, None) is not None

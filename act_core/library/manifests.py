@@ -7,7 +7,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,11 +19,12 @@ _MANIFEST_NAME = re.compile(
     rf"""
     .*\.(({_ALGORITHMS})(sums?)? | sfv | mhl | hash | cksum | checksums?)(\.txt)?
     | (.*[^a-z])?({_ALGORITHMS} | checksum | hash(es|deep)? | fixity | manifest)(s | sums?)?
-      ([^a-z][^.]*)? (\.(txt|csv|tsv|xml))?
+      ([^a-z.][^.]*)? (\.\d+)* (\.(txt|csv|tsv|xml))?
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _MANIFEST_FOLDERS = ("ascmhl",)  # their manifests list the files of the folder above
+_MAX_DEPTH = 64
 _MAX_LINE_LENGTH = 5_000  # more than the longest path and digest
 _DIGEST = r"[0-9a-fA-F]{8,}"
 _LINE_FORMATS = [
@@ -39,46 +41,52 @@ class _Entry(NamedTuple):
     path: PurePosixPath  # as the manifest gives it
 
 
+_Index = dict[tuple[str, ...], list[_Entry]]
+
+
 class Manifests:
     """It reads each folder's manifests once, so use one for one preview."""
 
     def __init__(self) -> None:
-        self._entries: dict[Path, dict[str, list[_Entry]]] = {}
+        self._index_of = cache(_index)
 
     def listing(self, path: str) -> Path | None:
         """A manifest that lists the file, in its folder or in any folder above."""
         for file in dict.fromkeys([Path(path), Path(os.path.realpath(path))]):
             for folder in file.parents:
-                if folder not in self._entries:
-                    self._entries[folder] = _index(folder)
-                entries = self._entries[folder]
-                for entry in entries.get(_comparable(file.name), []):
-                    if _refers_to(entry.path, file, folder):
-                        return entry.manifest
-                for entry in entries.get(_comparable(file.stem), []):
-                    if folder == file.parent and len(entry.path.parts) == 1:  # take.md5, for take.wav
-                        return entry.manifest
+                if entry := _find(self._index_of(folder), file, folder):
+                    return entry.manifest
         return None
 
 
-def _refers_to(listed: PurePosixPath, file: Path, folder: Path) -> bool:
-    if os.path.isfile(folder / listed) and not listed.is_absolute():  # noqa: PTH113 (Path.is_file can raise)
-        return (folder / listed).samefile(file)
-    # The manifest may have been made from another folder, or before the files were moved.
-    relative = [_comparable(part) for part in file.relative_to(folder).parts]
-    return [_comparable(part) for part in listed.parts[-len(relative) :]] == relative
+def _find(index: _Index, file: Path, folder: Path) -> _Entry | None:
+    if not index:
+        return None
+    relative = file.relative_to(folder)
+    for spelling in (relative, relative.with_suffix("")):  # take.md5 may hold only the digest of take.wav
+        for entry in index.get(_comparable(spelling), []):
+            listed = folder / entry.path
+            is_another_file = os.path.isfile(listed) and not os.path.samefile(listed, file)  # noqa: PTH113, PTH121
+            if entry.path.is_absolute() or not is_another_file:
+                return entry
+    return None
 
 
-def _index(folder: Path) -> dict[str, list[_Entry]]:
-    """The entries of a folder's manifests, by the name of the file that each lists."""
-    entries = defaultdict(list)
+def _index(folder: Path) -> _Index:
+    """The entries of a folder's manifests, under every ending of their paths.
+
+    A manifest may have been made from another folder, or before the files were moved.
+    """
+    index = defaultdict(list)
     for place in (folder, *(folder / name for name in _MANIFEST_FOLDERS)):
         for manifest in _manifests_in(place):
             for listed in _listed_paths(manifest):
                 for spelling in {listed, unquote(listed)}:  # BagIt encodes some characters
                     path = PurePosixPath(spelling.strip().replace("\\", "/"))
-                    entries[_comparable(path.name)].append(_Entry(manifest, path))
-    return entries
+                    parts = _comparable(path)[-_MAX_DEPTH:]
+                    for start in range(len(parts)):
+                        index[parts[start:]].append(_Entry(manifest, path))
+    return index
 
 
 def _manifests_in(folder: Path) -> list[Path]:
@@ -108,5 +116,5 @@ def _listed_paths(manifest: Path) -> Iterator[str]:
                 yield from next(csv.reader([line], delimiter=delimiter))
 
 
-def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _comparable(path: PurePath) -> tuple[str, ...]:
+    return tuple(unicodedata.normalize("NFC", part).casefold() for part in path.parts)

@@ -16,7 +16,7 @@ from act_core.library.skip_reasons import listed_in
 from act_core.library.sure_tags import with_sure_tags
 from act_core.library.write_journal import WriteHistory, WriteJournal
 from act_core.metadata.container import Container
-from act_core.metadata.fields import legible_text
+from act_core.metadata.fields import legible_text, role_of, tag_of
 from act_core.metadata.rewrite import read_metadata, rewrite, why_unwritable
 
 
@@ -81,7 +81,7 @@ class MetadataWriter:
         this_once: bool = False,
         report: OutcomeReport = lambda _: None,
     ) -> list[Outcome]:
-        """Make the changes. Gives, for each file, None or why it was not changed.
+        """Make the changes. Returns, for each file, None or why it was not changed.
 
         `report` gets each outcome as it comes. Raising from it stops before the next file.
         """
@@ -150,8 +150,13 @@ class MetadataWriter:
 
 
 def _undoing(record: Record, file: Container, history: WriteHistory) -> Iterator[Change]:
-    for write in history.last_job(file.stored):
-        skipped = "" if file.stored.get(write.field) == write.new else "someone has changed it since"
+    writes = history.last_job(file.stored)
+    intact = {write.field for write in writes if file.stored.get(write.field) == write.new}
+    tags_still_in_use = {tag_of(field) for field in file.stored.keys() - intact}
+    for write in writes:
+        if role_of(write.field) is None and tag_of(write.field) in tags_still_in_use:
+            continue  # a bext's date, or text copied from ID3v1, is needed for as long as its tag is there
+        skipped = "" if write.field in intact else "someone has changed it since"
         shown = file.fields.get(write.field)
         yield Change(record.id, record.path, write.field, shown, legible_text(write.old), skipped)
 

@@ -1,4 +1,4 @@
-"""Which folders' recordings may be changed. None may, until the user says so."""
+"""Which folders' recordings may be changed. A folder is writable, protected, or not yet chosen."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,7 @@ class Permissions:
         self._database = database
 
     def set(self, folder: StrPath, writable: bool) -> None:
-        """For everything under the folder, except subfolders that have a setting of their own."""
+        """Allow or refuse changes to everything under a folder, except subfolders with their own setting."""
         with self._database.transaction():
             self._database.rows(
                 "INSERT INTO folders (path, writable) VALUES (?1, ?2) "

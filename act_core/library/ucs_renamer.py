@@ -65,7 +65,7 @@ class UcsRenamer:
         this_once: bool = False,
         report: OutcomeReport = lambda _: None,
     ) -> list[Outcome]:
-        """Make the changes. Gives, for each recording, None or why it was not changed.
+        """Make the changes. Returns, for each recording, None or why it was not changed.
 
         `report` gets each outcome as it comes. Raising from it stops before the next recording.
         """
@@ -157,7 +157,7 @@ class UcsRenamer:
             self._mark_undone([change])
 
     def _undo(self, change: Change) -> str:
-        """Gives the reason why it can never be undone, or nothing if it was."""
+        """Returns the reason why it can never be undone, or nothing if it was."""
         assert change.id is not None
         made = Path(str(change.old))
         if not os.path.lexists(made) and made.parent.is_dir():

@@ -62,6 +62,11 @@ def role_of(field: str) -> Role | None:
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(field)), None)
 
 
+def tag_of(field: str) -> str:
+    """The kind of tag or chunk that a field is in, such as "bext"."""
+    return field.partition(" ")[0]
+
+
 def decode(raw: bytes) -> str:
     """Text that `encode` turns back into the same bytes, whatever their encoding is."""
     return raw.decode("utf-8", "surrogateescape")

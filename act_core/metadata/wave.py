@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from act_core.metadata import bext, id3, info, ixml, riff
 from act_core.metadata.binary import blocks, read_at
 from act_core.metadata.container import Container
-from act_core.metadata.fields import Changes, Description, Role, changes_under, prefixed
+from act_core.metadata.fields import Changes, Description, Role, changes_under, prefixed, tag_of
 from act_core.metadata.outer_tags import read_outer_tags
 
 _BEXT_DESCRIPTION = "bext Description"
@@ -100,7 +100,7 @@ class WaveFile(Container):
         fields |= {name: text for name, text in id3_fields.items() if name in self.stored}
         fields["iXML USER/MACHINE_MADE"] = description.provenance
         fields["INFO IMCH"] = description.provenance
-        return {name: text for name, text in fields.items() if text and name.split()[0] in self._writable}
+        return {name: text for name, text in fields.items() if text and tag_of(name) in self._writable}
 
     def required_with(self, changes: Changes) -> dict[str, str]:
         """A new bext chunk needs a date and a time."""

@@ -218,6 +218,13 @@ def test_a_guess_that_hides_a_later_description_is_taken_out(embed, dog):
     assert b"A dog barks" not in dog.read_bytes()
 
 
+def test_undo_leaves_the_date_of_a_bext_that_someone_now_uses(embed, dog):
+    embed.write(dog)
+    rewrite(str(dog), {"bext Description": PISTOL}, expected={})
+    assert embed.undo(dog) == []
+    assert set(fields_of(dog)) == {"bext Description", "bext OriginationDate", "bext OriginationTime"}
+
+
 def test_a_second_write_changes_nothing(embed, dog):
     add_chunks(dog, DESCRIBING_CHUNKS["iXML note"])
     embed.write(dog, replace=True)
