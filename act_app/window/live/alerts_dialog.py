@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -53,6 +53,9 @@ class AlertRow:
         ]
         self.check_box.toggled.connect(lambda: self._apply())
         self.sensitivity.currentIndexChanged.connect(lambda: self._apply())
+        for control in (self.sensitivity, self.snooze_button):
+            control.setEnabled(self.check_box.isChecked())
+            self.check_box.toggled.connect(control.setEnabled)
         self._show_snooze()
 
     def _apply(self) -> None:
@@ -156,6 +159,11 @@ class AlertsDialog(QDialog):
             self._live.set_alert(AlertKey.word(word), "normal")
         self.word.clear()
         self._rebuild_list()
+        QTimer.singleShot(0, self, self._scroll_to_words)  # once the new list has been laid out
+
+    def _scroll_to_words(self) -> None:
+        scroll_bar = self._list.verticalScrollBar()
+        scroll_bar.setValue(scroll_bar.maximum())
 
     def _ask_to_forget(self, key: AlertKey) -> None:
         question = f"Delete “{key.name}” and your recordings of it?"

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from act_app.loading import load_captioner
 from act_app.settings import Settings
 from act_app.window.tasks import Run, Task
-from act_core.live.alerts.keys import SMOKE_ALARM, AlertKey
+from act_core.live.alerts.keys import SMOKE_ALARM, AlertKey, Trigger
 from act_core.live.alerts.kinds import Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
@@ -75,7 +75,10 @@ class LiveController(QObject):
     @property
     def headline(self) -> str:
         """The current caption, or else the state in words."""
+        problem = self.status.problem
         match self.state:
+            case ListeningState.LISTENING if problem and problem.kind is ProblemKind.INPUT_MUTED:
+                return "No signal"  # "Silence" would tell the user that the room is quiet
             case ListeningState.LISTENING if self._caption:
                 return f"{self._caption.text} (unsure)" if self._caption.uncertain else self._caption.text
             case ListeningState.LISTENING:
@@ -136,6 +139,8 @@ class LiveController(QObject):
         """None turns the alert off."""
         sensitivities = dict(self.alert_settings.sensitivities)
         if sensitivity:
+            if key.trigger is Trigger.TAUGHT_SOUND and key not in sensitivities:
+                self.reload_taught_sounds()  # it may have been taught since listening began
             sensitivities[key] = sensitivity
         else:
             sensitivities.pop(key, None)

@@ -25,6 +25,7 @@ class LevelMeter(QWidget):
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._measure)
         live.task.busy_changed.connect(self._set_running)
+        self._clear()
 
     def _set_running(self, running: bool) -> None:
         if running:

@@ -33,17 +33,18 @@ class LivePage(QWidget):
         self._scan_task = Task(self)
         self._scan_problem = ""  # why no microphone is listed
         self.start_button = button(theme, "Start listening", "microphone", live.toggle, "primary")
-        self.microphones = QComboBox(minimumContentsLength=20)
+        self.microphones = QComboBox(minimumContentsLength=14)
         self.microphones.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._refresh_button = button(theme, "Refresh the list of microphones", "refresh", self.scan, "flat")
         self.meter = LevelMeter(live)
-        self.speech_button = button(theme, "Spoken words: off", "account-voice", ask_about_speech)
+        self.speech_button = button(theme, "Speech: off", "account-voice", ask_about_speech)
         self._alerts_button = button(theme, "Alerts…", "bell-outline", self.ask_about_alerts)
         self.overlay_button = button(theme, "Overlay", "subtitles-outline", self.toggle_overlay)
         self.record_button = button(theme, "Record", "record-circle-outline", live.toggle_recording)
         self.caption = Label(role="display", wrap=True)
         self.words = SpokenWords(live, min_rows=3)
         self.problem = Label(role="problem", wrap=True)
+        self._loading_note = Label(role="muted", wrap=True)
         self.tag_bars = TagBars(theme, rows=4)
         self.history = HistoryPanel(live, theme)
         self._lay_out()
@@ -69,7 +70,10 @@ class LivePage(QWidget):
             self.record_button,
         )
         current = frame(
-            column(controls, self.problem, self.caption, self.words, spacing=10, margin=14), "card"
+            column(
+                controls, self.problem, self._loading_note, self.caption, self.words, spacing=10, margin=14
+            ),
+            "card",
         )
         current.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._side = column(self.tag_bars, margin=12)
@@ -139,18 +143,21 @@ class LivePage(QWidget):
 
     def _refresh_problem(self) -> None:
         problem = self._live.status.problem
-        if problem:
-            self.problem.say(
-                problem.message, "muted" if problem.kind is ProblemKind.SPEECH_LOADING else "problem"
-            )
+        if problem is None:
+            self._loading_note.say("")
+            self.problem.say("" if self._live.task.busy else self._scan_problem)
+        elif problem.kind is ProblemKind.SPEECH_LOADING:
+            self._loading_note.say(problem.message)
+            self.problem.say("")
         else:
-            self.problem.say("" if self._live.task.busy else self._scan_problem, "problem")
+            self._loading_note.say("")
+            self.problem.say(problem.message)
 
     def _refresh_buttons(self) -> None:
         live = self._live
         self.overlay_button.setChecked(live.settings.overlay_shown)
         speech_state = "on" if live.settings.speech_model else "off"
-        self._relabel(self.speech_button, f"Spoken words: {speech_state}", "account-voice")
+        self._relabel(self.speech_button, f"Speech: {speech_state}", "account-voice")
         if live.task.busy:
             self._relabel(self.start_button, "Stop listening", "stop")
         else:

@@ -63,6 +63,7 @@ class TeachDialog(QDialog):
             column(instructions, self.name, self._message_label, self._bar, buttons, spacing=14, margin=20)
         )
         self.setWindowTitle("Teach a sound")
+        self.setMinimumWidth(520)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         self.name.textChanged.connect(self._look_up_name)
@@ -134,15 +135,16 @@ class TeachDialog(QDialog):
         except CaptionerError as error:
             self._show_message(str(error))
             return
-        if sound.key not in self._live.alert_settings.sensitivities:
+        if sound.key in self._live.alert_settings.sensitivities:
+            self._live.reload_taught_sounds()
+        else:
             self._live.set_alert(sound.key, "normal")
-        self._live.reload_taught_sounds()
         self.accept()
 
     def _show_count(self) -> None:
         message = f"{count_of(len(self.takes), 'recording')}."
         if MIN_TAKES <= len(self.takes) < MAX_TAKES:
-            message += " That is enough, and more make the alert more reliable."
+            message += " Save now, or record more."
         self._show_message(message)
 
     def _show_message(self, message: str) -> None:

@@ -86,6 +86,7 @@ def answer(dialog, text):
 def test_listening_shows_levels_tags_and_captions(window, until, announced):
     page = window.live
     window.turn_to(page)
+    assert page.meter.bar.value() == page.meter.bar.minimum()
     page.start_button.click()
     until(lambda: "siren" in page.caption.text())
     until(lambda: page.spectrogram.decibels.max() > -30)
@@ -138,6 +139,14 @@ def test_losing_the_microphone_and_getting_it_back_are_shown_everywhere(window, 
     assert "(Not listening. " in window.live.history.text.toPlainText()
     sound_card.plugged_in = True
     until(lambda: "Listening again" in notified)
+
+
+def test_a_muted_microphone_is_not_captioned_as_silence(window, until, sound_card, monkeypatch):
+    monkeypatch.setattr(listener, "MUTED_AFTER_S", 0)
+    sound_card.room = 0 * sound_card.room
+    window.toggle_listening()
+    until(lambda: "muted" in window.live.problem.text())
+    assert window.live.caption.text() == "No signal"
 
 
 def test_a_listener_that_hangs_is_noticed(window, until, monkeypatch):
@@ -232,6 +241,16 @@ def test_a_taught_sound_alerts_even_with_the_name_of_a_built_in_one(window, unti
     until(lambda: window.listening.alerts)
     assert [line.alert for line in window.listening.alerts] == [AlertKey.taught("doorbell")]
     assert Settings.load().alerts["user:doorbell"] == "normal"
+
+
+def test_a_sound_taught_elsewhere_while_listening_alerts_once_it_is_ticked(window, until, sound_card):
+    sound_card.room = tone(CAT_HZ, 1, RATE_HZ)
+    window.toggle_listening()
+    until(lambda: window.listening.state is ListeningState.LISTENING)
+    sound = teach("Door", [tone(CAT_HZ, 0.1, 16_000)] * 3)
+    window.live.ask_about_alerts().rows[sound.key].check_box.click()
+    until(lambda: window.listening.alerts)
+    assert window.banner.label.text() == "Door"
 
 
 @pytest.mark.parametrize(("choice", "take_count"), [("Add", 7), ("Replace", 3), ("Cancel", 4)])
