@@ -131,7 +131,9 @@ class Pipeline:
         search = {"beam_size": options.beam_size, "max_words": options.max_words, "style": options.style}
         provenance = {
             Stage.TAGS: Provenance(
-                self.name, self.taggers.weights_hash, {"top_tags": options.top_tags} | precision
+                self.name,
+                self.taggers.weights_hash,
+                {"top_tags": options.top_tags, "track": options.track} | precision,
             ),
             Stage.CAPTIONS: Provenance(self.name, self.generator.weights_hash, search),
         }

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from act_core.formats.tables import Row, TableError, read_table
 
 NEEDS = [["file_name"], ["caption"]]
-cell = st.text("abcé \"',;", min_size=1, max_size=12).map(lambda text: " ".join(f"x{text}".split()))
+# The accent is inside a word: alone, its byte is a Russian letter as much as a French one.
+piece = st.sampled_from(["a", "b", " café ", " ", '"', "'", ",", ";"])
+cell = st.lists(piece, min_size=1, max_size=12).map(lambda pieces: " ".join(f"x{''.join(pieces)}".split()))
 
 
 @given(
