@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from act_app.cli.flags import add_captioning, whole_number
+from act_app.cli.flags import add_captioning, add_track, whole_number
 from act_core.library.export_formats import EXPORT_FORMATS
 from act_core.options import ORDERS
 
@@ -37,6 +37,7 @@ def add_library_commands(add: AddParser) -> None:
     batch.register("action", None, _StoreAndNote)
     batch.set_defaults(given=[])
     add_captioning(batch, "beam_size", "max_words")
+    add_track(batch)
 
     search = _command(add, "search", "find sounds in the library")
     search.add_argument("query", nargs="*", metavar="QUERY", help='such as: tag:dog NOT "a man" duration:<5')

@@ -26,7 +26,7 @@ class Owner(StrEnum):
     WINDOW = "window"  # its jobs follow its settings, when they change
     COMMAND_LINE = "command line"
     PYTHON = "python"
-    LIBRARY = "library"  # to renew a transcript whose audio has changed
+    LIBRARY = "library"  # for one sound: another sound track, or a transcript whose audio has changed
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,7 @@ class Library:
         speech_model: StrPath | None = None,
         language: str | None = None,
         translate: bool = False,
+        track: int | None = None,
         report: Callable[[Record, BatchProgress], object] = lambda *_: None,
     ) -> BatchProgress:
         """Caption the sounds that are not captioned yet, or with `again`, all. Raising from `report` stops.
@@ -122,6 +123,7 @@ class Library:
             speech_model=None if speech_model is None else absolute_if_folder(speech_model),
             language=language,
             translate=translate,
+            track=track,
         )
         settings = JobSettings(Owner.PYTHON, captioner.choice, options)
         ids = self.finder.ids() if ids is None else list(ids)

@@ -101,6 +101,11 @@ class Record:
         return self.model_tags if self.edits.tags is None else self.edits.tags
 
     @property
+    def track(self) -> int | None:
+        """The sound track that the user chose, if any."""
+        return self.settings.get("track")
+
+    @property
     def reviewed(self) -> bool:
         return self.edits.reviewed
 

@@ -15,7 +15,7 @@ from act_core.library.record import Presence, Record, State, UserEdits
 from act_core.library.stages import Stages, settings_of
 from act_core.library.versions import FileVersions
 from act_core.text import one_line, printable
-from act_core.timeline import Timeline
+from act_core.timeline import Stage, Timeline
 
 PAGE = 200
 AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
@@ -57,9 +57,9 @@ class Records:
         """
         now = datetime.now(UTC).isoformat(timespec="seconds")
         with self.database.transaction():
-            is_other_audio = self.versions.is_other_audio(sound, timeline, digest)
+            is_outdated = self.is_outdated_by(sound, timeline, digest)
             self.versions.reconcile(sound, timeline, digest)
-            if is_other_audio:
+            if is_outdated:
                 self.stages.clear(sound)
             self.stages.store(sound, timeline, now)
             self.database.rows(
@@ -80,6 +80,16 @@ class Records:
                 confidence=timeline.tags[0].score if timeline.tags else None,
             )
             self.index(sound)
+
+    def is_outdated_by(self, sound: int, timeline: Timeline, digest: bytes | None) -> bool:
+        """Whether the stored stages came from other audio, or from another of the file's sound tracks."""
+        if self.versions.is_other_audio(sound, timeline, digest):
+            return True
+        tags = timeline.provenance.get(Stage.TAGS)
+        if tags is None or tags.settings.get("track") == self[sound].track:
+            return False
+        checksum = self.database.value("SELECT audio_checksum FROM sounds WHERE id = ?", sound)
+        return bool(checksum != str(timeline.audio_checksum))  # it may be the track that was the default
 
     def update(self, sound: int, **columns: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)

@@ -186,7 +186,9 @@ class JobRunner:
 
     def _how_to_run(self, job: Job) -> tuple[JobSettings, Options]:
         transcript = self._records.stages.provenance(job.sound).get(Stage.SPEECH)
-        return job.settings, transcripts.options_to_run(job.settings, transcript)
+        options = transcripts.options_to_run(job.settings, transcript)
+        # A sound keeps the track that was chosen for it, until a job names another.
+        return job.settings, replace(options, track=options.track or self._records[job.sound].track)
 
     def _caption(
         self, jobs: Iterable[Job], settings: JobSettings, options: Options, urgent: bool
@@ -297,7 +299,7 @@ class JobRunner:
         transcript = self._records.stages.provenance(job.sound).get(Stage.SPEECH)
         if not transcript or Stage.SPEECH in timeline.provenance:
             return None
-        if not self._records.versions.is_other_audio(job.sound, timeline, digest):
+        if not self._records.is_outdated_by(job.sound, timeline, digest):
             return None
         options = transcripts.options_to_renew(job.settings.options, transcript)
         if options == job.settings.options:
@@ -321,6 +323,7 @@ class JobRunner:
                 path,
                 start_s=request.start_s,
                 end_s=request.end_s,
+                track=self._records[request.sound].track,
                 beam_size=options.beam_size,
                 style=options.style,
                 progress=progress,

@@ -89,14 +89,14 @@ class Navigator(QWidget):
     def segments(self) -> Sequence[Segment]:
         return self._timeline.segments if self._timeline else ()
 
-    def open(self, path: str | None) -> None:
+    def open(self, path: str | None, track: int | None = None) -> None:
         self.clear_region()
         self._task.cancel()
         if self._has_tracks:
             self.tracks.draw_whole(None)
         self._path = path or ""
         if path:
-            self._task.start(lambda run: draw_apart(path, 0, None, run.check), then=self._show_whole)
+            self._task.start(lambda run: draw_apart(path, 0, None, run.check, track), then=self._show_whole)
 
     def show_timeline(self, timeline: Timeline | None) -> None:
         self._timeline = timeline
@@ -112,7 +112,9 @@ class Navigator(QWidget):
         whole = self.tracks.whole if self._has_tracks else None
         if whole and abs(whole.end_s - duration_s) > 0.1:
             path = self._path
-            self._task.start(lambda run: draw_apart(path, 0, duration_s, run.check), self._show_whole)
+            self._task.start(
+                lambda run: draw_apart(path, 0, duration_s, run.check, whole.track), self._show_whole
+            )
 
     def zoom_in(self) -> None:
         self._zoom(0.5, sum(self.region or self.view) / 2)
@@ -183,7 +185,8 @@ class Navigator(QWidget):
         if whole and end_s - start_s < 0.99 * self.duration_s:
             self._task.cancel()
             self._task.start(
-                lambda run: draw_apart(path, start_s, end_s, run.check), self.tracks.draw_close_up
+                lambda run: draw_apart(path, start_s, end_s, run.check, whole.track),
+                self.tracks.draw_close_up,
             )
         elif whole:
             self.tracks.draw_close_up(whole)

@@ -14,6 +14,7 @@ from act_app.window.inspector.player import Player
 from act_app.window.inspector.region_strip import RegionStrip
 from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
+from act_app.window.inspector.track_chooser import TrackChooser
 from act_app.window.inspector.transcript import Transcript
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
@@ -48,10 +49,12 @@ class Inspector(QFrame):
         self._theme = theme
         self.record: Record | None = None
         self._path: str | None = None
+        self._track: int | None = None  # None: the default one
         self._version: object = None  # of what is drawn
         self.timeline: Timeline | None = None
         self.title = ShortenedLabel(role="title")
         self.audio_format = Label(role="muted")
+        self.track_chooser = TrackChooser()
         self.note = Label(wrap=True)
         self.editor = CaptionEditor(theme)
         self.plots = Navigator(theme)
@@ -84,6 +87,7 @@ class Inspector(QFrame):
             lambda item: self.choose_alternative(self.alternatives.row(item))
         )
         self.plots.drawn.connect(self._show_audio_format)
+        self.track_chooser.chosen.connect(self._choose_track)
         self.plots.seek_requested.connect(self.player.seek)
         self.transcript.seek_requested.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
@@ -122,7 +126,7 @@ class Inspector(QFrame):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(transport, plots, self.region, findings, grow=plots, spacing=6))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
-        top = row(self.title, self.audio_format, grow=self.title)
+        top = row(self.title, self.track_chooser, self.audio_format, grow=self.title)
         top.setContentsMargins(5, 0, 5, 0)
         layout = column(
             top, caption, self.review, self.note, self._body, grow=self._body, spacing=6, margin=14
@@ -198,7 +202,7 @@ class Inspector(QFrame):
         record = next(self._controller.editor.records([self.record.id]), self.record)
         self.record = record
         reachable = record.presence is Presence.HERE
-        self._open(record.path if reachable and record.state is not State.FAILED else None)
+        self._open(record.path if reachable and record.state is not State.FAILED else None, record.track)
         self.title.setText(record.name)
         self.title.setToolTip(tip(record.path))
         version = (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
@@ -229,11 +233,18 @@ class Inspector(QFrame):
                 notes.append(UNSURE)
             self.note.say("\n".join(notes), "warning")
 
-    def _open(self, path: str | None) -> None:
+    def _choose_track(self, track: int) -> None:
+        if self.record:
+            self._controller.choose_track(self.record.id, track)
+
+    def _open(self, path: str | None, track: int | None = None) -> None:
         if path != self._path or path is None:
+            self.track_chooser.hide()
+        if path != self._path or path is None or track != self._track:
             self._path = path
-            self.plots.open(path)
-            self.player.open(path)
+            self._track = track
+            self.plots.open(path, track)
+            self.player.open(path, track)
             self.audio_format.setText("")
 
     def _show_timeline(self, timeline: Timeline | None) -> None:
@@ -250,6 +261,8 @@ class Inspector(QFrame):
             self.plots.set_duration(timeline.duration)
 
     def _show_audio_format(self, overview: Overview) -> None:
+        self.track_chooser.show_tracks(overview.tracks, overview.track)
+        self.player.set_track(overview.track)
         channels = {1: "mono", 2: "stereo"}.get(overview.channels, f"{overview.channels} channels")
         self.audio_format.setText(f"{overview.rate_hz / 1000:g} kHz  ·  {channels}")
         self._show_position(self.player.position_s)
@@ -273,7 +286,7 @@ class Inspector(QFrame):
 
         if self.record and self.plots.region:
             try:
-                drag_files(self, [str(save_excerpt(self.record.path, *self.plots.region))])
+                drag_files(self, [str(save_excerpt(self.record.path, *self.plots.region, self._track))])
             except AudioError as error:
                 self._controller.noticed.emit(str(error))
 

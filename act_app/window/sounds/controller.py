@@ -1,6 +1,7 @@
 """The window's one way to the library. It joins the listing, the edits, the watcher and the worker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -130,6 +131,16 @@ class LibraryController(QObject):
             queue.add(sounds, settings, states=only or [State.WAITING])
 
         self.jobs.start(enqueue, then=lambda _: self.pause(False))
+
+    def choose_track(self, sound: int, track: int) -> None:
+        """Caption another of a video's sound tracks."""
+        # The window's own jobs follow its settings, which name no track.
+        settings = replace(self.worker.job_settings, owner=Owner.LIBRARY).changed({"track": track})
+
+        def enqueue(_: Run) -> None:
+            self.library.queue.add([sound], settings, states=State, replacing=tuple(Owner))
+
+        self.jobs.start(enqueue, then=lambda _: self.hurry(sound))
 
     def hurry(self, sound: int) -> None:
         self.worker.hurry(sound)

@@ -59,6 +59,7 @@ def test_a_records_settings_are_those_of_all_its_stages(library, dog, speech_mod
         "speech_model": speech_model,
         "language": "de",
         "translate": False,
+        "track": None,
         "precision": "float32",
     }
 
