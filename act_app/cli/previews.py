@@ -10,12 +10,12 @@ from act_app.cli.choices import agrees
 from act_app.wording import shown
 from act_core import Library, LibraryError
 from act_core.library.record import Change, Outcome
-from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
+from act_core.library.skip_reasons import InManifest, UnsureGuess
 from act_core.text import count_of
 
-_HINTS = {
-    UNSURE: "Unsure captions were left out. Review them, or add --include-unsure.",
-    IN_MANIFEST: "Files in a checksum manifest were left alone. To change them, add --ignore-manifests.",
+_HINTS: dict[type[str], str] = {
+    UnsureGuess: "Unsure guesses were left out. Review them, or add --include-unsure.",
+    InManifest: "Files in a checksum manifest were left alone. To change them, add --ignore-manifests.",
 }
 
 
@@ -51,10 +51,7 @@ class Preview:
                 print("\n".join([path, *lines]))
             if any(not change.skipped for change in of_file):
                 self._files += 1
-            for change in of_file:
-                self._hints.update(
-                    hint for reason, hint in _HINTS.items() if change.skipped.startswith(reason)
-                )
+            self._hints.update(filter(None, (_HINTS.get(type(change.skipped)) for change in of_file)))
             yield from of_file
 
     def count(self, outcome: Outcome) -> None:

@@ -170,7 +170,7 @@ def _unless_blocked(changes: list[Change], file: Container, manifests: Manifests
     if reason := why_unwritable(file):
         return [dataclasses.replace(whole_file, skipped=reason, is_error=True)]
     if manifests and (manifest := manifests.listing(whole_file.path)):
-        return [dataclasses.replace(whole_file, skipped=listed_in(manifest.name))]
+        return [dataclasses.replace(whole_file, skipped=listed_in(manifest))]
     return changes
 
 

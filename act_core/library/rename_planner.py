@@ -92,7 +92,7 @@ class RenamePlanner:
         if not self._copy_to and _is_a_take_of(record, name):
             return []
         if self._manifests and (manifest := self._manifests.listing(record.path)):
-            return [self._skip(record, listed_in(manifest.name))]
+            return [self._skip(record, listed_in(manifest))]
         first_stem = Path(record.path).stem if keeps_its_name else name.stem()
         return self._changes_to(record, name, first_stem)
 
@@ -146,9 +146,7 @@ def plan_undo(journal: RenameJournal, *, ignore_manifests: bool) -> Iterator[Cha
         first = renamings[0]
         if not first.is_sidecar and not first.copied:
             if manifests and (manifest := manifests.listing(first.new)):
-                changes.append(
-                    dataclasses.replace(_undoing(first, first.new), skipped=listed_in(manifest.name))
-                )
+                changes.append(dataclasses.replace(_undoing(first, first.new), skipped=listed_in(manifest)))
                 continue
             sidecars = listing(Path(first.new).parent).sidecars_of(Path(first.new))
             renamings += _made_since(renamings, sidecars)

@@ -1,8 +1,21 @@
-"""Why a recording is not written to or renamed by default. Each has an option that overrides it."""
+"""Why a recording is not written to or renamed by default. Each reason has an option that overrides it.
 
-UNSURE = "the model is unsure of it, and nobody has reviewed it"
-IN_MANIFEST = "a checksum manifest lists it"
+A change's `skipped` is text for the user. These are that text with a type, which a caller can test.
+"""
+
+from pathlib import Path
 
 
-def listed_in(manifest_name: str) -> str:
-    return f"{IN_MANIFEST} ({manifest_name})"
+class UnsureGuess(str):
+    __slots__ = ()
+
+
+class InManifest(str):
+    __slots__ = ()
+
+
+UNSURE = UnsureGuess("the model is unsure of it, and nobody has reviewed it")
+
+
+def listed_in(manifest: Path) -> InManifest:
+    return InManifest(f"a checksum manifest lists it ({manifest.name})")

@@ -25,7 +25,7 @@ from tagged_files import (
 )
 
 from act_core.library.record import HAS_OTHER_TEXT
-from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
+from act_core.library.skip_reasons import UNSURE
 from act_core.metadata import riff
 from act_core.metadata.fields import Role
 from act_core.metadata.rewrite import read_metadata, rewrite
@@ -323,7 +323,7 @@ def test_a_file_in_a_manifest_is_changed_only_when_asked(embed, dog):
     before = dog.read_bytes()
     dog.with_name("all.md5").write_text(f"{'0' * 32}  a.wav\n")
     embed.write(dog)
-    assert [change.skipped for change in embed.plan] == [f"{IN_MANIFEST} (all.md5)"]
+    assert [change.skipped for change in embed.plan] == ["a checksum manifest lists it (all.md5)"]
     assert dog.read_bytes() == before
     embed.write(dog, ignore_manifests=True)
     embed.undo(dog)

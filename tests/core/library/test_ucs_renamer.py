@@ -5,7 +5,7 @@ from shelves import CAT, DOG, fill, named, record_tone
 from tagged_files import add_chunks, ixml_chunk
 
 from act_core.library.rename_planner import suggested_name
-from act_core.library.skip_reasons import IN_MANIFEST, UNSURE
+from act_core.library.skip_reasons import UNSURE, InManifest
 
 ANVIL = "METLImpt_Anvil Hit Heavy_ACME_Metal.wav"
 DOG_STEM = "ANMLDog_Dog Barks_NONE_NONE"
@@ -117,7 +117,7 @@ def test_an_unsure_guess_becomes_a_name_only_when_asked_for(library, folder):
 def test_a_file_in_a_manifest_is_renamed_only_when_asked(library, folder):
     (folder / "all.md5").write_text(f"{'0' * 32}  a.wav\n")
     [change] = plan(library, record_tone(folder / "a.wav", DOG, 2))
-    assert change.skipped.startswith(IN_MANIFEST)
+    assert isinstance(change.skipped, InManifest)
     assert rename(library, folder, ignore_manifests=True) == [None]
 
 
