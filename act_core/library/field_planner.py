@@ -69,8 +69,8 @@ class FieldPlanner:
         self._set_provenance()
         changes = {name: text for name, text in self._targets.items() if text != self._file.stored.get(name)}
         if changes:
-            for name, text in self._file.required_with(changes).items():
-                changes.setdefault(name, text)
+            required = self._file.required_with(changes)
+            changes |= {name: text for name, text in required.items() if name not in changes}
         for name, text in changes.items():
             old = self._file.fields.get(name)
             yield Change(self._record.id, self._record.path, name, old, legible_text(text))

@@ -64,7 +64,8 @@ def _find(index: _Index, file: Path, folder: Path) -> _Entry | None:
         return None
     relative = file.relative_to(folder)
     for spelling in (relative, relative.with_suffix("")):  # take.md5 may hold only the digest of take.wav
-        for entry in index.get(_comparable(spelling), []):
+        parts = _comparable(spelling)
+        for entry in index.get(parts) or index.get(_ascii_only(parts), []):
             listed = folder / entry.path
             is_another_file = os.path.isfile(listed) and not os.path.samefile(listed, file)  # noqa: PTH113, PTH121
             if entry.path.is_absolute() or not is_another_file:
@@ -80,13 +81,27 @@ def _index(folder: Path) -> _Index:
     index = defaultdict(list)
     for place in (folder, *(folder / name for name in _MANIFEST_FOLDERS)):
         for manifest in _manifests_in(place):
-            for listed in _listed_paths(manifest):
-                for spelling in {listed, unquote(listed)}:  # BagIt encodes some characters
-                    path = PurePosixPath(spelling.strip().replace("\\", "/"))
-                    parts = _comparable(path)[-_MAX_DEPTH:]
-                    for start in range(len(parts)):
-                        index[parts[start:]].append(_Entry(manifest, path))
+            for parts, entry in _entries_of(manifest, folder):
+                for start in range(len(parts)):
+                    index[parts[start:]].append(entry)
     return index
+
+
+def _entries_of(manifest: Path, folder: Path) -> Iterator[tuple[tuple[str, ...], _Entry]]:
+    try:
+        data = manifest.read_bytes()
+    except OSError:
+        return
+    text = decode_text(data)
+    is_legacy_encoding = not data.endswith(text.encode()) and b"\0" not in data
+    for listed in _listed_paths(text, manifest):
+        for spelling in {listed, unquote(listed)}:  # BagIt encodes some characters
+            path = PurePosixPath(spelling.strip().replace("\\", "/"))
+            parts = _comparable(path)[-_MAX_DEPTH:]
+            yield parts, _Entry(manifest, path)
+            # A few file names are too little text for the encoding to be detected with certainty.
+            if is_legacy_encoding and not os.path.lexists(folder / path):
+                yield _ascii_only(parts), _Entry(manifest, path)
 
 
 def _manifests_in(folder: Path) -> list[Path]:
@@ -97,11 +112,7 @@ def _manifests_in(folder: Path) -> list[Path]:
         return []
 
 
-def _listed_paths(manifest: Path) -> Iterator[str]:
-    try:
-        text = decode_text(manifest.read_bytes())
-    except OSError:
-        return
+def _listed_paths(text: str, manifest: Path) -> Iterator[str]:
     if text.lstrip().startswith("<"):
         yield from map(html.unescape, _XML_PATH.findall(text))
         return
@@ -118,3 +129,8 @@ def _listed_paths(manifest: Path) -> Iterator[str]:
 
 def _comparable(path: PurePath) -> tuple[str, ...]:
     return tuple(unicodedata.normalize("NFC", part).casefold() for part in path.parts)
+
+
+def _ascii_only(parts: tuple[str, ...]) -> tuple[str, ...]:
+    """Each run of other characters becomes a slash, which no name can contain."""
+    return tuple(re.sub(r"[^\0-\x7f]+", "/", part) for part in parts)
