@@ -13,24 +13,22 @@ from act_training.data.corpus import Clip, read_clips, with_ancestors
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
 from act_training.schema import DataSource
-from benchmarks.caption_checks import kind_labelled, kind_said, names_class
+from benchmarks.caption_checks import Content, content_of_caption, content_of_labels, names_any, names_class
 from benchmarks.esc50 import Esc50
 from benchmarks.reporting import report
 
-Heard = dict[Clip, Timeline]
+Timelines = dict[Clip, Timeline]
 
-KINDS = {(True, False): "speech", (False, True): "music", (False, False): "neither"}
-SCORE_BANDS = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
-FEWEST_CLIPS = 3
+SCORE_BIN_EDGES = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
+MIN_CLIPS_PER_CLASS = 3
 
 
-def measure_esc50(heard: Heard, corpus: Path) -> None:
+def measure_esc50(timelines: Timelines, corpus: Path) -> None:
     esc50 = Esc50(corpus)
-    timelines = [heard[clip] for clip in esc50.clips]
-    own, others = esc50.named([timeline.caption for timeline in timelines])
-    report("ESC-50: top-1", esc50.top_1(timelines))
-    report("ESC-50: the caption names the right sound", own)
-    report("ESC-50: other categories named, each", others, ".2f")
+    captions = [timelines[clip].caption for clip in esc50.clips]
+    report("ESC-50: top-1", esc50.top_1(timelines[clip] for clip in esc50.clips))
+    report("ESC-50: the caption names the right sound", esc50.names_own_category(captions))
+    report("ESC-50: other categories named, each", esc50.other_category_counts(captions), ".2f")
 
 
 def measure_audiocaps(captioner: Captioner, corpus: Path) -> None:
@@ -39,50 +37,53 @@ def measure_audiocaps(captioner: Captioner, corpus: Path) -> None:
     report("audiocaps-dev: CIDEr-D", cider_by_clip(captions, [clip.captions for clip in clips]), ".2f")
 
 
-def measure_kinds(heard: Heard) -> None:
-    kinds = {clip: kind for clip in heard if (kind := kind_labelled(clip.labels))}
-    right = {clip: kind_said(heard[clip].caption) == kind for clip, kind in kinds.items()}
-    report("Speech, music or neither: the caption is right", right.values())
-    for kind, name in KINDS.items():
-        report(f"  {name}", (right[clip] for clip in kinds if kinds[clip] == kind))
+def measure_speech_and_music(timelines: Timelines) -> None:
+    outcomes = []  # each clip's true content, and whether its caption agrees
+    for clip, timeline in timelines.items():
+        if content := content_of_labels(clip.labels):
+            outcomes.append((content, content_of_caption(timeline.caption) == content))
+    report("Speech, music or neither: the caption is right", (is_right for _, is_right in outcomes))
+    for wanted in Content:
+        report(f"  {wanted.value}", (is_right for content, is_right in outcomes if content == wanted))
 
 
-def measure_truth(heard: Heard) -> None:
-    groups = {"All": (False, True), "Sure": (False,), "Uncertain": (True,)}
-    for name, marks in groups.items():
-        captions = {clip: timeline.caption for clip, timeline in heard.items() if timeline.uncertain in marks}
-        own = [any(names_class(label, text) for label in clip.labels) for clip, text in captions.items()]
-        wide = [any(names_class(label, text) for label in _true_of(clip)) for clip, text in captions.items()]
-        report(f"{name} dev captions: name a labelled sound", own)
-        report("  or a more general one that is true", wide)
+def measure_naming(timelines: Timelines) -> None:
+    sure = [clip for clip, timeline in timelines.items() if not timeline.uncertain]
+    uncertain = [clip for clip, timeline in timelines.items() if timeline.uncertain]
+    for name, clips in (("All", list(timelines)), ("Sure", sure), ("Uncertain", uncertain)):
+        names_label = [names_any(clip.labels, timelines[clip].caption) for clip in clips]
+        names_true_class = [names_any(_true_classes(clip), timelines[clip].caption) for clip in clips]
+        report(f"{name} dev captions: name a labelled sound", names_label)
+        report("  or a more general one that is true", names_true_class)
 
 
-def measure_calibration(heard: Heard) -> None:
+def measure_calibration(timelines: Timelines) -> None:
     """Whether the best tag is right as often as its score says."""
-    scores = np.array([timeline.tags[0].score for timeline in heard.values()])
-    right = np.array([timeline.tags[0].mid in _true_of(clip) for clip, timeline in heard.items()])
-    bands, error = np.digitize(scores, SCORE_BANDS), 0.0
-    for band in np.unique(bands):
-        report(
-            f"Best tags that score {scores[bands == band].mean():.2f} on average are right",
-            right[bands == band],
-        )
-        error += abs((scores - right)[bands == band].sum()) / len(scores)
-    print(f"Expected calibration error: {error:.3f}")
+    scores = np.array([timeline.tags[0].score for timeline in timelines.values()])
+    is_right = np.array([timeline.tags[0].mid in _true_classes(clip) for clip, timeline in timelines.items()])
+    bins = np.digitize(scores, SCORE_BIN_EDGES)
+    calibration_error = 0.0
+    for number in np.unique(bins):
+        in_bin = bins == number
+        mean_score = scores[in_bin].mean()
+        report(f"Best tags that score {mean_score:.2f} on average are right", is_right[in_bin])
+        calibration_error += in_bin.mean() * abs(mean_score - is_right[in_bin].mean())
+    print(f"Expected calibration error: {calibration_error:.3f}")
 
 
-def show_classes(heard: Heard) -> None:
-    named = defaultdict(list)
-    for clip, timeline in heard.items():
-        named[audioset()[clip.labels[0]].label].append(names_class(clip.labels[0], timeline.caption))
-    for label, each in sorted(named.items(), key=lambda pair: -np.mean(pair[1])):
-        if len(each) >= FEWEST_CLIPS:
-            print(f"  {label}: named in {sum(each)} of {len(each)}")
+def show_classes(timelines: Timelines) -> None:
+    outcomes_by_class = defaultdict(list)
+    for clip, timeline in timelines.items():
+        outcomes_by_class[clip.labels[0]].append(names_class(clip.labels[0], timeline.caption))
+    for class_id, outcomes in sorted(outcomes_by_class.items(), key=lambda item: -np.mean(item[1])):
+        if len(outcomes) >= MIN_CLIPS_PER_CLASS:
+            print(f"  {audioset().name(class_id)}: named in {sum(outcomes)} of {len(outcomes)}")
 
 
-def _true_of(clip: Clip) -> set[ClassId]:
-    true = with_ancestors(clip.labels)
-    return true | {family for family, members in FAMILIES.items() if true & set(members)}
+def _true_classes(clip: Clip) -> set[ClassId]:
+    """Its labels, their ancestors, and their families."""
+    class_ids = with_ancestors(clip.labels)
+    return class_ids | {family for family, members in FAMILIES.items() if class_ids.intersection(members)}
 
 
 def main() -> None:
@@ -93,11 +94,14 @@ def main() -> None:
     arguments = parser.parse_args()
     captioner = Captioner(arguments.model, precision="float32")
     clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.labels]
-    heard = {clip: captioner.caption(clip.path, top_tags=len(audioset())) for clip in clips}
-    measure_esc50(heard, arguments.corpus)
+    timelines = {clip: captioner.caption(clip.path, top_tags=len(audioset())) for clip in clips}
+    measure_esc50(timelines, arguments.corpus)
     measure_audiocaps(captioner, arguments.corpus)
-    for measure in (measure_kinds, measure_truth, measure_calibration, *[show_classes] * arguments.classes):
-        measure(heard)
+    measure_speech_and_music(timelines)
+    measure_naming(timelines)
+    measure_calibration(timelines)
+    if arguments.classes:
+        show_classes(timelines)
 
 
 if __name__ == "__main__":

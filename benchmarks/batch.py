@@ -10,7 +10,7 @@ import numpy as np
 
 from act_core import Captioner, Library
 from act_core.options import Options
-from act_training.data.corpus import read_clips
+from benchmarks.esc50 import Esc50
 from benchmarks.library import fill
 from benchmarks.reporting import report
 
@@ -23,9 +23,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000, help="that the library holds beforehand")
     parser.add_argument("--clips", type=int, default=400)
     arguments = parser.parse_args()
-    clips = [clip for clip in read_clips(arguments.corpus, "dev") if clip.source == "esc50"][
-        : arguments.clips
-    ]
+    clips = Esc50(arguments.corpus).clips[: arguments.clips]
     captioner = Captioner("builtin")
     alone_s = 0.0
     batch_s = 0.0
@@ -45,12 +43,12 @@ def main() -> None:
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
         print(f"A batch takes {batch_s / alone_s:.2f} times as long as the model alone")
         print(f"Peak memory at the end is {peaks[-1] / peaks[0]:.2f} times that after the first round")
-        kinds = {library.ids_at(clip.path)[0]: clip.source_label for clip in clips}
-        alike = (
-            np.mean([kinds[other.id] == kind for other in library.like(sound, 3)])
-            for sound, kind in kinds.items()
-        )
-        report("Of the three sounds most like one, the same kind", map(float, alike))
+        categories = {library.ids_at(clip.path)[0]: clip.source_label for clip in clips}
+        precisions = []
+        for sound, category in categories.items():
+            nearest = library.like(sound, 3)
+            precisions.append(float(np.mean([categories[other.id] == category for other in nearest])))
+        report("Of the three sounds most like one, the same kind", precisions)
 
 
 if __name__ == "__main__":

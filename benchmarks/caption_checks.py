@@ -1,49 +1,72 @@
 """What a caption claims, read from its words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from enum import Enum
 
-from act_core import class_ids as ids
+from act_core.class_ids import CHOIR, MUSIC, RINGTONE, SHOUT, SINGING, SPEECH
 from act_core.models.vocabulary import split_words
 from act_core.ontology import ClassId, audioset
-from act_training.builtin.text.lexicon import telling
+from act_training.builtin.text.lexicon import distinctive_stems
 from act_training.builtin.text.phrases import phrases
-from act_training.data.corpus import ancestors, parse_labels
-from act_training.data.stemming import stem
+from act_training.class_ids import CHEERING, CHILDREN_PLAYING, CROWD, HUMMING, WHISTLING
+from act_training.data.corpus import with_ancestors
+from act_training.data.stemming import stems
 
-_SPEECH = re.compile(r"speak|talk|speech|conversation|narrat")
-_MUSIC = re.compile(
+_SPEECH_WORDS = re.compile(r"speak|talk|speech|conversation|narrat")
+_MUSIC_WORDS = re.compile(
     r"music|(?<!birds )(?<!chirp and )\bsing|\bsong|(?<!ringtone )(?<!children )(?<!effect )\bplay"
     r"|drum|cymbal|guitar|pluck|gong|tambourine|shaker|maracas|wood block|didgeridoo"
 )
 # Voices that may or may not hold words, and tunes that may or may not be music.
-_DEBATABLE = ("Children playing", "Crowd", "Cheering", "Shout", "Whistling", "Ringtone", "Humming")
+_AMBIGUOUS = {CHILDREN_PLAYING, CROWD, CHEERING, SHOUT, WHISTLING, RINGTONE, HUMMING}
 
 
-def has_name_of(label: ClassId, caption: str) -> bool:
-    """Whether it has a telling word of AudioSet's own name for the class."""
-    name = re.findall(r"[a-z]+", audioset()[label].label.lower())
-    said = re.findall(r"[a-z]+", caption.lower())
-    return bool((telling(name) or set(map(stem, name))) & set(map(stem, said)))
+class Content(Enum):
+    SPEECH = "speech"
+    MUSIC = "music"
+    NEITHER = "neither"
 
 
-def names_class(label: ClassId, caption: str) -> bool:
-    """Whether it names the class by one of the model-labelled phrases or patterns for it."""
-    entry, said = phrases()[label], set(map(stem, split_words(caption)))
-    texts = (text.split() for text in (*entry.clauses, entry.label))
-    by_phrase = any((telling(words) or set(map(stem, words))) <= said for words in texts)
-    return by_phrase or bool(entry.pattern and entry.pattern.search(caption.lower()))
+def has_name_of(class_id: ClassId, caption: str) -> bool:
+    """Whether the caption has a distinctive word of AudioSet's own name for the class."""
+    name_words = re.findall(r"[a-z]+", audioset().name(class_id).lower())
+    caption_words = re.findall(r"[a-z]+", caption.lower())
+    return not _key_stems(name_words).isdisjoint(stems(caption_words))
 
 
-def kind_said(caption: str) -> tuple[bool, bool]:
-    """Whether it tells of speech, and of music."""
-    return bool(_SPEECH.search(caption.lower())), bool(_MUSIC.search(caption.lower()))
+def names_class(class_id: ClassId, caption: str) -> bool:
+    """Whether the caption names the class by one of its model-labelled phrases or patterns."""
+    entry = phrases()[class_id]
+    if entry.pattern and entry.pattern.search(caption.lower()):
+        return True
+    caption_stems = stems(split_words(caption))
+    return any(_key_stems(phrase.split()) <= caption_stems for phrase in (*entry.clauses, entry.label))
 
 
-def kind_labelled(labels: Iterable[ClassId]) -> tuple[bool, bool] | None:
-    """As `kind_said`, or None if the clip is both, or could be taken for either."""
-    every = {*labels, *ancestors(labels)}
-    speech = ids.SPEECH in every
-    music = not every.isdisjoint([ids.MUSIC, ids.SINGING, ids.CHOIR])
-    debatable = not every.isdisjoint(parse_labels("|".join(_DEBATABLE)))
-    return None if debatable or (speech and music) else (speech, music)
+def names_any(class_ids: Iterable[ClassId], caption: str) -> bool:
+    return any(names_class(class_id, caption) for class_id in class_ids)
+
+
+def content_of_caption(caption: str) -> Content | None:
+    """None if it mentions both speech and music."""
+    text = caption.lower()
+    return _content(has_speech=bool(_SPEECH_WORDS.search(text)), has_music=bool(_MUSIC_WORDS.search(text)))
+
+
+def content_of_labels(labels: Iterable[ClassId]) -> Content | None:
+    """None if the clip has both speech and music, or a sound that could be taken for either."""
+    present = with_ancestors(labels)
+    if present & _AMBIGUOUS:
+        return None
+    return _content(has_speech=SPEECH in present, has_music=bool(present & {MUSIC, SINGING, CHOIR}))
+
+
+def _content(*, has_speech: bool, has_music: bool) -> Content | None:
+    if has_speech:
+        return None if has_music else Content.SPEECH
+    return Content.MUSIC if has_music else Content.NEITHER
+
+
+def _key_stems(words: Sequence[str]) -> set[str]:
+    return distinctive_stems(words) or stems(words)

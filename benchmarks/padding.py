@@ -1,31 +1,41 @@
-"""Should EfficientAT hear a short sound repeated, or with zeros? python -m benchmarks.padding CORPUS."""
+"""Repeating a short sound for EfficientAT, against padding it: python -m benchmarks.padding CORPUS."""
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
-import soundfile
-import soxr
 
 from act_core import Captioner
+from act_core.audio.stream import Samples
+from act_core.audio.windows import WINDOW_S
+from act_training.data.check import read_wave
 from act_training.finetune.augmentation import loudest
 from benchmarks.esc50 import Esc50
 
-RATE_HZ = 32_000
+DURATIONS_S = (0.3, 1, 3)
 
 
-def main(corpus: Path) -> None:
-    tagger, esc50 = Captioner("efficientat").pipeline.tagger, Esc50(corpus)
-    waves = [soxr.resample(*soundfile.read(clip.path, dtype="float32"), RATE_HZ) for clip in esc50.clips]
-    for seconds in (0.3, 1, 3):
-        cuts = [loudest(wave, round(seconds * RATE_HZ)) for wave in waves]
-        for name, padded in (
-            ("repeated", (np.resize(cut, 10 * RATE_HZ) for cut in cuts)),
-            ("zeros", (np.pad(cut, (0, 10 * RATE_HZ - len(cut))) for cut in cuts)),
-        ):
-            right = esc50.top_1_of_scores([tagger.tag([wave])[0].scores.vector for wave in padded])
-            print(f"{seconds} s, {name}: top-1 {np.mean(right):.1%}", flush=True)
+def repeat(wave: Samples, length: int) -> Samples:
+    return np.resize(wave, length)
+
+
+def pad_with_zeros(wave: Samples, length: int) -> Samples:
+    return np.pad(wave, (0, length - len(wave)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    esc50 = Esc50(parser.parse_args().corpus)
+    tagger = Captioner("efficientat").pipeline.tagger
+    waves = [read_wave(clip.path, tagger.rate_hz, seconds=WINDOW_S) for clip in esc50.clips]
+    for duration_s in DURATIONS_S:
+        excerpts = [loudest(wave, round(duration_s * tagger.rate_hz)) for wave in waves]
+        for name, extend in (("repeated", repeat), ("zeros", pad_with_zeros)):
+            windows = (extend(excerpt, WINDOW_S * tagger.rate_hz) for excerpt in excerpts)
+            is_right = esc50.top_1_of_scores(tagger.tag([window])[0].scores for window in windows)
+            print(f"{duration_s} s, {name}: top-1 {np.mean(is_right):.1%}", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -1,4 +1,4 @@
-"""Reduced precisions against float32: python -m benchmarks.precision CORPUS [PRECISION...]."""
+"""Compare reduced precisions with float32: python -m benchmarks.precision CORPUS [PRECISION...]."""
 
 import argparse
 from pathlib import Path
@@ -13,31 +13,32 @@ from act_training.data.corpus import read_clips
 from act_training.data.examples import find_examples
 from act_training.metrics.captions import cider_by_clip
 from act_training.schema import DataSource
-from benchmarks.caption_checks import names_class
+from benchmarks.caption_checks import names_any
 from benchmarks.esc50 import Esc50
 from benchmarks.reporting import report
 
 
 def score(corpus: Path, precision: str, *, esc50_only: bool) -> dict[str, NDArray[np.float64]]:
-    captioner, esc50 = Captioner("builtin", precision=precision), Esc50(corpus)
+    """Each metric's value for each clip."""
+    captioner = Captioner("builtin", precision=precision)
+    esc50 = Esc50(corpus)
 
-    def hear(paths: list[Path]) -> list[Timeline]:
-        results = list(captioner.caption_each(map(str, paths), Options(top_tags=len(audioset()))))
+    def caption_all(paths: list[Path]) -> list[Timeline]:
+        results = captioner.caption_each(map(str, paths), Options(top_tags=len(audioset())))
         return [result for result in results if isinstance(result, Timeline)]
 
     clips = esc50.clips if esc50_only else [clip for clip in read_clips(corpus, "dev") if clip.labels]
-    heard = dict(zip(clips, hear([clip.path for clip in clips]), strict=True))
+    timelines = dict(zip(clips, caption_all([clip.path for clip in clips]), strict=True))
+    esc50_captions = [timelines[clip].caption for clip in esc50.clips]
     scenes = find_examples(DataSource(path=corpus / "audiocaps-dev" / "captions.csv")).examples
-    captions = [timeline.caption for timeline in hear([scene.path for scene in scenes])]
-    figures = {
-        "ESC-50: top-1": esc50.top_1([heard[clip] for clip in esc50.clips]),
-        "ESC-50: names the right sound": esc50.named([heard[clip].caption for clip in esc50.clips])[0],
-        "Names a labelled sound": [
-            any(names_class(label, heard[c].caption) for label in c.labels) for c in clips
-        ],
-        "audiocaps-dev: CIDEr-D": cider_by_clip(captions, [scene.captions for scene in scenes]),
+    scene_captions = [timeline.caption for timeline in caption_all([scene.path for scene in scenes])]
+    metrics = {
+        "ESC-50: top-1": esc50.top_1(timelines[clip] for clip in esc50.clips),
+        "ESC-50: names the right sound": esc50.names_own_category(esc50_captions),
+        "Names a labelled sound": [names_any(clip.labels, timelines[clip].caption) for clip in clips],
+        "audiocaps-dev: CIDEr-D": cider_by_clip(scene_captions, [scene.captions for scene in scenes]),
     }
-    return {name: np.array(each, float) for name, each in figures.items()}
+    return {name: np.array(values, float) for name, values in metrics.items()}
 
 
 def main() -> None:
@@ -50,8 +51,8 @@ def main() -> None:
     arguments = parser.parse_args()
     exact = score(arguments.corpus, "float32", esc50_only=arguments.esc50_only)
     for precision in arguments.precisions:
-        for name, each in score(arguments.corpus, precision, esc50_only=arguments.esc50_only).items():
-            report(f"{precision}, {name}: {exact[name].mean():.1%}", each - exact[name], "+.1%")
+        for name, values in score(arguments.corpus, precision, esc50_only=arguments.esc50_only).items():
+            report(f"{precision}, {name}: {exact[name].mean():.1%}", values - exact[name], "+.1%")
 
 
 if __name__ == "__main__":

@@ -20,18 +20,21 @@ from benchmarks.esc50 import Esc50
 from benchmarks.reporting import report
 
 RATE_HZ = 16_000
-PAIRS = 150
+PAIR_COUNT = 150
 
-# These share no code with the training's augmentation, so that a model cannot pass by knowing its quirks.
+# These share no code with the training's augmentation, so a model cannot pass by learning its quirks.
 Degradation = Callable[[Samples, np.random.Generator], tuple[Samples, int]]
 
 
 def _quieter(wave: Samples, _: np.random.Generator) -> tuple[Samples, int]:
-    return (np.round(wave * 10 ** (-30 / 20) * 2**15) / 2**15).astype(np.float32), RATE_HZ  # in 16 bits
+    quiet = wave * 10 ** (-30 / 20)
+    in_16_bits = np.round(quiet * 2**15) / 2**15
+    return in_16_bits.astype(np.float32), RATE_HZ
 
 
 def _mp3(wave: Samples, _: np.random.Generator) -> tuple[Samples, int]:
-    with av.open(file := io.BytesIO(), "w", format="mp3") as container:
+    file = io.BytesIO()
+    with av.open(file, "w", format="mp3") as container:
         stream = container.add_stream("libmp3lame", rate=RATE_HZ, layout="mono", bit_rate=64_000)
         assert isinstance(stream, av.AudioStream)
         frame = av.AudioFrame.from_ndarray(wave[None], format="fltp", layout="mono")
@@ -42,12 +45,15 @@ def _mp3(wave: Samples, _: np.random.Generator) -> tuple[Samples, int]:
 
 def _echo(wave: Samples, random: np.random.Generator) -> tuple[Samples, int]:
     """A room that falls 60 dB in 0.6 s, and is as strong as the direct sound."""
-    room = random.standard_normal(length := int(0.6 * RATE_HZ)) * np.logspace(0, -3, length)
-    return fftconvolve(wave, np.append(1, room / np.linalg.norm(room)))[: len(wave)] / 2, RATE_HZ
+    length = int(0.6 * RATE_HZ)
+    tail = random.standard_normal(length) * np.logspace(0, -3, length)
+    impulse_response = np.append(1, tail / np.linalg.norm(tail))
+    return fftconvolve(wave, impulse_response)[: len(wave)] / 2, RATE_HZ
 
 
 def _noisy(wave: Samples, random: np.random.Generator) -> tuple[Samples, int]:
-    return wave + random.normal(0, wave.std() * 10 ** (-15 / 20), len(wave)).astype(np.float32), RATE_HZ
+    noise = random.normal(0, wave.std() * 10 ** (-15 / 20), len(wave))
+    return wave + noise.astype(np.float32), RATE_HZ
 
 
 CONDITIONS: dict[str, Degradation] = {
@@ -73,14 +79,19 @@ def measure_conditions(captioner: Captioner, esc50: Esc50, waves: Sequence[Sampl
 
 
 def measure_order(captioner: Captioner, esc50: Esc50, waves: Sequence[Samples]) -> None:
-    def tells(first: int, second: int) -> bool:
+    def states_order(first: int, second: int) -> bool:
         caption = captioner.caption(np.concatenate([waves[first], waves[second]]), rate_hz=RATE_HZ).caption
-        one, other = (esc50.find(esc50.clips[at], caption) for at in (first, second))
-        return bool(one and other and re.search(r"then|followed|before", caption[one.end() : other.start()]))
+        first_match = esc50.find(esc50.clips[first], caption)
+        second_match = esc50.find(esc50.clips[second], caption)
+        if not first_match or not second_match:
+            return False
+        between = caption[first_match.end() : second_match.start()]
+        return bool(re.search(r"then|followed|before", between))
 
-    drawn = np.random.default_rng(0).permutation(len(waves)).reshape(-1, 2).tolist()
-    pairs = [(a, b) for a, b in drawn if esc50.clips[a].source_label != esc50.clips[b].source_label][:PAIRS]
-    both_ways = np.array([(tells(a, b), tells(b, a)) for a, b in pairs])
+    categories = [clip.source_label for clip in esc50.clips]
+    random_pairs = np.random.default_rng(0).permutation(len(waves)).reshape(-1, 2).tolist()
+    pairs = [(one, other) for one, other in random_pairs if categories[one] != categories[other]][:PAIR_COUNT]
+    both_ways = np.array([(states_order(one, other), states_order(other, one)) for one, other in pairs])
     report("Two in sequence: both named, in their order", both_ways.mean(1))
     report("  and again when they swap", both_ways.min(1))
 
@@ -90,7 +101,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", default="builtin")
     arguments = parser.parse_args()
-    captioner, esc50 = Captioner(arguments.model, precision="float32"), Esc50(arguments.corpus)
+    captioner = Captioner(arguments.model, precision="float32")
+    esc50 = Esc50(arguments.corpus)
     waves = [read_wave(clip.path, RATE_HZ, seconds=10) for clip in esc50.clips]
     measure_conditions(captioner, esc50, waves)
     measure_order(captioner, esc50, waves)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from act_core import Captioner
 from act_core.captioning.spans import TaggedSpan
-from act_core.ontology import ClassId
+from act_core.ontology import ClassId, audioset
 from act_core.options import STYLES, Options, Style
 from act_core.pipeline import Pipeline
 from act_core.tagging.scores import ClassScores
@@ -18,14 +18,14 @@ from benchmarks.reporting import report
 
 
 def caption_labels(
-    pipeline: Pipeline, clips: Sequence[Sequence[ClassId]], style: Style = "sentence"
+    pipeline: Pipeline, labels_by_clip: Sequence[Sequence[ClassId]], style: Style = "sentence"
 ) -> list[str]:
-    """As if a tagger were sure of each clip's labels, all through it."""
-    passages = []
-    for labels in clips:
+    """As if a tagger were certain of each clip's labels, throughout the clip."""
+    spans = []
+    for labels in labels_by_clip:
         scores = ClassScores.of(pipeline.ontology.ids, dict.fromkeys(labels, 1))
-        passages.append(TaggedSpan.of(WindowTags(scores, track=scores.vector[None])))
-    return [best.caption for best, *_ in pipeline.generator.captions(passages, Options(style=style))]
+        spans.append(TaggedSpan.of(WindowTags(scores, track=scores.vector[None])))
+    return [captions[0].caption for captions in pipeline.generator.captions(spans, Options(style=style))]
 
 
 def measure_validation_text(pipeline: Pipeline, corpus: Path) -> None:
@@ -35,21 +35,18 @@ def measure_validation_text(pipeline: Pipeline, corpus: Path) -> None:
     report("AudioCaps validation text: CIDEr-D", cider_by_clip(captions, references), ".2f")
 
 
-def measure_each_class(pipeline: Pipeline, *, show: bool = False) -> None:
-    classes = pipeline.ontology
-    for style in STYLES:
-        said = dict(
-            zip(classes.ids, caption_labels(pipeline, [[label] for label in classes.ids], style), strict=True)
-        )
-        report(
-            f"Each class alone, as a {style}: has a word of its name", map(has_name_of, said, said.values())
-        )
-        report(
-            "  or a model-labelled synonym",
-            (has_name_of(*pair) or names_class(*pair) for pair in said.items()),
-        )
-        for label, caption in said.items() if show else ():
-            print(f"    {classes[label].label}: {caption}")
+def measure_each_class(pipeline: Pipeline, style: Style, *, show: bool) -> None:
+    class_ids = audioset().ids
+    captions = caption_labels(pipeline, [[class_id] for class_id in class_ids], style)
+    has_name = []
+    has_synonym = []
+    for class_id, caption in zip(class_ids, captions, strict=True):
+        has_name.append(has_name_of(class_id, caption))
+        has_synonym.append(has_name[-1] or names_class(class_id, caption))
+        if show:
+            print(f"    {audioset().name(class_id)}: {caption}")
+    report(f"Each class alone, as a {style}: has a word of its name", has_name)
+    report("  or a model-labelled synonym", has_synonym)
 
 
 def main() -> None:
@@ -60,7 +57,8 @@ def main() -> None:
     arguments = parser.parse_args()
     pipeline = Captioner(arguments.model, precision="float32").pipeline
     measure_validation_text(pipeline, arguments.corpus)
-    measure_each_class(pipeline, show=arguments.show)
+    for style in STYLES:
+        measure_each_class(pipeline, style, show=arguments.show)
 
 
 if __name__ == "__main__":

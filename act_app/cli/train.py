@@ -9,6 +9,7 @@ from typing import Any
 
 from act_app.cli.reporting import TerminalReport, describe_scores, json_report
 from act_core.text import count_of
+from act_training.progress import Report
 from act_training.recipe import load_recipe
 from act_training.runs import RUN_FILE, Run
 
@@ -18,9 +19,9 @@ def run(arguments: Namespace) -> int:
     folder = arguments.output or _default_folder(Path(arguments.recipe))
     with closing(TerminalReport()) as terminal:
         if arguments.check:
-            from act_training.data.survey import survey
+            from act_training.data.dry_run import check_data
 
-            usable, problems = survey(recipe, folder, terminal)
+            usable, problems = check_data(recipe, folder, terminal)
             for problem in problems:
                 print(problem)
             print(f"{count_of(usable, 'example')} can be used; {count_of(len(problems), 'problem')}.")
@@ -30,9 +31,9 @@ def run(arguments: Namespace) -> int:
         from act_training.trainer.distributed import process_group
 
         is_first_process = os.environ.get("RANK", "0") == "0"  # under torchrun, only that one prints
-        report = json_report if arguments.format == "json" else terminal
-        with process_group(arguments.device) as group:
-            result = train(recipe, Run(folder), group, report if is_first_process else lambda _: None)
+        report: Report = json_report if arguments.format == "json" else terminal
+        with process_group(arguments.device) as processes:
+            result = train(recipe, Run(folder), processes, report if is_first_process else lambda _: None)
     if not is_first_process:
         return 0
     if arguments.format == "json":
@@ -48,8 +49,10 @@ def _default_folder(recipe: Path) -> Path:
 
 
 def _print_result(result: dict[str, Any], model: Path) -> None:
-    if "table" in result or "scores" in result:
-        print(result.get("table") or describe_scores(result))
+    if "table" in result:
+        print(result["table"])
+    elif "scores" in result:
+        print(describe_scores(result))
     for example in result.get("examples", ()):
         print(f"{example['path']}\n  before: {example['before']}\n  after:  {example['after']}")
     if model.exists():

@@ -29,16 +29,16 @@ def write_wavs(corpus: Path, folder: Path) -> list[Path]:
 
 def measure(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        forms = {"WAV": write_wavs(corpus, Path(folder)), "48 kHz Opus": COPIES * clips_of(corpus)}
+        paths_by_format = {"WAV": write_wavs(corpus, Path(folder)), "48 kHz Opus": COPIES * clips_of(corpus)}
         for precision in ("auto", "float32"):
             captioner = Captioner("builtin", precision=precision)
-            for form, paths in forms.items():
+            for name, paths in paths_by_format.items():
                 print(
-                    f"Built-in, {len(paths)} {form} files, {captioner.placement}: "
-                    f"{_speed(captioner, paths):.0f} times real time"
+                    f"Built-in, {len(paths)} {name} files, {captioner.placement}: "
+                    f"{_real_time_factor(captioner, paths):.0f} times real time"
                 )
 
 
-def _speed(captioner: Captioner, paths: list[Path]) -> float:
-    heard_s = sum(soundfile.info(path).duration for path in paths)
-    return float(heard_s / seconds(lambda: list(captioner.caption_each(map(str, paths), Options()))))
+def _real_time_factor(captioner: Captioner, paths: list[Path]) -> float:
+    audio_s = sum(soundfile.info(path).duration for path in paths)
+    return float(audio_s / seconds(lambda: list(captioner.caption_each(map(str, paths), Options()))))

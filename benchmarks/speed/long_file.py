@@ -16,22 +16,24 @@ HOURS = (1, 10)
 
 def write_mp3(path: Path, corpus: Path, hours: float) -> None:
     """Real clips, over and over. With no header, the frames can simply be repeated."""
-    loop, seconds = io.BytesIO(), 0.0
+    loop = io.BytesIO()
+    loop_s = 0.0
     with av.open(loop, "w", "mp3", options={"write_xing": "0", "id3v2_version": "0"}) as target:
         stream = target.add_stream("mp3", rate=48_000)
         assert isinstance(stream, av.AudioStream)
         for clip in clips_of(corpus)[:36]:
             with av.open(str(clip)) as source:
                 for frame in source.decode(audio=0):
-                    frame.pts, seconds = None, seconds + frame.samples / frame.rate
+                    frame.pts = None
+                    loop_s += frame.samples / frame.rate
                     target.mux(stream.encode(frame))
         target.mux(stream.encode(None))
     with path.open("wb") as file:
-        file.writelines(loop.getvalue() for _ in range(round(3600 * hours / seconds)))
+        file.writelines(loop.getvalue() for _ in range(round(3600 * hours / loop_s)))
 
 
 def peak_megabytes(process: int) -> float:
-    """Its own, and its decoders'."""
+    """The peak memory of a process, together with that of its children."""
     try:
         status = Path(f"/proc/{process}/status").read_text()
         children = " ".join(file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children"))
@@ -41,35 +43,33 @@ def peak_megabytes(process: int) -> float:
     return own + sum(peak_megabytes(int(child)) for child in children.split())
 
 
+def run_caption(path: Path) -> tuple[float, float]:
+    """The seconds that the command takes, and its peak memory in megabytes."""
+    command = [sys.executable, "-m", "act_app", "caption", str(path)]
+    command += ["--model", "builtin", "--format", "json"]
+    started = time.perf_counter()
+    peak_mb = 0.0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak_mb = max(peak_mb, peak_megabytes(process.pid))
+            time.sleep(0.1)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - started, peak_mb
+
+
 def measure(corpus: Path) -> None:
-    times, peaks = [], []
+    results = []
     with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "long.mp3")
         for hours in HOURS:
-            write_mp3(path := Path(folder, "long.mp3"), corpus, hours)
-            command = [
-                sys.executable,
-                "-m",
-                "act_app",
-                "caption",
-                str(path),
-                "--model",
-                "builtin",
-                "--format",
-                "json",
-            ]
-            started, peak = time.perf_counter(), 0.0
-            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-                while process.poll() is None:
-                    peak = max(peak, peak_megabytes(process.pid))
-                    time.sleep(0.1)
-            if process.returncode:
-                raise subprocess.CalledProcessError(process.returncode, command)
-            times.append(time.perf_counter() - started)
-            peaks.append(peak)
-            print(
-                f"{hours} h: {3600 * hours / times[-1]:.0f} times real time; peak {peak:.0f} MB", flush=True
-            )
+            write_mp3(path, corpus, hours)
+            elapsed_s, peak_mb = run_caption(path)
+            results.append((elapsed_s, peak_mb))
+            speed = 3600 * hours / elapsed_s
+            print(f"{hours} h: {speed:.0f} times real time; peak {peak_mb:.0f} MB", flush=True)
+    (short_s, short_mb), (long_s, long_mb) = results
     print(
-        f"The long one takes {times[1] / times[0]:.1f} times as long, "
-        f"and {peaks[1] / peaks[0]:.2f} times the memory"
+        f"The long one takes {long_s / short_s:.1f} times as long, "
+        f"and {long_mb / short_mb:.2f} times the memory"
     )

@@ -1,12 +1,12 @@
-"""ACT_m against the plain method. Its weights are random, so every caption runs to the limit on words."""
+"""ACT_m against a naive implementation. Its weights are random, so every caption runs to the word limit."""
 
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import nn
 
 from act_core.audio.stream import Samples
+from act_core.audio.windows import WINDOW_S
 from act_core.captioning.spans import TaggedSpan
 from act_core.model_store.model import Model
 from act_core.model_store.presets import PRESETS
@@ -23,65 +23,91 @@ from act_training.data.check import read_wave
 from benchmarks.reporting import seconds
 from benchmarks.speed.folder import clips_of
 
-CONFIG, WORDS, CLIPS, TOKENS = PRESETS["ACT_m"], 5_000, 16, 126
+CONFIG = PRESETS["ACT_m"]
+RATE_HZ = 32_000
+WORD_COUNT = 5_000
+CLIP_COUNT = 16
+BASELINE_CLIP_COUNT = 4
+ENCODER_TOKENS = 126
+MATRIX_SIZE = 2_048
 
 
 def act_m() -> Model:
     torch.manual_seed(0)
     assert CONFIG.decoder
-    writer = CaptionWriter(CONFIG.decoder, audioset().ids, Vocabulary([START, END, *map(str, range(WORDS))]))
-    writer.decoder.output.bias.data[writer.vocabulary.end] = -99
+    vocabulary = Vocabulary([START, END, *map(str, range(WORD_COUNT))])
+    writer = CaptionWriter(CONFIG.decoder, audioset().ids, vocabulary)
+    writer.decoder.output.bias.data[vocabulary.end] = -99
     return Model(CONFIG, audioset(), writer).eval()
 
 
-class Plain:
+class NaiveCaptioner:
     """One clip at a time, and `nn.TransformerDecoder` over the whole caption for each word."""
 
     def __init__(self) -> None:
-        self._model, shape = act_m(), CONFIG.decoder
+        self._model = act_m()
+        shape = CONFIG.decoder
         assert shape
         layer = nn.TransformerDecoderLayer(
-            shape.width, shape.heads, shape.feed_forward, 0, "gelu", batch_first=True
+            shape.width, shape.heads, shape.feed_forward, dropout=0, activation="gelu", batch_first=True
         )
         self._decoder = nn.TransformerDecoder(layer, shape.depth).eval()
 
     @torch.inference_mode()
     def caption(self, wave: Samples) -> None:
-        tagger, writer, options = self._model.tagger, self._model.writer, Options()
+        tagger = self._model.tagger
+        writer = self._model.writer
+        options = Options()
         assert isinstance(writer.bridge, PaperBridge)
-        memory = writer.bridge.forward(
-            tagger(tagger.front_end(torch.from_numpy(tagger.pad(wave))[None])).logits
-        ).tokens
-        tokens, scores = torch.tensor([[writer.vocabulary.start]]), torch.zeros(1)
+        features = tagger.front_end(torch.from_numpy(tagger.pad(wave))[None])
+        memory = writer.bridge.forward(tagger(features).logits).tokens
+
+        tokens = torch.tensor([[writer.vocabulary.start]])
+        scores = torch.zeros(1)
         for length in range(1, options.max_words + 1):
             mask = nn.Transformer.generate_square_subsequent_mask(length)
             states = self._decoder(writer.decoder.embed(tokens), memory.expand(len(tokens), -1, -1), mask)
-            odds = scores[:, None] + writer.decoder.output(states[:, -1]).log_softmax(-1)
-            scores, best = odds.flatten().topk(options.beam_size)
-            tokens = torch.cat([tokens[best // odds.shape[1]], (best % odds.shape[1])[:, None]], dim=1)
+            candidates = scores[:, None] + writer.decoder.output(states[:, -1]).log_softmax(-1)
+            scores, best = candidates.flatten().topk(options.beam_size)
+            beams, words = torch.unravel_index(best, candidates.shape)
+            tokens = torch.cat([tokens[beams], words[:, None]], dim=1)
 
 
 def measure(corpus: Path) -> None:
-    waves, plain = [read_wave(path, 32_000, seconds=10) for path in clips_of(corpus)[:CLIPS]], Plain()
-    plain_s = seconds(lambda: list(map(plain.caption, waves[:4]))) / 4
-    print(f"ACT_m, the plain method: {plain_s:.2f} s a clip")
-    for precision in ("float32", *["int8"] * int8.is_available()):
-        pipeline = Pipeline("ACT_m", act_m(), choose_placement("cpu", precision))
-        _compare(pipeline, waves, plain_s)
+    waves = [read_wave(path, RATE_HZ, seconds=WINDOW_S) for path in clips_of(corpus)[:CLIP_COUNT]]
+    naive = NaiveCaptioner()
+    few_waves = waves[:BASELINE_CLIP_COUNT]
+    naive_s = seconds(lambda: list(map(naive.caption, few_waves))) / len(few_waves)
+    print(f"ACT_m, implemented naively: {naive_s:.2f} s a clip")
+
+    precisions = ["float32", "int8"] if int8.is_available() else ["float32"]
+    for precision in precisions:
+        placement = choose_placement("cpu", precision)
+        pipeline = Pipeline("ACT_m", act_m(), placement)
+        print(f"ACT_m, {placement}: {naive_s / _seconds_per_clip(pipeline, waves):.1f} times its throughput")
+        if precision == "float32":
+            _measure_encoder(pipeline, waves)
 
 
-def _compare(pipeline: Pipeline, waves: list[Samples], plain_s: float) -> None:
-    each_s = seconds(
-        lambda: pipeline.generator.captions(list(map(TaggedSpan.of, pipeline.tagger.tag(waves))), Options())
-    ) / len(waves)
-    print(f"ACT_m, {pipeline.executor.placement}: {plain_s / each_s:.1f} times its throughput")
-    if pipeline.executor.placement.precision == "float32":
-        shape, square = CONFIG.tagger, torch.randn(2_048, 2_048)
-        assert isinstance(shape, ActConfig)
-        products = shape.depth * TOKENS * shape.width * (12 * shape.width + 2 * TOKENS)
-        rate = 2 * products * len(waves) / seconds(lambda: pipeline.tagger.tag(waves))
-        best = 2 * np.prod(square.shape) * len(square) / seconds(lambda: square @ square, 9)
-        print(
-            f"  its encoder: {rate / 1e9:.0f} GFLOPS, {rate / best:.0%} "
-            f"of the matrix-multiply rate ({best / 1e9:.0f})"
-        )
+def _seconds_per_clip(pipeline: Pipeline, waves: list[Samples]) -> float:
+    def caption_all() -> None:
+        spans = [TaggedSpan.of(tags) for tags in pipeline.tagger.tag(waves)]
+        pipeline.generator.captions(spans, Options())
+
+    return seconds(caption_all) / len(waves)
+
+
+def _measure_encoder(pipeline: Pipeline, waves: list[Samples]) -> None:
+    shape = CONFIG.tagger
+    assert isinstance(shape, ActConfig)
+    # In each block, for each token: the linear layers, and then attention.
+    multiplications = 12 * shape.width**2 + 2 * ENCODER_TOKENS * shape.width
+    operations_per_clip = 2 * multiplications * ENCODER_TOKENS * shape.depth
+    flops = operations_per_clip * len(waves) / seconds(lambda: pipeline.tagger.tag(waves))
+
+    matrix = torch.randn(MATRIX_SIZE, MATRIX_SIZE)
+    peak_flops = 2 * MATRIX_SIZE**3 / seconds(lambda: matrix @ matrix, repeats=9)
+    print(
+        f"  its encoder: {flops / 1e9:.0f} GFLOPS, {flops / peak_flops:.0%} "
+        f"of the matrix-multiply rate ({peak_flops / 1e9:.0f})"
+    )

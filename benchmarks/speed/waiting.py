@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -36,24 +35,26 @@ def _new_home() -> Iterator[Path]:
         yield Path(home)
 
 
-def measure_commands(_: Path) -> None:
-    def run(*arguments: str) -> None:
-        subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+def _python_seconds(*arguments: str) -> float:
+    command = [sys.executable, *arguments]
+    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats=5)
 
+
+def measure_commands(_: Path) -> None:
     for package in (act_app, act_core, act_training):  # as installing it does
         compileall.compile_dir(package.__path__[0], quiet=1)
     with _new_home():
-        print(f"Launch to first frame: {seconds(partial(run, '-c', FIRST_FRAME), 5):.2f} s")
+        print(f"Launch to first frame: {_python_seconds('-c', FIRST_FRAME):.2f} s")
         with Library() as library:
             fill(library, ROWS)
-        print(f"... with {ROWS:,} sounds: {seconds(partial(run, '-c', FIRST_FRAME), 5):.2f} s")
+        print(f"... with {ROWS:,} sounds: {_python_seconds('-c', FIRST_FRAME):.2f} s")
         for command in (["--help"], ["search", "dog"], ["export", "--format", "csv"]):
-            print(f"{' '.join(command)}: {seconds(partial(run, '-m', 'act_app', *command), 5):.2f} s")
-    print(f"Python alone: {seconds(partial(run, '-c', ''), 5):.2f} s")
+            print(f"{' '.join(command)}: {_python_seconds('-m', 'act_app', *command):.2f} s")
+    print(f"Python alone: {_python_seconds('-c', ''):.2f} s")
 
 
 def measure_window(corpus: Path) -> None:
-    """In a process of its own, so that only the app's objects are there to be collected."""
+    """In a process of its own, so that the garbage collector has only the app's objects to scan."""
     with _new_home() as home:
         (home / "clips").mkdir()
         write_wavs(corpus, home / "clips")

@@ -21,14 +21,15 @@ def main(folder: Path) -> None:
     paths = list(map(str, sorted(folder.iterdir())))
     wait(lambda: any(models) and not controller.worker.task.busy)
 
+    def shows_caption_of(path: str) -> bool:
+        is_selected = inspector.record is not None and inspector.record.path == path
+        return is_selected and bool(inspector.editor.toPlainText())
+
     def drop(path: str) -> float:
+        """The seconds until its caption appears."""
         pause(0.5)
         controller.open([path])
-        return sum(
-            wait(
-                lambda: inspector.record and inspector.record.path == path and inspector.editor.toPlainText()
-            )
-        )
+        return sum(wait(lambda: shows_caption_of(path)))
 
     drops = list(map(drop, paths[:: len(paths) // DROPS]))
     print(

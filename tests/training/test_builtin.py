@@ -1,39 +1,76 @@
 import gzip
 
+import pytest
 import soundfile
 from data_sets import RATE_HZ, synthesise
 
 from act_core import Captioner
+from act_core.live.alerts.head import AlertHead
+from act_training.alerts import embeddings, windows
+from act_training.alerts.train import train_alert_head
+from act_training.errors import TrainingError
 
 
-def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_path):
-    corpus = tmp_path / "corpus"
+def write_corpus(corpus, labels):
+    """A training clip for each label, and a dev clip whose file does not exist."""
     (corpus / "text").mkdir(parents=True)
-    for kind in ("zorb", "fizzle"):
-        soundfile.write(corpus / f"{kind}.wav", synthesise(kind, 0), RATE_HZ)
-    rows = "zorb.wav,train,Siren,,a\nfizzle.wav,train,Speech,,b\nnever-opened.wav,dev,Dog,,c\n"
-    (corpus / "clips.csv").write_text(f"file,split,labels,source_label,group\n{rows}")
+    rows = ["file,split,labels,source_label,group", "never-opened.wav,dev,Dog,,dev"]
+    for number, label in enumerate(labels):
+        soundfile.write(
+            corpus / f"{number}.wav", synthesise("fizzle" if number % 2 else "zorb", number), RATE_HZ
+        )
+        rows.append(f'{number}.wav,train,"{label}",,recording {number}')
+    (corpus / "clips.csv").write_text("\n".join(rows))
     texts = {
         "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\n" * 5,
         "audioset_label_sets": "labels,clips\nDog|Bark,3\n",
     }
     for name, text in texts.items():
         (corpus / "text" / f"{name}.csv.gz").write_bytes(gzip.compress(text.encode()))
-    brief = [
-        f"{part}.{setting}"
-        for part in ("resnet", "whisper", "decoder")
-        for setting in ("epochs=1", "steps_per_epoch=2", "batch_size=6")
-    ]
-    brief += [f"{part}.pretrained_stem=none" for part in ("resnet", "whisper")]
-    brief += [
-        "resnet.second_round_epochs=1",
-        "whisper.scenes=1",
-        "synthesis.clips_each=1",
-        "synthesis.sound_font=none",
-    ]
-    status, _, errors = cli(
-        "train", "builtin", "--output", tmp_path / "run", "--set", f"corpus={corpus}", *brief
-    )
+    return corpus
+
+
+@pytest.fixture
+def few_alert_windows(monkeypatch):
+    monkeypatch.setattr(embeddings, "SHARD_SIZE", 32)
+    monkeypatch.setattr(embeddings, "HELD_OUT_ONE_IN", 2)
+    monkeypatch.setattr(windows, "SIGNAL_CLIPS_EACH", 1)
+    monkeypatch.setattr(windows, "ALERT_SIGNAL_CLIPS_EACH", 1)
+
+
+@pytest.mark.slow
+def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_path, monkeypatch):
+    from act_training.builtin import train_whisper
+
+    monkeypatch.setattr(train_whisper, "SCENES_BY_LENGTH", {4: 2, 31: 1})
+    corpus = write_corpus(tmp_path / "corpus", ["Siren", "Speech"])
+    settings = [f"corpus={corpus}", "synthesis.clips_each=1", "synthesis.sound_font=none"]
+    settings += ["resnet.pretrained_stem=none", "resnet.second_round_epochs=1"]
+    settings += ["whisper.pretrained_stem=none", "whisper.scenes=1"]
+    for part in ("resnet", "whisper", "decoder"):
+        settings += [f"{part}.epochs=1", f"{part}.steps_per_epoch=2", f"{part}.batch_size=6"]
+
+    status, _, errors = cli("train", "builtin", "--output", tmp_path / "run", "--set", *settings)
+
     assert status == 0, errors
-    assert Captioner(tmp_path / "run/model").caption(corpus / "zorb.wav").caption
-    assert (tmp_path / "run/model/background.safetensors").exists()
+    model = tmp_path / "run" / "model"
+    assert Captioner(model).caption(corpus / "0.wav").caption
+    assert (model / "background.safetensors").exists()
+    card = (model / "README.md").read_text()
+    assert "trained on 2 labelled clips" in card
+    assert "%" not in card  # the shipped model's accuracy says nothing about this one
+
+
+@pytest.mark.slow
+def test_a_trained_alert_head_loads(captioner, tmp_path, few_alert_windows):
+    labels = ["Knock", "Baby cry, infant cry", "Shatter", "Dog", *["Rain", "Speech"] * 4]
+    train_alert_head(write_corpus(tmp_path / "corpus", labels), tmp_path / "run", shard_count=1)
+    width = captioner.pipeline.model.tagger.embedding_width
+    head = AlertHead.load(width, tmp_path / "run" / "alerts.safetensors")
+    assert head.output.bias.isfinite().all()
+    assert head.background.any()
+
+
+def test_a_corpus_that_lacks_an_alert_sound_is_refused(tmp_path, few_alert_windows):
+    with pytest.raises(TrainingError, match="no training clip for the alert knock"):
+        train_alert_head(write_corpus(tmp_path / "corpus", ["Rain"]), tmp_path / "run", shard_count=1)

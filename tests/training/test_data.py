@@ -1,19 +1,20 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import soundfile
 from data_sets import RATE_HZ, synthesise
 
 from act_training.data.check import check
-from act_training.data.examples import Example, find_examples, hold_out
-from act_training.data.labels import caption_from, mids_of
-from act_training.data.splits import prepare
-from act_training.finetune.grouping import plan_lessons
+from act_training.data.examples import Example, ProblemKind, find_examples, hold_out
+from act_training.data.labels import caption_from, class_ids_of
+from act_training.data.splits import load_splits
+from act_training.finetune.grouping import group_examples
 from act_training.paper.features import LogMels
 from act_training.schema import Data, DataSource
 
 
-def record(folder, *names):
+def write_sounds(folder, *names):
     for seed, name in enumerate(names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         soundfile.write(folder / name, synthesise("zorb", seed), RATE_HZ)
@@ -22,9 +23,8 @@ def record(folder, *names):
 def read(folder, text, encoding="utf-8", **options):
     (folder / "t.csv").write_text(text, encoding=encoding)
     found = find_examples(DataSource(path=folder / "t.csv"), **options)
-    return [
-        (e.path.relative_to(folder).as_posix(), e.captions or e.labels) for e in found.examples
-    ], found.problems
+    by_file = {one.path.relative_to(folder).as_posix(): one.captions or one.labels for one in found.examples}
+    return by_file, found.problems
 
 
 AUDIOSET = """# Segments csv created Sun Mar  5 10:54:31 2017
@@ -38,7 +38,7 @@ RESAVED_AUDIOSET = (
 
 
 @pytest.mark.parametrize(
-    ("table", "name", "said"),
+    ("table", "name", "expected"),
     [
         (
             "audiocap_id,youtube_id,start_time,caption\n1,-ab,30,One\n2,-ab,30,Two\n",
@@ -56,88 +56,120 @@ RESAVED_AUDIOSET = (
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_every_kind_of_table(tmp_path, table, name, said, encoding):
-    record(tmp_path, name, "other.wav")
-    assert read(tmp_path, table, encoding) == ([(name, said)], [])
+def test_every_kind_of_table(tmp_path, table, name, expected, encoding):
+    write_sounds(tmp_path, name, "other.wav")
+    examples, problems = read(tmp_path, table, encoding)
+    assert examples == {name: expected}
+    assert problems == []
+
+
+@pytest.mark.parametrize("start", ["1200", "1200.000", "1200,0", "1,200", "1.200", "1 200", "1,200.00"])
+def test_a_start_time_is_read_however_a_spreadsheet_wrote_it(tmp_path, start):
+    write_sounds(tmp_path, "ab_1.wav", "ab_1200.wav")
+    examples, _ = read(tmp_path, f'youtube_id,start_time,caption\nab,"{start}",One\n')
+    assert list(examples) == ["ab_1200.wav"]
 
 
 def test_a_name_that_fits_two_files_is_not_guessed(tmp_path):
-    record(tmp_path, "a/take.wav", "b/take.wav")
+    write_sounds(tmp_path, "a/take.wav", "b/take.wav")
     examples, [problem] = read(tmp_path, "file,caption\ntake.wav,One\nb\\take,Two\n")
-    assert examples == [("b/take.wav", ("Two",))]
+    assert examples == {"b/take.wav": ("Two",)}
     assert "line 2: take.wav could be" in problem.message
 
 
 def test_training_takes_only_a_tables_training_rows(tmp_path):
-    record(tmp_path, "a.wav", "b.wav")
-    assert read(tmp_path, "file,split,caption\na,dev,One\nb,Train,Two\n", for_training=True)[0] == [
-        ("b.wav", ("Two",))
-    ]
+    write_sounds(tmp_path, "a.wav", "b.wav")
+    examples, _ = read(tmp_path, "file,split,caption\na,dev,One\nb,Train,Two\n", for_training=True)
+    assert examples == {"b.wav": ("Two",)}
 
 
 def test_folders_give_labels_and_text_files_give_captions(tmp_path):
-    record(tmp_path, "Stove_burner/day 1/a.wav", "b.wav", "c.wav")
+    write_sounds(tmp_path, "Stove_burner/day 1/a.wav", "b.wav", "c.wav")
     (tmp_path / "b.txt").write_text("One\r\n\r\nTwo\r\n", encoding="utf-16")
     found = find_examples(DataSource(path=tmp_path))
-    assert [(e.captions, e.labels) for e in found.examples] == [(("One", "Two"), ()), ((), ("Stove_burner",))]
-    assert [problem.kind for problem in found.problems] == ["unlabelled"]
+    assert found.examples == [
+        Example(tmp_path / "b.wav", captions=("One", "Two")),
+        Example(tmp_path / "Stove_burner/day 1/a.wav", labels=("Stove_burner",)),
+    ]
+    assert [problem.kind for problem in found.problems] == [ProblemKind.UNLABELLED]
+
+
+def test_labels_become_a_caption():
     assert caption_from(["Stove_burner", "/m/05tny_"]) == "stove burner and bark"
-    assert mids_of(["gunshot", "DOG", "Zorb"]) == {"/m/032s66", "/m/0bt9lr", "user:Zorb"}
+
+
+def test_labels_become_audiosets_classes_or_new_ones():
+    assert class_ids_of(["gunshot", "DOG", "Zorb"]) == {"/m/032s66", "/m/0bt9lr", "user:Zorb"}
 
 
 def test_the_check_lists_missing_unreadable_and_duplicated_files(cli, tmp_path):
-    record(tmp_path, "good.wav")
+    write_sounds(tmp_path, "good.wav")
     soundfile.write(tmp_path / "copy.flac", *soundfile.read(tmp_path / "good.wav", dtype="int16"))
     (tmp_path / "bad.wav").write_text("notes")
     read(tmp_path, "file,caption\ngood,A\ncopy,B\nbad,C\ngone,D\n")
     status, out, _ = cli("train", "finetune", "--check", "--set", f"examples={tmp_path / 't.csv'}")
     missing, duplicated, unreadable, total = out.splitlines()
-    assert (status, total) == (1, "1 example can be used; 3 problems.")
-    assert missing.startswith("missing") and "line 5: gone" in missing  # noqa: PT018
+    assert status == 1
+    assert total == "1 example can be used; 3 problems."
+    assert missing.startswith(f"missing: {tmp_path / 't.csv'}, line 5: gone")
     assert duplicated.startswith(f"duplicated: {tmp_path / 'copy.flac'}")
     assert unreadable.startswith(f"unreadable: {tmp_path / 'bad.wav'}")
 
 
-def test_held_out_and_excluded_clips_are_never_learnt_from(examples, tmp_path):
+def test_held_out_and_excluded_clips_are_never_trained_on(examples, tmp_path):
     (tmp_path / "held" / "zorb").mkdir(parents=True)
     shutil.copy(examples / "zorb" / "zorb0.wav", tmp_path / "held" / "zorb" / "renamed.wav")
     (tmp_path / "test.csv").write_text("file_name,caption\nzorb1.wav,One\n")
     data = Data(train=str(examples), validation=str(tmp_path / "held"), exclude=[tmp_path / "test.csv"])
-    names = {example.path.stem for example in prepare(data, "labels", print).train}
-    assert (len(names), names & {"zorb0", "zorb1"}) == (10, set())
+    names = {example.path.stem for example in load_splits(data, "labels", print).train}
+    assert len(names) == 10
+    assert "zorb0" not in names
+    assert "zorb1" not in names
 
 
 def test_clips_of_one_recording_are_held_out_together(tmp_path):
     kept, held = hold_out([Example(tmp_path / f"{n}.wav", group=str(n // 2)) for n in range(10)], 4)
     assert len(held) == 4
-    assert not {e.group for e in kept} & {e.group for e in held}
+    assert not {one.group for one in kept} & {one.group for one in held}
 
 
 def test_features_come_from_the_cache_until_the_file_changes(tmp_path, monkeypatch):
-    record(tmp_path, "dog/a.wav")
+    write_sounds(tmp_path, "dog/a.wav")
     examples = check(find_examples(DataSource(path=tmp_path)), print).examples
-    first, again = LogMels()(examples), LogMels()
+    first = LogMels()(examples)
+    again = LogMels()
     monkeypatch.setattr(again._front_end, "forward", lambda waves: first * 0)
     assert again(examples).equal(first)
     soundfile.write(examples[0].path, synthesise("fizzle", 0)[:999], RATE_HZ)
     assert not again(examples).any()
 
 
-def test_captions_are_grouped_by_their_wording(tmp_path):
-    captions = [
-        "a juicer pulps fruit",
-        "someone is peeling a carrot",
-        "the juicer is pulping fruit",
-        "a carrot is peeled",
-    ]
-    captions += ["a juicer pulps fruit", "a door opens", "a door slams"]
-    lessons = plan_lessons(
-        [Example(tmp_path / f"{n}.wav", (text,), ("audio",)) for n, text in enumerate(captions)]
-    )
-    assert sorted([int(e.path.stem) for e in lesson.examples] for lesson in lessons) == [
-        [0, 2, 4],
-        [1, 3],
-        [5],
-        [6],
-    ]
-    assert lessons[0].name == "A juicer pulps fruit"
+def grouped(captions):
+    """The sounds found in a single folder of files with these captions."""
+    examples = [Example(Path(f"{number}.wav"), (text,), ("audio",)) for number, text in enumerate(captions)]
+    return group_examples(examples)
+
+
+def test_captions_are_grouped_by_their_wording():
+    juicer = ["a juicer pulps fruit", "the juicer is pulping fruit", "a juicer pulps fruit"]
+    carrot = ["someone is peeling a carrot", "a carrot is peeled"]
+    sounds = grouped([*juicer, *carrot, "a door opens", "a door slams"])
+    assert {sound.name: [example.captions[0] for example in sound.examples] for sound in sounds} == {
+        "A juicer pulps fruit": juicer,
+        "Someone is peeling a carrot": carrot,
+        "A door opens": ["a door opens"],
+        "A door slams": ["a door slams"],
+    }
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [
+        ["a cat purrs", "a cat is purring"],
+        ["an engine revs", "an engine revving"],
+        ["a baby cries", "babies crying"],
+        ["a fridge hums", "the fridge hummed"],
+    ],
+)
+def test_forms_of_the_same_words_are_one_sound(captions):
+    assert len(grouped(captions)) == 1

@@ -25,50 +25,38 @@ REFERENCES = (
 @pytest.fixture
 def score(cli, tmp_path, no_java):
     def run(predictions, references=REFERENCES):
-        (tmp_path / "p.csv").write_text(predictions)
+        (tmp_path / "p.csv").write_text(predictions, encoding="utf-8")
         (tmp_path / "r.csv").write_text(references)
-        status, out, errors = cli(
-            "evaluate",
-            "--predictions",
-            tmp_path / "p.csv",
-            "--references",
-            tmp_path / "r.csv",
-            "--format",
-            "json",
-        )
+        files = ["--predictions", tmp_path / "p.csv", "--references", tmp_path / "r.csv"]
+        status, out, errors = cli("evaluate", *files, "--format", "json")
         return errors if status else json.loads(out)
 
     return run
 
 
 def test_the_published_scores_are_matched_without_java(score, shared):
-    result = score(
-        *((shared / "metrics" / name).read_text() for name in ("predictions.csv", "references.csv"))
-    )
+    folder = shared / "metrics"
+    result = score((folder / "predictions.csv").read_text(), (folder / "references.csv").read_text())
     assert {name: result["scores"][name] for name in PUBLISHED} == pytest.approx(PUBLISHED, abs=0.001)
-    assert [result["scores"][name] for name in ("METEOR", "SPICE", "SPIDEr")] == [None] * 3
+    for name in ("METEOR", "SPICE", "SPIDEr"):
+        assert result["scores"][name] is None
     assert "Java" in result["unavailable"]["METEOR"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("java"), reason="METEOR needs Java")
 def test_meteor_is_matched_with_java(cli, shared):
-    files = shared / "metrics"
-    out = cli(
-        "evaluate",
-        "--predictions",
-        files / "predictions.csv",
-        "--references",
-        files / "references.csv",
-        "--format",
-        "json",
-    )[1]
+    folder = shared / "metrics"
+    files = ["--predictions", folder / "predictions.csv", "--references", folder / "references.csv"]
+    _, out, _ = cli("evaluate", *files, "--format", "json")
     assert json.loads(out)["scores"]["METEOR"] == pytest.approx(0.2320, abs=0.001)
 
 
 def test_spider_is_the_mean_of_cider_and_spice(monkeypatch, no_java):
     monkeypatch.setattr(captions, "_spice", lambda *_: 0.25)
     values = captions.score_captions(["a dog barks", "rain"], [["a dog barks"], ["wind blows"]]).values
-    assert values["SPIDEr"] == (values["CIDEr-D"] + 0.25) / 2 > 1
+    assert values["CIDEr-D"] > 1
+    assert values["SPIDEr"] == (values["CIDEr-D"] + 0.25) / 2
 
 
 def test_tokens_are_the_ptb_tokenisers():
@@ -97,6 +85,24 @@ def test_predictions_that_do_not_fit_are_refused(score, rows, message):
     assert message in score(f"file_name,caption_predicted\n{rows}")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"path": "a.wav", "caption": null}',
+        '{"path": "a.wav", "caption": "A dog", "tags": [{"mid": "/m/0bt9lr", "score": NaN}]}',
+        '[{"path": "a.wav", "caption": "A dog"}]',
+    ],
+)
+def test_json_that_caption_did_not_print_is_refused(score, text):
+    assert "line 1: this is not a line of `caption --format json`" in score(text)
+
+
+def test_unusual_spaces_in_a_json_caption_change_no_score(score):
+    lines = '{"path": "a.wav", "caption": "A dog barks"}\n{"path": "b.wav", "caption": "Rain falls"}\n'
+    unusual = lines.replace("dog barks", "dog\u2028barks").replace("Rain falls", "Rain\u00a0falls")
+    assert score(unusual) == score(lines)
+
+
 def test_map_and_top_k():
     scores = np.array([[0.9, 0.1, 0.5], [0.8, 0.7, 0.5], [0.2, 0.6, 0.5]], np.float32)
     truth = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0]], bool)
@@ -113,6 +119,9 @@ def test_a_model_is_scored_on_captions_and_tags_past_a_missing_file(cli, tmp_pat
     arguments = ["evaluate", "--references", tmp_path / "r.csv", "--format", "json"]
     status, out, _ = cli(*arguments, "--audio", SAMPLES, "--save-predictions", tmp_path / "p.csv")
     result = json.loads(out)
-    assert (status, result["clips"], result["scores"]["mAP"], len(result["left_out"])) == (1, 2, 1, 1)
+    assert status == 1
+    assert result["clips"] == 2
+    assert len(result["left_out"]) == 1
+    assert result["scores"]["mAP"] == 1
     assert result["scores"]["BLEU-1"] > 0
     assert (tmp_path / "p.csv").read_text().startswith("file_name,caption_predicted\nsiren.ogg,")

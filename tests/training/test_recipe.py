@@ -9,18 +9,24 @@ from act_training.trainer.plan import Plan
 
 @pytest.mark.parametrize("name", ["ACT_s", "ACT_m", "ACT_l"])
 def test_the_recipes_have_the_published_shapes(name):
-    recipe, preset = load_recipe(name, ["data.train=x"]), PRESETS[name]
+    recipe = load_recipe(name, ["data.train=x"])
+    preset = PRESETS[name]
     for ours, published in ((recipe.encoder, preset.tagger), (recipe.decoder, preset.decoder)):
-        assert (ours.width, ours.depth, ours.heads) == (published.width, published.depth, published.heads)
+        assert ours.width == published.width
+        assert ours.depth == published.depth
+        assert ours.heads == published.heads
 
 
 def test_the_rate_rises_for_five_epochs_and_falls_tenfold_every_ten():
-    plan = Plan(load_recipe("act_m", ["data.train=x"]).schedule, examples=320)
+    plan = Plan(load_recipe("act_m", ["data.train=x"]).schedule, example_count=320)
     rates = [plan.learning_rate(step) for step in (24, 49, 149, 150, 249, 250)]
     assert rates == pytest.approx([5e-5, 1e-4, 1e-4, 1e-5, 1e-5, 1e-6])
-    assert sorted(index for step in range(10) for part in plan.micro_batches(step, 3) for index in part) == [
-        *range(320)
-    ]
+
+
+def test_an_epoch_uses_each_example_once():
+    plan = Plan(load_recipe("act_m", ["data.train=x"]).schedule, example_count=320)
+    batches = [batch for step in range(10) for batch in plan.micro_batches(step, process_count=3)]
+    assert sorted(index for batch in batches for index in batch) == list(range(320))
 
 
 def test_a_file_extends_ours_and_overrides_come_last(tmp_path):
@@ -29,8 +35,11 @@ def test_a_file_extends_ours_and_overrides_come_last(tmp_path):
     recipe = load_recipe(
         str(tmp_path / "act_s.toml"), ["schedule.seed=2", "data.train.audio=2024", "decoder.word2vec=false"]
     )
-    assert (recipe.schedule.epochs, recipe.schedule.seed, recipe.decoder.word2vec) == (7, 2, False)
-    assert (recipe.data.train.path.name, recipe.data.train.audio.name) == ("a.csv", "2024")
+    assert recipe.schedule.epochs == 7
+    assert recipe.schedule.seed == 2
+    assert recipe.decoder.word2vec is False
+    assert recipe.data.train.path.name == "a.csv"
+    assert recipe.data.train.audio.name == "2024"
 
 
 @pytest.mark.parametrize(

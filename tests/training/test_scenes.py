@@ -5,11 +5,17 @@ import numpy as np
 import pytest
 
 from act_core.audio.acoustics import RATE_HZ
-from act_training.builtin.sound.music import INSTRUMENTS, music
-from act_training.builtin.sound.pool import Source
-from act_training.builtin.sound.scenes import STEP, SceneComposer
-from act_training.builtin.sound.signals import signals
-from act_training.data.corpus import column_of, parse_labels
+from act_core.class_ids import FIRE_ALARM, MUSIC, SIREN, SMOKE_DETECTOR
+from act_core.ontology import audioset
+from act_training import class_ids
+from act_training.alerts.signals import ALERT_SIGNALS
+from act_training.builtin.sound.music import INSTRUMENTS, synthesise_music
+from act_training.builtin.sound.oscillators import sine, synthesise
+from act_training.builtin.sound.pool import PoolClip
+from act_training.builtin.sound.scenes import STEP_SAMPLES, SceneComposer
+from act_training.builtin.sound.signals import SIGNALS
+from act_training.class_ids import BASS_GUITAR, FLUTE, WHISTLING
+from act_training.data.corpus import column_of
 from act_training.errors import TrainingError
 
 SOUND_FONTS = sorted(Path("/usr/share/sounds/sf2").glob("*.sf2"))
@@ -19,39 +25,54 @@ def pitch_hz(wave):
     return np.abs(np.fft.rfft(wave)).argmax() * RATE_HZ / len(wave)
 
 
-def test_the_track_says_which_sound_is_heard_when():
-    tones = {parse_labels("Flute"): 300, parse_labels("Siren"): 2_000}
-    times = np.arange(6 * RATE_HZ) / RATE_HZ
-    sources = [
-        Source(np.sin(2 * np.pi * hz * times, dtype=np.float32), ls, 0.5, True) for ls, hz in tones.items()
-    ]
-    random, changes = np.random.default_rng(0), 0
+def test_each_class_id_is_named_for_its_class():
+    for name, class_id in vars(class_ids).items():
+        if name.isupper():
+            words = audioset().name(class_id).upper().replace("-", " ")
+            assert words.startswith(name.replace("_", " "))
+
+
+def test_the_track_says_which_sound_occurs_when():
+    flute = PoolClip(sine(300).astype(np.float32), (FLUTE,), probability=0.5, is_recorded=True)
+    siren = PoolClip(sine(2_000).astype(np.float32), (SIREN,), probability=0.5, is_recorded=True)
+    random = np.random.default_rng(0)
+    sequence_count = 0
     for _ in range(40):
-        scene = SceneComposer(sources).compose(16, random)
-        low, high = (scene.track[:, column_of(label)] == 1 for (label,) in tones)
-        changes += bool(low[0] != low[-1])
-        for step in (3, 14):  # clear of any change, and of its echo
-            if low[step] != high[step] and low[step] == low[step - 2]:
-                assert (pitch_hz(scene.wave[step * STEP :][:STEP]) < 1_000) == low[step]
-    assert changes
+        scene = SceneComposer([flute, siren]).compose(16, random)
+        has_flute = scene.track[:, column_of(FLUTE)] == 1
+        has_siren = scene.track[:, column_of(SIREN)] == 1
+        sequence_count += has_flute[0] != has_flute[-1]
+        for step in (3, 14):
+            is_one_sound = has_flute[step] != has_siren[step]
+            is_clear_of_a_change = has_flute[step] == has_flute[step - 2]
+            if is_one_sound and is_clear_of_a_change:
+                is_low = pitch_hz(scene.wave.reshape(-1, STEP_SAMPLES)[step]) < 1_000
+                assert is_low == has_flute[step]
+    assert sequence_count > 0
 
 
-def test_signals_are_audible_and_a_smoke_alarm_is_shrill():
-    made = {labels: wave for wave, labels in signals(1, np.random.default_rng(0))}
-    assert all(parse_labels(labels) and wave.std() > 0.01 for labels, wave in made.items())
-    assert 2_700 < pitch_hz(made["Smoke detector, smoke alarm|Fire alarm"]) < 3_700
+@pytest.mark.parametrize("signals", [SIGNALS, ALERT_SIGNALS], ids=["tagger", "alerts"])
+def test_every_signal_is_audible(signals):
+    for clip in synthesise(signals, 1, np.random.default_rng(0)):
+        assert clip.wave.std() > 0.01, clip.labels
 
 
-@pytest.mark.skipif(
-    not (shutil.which("fluidsynth") and SOUND_FONTS), reason="it needs FluidSynth and a sound font"
-)
+def test_a_smoke_alarm_is_shrill():
+    wave = SIGNALS[SMOKE_DETECTOR, FIRE_ALARM](np.random.default_rng(0))
+    assert 2_700 < pitch_hz(wave) < 3_700
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("fluidsynth"), reason="it needs FluidSynth")
+@pytest.mark.skipif(not SOUND_FONTS, reason="it needs a sound font")
 def test_each_instrument_plays_in_its_own_clip():
-    played = {labels: wave for wave, labels in music(1, SOUND_FONTS[0], np.random.default_rng(0))}
-    assert len(played) == len(INSTRUMENTS)
-    assert all(parse_labels(labels) and wave.std() > 1e-4 for labels, wave in played.items())
-    assert pitch_hz(played["Bass guitar|Music"]) < 400 < pitch_hz(played["Whistling"])
+    waves = {clip.labels: clip.wave for clip in synthesise_music(1, SOUND_FONTS[0], np.random.default_rng(0))}
+    assert len(waves) == len(INSTRUMENTS)
+    assert min(wave.std() for wave in waves.values()) > 1e-4
+    assert pitch_hz(waves[BASS_GUITAR, MUSIC]) < 400
+    assert pitch_hz(waves[(WHISTLING,)]) > 400
 
 
 def test_a_missing_sound_font_is_named(tmp_path):
     with pytest.raises(TrainingError, match=r"gone\.sf2"):
-        next(music(1, tmp_path / "gone.sf2", np.random.default_rng(0)))
+        next(synthesise_music(1, tmp_path / "gone.sf2", np.random.default_rng(0)))

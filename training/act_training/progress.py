@@ -1,4 +1,4 @@
-"""What a run tells whoever is watching: a terminal, or the window through a pipe."""
+"""The progress and notes that a run reports: to a terminal, or to the window through a pipe."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -10,11 +10,11 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str
+    stage: str  # for display only
     done: int = 0
     total: int = 0
     seconds_left: float | None = None
-    figures: dict[str, float] = field(default_factory=dict)  # at the end of an epoch
+    figures: dict[str, float] = field(default_factory=dict)  # an epoch's metrics, at its end
 
 
 @dataclass(frozen=True)
@@ -25,21 +25,26 @@ class Note:
 Report = Callable[[Progress | Note], object]
 
 
-class Pace:
-    """Progress through a stage, with the time left at the pace so far."""
+class ProgressTimer:
+    """Estimates the time left in a stage from its speed so far."""
 
-    def __init__(self, stage: str, total: int, first: int = 0) -> None:
-        self._stage, self._total, self._first, self._started = stage, total, first, time.monotonic()
+    def __init__(self, stage: str, total: int, already_done: int = 0) -> None:
+        self._stage = stage
+        self._total = total
+        self._already_done = already_done
+        self._started = time.monotonic()
 
     def at(self, done: int, figures: dict[str, float] | None = None) -> Progress:
-        elapsed, made = time.monotonic() - self._started, done - self._first
-        left = elapsed / made * (self._total - done) if made else None
-        return Progress(self._stage, done, self._total, left, figures or {})
+        seconds_left = None
+        if done > self._already_done:
+            seconds_each = (time.monotonic() - self._started) / (done - self._already_done)
+            seconds_left = seconds_each * (self._total - done)
+        return Progress(self._stage, done, self._total, seconds_left, figures or {})
 
 
-def counted(items: Iterable[Item], total: int, stage: str, report: Report) -> Iterator[Item]:
-    pace = Pace(stage, total)
-    report(pace.at(0))
+def with_progress(items: Iterable[Item], total: int, stage: str, report: Report) -> Iterator[Item]:
+    timer = ProgressTimer(stage, total)
+    report(timer.at(0))
     for done, item in enumerate(items, start=1):
         yield item
-        report(pace.at(done))
+        report(timer.at(done))

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from act_training.errors import TrainingError
 from act_training.schema import Recipe
 
 FORMAT_VERSION = 1
-RUN_FILE, RESULT_FILE = "run.json", "result.json"
+RUN_FILE = "run.json"
+RESULT_FILE = "result.json"
 # What may change when a run resumes: how long it lasts, and how it fits this machine.
 _ADJUSTABLE = {"epochs", "patience", "save_minutes", "micro_batch_size", "precision", "cache"}
 
@@ -37,7 +38,7 @@ class Run:
         return self._read(RESULT_FILE, "result") if (self.folder / RESULT_FILE).exists() else None
 
     def begin(self, recipe: Recipe) -> dict[str, Any] | None:
-        """Gives the result if this very recipe has already finished here."""
+        """Store the recipe. If the same one has already finished here, returns its result."""
         # Not by pydantic, which refuses names that are not UTF-8.
         values = json.loads(json.dumps(recipe.model_dump(), default=str))
         if (self.folder / RUN_FILE).exists():
@@ -56,8 +57,8 @@ class Run:
         self._write(RESULT_FILE, result=result)
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Keeps a second process out, and clears away what a killed one left half written."""
+    def locked(self) -> Iterator[None]:
+        """Keep other processes out of the folder."""
         if not (self.folder / RUN_FILE).exists() and any(self.folder.glob("[!.]*")):
             raise TrainingError(f"{self.folder}: this folder holds other files; choose a new --output")
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -67,11 +68,20 @@ class Run:
         except Timeout as error:
             raise TrainingError(f"{self.folder}: another process is training here") from error
         try:
-            for partial in list(self.folder.rglob(".*.partial")) if (self.folder / RUN_FILE).exists() else ():
-                shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
+            if (self.folder / RUN_FILE).exists():
+                self._remove_partial_files()
             yield
         finally:
             lock.release()
+
+    def _remove_partial_files(self) -> None:
+        """A killed run leaves these. One that cannot be removed does no harm."""
+        for partial in list(self.folder.rglob(".*.partial")):
+            if partial.is_dir():
+                shutil.rmtree(partial, ignore_errors=True)
+            else:
+                with suppress(OSError):
+                    partial.unlink()
 
     def _read(self, name: str, key: str) -> dict[str, Any]:
         try:
@@ -89,6 +99,7 @@ class Run:
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    """Each setting that may not change and has, with its old value."""
     for key in old.keys() - _ADJUSTABLE:
         if isinstance(old[key], dict) and isinstance(new.get(key), dict):
             yield from (f"{key}.{inner}" for inner in _differences(old[key], new[key]))

@@ -10,7 +10,7 @@ from act_core.models.config import Count, Frozen, Size, TransformerConfig
 from act_core.options import LIMITS, Options
 
 
-def _given(value: object) -> object:
+def _not_empty(value: object) -> object:
     if isinstance(value, str) and not value.strip():  # or it would mean the working folder
         raise ValueError("it is empty, and must name a file or a folder")
     return value
@@ -21,17 +21,16 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
 
 
-def _anchor(name: str) -> str:
+def _absolute_if_path(name: str) -> str:
     """A name that is a file or a folder becomes its absolute path."""
     path = Path(name).expanduser()
-    return (
-        str(path.resolve()) if name not in ("scratch", "builtin", "efficientat") and path.exists() else name
-    )
+    is_reserved = name in ("scratch", "builtin", "efficientat")
+    return str(path.resolve()) if path.exists() and not is_reserved else name
 
 
-Location = Annotated[Path, BeforeValidator(_given), AfterValidator(_absolute)]
+Location = Annotated[Path, BeforeValidator(_not_empty), AfterValidator(_absolute)]
 Share = Annotated[float, Field(ge=0, lt=1)]
-NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_anchor)]
+NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_absolute_if_path)]
 
 
 class DataSource(Frozen):
@@ -43,9 +42,12 @@ class DataSource(Frozen):
     limit: PositiveInt | None = None  # a fixed random sample of this many
 
 
-SourceOrPath = Annotated[
-    DataSource, BeforeValidator(lambda value: {"path": value} if isinstance(value, str) else value)
-]
+def expand_source(value: object) -> object:
+    """In a recipe, a plain path is short for {path = ...}."""
+    return {"path": value} if isinstance(value, str) else value
+
+
+SourceOrPath = Annotated[DataSource, BeforeValidator(expand_source)]
 
 
 class Data(Frozen):
@@ -99,7 +101,7 @@ class SpecAugment(Frozen):
 
 
 class Tagging(Frozen):
-    learns_from: ClassVar[Literal["labels"]] = "labels"
+    targets: ClassVar[Literal["labels"]] = "labels"
     kind: Literal["tagging"]
     data: Data
     encoder: EncoderRecipe
@@ -108,7 +110,7 @@ class Tagging(Frozen):
 
 
 class Captioning(Frozen):
-    learns_from: ClassVar[Literal["captions"]] = "captions"
+    targets: ClassVar[Literal["captions"]] = "captions"
     kind: Literal["captioning"]
     data: Data
     encoder: EncoderRecipe
@@ -120,7 +122,7 @@ class Captioning(Frozen):
 
 
 class Comparison(Frozen):
-    """Runs in order. Each is a recipe that `extends` another, with the overrides of its kind between them."""
+    """Several runs, in order. Each extends a recipe, first with the settings of its kind, then its own."""
 
     kind: Literal["comparison"]
     # "{name}" in any value stands for one of these, and "{output}" for the run's folder.
@@ -135,8 +137,8 @@ class FineTuning(Frozen):
     examples: SourceOrPath
     model: NameOrPath | None = None  # None: the best one installed
     held_out: Share = 0.2
-    variations: Count  # of each example, in speed, tone, noise and cut
-    replays: PositiveInt  # sets of imagined tags whose old captions the decoder must keep
+    variations: Count  # augmented copies of each example
+    replays: PositiveInt  # random sets of tags, for which the decoder must keep its old captions
     schedule: Schedule
 
 
@@ -164,7 +166,7 @@ class WhisperSchedule(Schedule):
 
 class BuiltinDecoder(Schedule):
     composed_share: Share  # of each batch; the rest are AudioCaps' captions
-    label_share: Share  # of each batch is told as a short label
+    label_share: Share  # of each batch, written as short labels
     min_word_count: PositiveInt
     attention_weight: NonNegativeFloat = 0
 

@@ -7,40 +7,42 @@ from act_training.paper.comparison import expand, tabulate
 from act_training.progress import Note, Report
 from act_training.runs import Run
 from act_training.schema import Builtin, Comparison, FineTuning, Recipe
-from act_training.trainer.distributed import Team
+from act_training.trainer.distributed import ProcessGroup
 
 
-def train(recipe: Recipe, run: Run, team: Team, report: Report) -> dict[str, Any]:
-    with ExitStack() as claim:
-        team.lead(lambda: claim.enter_context(run.claimed()))
-        result = team.lead(lambda: run.begin(recipe))
-        if result is None or isinstance(recipe, Comparison):
-            result = _follow(recipe, run, team, report)
-            team.lead(lambda: run.finish(result))
+def train(recipe: Recipe, run: Run, processes: ProcessGroup, report: Report) -> dict[str, Any]:
+    with ExitStack() as stack:
+        processes.run_on_main(lambda: stack.enter_context(run.locked()))
+        stored_result = processes.run_on_main(lambda: run.begin(recipe))
+        # A comparison's runs have results of their own, and any of them may have changed.
+        if stored_result is not None and not isinstance(recipe, Comparison):
+            return stored_result
+        result = _train_by_kind(recipe, run, processes, report)
+        processes.run_on_main(lambda: run.finish(result))
         return result
 
 
-def _follow(recipe: Recipe, run: Run, team: Team, report: Report) -> dict[str, Any]:
+def _train_by_kind(recipe: Recipe, run: Run, processes: ProcessGroup, report: Report) -> dict[str, Any]:
     # Each kind is imported when it runs: gensim, for one, takes seconds that fine-tuning need not wait for.
     if isinstance(recipe, Comparison):
-        return _compare(recipe, run, team, report)
+        return _compare(recipe, run, processes, report)
     if isinstance(recipe, FineTuning):
         from act_training.finetune.train import fine_tune
 
-        return fine_tune(recipe, run, team, report)
+        return fine_tune(recipe, run, processes, report)
     if isinstance(recipe, Builtin):
-        from act_training.builtin.train import Builder
+        from act_training.builtin.train import BuiltinTrainer
 
-        return Builder(recipe, run, team, report).build()
+        return BuiltinTrainer(recipe, run, processes, report).train()
     from act_training.paper.train import train_paper
 
-    return train_paper(recipe, run, team, report)
+    return train_paper(recipe, run, processes, report)
 
 
-def _compare(comparison: Comparison, run: Run, team: Team, report: Report) -> dict[str, Any]:
+def _compare(comparison: Comparison, run: Run, processes: ProcessGroup, report: Report) -> dict[str, Any]:
     results = {}
     recipes = expand(comparison, run.folder)
     for number, (name, recipe) in enumerate(recipes.items(), start=1):
         report(Note(f"Run {number} of {len(recipes)}: {name}"))
-        results[name] = train(recipe, Run(run.folder / name), team, report)
+        results[name] = train(recipe, Run(run.folder / name), processes, report)
     return {"runs": results, "table": tabulate(results)}

@@ -10,7 +10,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
 from act_core.text import count_of, printable
 from act_training.data.examples import Problem
-from act_training.finetune.grouping import Lesson, find_lessons
+from act_training.finetune.grouping import NewSound, find_new_sounds
 from act_training.progress import Note, Progress
 from act_training.schema import DataSource
 
@@ -30,7 +30,7 @@ class ExamplesCard(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.path: Path | None = None
-        self.lessons: list[Lesson] = []
+        self.sounds: list[NewSound] = []
         self.task = Task(self)
         self._path_label = ShortenedLabel(role="muted")
         self.summary = Label(ADVICE, "muted", wrap=True)
@@ -63,18 +63,16 @@ class ExamplesCard(QFrame):
         self.task.cancel()
         self.task.start(lambda run: self._find(run, path), then=self._show)
 
-    def _find(self, run: Run, path: Path) -> tuple[list[Lesson], list[Problem]]:
+    def _find(self, run: Run, path: Path) -> tuple[list[NewSound], list[Problem]]:
         def report(event: Progress | Note) -> None:
             if isinstance(event, Progress):
                 run.tell(self.summary.setText, f"Checking {event.done:,} of {event.total:,} files…")
 
-        return find_lessons(DataSource(path=path), report)
+        return find_new_sounds(DataSource(path=path), report)
 
-    def _show(self, findings: tuple[list[Lesson], list[Problem]]) -> None:
-        self.lessons, problems = findings
-        self.found.show_rows(
-            [(lesson.name, lesson.caption, str(len(lesson.examples))) for lesson in self.lessons]
-        )
+    def _show(self, findings: tuple[list[NewSound], list[Problem]]) -> None:
+        self.sounds, problems = findings
+        self.found.show_rows([(sound.name, sound.caption, str(len(sound.examples))) for sound in self.sounds])
         self.problems.clear()
         root = self.path if self.path is None or self.path.is_dir() else self.path.parent
         for problem in problems[:MAX_PROBLEMS_SHOWN]:
@@ -85,10 +83,10 @@ class ExamplesCard(QFrame):
         self.changed.emit()
 
     def _summarise(self, problem_count: int) -> None:
-        examples = sum(len(lesson.examples) for lesson in self.lessons)
-        scarce = sum(len(lesson.examples) < MIN_EXAMPLES for lesson in self.lessons)
+        examples = sum(len(sound.examples) for sound in self.sounds)
+        scarce = sum(len(sound.examples) < MIN_EXAMPLES for sound in self.sounds)
         if examples:
-            text = f"Found {count_of(examples, 'example')} of {count_of(len(self.lessons), 'sound')}."
+            text = f"Found {count_of(examples, 'example')} of {count_of(len(self.sounds), 'sound')}."
         else:
             text = f"No usable examples were found. {ADVICE}"
         if problem_count:

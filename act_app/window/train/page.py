@@ -1,5 +1,6 @@
 """The Train page. Its state is the latest run's folder, so it is the same after a restart."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -99,7 +100,7 @@ class TrainPage(QWidget):
         self.base.clear()
         self.base.addItems([model.name for model in installed_models()])
         self.base.setCurrentText(in_use)
-        self.base.setCurrentText(chosen)
+        self.base.setCurrentText(chosen)  # this does nothing if that model has gone
 
     def start(self) -> None:
         assert self.examples.path is not None
@@ -123,13 +124,11 @@ class TrainPage(QWidget):
 
     def _restore(self) -> None:
         """Show the latest run and its examples."""
-        if runs := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
-            try:
-                examples = Path(Run(runs[-1].parent).stored_recipe()["examples"]["path"])
-            except (CaptionerError, KeyError):
-                pass
-            else:
-                self.run = Run(runs[-1].parent)
+        if run_files := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
+            latest = Run(run_files[-1].parent)
+            with suppress(CaptionerError, KeyError):  # it is damaged, or not a fine-tuning
+                examples = Path(latest.stored_recipe()["examples"]["path"])
+                self.run = latest
                 self.name.setText(examples.stem)
                 if self.examples.path is None:
                     self.examples.choose(examples)
@@ -145,10 +144,11 @@ class TrainPage(QWidget):
             self.curves.draw(list(self._history.values()))
 
     def _show_run(self, failure: str = "") -> None:
+        result: dict[str, Any] = {}
         try:
-            result = (self.run and self.run.result()) or {}
+            if self.run:
+                result = self.run.result() or {}
         except CaptionerError as error:
-            result = {}
             failure = str(error)
         if failure:
             self.state.say(failure, "error")
@@ -171,7 +171,7 @@ class TrainPage(QWidget):
         finished = self.results.rowCount() > 0
         self.examples.setEnabled(not running)
         self.base.setEnabled(not running)
-        self.start_button.setEnabled(bool(self.examples.lessons))
+        self.start_button.setEnabled(bool(self.examples.sounds))
         self.start_button.setVisible(not running)
         self.resume_button.setVisible(bool(self.run) and not running and not finished)
         self.use_button.setEnabled(finished and not self.models.task.busy)

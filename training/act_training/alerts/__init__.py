@@ -1,1 +1,1 @@
-"""The alert head: trained on what the built-in tagger makes of a glance. See docs/built-in-model.md."""
+"""Train the alert head on the built-in tagger's embeddings. See docs/built-in-model.md."""

@@ -1,1 +1,1 @@
-"""The built-in model: a tagger taught by composed scenes, and a decoder taught by text."""
+"""The built-in model: a tagger trained on mixed scenes, and a decoder trained on text."""

@@ -1,13 +1,10 @@
 """Train the built-in model's parts, and join them."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
-import torch
-
-from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ
+from act_core.class_ids import MUSIC, SPEECH
 from act_core.errors import cause_of
 from act_core.model_store.folder import save_model
 from act_core.model_store.model import Model
@@ -19,102 +16,133 @@ from act_core.runtime.executor import Executor
 from act_core.runtime.placement import choose_placement
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.taught.background import BACKGROUND, Background
-from act_training.builtin.sound.pool import Source, gather
+from act_training.builtin.sound.pool import load_clip_pool
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
-from act_training.builtin.text.sampler import StorySource
-from act_training.builtin.train_decoder import StoryObjective
-from act_training.builtin.train_resnet import SceneObjective
-from act_training.builtin.train_whisper import HeardObjective
+from act_training.builtin.text.sampler import CaptionSampler
+from act_training.builtin.train_decoder import DecoderObjective
+from act_training.builtin.train_resnet import ResNetObjective
+from act_training.builtin.train_whisper import WhisperObjective
 from act_training.data.corpus import columns_of
 from act_training.errors import TrainingError
 from act_training.finetune.augmentation import loudest
 from act_training.finetune.embeddings import embed
-from act_training.progress import Report, counted
-from act_training.recipe import RECIPES
+from act_training.progress import Report, with_progress
 from act_training.runs import Run
 from act_training.schema import Builtin, Schedule
-from act_training.trainer.distributed import Team
+from act_training.trainer.checkpoints import LAST_CHECKPOINT
+from act_training.trainer.distributed import ProcessGroup
 from act_training.trainer.loop import Trainer
 from act_training.trainer.objective import Objective
 
-BACKGROUND_S = 4
-# In logits. Speech and music are plausible beside anything, so the loss lets them be heard too readily.
-CAUTION = 0.9
+BACKGROUND_CLIP_S = 4
+# In logits. Speech and music are plausible beside anything, so the loss lets their scores run too high.
+SPEECH_AND_MUSIC_PENALTY = 0.9
+_CARD = """# A rebuild of ACT Captioner's built-in model
+
+This model writes one English sentence or a short label for a sound, and scores AudioSet's classes.
+
+- **Tagger:** two ACT encoders, trained on {clips:,} labelled clips and on synthetic sounds. One has a ResNet
+  stem, initialised from {resnet}. The other has a Whisper stem, initialised from {whisper}.
+- **Decoder:** trained on the corpus's captions, and on captions composed from model-written phrases.
+
+Its accuracy has not been measured. The project's docs/built-in-model.md gives the commands that measure it.
+
+## Terms
+
+The code's licence does not cover these weights. Their terms are those of the training data and of the
+pretrained stems. Some of the data behind the shipped model is for non-commercial or academic use only, and
+that model's card lists each source.
+"""
 
 
-class Builder:
-    def __init__(self, recipe: Builtin, run: Run, team: Team, report: Report) -> None:
-        self._recipe, self._run, self._team, self._report = recipe, run, team, report
-        self._sources = gather(recipe.corpus, recipe.synthesis, report)
-        self._composer, self._loss = SceneComposer(self._sources), TaggingLoss(recipe.corpus)
-        self._figures: dict[str, Any] = {}
+class BuiltinTrainer:
+    """Each part is trained in a folder of its own, so a run resumes at the part that it had reached."""
 
-    def build(self) -> dict[str, Any]:
-        model = assemble([self._resnet(), self._whisper()], self._decoder())
-        self._team.lead(lambda: save_with_background(model, self._sources, self._run.model, self._report))
-        return self._figures
+    def __init__(self, recipe: Builtin, run: Run, processes: ProcessGroup, report: Report) -> None:
+        self._recipe = recipe
+        self._run = run
+        self._processes = processes
+        self._report = report
+        self._clips = load_clip_pool(recipe.corpus, recipe.synthesis, report)
+        self._composer = SceneComposer(self._clips)
+        self._loss = TaggingLoss(recipe.corpus)
+        self._metrics_by_part: dict[str, Any] = {}
 
-    def _resnet(self) -> ActEncoder:
+    def train(self) -> dict[str, Any]:
+        encoders = [self._train_resnet(), self._train_whisper()]
+        model = _assemble(encoders, self._train_decoder())
+        self._processes.run_on_main(lambda: self._save(model))
+        return self._metrics_by_part
+
+    def _train_resnet(self) -> ActEncoder:
         schedule = self._recipe.resnet
-        scenes = SceneObjective(RESNET_ENCODER, self._composer, self._loss, schedule.seed)
-        self._start(scenes.start_stem, "resnet", schedule.pretrained_stem)
-        self._fit(scenes, schedule, "resnet", "Training the ResNet encoder")
+        objective = ResNetObjective(RESNET_ENCODER, self._composer, self._loss, schedule.seed)
+        self._load_stem(objective.load_pretrained_stem, schedule.pretrained_stem, part="resnet")
+        self._fit(objective, schedule, part="resnet", stage="Training the ResNet encoder")
         if schedule.second_round_epochs:
-            scenes.freeze_first_stage()
-            again = {"epochs": schedule.second_round_epochs, "learning_rate": schedule.second_round_rate}
-            second = schedule.model_copy(update={**again, "seed": schedule.seed + 1})
-            self._fit(scenes, second, "resnet-2", "Training the ResNet encoder again")
-        return scenes.encoder
+            objective.freeze_first_stage()
+            changes = {
+                "epochs": schedule.second_round_epochs,
+                "learning_rate": schedule.second_round_rate,
+                "seed": schedule.seed + 1,
+            }
+            second_round = schedule.model_copy(update=changes)
+            self._fit(objective, second_round, part="resnet-2", stage="Training the ResNet encoder again")
+        return objective.encoder
 
-    def _whisper(self) -> ActEncoder:
-        schedule, cache = self._recipe.whisper, self._run.folder / "cache"
-        heard = HeardObjective(WHISPER_ENCODER, schedule, self._loss).to(self._team.device)
-        self._start(heard.start_stem, "whisper", schedule.pretrained_stem)
-        self._team.lead(lambda: heard.hear(self._composer, cache, self._report))
-        heard.recall(cache)
-        self._fit(heard, schedule, "whisper", "Training the Whisper encoder")
-        return heard.encoder
+    def _train_whisper(self) -> ActEncoder:
+        schedule = self._recipe.whisper
+        cache = self._run.folder / "cache"
+        objective = WhisperObjective(WHISPER_ENCODER, schedule, self._loss).to(self._processes.device)
+        self._load_stem(objective.load_pretrained_stem, schedule.pretrained_stem, part="whisper")
+        self._processes.run_on_main(lambda: objective.cache_features(self._composer, cache, self._report))
+        objective.load_features(cache)
+        self._fit(objective, schedule, part="whisper", stage="Training the Whisper encoder")
+        return objective.encoder
 
-    def _decoder(self) -> CaptionWriter:
+    def _train_decoder(self) -> CaptionWriter:
         schedule = self._recipe.decoder
-        stories = StoryObjective(BUILTIN_DECODER, schedule, StorySource(self._recipe.corpus, schedule))
-        self._fit(stories, schedule, "decoder", "Training the decoder")
-        return stories.writer
+        objective = DecoderObjective(BUILTIN_DECODER, schedule, CaptionSampler(self._recipe.corpus, schedule))
+        self._fit(objective, schedule, part="decoder", stage="Training the decoder")
+        return objective.writer
 
-    def _start(self, start_stem: Callable[[str], None], part: str, name: str | None) -> None:
-        def start() -> None:
+    def _load_stem(self, load: Callable[[str], None], name: str | None, *, part: str) -> None:
+        def load_unless_resuming() -> None:
+            if not name or (self._run.folder / part / LAST_CHECKPOINT).exists():
+                return
             try:
-                if name and not (self._run.folder / part / "last.pt").exists():
-                    start_stem(name)
+                load(name)
             except Exception as error:  # the hub's errors vary by release
-                raise TrainingError(
-                    f"{part}.pretrained_stem = {name}: {cause_of(error).splitlines()[0]}"
-                ) from error
+                cause = cause_of(error).partition("\n")[0]
+                raise TrainingError(f"{part}.pretrained_stem = {name}: {cause}") from error
 
-        self._team.lead(start)
+        self._processes.run_on_main(load_unless_resuming)
 
-    def _fit(self, objective: Objective, schedule: Schedule, part: str, stage: str) -> None:
-        trainer = Trainer(objective, schedule, self._run.folder / part, self._team)
-        self._figures[part] = trainer.fit(self._report, stage)
+    def _fit(self, objective: Objective, schedule: Schedule, *, part: str, stage: str) -> None:
+        trainer = Trainer(objective, schedule, self._run.folder / part, self._processes)
+        self._metrics_by_part[part] = trainer.fit(self._report, stage)
+
+    def _save(self, model: Model) -> None:
+        """With the training clips' embeddings, which fine-tuning uses as negative examples."""
+        waves = [loudest(clip.wave, BACKGROUND_CLIP_S * RATE_HZ) for clip in self._clips if clip.is_recorded]
+        executor = Executor(model, choose_placement(precision="float32"))
+        tagger = NetworkTagger(model.tagger, model.ontology.ids, executor)
+        embeddings = embed(tagger, with_progress(waves, len(waves), "Embedding the clips", self._report))
+        extras = {BACKGROUND: Background.of(embeddings).serialise()}
+        card = _CARD.format(
+            clips=len(waves),
+            resnet=self._recipe.resnet.pretrained_stem or "random weights",
+            whisper=self._recipe.whisper.pretrained_stem or "random weights",
+        )
+        save_model(model, self._run.model, card=card, compact=True, extras=extras)
 
 
-def assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
+def _assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
     model = Model(PRESETS["builtin"], audioset(), writer.cpu())
-    lenient = columns_of(audioset().with_descendants([ids.SPEECH, ids.MUSIC]))
+    speech_and_music = columns_of(audioset().with_descendants([SPEECH, MUSIC]))
     for index, encoder in enumerate(encoders):
-        model.get_submodule(f"tagger.members.{index}.encoder").load_state_dict(encoder.state_dict())
-        model.get_parameter(f"tagger.members.{index}.encoder.head.bias").data[lenient] -= CAUTION
+        member = model.get_submodule(f"tagger.members.{index}.encoder")
+        member.load_state_dict(encoder.state_dict())
+        member.get_parameter("head.bias").data[speech_and_music] -= SPEECH_AND_MUSIC_PENALTY
     return model
-
-
-def save_with_background(model: Model, sources: Sequence[Source], folder: Path, report: Report) -> None:
-    """With the training clips' embeddings, which fine-tuning sets a user's sounds against."""
-    waves = [loudest(source.wave, BACKGROUND_S * RATE_HZ) for source in sources if source.recorded]
-    tagger = NetworkTagger(
-        model.tagger, model.ontology.ids, Executor(model, choose_placement(precision="float32"))
-    )
-    rows = embed(tagger, counted(waves, len(waves), "Embedding the clips", report))
-    background = Background.of(torch.from_numpy(rows[:, len(model.ontology) :]))
-    card = (RECIPES / "builtin.md").read_text(encoding="utf-8")
-    save_model(model, folder, card=card, compact=True, extras={BACKGROUND: background.serialise()})

@@ -1,8 +1,9 @@
-"""A recording with what is known of it, and the three ways in which people keep such things."""
+"""Find labelled or captioned recordings: in a table, in folders by class, or with text files beside them."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 from act_core.audio.files.discovery import find_recordings
@@ -17,14 +18,24 @@ from act_training.schema import DataSource
 class Example:
     path: Path
     captions: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()  # AudioSet's names or mids, or the user's own
+    labels: tuple[str, ...] = ()  # AudioSet's names or ids, or the user's own
     group: str = ""  # clips of one recording share it, and are held out together
     digest: bytes = b""  # of its audio, once checked
 
 
+class ProblemKind(StrEnum):
+    MISSING = "missing"
+    UNREADABLE = "unreadable"
+    DUPLICATED = "duplicated"
+    SILENT = "silent"
+    UNLABELLED = "unlabelled"
+
+
 @dataclass(frozen=True)
 class Problem:
-    kind: str  # missing, unreadable, duplicated, silent or unlabelled
+    """Why a file was left out."""
+
+    kind: ProblemKind
     message: str  # names the file and the cause
 
     def __str__(self) -> str:
@@ -32,28 +43,28 @@ class Problem:
 
 
 @dataclass
-class Found:
+class FoundExamples:
     examples: list[Example] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def find_examples(source: DataSource, *, for_training: bool = False) -> Found:
+def find_examples(source: DataSource, *, for_training: bool = False) -> FoundExamples:
     """For training, a table that has splits gives only its `train` rows, unless the source names others."""
-    found = Found()
-    for item in _from_folder(source.path) if source.path.is_dir() else _from_table(source, for_training):
+    if source.path.is_dir():
+        items = _from_folder(source.path)
+        unlabelled = "put it in a folder named after its sound, or a .txt beside it"
+    else:
+        items = _from_table(source, for_training=for_training)
+        unlabelled = "its row has no caption or label"
+
+    found = FoundExamples()
+    for item in items:
         if isinstance(item, Problem):
             found.problems.append(item)
         elif item.captions or item.labels:
             found.examples.append(item)
         else:
-            advice = (
-                "put it in a folder named after its sound, or a .txt beside it"
-                if source.path.is_dir()
-                else ""
-            )
-            found.problems.append(
-                Problem("unlabelled", f"{item.path}: {advice or 'its row has no caption or label'}")
-            )
+            found.problems.append(Problem(ProblemKind.UNLABELLED, f"{item.path}: {unlabelled}"))
     if source.limit:
         found.examples = shuffled(found.examples)[: source.limit]
     return found
@@ -65,45 +76,58 @@ def shuffled(examples: Sequence[Example]) -> list[Example]:
 
 
 def hold_out(examples: Sequence[Example], count: int) -> tuple[list[Example], list[Example]]:
-    """Those to learn from, and about `count` others. No group is in both, and one at least is learnt from."""
+    """Those to train on, and about `count` others. No group is in both."""
     groups: dict[str, list[Example]] = {}
     for example in shuffled(examples):
         groups.setdefault(example.group or str(example.path), []).append(example)
-    held: list[Example] = []
-    for members in list(groups.values())[1:]:
-        if len(held) + len(members) / 2 <= count:
-            held += members
-    paths = {example.path for example in held}
-    return [example for example in examples if example.path not in paths], held
+    held_out: list[Example] = []
+    for members in list(groups.values())[1:]:  # the first group is always trained on
+        if len(held_out) + len(members) / 2 <= count:
+            held_out += members
+    held_out_paths = {example.path for example in held_out}
+    return [example for example in examples if example.path not in held_out_paths], held_out
 
 
-def _from_table(source: DataSource, for_training: bool) -> Iterator[Example | Problem]:
+def _from_table(source: DataSource, *, for_training: bool) -> Iterator[Example | Problem]:
     entries = read_entries(source.path)
-    splits = {entry.split for entry in entries}
-    split = source.split or ("train" if for_training and "train" in splits else None)
-    if split and split.lower() not in splits:
-        raise TrainingError(f"{source.path}: no row has the split {split!r}")
-    finder, by_path = AudioFinder(source.audio or source.path.parent), dict[Path, Example]()
+    split = source.split
+    if not split and for_training and any(entry.split == "train" for entry in entries):
+        split = "train"
+    if split:
+        entries = [entry for entry in entries if entry.split == split.lower()]
+        if not entries:
+            raise TrainingError(f"{source.path}: no row has the split {split!r}")
+
+    finder = AudioFinder(source.audio or source.path.parent)
+    by_path: dict[Path, Example] = {}  # a recording may have several rows
     for entry in entries:
-        if split is None or entry.split == split.lower():
-            try:
-                path = finder.find(entry.names)
-            except LookupError as error:
-                yield Problem("missing", f"{source.path}, line {entry.line}: {error}")
-                continue
-            known = by_path.get(path, Example(path, group=entry.group))
-            labels = tuple(dict.fromkeys(known.labels + entry.labels))
-            by_path[path] = replace(known, captions=known.captions + entry.captions, labels=labels)
+        try:
+            path = finder.find(entry.names)
+        except LookupError as error:
+            yield Problem(ProblemKind.MISSING, f"{source.path}, line {entry.line}: {error}")
+            continue
+        known = by_path.get(path, Example(path, group=entry.group))
+        labels = tuple(dict.fromkeys(known.labels + entry.labels))
+        by_path[path] = replace(known, captions=known.captions + entry.captions, labels=labels)
     yield from by_path.values()
 
 
 def _from_folder(folder: Path) -> Iterator[Example | Problem]:
     for path in map(Path, find_recordings([folder])):
-        texts = [path.with_name(name + end) for name in (path.stem, path.name) for end in (".txt", ".TXT")]
         try:
-            lines = next((read_text(text) for text in texts if text.is_file()), "").splitlines()
+            captions = _sidecar_captions(path)
         except TableError as error:
-            yield Problem("unreadable", str(error))
+            yield Problem(ProblemKind.UNREADABLE, str(error))
             continue
-        captions = tuple(" ".join(line.split()) for line in lines if line.strip())
-        yield Example(path, captions, labels=path.relative_to(folder).parts[:-1][:1])
+        subfolders = path.parent.relative_to(folder).parts
+        yield Example(path, captions, labels=subfolders[:1])
+
+
+def _sidecar_captions(recording: Path) -> tuple[str, ...]:
+    for name in (recording.stem, recording.name):
+        for extension in (".txt", ".TXT"):
+            sidecar = recording.with_name(name + extension)
+            if sidecar.is_file():
+                lines = read_text(sidecar).splitlines()
+                return tuple(" ".join(line.split()) for line in lines if line.strip())
+    return ()

@@ -11,22 +11,23 @@ from act_core.audio.files.discovery import AUDIO_EXTENSIONS, find_recordings
 
 
 class NameIndex:
-    """Finds which of many names another stands for."""
+    """Finds the file name that a table's name refers to."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for name in names:
             self._by_stem[_stem(name).casefold()].append(name)
 
-    def namesakes(self, name: str) -> list[str]:
+    def with_same_stem(self, name: str) -> list[str]:
         return self._by_stem.get(_stem(name).casefold(), [])
 
     def find(self, names: Sequence[str]) -> str | None:
-        """The match of the first of `names` that has one. If several fit equally, that is a LookupError."""
+        """The match of the first of `names` that has one. A tie between matches is a LookupError."""
         for name in names:
-            candidates = self.namesakes(name)
-            fits = [_fit(name, candidate) for candidate in candidates]
-            best = [candidate for candidate, fit in zip(candidates, fits, strict=True) if fit == max(fits)]
+            candidates = self.with_same_stem(name)
+            ranks = [_match_rank(name, candidate) for candidate in candidates]
+            top = max(ranks, default=None)
+            best = [candidate for candidate, rank in zip(candidates, ranks, strict=True) if rank == top]
             if len(best) > 1:
                 raise LookupError(f"{name} could be {best[0]} or {best[1]}")
             if best:
@@ -60,14 +61,17 @@ def _stem(name: str) -> str:
     return path.stem if path.suffix[1:].lower() in AUDIO_EXTENSIONS else path.name
 
 
-def _fit(wanted: str, candidate: str) -> tuple[int, bool, bool]:
+def _match_rank(wanted: str, candidate: str) -> tuple[int, bool, bool]:
     """Folders in common count first, then the same case, then the same extension."""
-    folders = [str(_path(name).parent).casefold().split("/")[::-1] for name in (wanted, candidate)]
-    shared = next(
-        (depth for depth, (a, b) in enumerate(zip(*folders, strict=False)) if a != b), min(map(len, folders))
-    )
-    return (
-        shared,
-        _stem(wanted) == _stem(candidate),
-        _path(wanted).suffix.lower() == _path(candidate).suffix.lower(),
-    )
+    shared_folders = 0
+    for one, other in zip(_folders_upwards(wanted), _folders_upwards(candidate), strict=False):
+        if one != other:
+            break
+        shared_folders += 1
+    same_case = _stem(wanted) == _stem(candidate)
+    same_extension = _path(wanted).suffix.lower() == _path(candidate).suffix.lower()
+    return shared_folders, same_case, same_extension
+
+
+def _folders_upwards(name: str) -> list[str]:
+    return str(_path(name).parent).casefold().split("/")[::-1]

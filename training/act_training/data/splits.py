@@ -1,27 +1,31 @@
-"""A recipe's data, checked and parted into training, validation and test examples."""
+"""A recipe's data, checked and split into training, validation and test examples."""
 
 import hashlib
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Literal
 
 from act_core.ontology import audioset
-from act_training.builtin.text.composition import compose_story
+from act_training.builtin.text.composition import compose_sentence
 from act_training.data.check import check
 from act_training.data.corpus import column_of
-from act_training.data.examples import Example, Found, Problem, find_examples, hold_out
-from act_training.data.labels import caption_from, mids_of
+from act_training.data.examples import Example, FoundExamples, Problem, ProblemKind, find_examples, hold_out
+from act_training.data.labels import caption_from, class_ids_of
 from act_training.data.locate import NameIndex
 from act_training.data.tables import read_entries
 from act_training.errors import TrainingError
 from act_training.progress import Note, Report
 from act_training.schema import Data, DataSource
+from act_training.side_files import SideFile
 
-Need = Literal["captions", "labels"]
-COMPOSED_CAPTIONS = 5
-MOST_TOLD = 10
+Targets = Literal["captions", "labels"]  # what a recipe learns to predict
+
+COMPOSED_CAPTIONS = 5  # for each example
+MAX_PROBLEMS_SHOWN = 10
+PROBLEMS_FILE = "problems.txt"
 
 
 @dataclass(frozen=True)
@@ -32,54 +36,47 @@ class Splits:
     problems: list[Problem]
 
 
-def prepare(data: Data, need: Need, report: Report) -> Splits:
+def load_splits(data: Data, targets: Targets, report: Report) -> Splits:
     problems: list[Problem] = []
 
     def load(source: DataSource | None, *, for_training: bool = False) -> list[Example]:
         if source is None:
             return []
-        found = _having(find_examples(source, for_training=for_training), need, data.compose_captions)
+        found = find_examples(source, for_training=for_training)
+        found = _with_targets(found, targets, compose_captions=data.compose_captions)
         found = check(found, report, cache=data.cache, for_training=for_training)
-        problems.extend(found.problems)
         if not found.examples:
-            first = (
-                f" ({len(found.problems):,} problems; the first is {found.problems[0]})"
-                if found.problems
-                else ""
-            )
-            raise TrainingError(f"{source.path}: no example with {need} can be used{first}")
+            message = f"{source.path}: no example with {targets} can be used"
+            if found.problems:
+                message += f" ({len(found.problems):,} problems; the first is {found.problems[0]})"
+            raise TrainingError(message)
+        problems.extend(found.problems)
         return found.examples
 
-    train, validation, test = load(data.train, for_training=True), load(data.validation), load(data.test)
-    unseen = {example.digest: example for example in (*validation, *test)}
-    problems += [
-        Problem(
-            "duplicated",
-            f"{example.path}: it is the same sound as {unseen[example.digest].path}, which is held out",
-        )
-        for example in train
-        if example.digest in unseen
-    ]
-    train = [example for example in train if example.digest not in unseen]
-    train = _without(train, data.exclude, report)
+    train = load(data.train, for_training=True)
+    validation = load(data.validation)
+    test = load(data.test)
+
+    train, copies = _without_copies(train, held_out=validation + test)
+    problems += copies
+    for table in data.exclude:
+        train = _without_listed(train, table, report)
     if not validation:
         train, validation = hold_out(train, max(1, round(data.held_out * len(train))))
     if not train or not validation:
-        raise TrainingError(
-            f"{data.train.path}: too few examples are left to learn from some and validate on others"
-        )
+        raise TrainingError(f"{data.train.path}: too few examples are left for both training and validation")
     return Splits(train, validation, test, problems)
 
 
-def tell_problems(problems: list[Problem], path: Path, report: Report) -> None:
-    """The first few at once, and all of them in a file."""
-    for problem in problems[:MOST_TOLD]:
+def report_problems(problems: Sequence[Problem], run_folder: Path, report: Report) -> None:
+    """Report the first few, and list all of them in the run's folder."""
+    for problem in problems[:MAX_PROBLEMS_SHOWN]:
         report(Note(f"Left out, {problem}"))
-    if len(problems) > MOST_TOLD:
-        report(Note(f"{len(problems):,} files were left out in all: see {path}"))
-    path.write_text(
-        "".join(f"{problem}\n" for problem in problems), encoding="utf-8", errors="backslashreplace"
-    )
+    text = "".join(f"{problem}{os.linesep}" for problem in problems)
+    file = SideFile(run_folder / PROBLEMS_FILE, report).write(text)
+    if len(problems) > MAX_PROBLEMS_SHOWN:
+        advice = f": see {file}" if file else "."
+        report(Note(f"{len(problems):,} files were left out in all{advice}"))
 
 
 def fingerprint(examples: Iterable[Example]) -> str:
@@ -89,38 +86,48 @@ def fingerprint(examples: Iterable[Example]) -> str:
     return digest.hexdigest()
 
 
-def _without(examples: list[Example], tables: Iterable[Path], report: Report) -> list[Example]:
-    """AudioCaps' test clips, for one, are among AudioSet's training clips."""
-    for table in tables:
-        index = NameIndex(str(example.path) for example in examples)
-        listed = {
-            name
-            for entry in read_entries(table)
-            for wanted in entry.names
-            for name in index.namesakes(wanted)
-        }
-        examples = [example for example in examples if str(example.path) not in listed]
-        report(Note(f"{len(listed):,} clips that {table} lists are not learnt from."))
-    return examples
+def _without_copies(examples: list[Example], held_out: list[Example]) -> tuple[list[Example], list[Problem]]:
+    held_out_paths = {example.digest: example.path for example in held_out}
+    kept = []
+    problems = []
+    for example in examples:
+        if original := held_out_paths.get(example.digest):
+            message = f"{example.path}: it is the same sound as {original}, which is held out"
+            problems.append(Problem(ProblemKind.DUPLICATED, message))
+        else:
+            kept.append(example)
+    return kept, problems
 
 
-def _having(found: Found, need: Need, compose: bool) -> Found:
-    examples = (
-        [_with_captions(example, compose) for example in found.examples]
-        if need == "captions"
-        else found.examples
-    )
-    lacking = [Problem("unlabelled", f"{e.path}: it has no {need}") for e in examples if not getattr(e, need)]
-    return Found([example for example in examples if getattr(example, need)], found.problems + lacking)
+def _without_listed(examples: list[Example], table: Path, report: Report) -> list[Example]:
+    """For example, AudioCaps' test clips are among AudioSet's training clips."""
+    index = NameIndex(str(example.path) for example in examples)
+    listed: set[str] = set()
+    for entry in read_entries(table):
+        for name in entry.names:
+            listed.update(index.with_same_stem(name))
+    report(Note(f"{len(listed):,} clips that {table} lists are left out of training."))
+    return [example for example in examples if str(example.path) not in listed]
 
 
-def _with_captions(example: Example, compose: bool) -> Example:
-    """One that has only labels is captioned with their names or, if asked, with our clauses for them."""
-    if example.captions:
-        return example
-    known = sorted((mid for mid in mids_of(example.labels) if mid in audioset()), key=column_of)
-    if compose and known:
-        random = Random(ascii(example.path.name))
-        stories = (compose_story(dict.fromkeys(known, 0), random) for _ in range(COMPOSED_CAPTIONS))
-        return replace(example, captions=tuple(" ".join(story.words) for story in stories))
-    return replace(example, captions=(caption_from(example.labels),))
+def _with_targets(found: FoundExamples, targets: Targets, *, compose_captions: bool) -> FoundExamples:
+    usable = FoundExamples(problems=list(found.problems))
+    for example in found.examples:
+        if targets == "captions":
+            captions = example.captions or _captions_from_labels(example, compose=compose_captions)
+            usable.examples.append(replace(example, captions=captions))
+        elif example.labels:
+            usable.examples.append(example)
+        else:
+            usable.problems.append(Problem(ProblemKind.UNLABELLED, f"{example.path}: it has no labels"))
+    return usable
+
+
+def _captions_from_labels(example: Example, *, compose: bool) -> tuple[str, ...]:
+    """The labels' names or, if asked, sentences composed from our clauses for them."""
+    known = [class_id for class_id in class_ids_of(example.labels) if class_id in audioset()]
+    if not compose or not known:
+        return (caption_from(example.labels),)
+    simultaneous = dict.fromkeys(sorted(known, key=column_of), 0)
+    random = Random(ascii(example.path.name))
+    return tuple(" ".join(compose_sentence(simultaneous, random).words) for _ in range(COMPOSED_CAPTIONS))

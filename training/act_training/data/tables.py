@@ -10,8 +10,8 @@ _FILE = ("file_name", "filename", "file", "path", "file_path", "fname", "audio",
 _VIDEO = ("youtube_id", "ytid")
 _CAPTION = ("caption", "caption_1", "caption_predicted", "captions", "description", "text")
 _LABELS = ("positive_labels", "labels", "label", "class", "category", "sound", "tags", "tag", "mids")
-_MID = re.compile(r"/[mtg]/\w+")
-_SPOILT = "#NAME?"  # what a spreadsheet makes of a name that begins with a dash
+_CLASS_ID = re.compile(r"/[mtg]/\w+")
+_FORMULA_ERROR = "#NAME?"  # what a spreadsheet makes of a name that begins with a dash
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +28,12 @@ def read_entries(path: Path) -> list[Entry]:
     entries = []
     # A spreadsheet splits AudioSet's quoted labels, because a space comes before the quotation mark.
     for row in read_table(path, needs=[(*_FILE, *_VIDEO), (*_CAPTION, *_LABELS)], spilling="positive_labels"):
-        captions, labels = _captions(row), _labels(row)
+        captions = _captions(row)
+        labels = _labels(row)
         names = _names(row)
         if names:
-            entries.append(
-                Entry(row.line, names, captions, labels, row.first("split").lower(), row.first("group"))
-            )
+            split = row.first("split").lower()
+            entries.append(Entry(row.line, names, captions, labels, split, row.first("group")))
         elif captions or labels:
             raise TableError(f"{path}, line {row.line}: this row names no file")
     if not entries:
@@ -45,10 +45,19 @@ def _names(row: Row) -> tuple[str, ...]:
     if name := unguarded(row.first(*_FILE)):
         return (name,)
     video = unguarded(row.first(*_VIDEO)).removeprefix("=")
-    if not video or video == _SPOILT:
-        return (f"{_SPOILT} (a spreadsheet has replaced its id)",) if video else ()
-    start = re.sub(r"[.,]\d*$", "", row.first("start_time", "start_seconds"))
-    return (f"{video}_{start}", f"Y{video}", video)
+    if not video:
+        return ()
+    if video == _FORMULA_ERROR:
+        return (f"{_FORMULA_ERROR} (a spreadsheet has replaced its id)",)
+    names = (f"Y{video}", video)
+    start_s = _whole_seconds(row.first("start_time", "start_seconds"))
+    return (f"{video}_{start_s}", *names) if start_s else names
+
+
+def _whole_seconds(cell: str) -> str:
+    """AudioSet writes 30 as "30.000", and a spreadsheet may write 1200 as "1,200", "1.200" or "1 200"."""
+    without_decimals = re.sub(r"[.,](0+|\d{1,2})$", "", cell)
+    return re.sub(r"\D", "", without_decimals)
 
 
 def _captions(row: Row) -> tuple[str, ...]:
@@ -60,5 +69,7 @@ def _labels(row: Row) -> tuple[str, ...]:
     if row.cells.keys() & {"tag_scores", "revision"}:  # our own exports, whose tags are a model's guesses
         return ()
     cell = row.first(*_LABELS)
-    # Commas part mids, but not names: AudioSet's own hold them.
-    return tuple(_MID.findall(cell) or filter(None, map(str.strip, re.split(r"[|;]", cell))))
+    if class_ids := _CLASS_ID.findall(cell):
+        return tuple(class_ids)
+    names = re.split(r"[|;]", cell)  # not at commas, which AudioSet's names contain
+    return tuple(name.strip() for name in names if name.strip())

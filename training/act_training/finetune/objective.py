@@ -1,8 +1,8 @@
-"""Teach the decoder the new words, while it goes on saying of other sounds what it said before."""
+"""Train the decoder on the new captions. Replaying its old ones keeps it from forgetting other sounds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,100 +14,115 @@ from act_core.models.bridges import Sound
 from act_core.ontology import ClassId
 from act_core.options import Options, Style
 from act_core.tagging.taught.head import NAMED_FROM
-from act_training.finetune.prompts import Prompt, Prompter, any_time, strongest
-from act_training.progress import Report, counted
-from act_training.trainer.distributed import Team
-from act_training.trainer.objective import Objective
+from act_training.batching import batched
+from act_training.finetune.prompts import Prompt, PromptEncoder, random_span, strongest
+from act_training.progress import Report, with_progress
+from act_training.trainer.distributed import ProcessGroup
+from act_training.trainer.objective import Objective, python_random
 from act_training.trainer.plan import Indices
-from act_training.trainer.teacher_forcing import IGNORED, pad, word_loss
+from act_training.trainer.teacher_forcing import IGNORED, pad, target_count, word_loss
 
 NEW_SHARE = 1 / 3  # of each batch; the rest is replay
+OTHER_TAGS_SHARE = 0.25  # of new examples get another prompt's tags beside their new class
+DISTRACTOR_SHARE = 0.5
+REPLAY_BATCH_SIZE = 50
 
 
-@dataclass(frozen=True)
-class Said:
+class CaptionedPrompt(NamedTuple):
     prompt: Prompt
     tokens: list[int]
-    new_class: ClassId | None = None  # which the prompt lacks
+
+
+def style_at(index: int) -> Style:
+    """Every fourth caption is a short label."""
+    return "label" if index % 4 == 3 else "sentence"
 
 
 @torch.no_grad()
-def replay(old: Prompter, prompts: Sequence[Prompt], report: Report) -> list[Said]:
-    """The old decoder's own captions for these tags."""
-    vocabulary, said, starts = old.writer.vocabulary, [], range(0, len(prompts), 50)
-    for turn, at in enumerate(counted(starts, len(starts), "Recalling what it knows", report)):
-        batch, options = prompts[at : at + 50], Options(beam_size=1, style=style_of(turn))
-        found = write(old.writer, old.memory(batch), options, old.sounds(batch))
-        said += [
-            Said(prompt, [vocabulary.start_of(options.style), *best.tokens, vocabulary.end])
-            for prompt, [best] in zip(batch, found, strict=True)
-        ]
-    return said
+def generate_replays(old: PromptEncoder, prompts: Sequence[Prompt], report: Report) -> list[CaptionedPrompt]:
+    """The old decoder's own captions for these prompts."""
+    vocabulary = old.writer.vocabulary
+    batches = batched(prompts, REPLAY_BATCH_SIZE)
+    replays = []
+    for index, batch in enumerate(with_progress(batches, len(batches), "Sampling the old captions", report)):
+        options = Options(beam_size=1, style=style_at(index))
+        hypotheses = write(old.writer, old.memory(batch), options, old.sounds(batch))
+        for prompt, [best] in zip(batch, hypotheses, strict=True):
+            tokens = [vocabulary.start_of(options.style), *best.tokens, vocabulary.end]
+            replays.append(CaptionedPrompt(prompt, tokens))
+    return replays
 
 
-def style_of(turn: int) -> Style:
-    return "label" if turn % 4 == 3 else "sentence"
-
-
-class WordingObjective(Objective):
+class FineTuningObjective(Objective):
     def __init__(
         self,
-        prompter: Prompter,
-        old: Prompter,
+        new: PromptEncoder,
+        old: PromptEncoder,
         *,
-        new: list[list[Said]],
-        replays: list[Said],
-        held_out: list[Said],
+        examples_by_class: Mapping[ClassId, Sequence[CaptionedPrompt]],
+        replays: Sequence[CaptionedPrompt],
+        held_out: Sequence[CaptionedPrompt],
     ) -> None:
-        """`new` has a list for each new class. The prompts of `held_out` are as the tagger gives them."""
+        """The prompts of `examples_by_class` have only the old tags. Those of `held_out` have all."""
         super().__init__()
-        self.writer, self._prompter, self._old = prompter.writer, prompter, old
-        self._new, self._replays, self._held_out = new, replays, held_out
-        self.examples = len(replays)
+        self.writer = new.writer
+        self.example_count = len(replays)
+        self._new = new
+        self._old = old
+        self._examples_by_class = examples_by_class
+        self._new_class_ids = list(examples_by_class)
+        self._replays = replays
+        self._held_out = held_out
 
     def forward(self, batch: Indices, random: np.random.Generator) -> Tensor:
-        chance, cut = Random(int(random.integers(2**62))), max(1, round(NEW_SHARE * len(batch)))
-        lessons = [self._with_its_class(chance.choice(chance.choice(self._new)), chance) for _ in range(cut)]
-        replays = [self._replays[index] for index in batch[cut:] if len(batch) > cut] or self._replays[:1]
-        return len(batch) * (self._new_loss(lessons) + self._drift(replays, chance))
+        sampler = python_random(random)
+        new_count = max(1, round(NEW_SHARE * len(batch)))
+        examples = [self._sample_example(sampler) for _ in range(new_count)]
+        replays = [self._replays[index] for index in batch[new_count:]] or self._replays[:1]
+        return len(batch) * (self._caption_loss(examples) + self._distillation_loss(replays, sampler))
 
-    def validate(self, team: Team) -> dict[str, float]:
-        return {"validation_loss": self._new_loss(self._held_out).item()} if self._held_out else {}
+    def validate(self, processes: ProcessGroup) -> dict[str, float]:
+        if not self._held_out:
+            return {}
+        return {"validation_loss": self._caption_loss(self._held_out).item()}
 
-    def _with_its_class(self, said: Said, random: Random) -> Said:
-        """In another recording the old tags will differ, so the new one must be enough."""
-        assert said.new_class is not None
-        others = random.choice(self._replays).prompt if random.random() < 0.25 else said.prompt
-        own = Sound(said.new_class, random.uniform(NAMED_FROM, 1), any_time(random))
-        return Said(
-            strongest([own, *others[:-1], *self._suspicion(1 - own.score, said.new_class, random)]),
-            said.tokens,
-        )
+    def _sample_example(self, random: Random) -> CaptionedPrompt:
+        """An example of a new class, with that class added to its tags."""
+        class_id = random.choice(self._new_class_ids)
+        example = random.choice(self._examples_by_class[class_id])
+        old_tags = example.prompt
+        # In another recording the old tags will differ, so the new one must be enough.
+        if random.random() < OTHER_TAGS_SHARE:
+            old_tags = random.choice(self._replays).prompt
+        new_tag = Sound(class_id, random.uniform(NAMED_FROM, 1), random_span(random))
+        distractors = self._distractors(random, max_score=1 - new_tag.score, other_than=class_id)
+        return CaptionedPrompt(strongest([new_tag, *old_tags[:-1], *distractors]), example.tokens)
 
-    def _suspicion(self, most: float, but: ClassId | None, random: Random) -> list[Sound]:
-        """Now and then a new class, with too low a score to be named."""
-        index = random.choice(self._new)[0].new_class
-        assert index is not None
-        return (
-            [Sound(index, most * random.random(), any_time(random))]
-            if index != but and random.random() < 0.5
-            else []
-        )
+    def _distractors(self, random: Random, *, max_score: float, other_than: ClassId | None = None) -> Prompt:
+        """Nothing, or a new class whose score is too low for it to be named."""
+        class_id = random.choice(self._new_class_ids)
+        if class_id == other_than or random.random() >= DISTRACTOR_SHARE:
+            return []
+        return [Sound(class_id, max_score * random.random(), random_span(random))]
 
-    def _new_loss(self, lessons: Sequence[Said]) -> Tensor:
-        memory = self._prompter.memory([said.prompt for said in lessons])
-        captions = [said.tokens for said in lessons]
-        return word_loss(self.writer.decoder, memory, captions)[0] / sum(
-            len(tokens) - 1 for tokens in captions
-        )
+    def _caption_loss(self, examples: Sequence[CaptionedPrompt]) -> Tensor:
+        memory = self._new.memory([example.prompt for example in examples])
+        captions = [example.tokens for example in examples]
+        loss, _ = word_loss(self.writer.decoder, memory, captions)
+        return loss / target_count(captions)
 
-    def _drift(self, replays: Sequence[Said], random: Random) -> Tensor:
-        """How far each next word's odds have moved from the old decoder's."""
-        tokens = pad([said.tokens for said in replays], self.writer.decoder.positions.device)
-        given, scored = tokens[:, :-1].clamp(min=0), tokens[:, 1:] != IGNORED
+    def _distillation_loss(self, replays: Sequence[CaptionedPrompt], random: Random) -> Tensor:
+        """The KL divergence between the old decoder's next-word distributions and the new one's."""
+        tokens = pad([replay.tokens for replay in replays], self.writer.decoder.positions.device)
+        inputs = tokens[:, :-1].clamp(min=0)
+        is_target = tokens[:, 1:] != IGNORED
         with torch.no_grad():
-            memory = self._old.memory([said.prompt for said in replays])
-            before = self._old.writer.decoder(given, memory)[0][scored]
-        prompts = [strongest([*said.prompt, *self._suspicion(NAMED_FROM, None, random)]) for said in replays]
-        after = self.writer.decoder(given, self._prompter.memory(prompts))[0][scored].log_softmax(-1)
-        return functional.kl_div(after[:, : before.shape[1]], before.softmax(-1), reduction="batchmean")
+            old_memory = self._old.memory([replay.prompt for replay in replays])
+            old_logits, _ = self._old.writer.decoder(inputs, old_memory)
+        prompts = [
+            strongest(replay.prompt + self._distractors(random, max_score=NAMED_FROM)) for replay in replays
+        ]
+        new_logits, _ = self.writer.decoder(inputs, self._new.memory(prompts))
+        old_word_count = old_logits.shape[-1]
+        log_probabilities = new_logits[is_target].log_softmax(-1)[:, :old_word_count]
+        return functional.kl_div(log_probabilities, old_logits[is_target].softmax(-1), reduction="batchmean")

@@ -1,82 +1,97 @@
-"""Tags to show the decoder: those of the examples, and imagined ones that keep its old captions alive."""
+"""The decoder's input during fine-tuning: the examples' tags, and random tags for replay."""
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from act_core.captioning.selection import Selector
-from act_core.models.bridges import Sound, TagBridge
+from act_core.models.bridges import PaperBridge, Sound, TagBridge
 from act_core.models.decoder import Memory
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import ClassId, audioset
-from act_core.tagging.scores import ClassScores
+from act_core.tagging.scores import ClassScores, positions_of
 
 Prompt = list[Sound]  # a tagger's best tags, strongest first
 
-TAGS = 10
+TAGS_PER_PROMPT = 10
 PATCHES = 24  # for the paper's bridge, which has no positions and so takes any number
+TAUGHT_SHARE = 0.25  # of random prompts have a sound from an earlier fine-tuning
+SEQUENCE_SHARE = 0.2  # of random prompts have their sounds one after another
+WHOLE_CLIP = (0, 1)
 
 
 def prompt_of(scores: Tensor, class_ids: Sequence[ClassId], random: Random) -> Prompt:
-    """Each sound at any time, since an example's timing says nothing of its wording."""
-    return [Sound(class_ids[c], float(s), any_time(random)) for s, c in zip(*scores.topk(TAGS), strict=True)]
+    """The best tags, at random times: an example's timing says nothing about its wording."""
+    best = scores.topk(TAGS_PER_PROMPT)
+    return [
+        Sound(class_ids[column], score, random_span(random))
+        for score, column in zip(best.values.tolist(), best.indices.tolist(), strict=True)
+    ]
 
 
-def any_time(random: Random) -> tuple[float, float]:
-    return 0.5 * random.random() ** 3, 1 - 0.5 * random.random() ** 3
+def random_span(random: Random) -> tuple[float, float]:
+    """Usually most of the clip."""
+    start = 0.5 * random.random() ** 3
+    end = 1 - 0.5 * random.random() ** 3
+    return start, end
 
 
 def strongest(sounds: Sequence[Sound]) -> Prompt:
-    return sorted(sounds, key=lambda sound: -sound.score)[:TAGS]
+    return sorted(sounds, key=lambda sound: -sound.score)[:TAGS_PER_PROMPT]
 
 
-def imagine(count: int, class_ids: Sequence[ClassId], random: Random) -> list[Prompt]:
-    """What a tagger might report of a few sounds. Those taught earlier are a good share of them."""
-    known, prompts = len(audioset()), []
-    for _ in range(count):
-        heard = random.sample(range(known), random.choice([1, 1, 2, 2, 3]))
-        if len(class_ids) > known and random.random() < 0.25:
-            heard[0] = random.randrange(known, len(class_ids))
-        in_turn = random.random() < 0.2
-        spans = [
-            (n / len(heard), (n + 1) / len(heard)) if in_turn else any_time(random) for n in range(len(heard))
-        ]
-        prompts.append(
-            strongest(
-                [
-                    Sound(class_ids[c], random.uniform(0.3, 1), span)
-                    for c, span in zip(heard, spans, strict=True)
-                ]
-            )
-        )
-    return prompts
+def random_prompt(class_ids: Sequence[ClassId], random: Random) -> Prompt:
+    """One to three sounds, as a tagger might report them. `class_ids` begins with AudioSet's."""
+    audioset_ids = class_ids[: len(audioset())]
+    later_ids = class_ids[len(audioset()) :]
+    count = random.choice([1, 1, 2, 2, 3])
+    chosen = random.sample(audioset_ids, count)
+    if later_ids and random.random() < TAUGHT_SHARE:
+        chosen[0] = random.choice(later_ids)
+    if random.random() < SEQUENCE_SHARE:
+        spans = [(place / count, (place + 1) / count) for place in range(count)]
+    else:
+        spans = [random_span(random) for _ in chosen]
+    return strongest(
+        [Sound(class_id, random.uniform(0.3, 1), span) for class_id, span in zip(chosen, spans, strict=True)]
+    )
 
 
-class Prompter(NamedTuple):
-    """Gives prompts to a writer as the engine would give it a tagger's findings."""
+class PromptEncoder:
+    """Turns prompts into a writer's memory, as the pipeline does with a tagger's output."""
 
-    writer: CaptionWriter
-    selector: Selector
-    floor: Tensor  # each class's score when it is absent
+    def __init__(self, writer: CaptionWriter, selector: Selector, absent_scores: Tensor) -> None:
+        """`absent_scores` has the score of each of the writer's classes when a prompt lacks it."""
+        self.writer = writer
+        self._selector = selector
+        self._absent_scores = absent_scores
 
     def sounds(self, prompts: Sequence[Prompt]) -> list[list[Sound]]:
-        return list(map(self._select, prompts)) if isinstance(self.writer.bridge, TagBridge) else []
+        """What the tag bridge gets for each prompt. The paper's bridge takes no sounds."""
+        if isinstance(self.writer.bridge, PaperBridge):
+            return []
+        return [self._select(prompt) for prompt in prompts]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory:
         bridge = self.writer.bridge
         if isinstance(bridge, TagBridge):
             return bridge.forward(self.sounds(prompts))
-        scores = self.floor.repeat(len(prompts), 1 + PATCHES, 1)
-        for clip, sounds in zip(scores, prompts, strict=True):
-            for class_id, score, span in sounds:
-                index = self.writer.class_ids.index(class_id)
-                start, end = (1 + round(PATCHES * time) for time in span or (0, 1))
-                clip[0, index] = clip[start : end + 1, index] = score
+        scores = torch.stack([self._patch_scores(prompt) for prompt in prompts])
         return bridge.forward(scores.logit(eps=1e-6).to(bridge.project.weight.device))
 
     def _select(self, prompt: Prompt) -> list[Sound]:
         scores = ClassScores.of(self.writer.class_ids, {sound.class_id: sound.score for sound in prompt})
         spans = {sound.class_id: sound.span for sound in prompt}
-        return self.selector.timed_sounds(scores, lambda choice: spans.get(choice.class_id, (0, 1)))
+        return self._selector.timed_sounds(scores, lambda choice: spans.get(choice.class_id, WHOLE_CLIP))
+
+    def _patch_scores(self, prompt: Prompt) -> Tensor:
+        """[1 + patches, classes]: the class token's scores, and then each patch's."""
+        columns = positions_of(self.writer.class_ids)
+        scores = self._absent_scores.repeat(1 + PATCHES, 1)
+        for sound in prompt:
+            first, last = (1 + round(PATCHES * time) for time in sound.span or WHOLE_CLIP)
+            scores[0, columns[sound.class_id]] = sound.score
+            scores[first : last + 1, columns[sound.class_id]] = sound.score
+        return scores

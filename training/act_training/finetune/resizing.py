@@ -14,77 +14,96 @@ from act_core.models.writer import NAMES, SUPPORTS, CaptionWriter
 from act_core.ontology import ClassId, Ontology, SoundClass, user_class
 from act_core.tagging.taught.head import TaughtHead
 
-NEW_ROW_SPEED = 64
+NEW_ROW_RATE_FACTOR = 64  # how many times faster the new rows learn
 
 
-def grow_writer(old: CaptionWriter, words: Mapping[ClassId, Sequence[str]]) -> CaptionWriter:
-    """A copy with a new class for each list of `words`. It writes as `old` does until it is trained."""
-    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words.values())))
-    classes = len(old.class_ids)
-    new = CaptionWriter(old.config, [*old.class_ids, *words], vocabulary)
+def new_classes(ontology: Ontology, names: Iterable[str]) -> list[SoundClass]:
+    """A sound that is taught again gets a second class of the same name."""
+    taken = set(ontology.ids)
+    classes = []
+    for name in names:
+        class_id = user_class(name).mid
+        while class_id in taken:
+            class_id += "+"
+        taken.add(class_id)
+        classes.append(SoundClass(class_id, name))
+    return classes
+
+
+def extend_writer(old: CaptionWriter, words_by_class: Mapping[ClassId, Sequence[str]]) -> CaptionWriter:
+    """A copy with these new classes and their words. It writes as `old` does until it is trained."""
+    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words_by_class.values())))
+    new = CaptionWriter(old.config, [*old.class_ids, *words_by_class], vocabulary)
     weights: dict[str, Tensor] = new.state_dict()
+    # A new word starts as unlikely as the least likely old one.
     weights["decoder.output.weight"][:] = old.decoder.output.weight.detach().mean(0)
     weights["decoder.output.bias"][:] = old.decoder.output.bias.detach().min()
     if old.config.bridge == "paper":
         weights["bridge.project.weight"].zero_()
-    else:  # a new class supports its own words and those that claim nothing, and no old class a new word
-        weights["lexicon"].zero_()[classes:, : len(old.vocabulary)] = old.get_buffer("lexicon").amin(0)
-        for row, own in zip(weights["lexicon"][classes:], words.values(), strict=True):
-            known = vocabulary.known(own)
-            row[known] = torch.where(row[known] > 0, SUPPORTS, NAMES).to(row)
-    for key, value in old.state_dict().items():
-        weights[key][tuple(map(slice, value.shape))] = value
+    else:
+        _fill_new_lexicon_rows(new, old, words_by_class)
+    for name, old_weight in old.state_dict().items():
+        weights[name][_slices_of(old_weight)] = old_weight
     return new
 
 
-@contextmanager
-def hastened(new: CaptionWriter, old: CaptionWriter) -> Iterator[None]:
-    """Meanwhile the rows that `new` has gained learn faster than the rest, which should hardly move."""
-    grown = []
-    for key, was in old.named_parameters():
-        if (speeds := torch.full_like(new.get_parameter(key), NEW_ROW_SPEED)).shape != was.shape:
-            speeds[tuple(map(slice, was.shape))] = 1
-            owner, _, name = key.rpartition(".")
-            grown.append(
-                (parametrize.register_parametrization(new.get_submodule(owner), name, _Scaled(speeds)), name)
-            )
-    yield
-    for module, name in grown:
-        parametrize.remove_parametrizations(module, name)
-
-
-class _Scaled(nn.Module):
-    speeds: Tensor
-
-    def __init__(self, speeds: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("speeds", speeds, persistent=False)
-
-    def forward(self, stored: Tensor) -> Tensor:
-        return stored * self.speeds
-
-    def right_inverse(self, weight: Tensor) -> Tensor:
-        return weight / self.speeds
-
-
-def new_classes(old: Ontology, names: Iterable[str]) -> list[SoundClass]:
-    """A sound that is taught again gets a second class of the same name."""
-    taken, classes = {sound.mid for sound in old}, []
-    for name in names:
-        mid = user_class(name).mid
-        while mid in taken:
-            mid += "+"
-        taken.add(mid)
-        classes.append(SoundClass(mid, name))
-    return classes
-
-
 @torch.no_grad()
-def grow_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: CaptionWriter) -> Model:
-    config = old.config.model_copy(
-        update={"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
-    )
-    model = Model(config, Ontology([*old.ontology, *classes]), writer)
+def extend_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: CaptionWriter) -> Model:
+    changes = {"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
+    model = Model(old.config.model_copy(update=changes), Ontology([*old.ontology, *classes]), writer)
     model.tagger.load_state_dict(old.tagger.state_dict(), strict=False)
     model.tagger.taught[-1].load_state_dict(head.state_dict())
     return model.eval()
+
+
+@contextmanager
+def faster_new_rows(new: CaptionWriter, old: CaptionWriter) -> Iterator[None]:
+    """Within this, the rows that `new` added to `old` have a higher learning rate than the rest.
+
+    An optimiser has one rate for a whole tensor, so each weight is reparametrised as a multiple of itself.
+    """
+    parametrised = []
+    for full_name, old_weight in old.named_parameters():
+        new_weight = new.get_parameter(full_name)
+        if new_weight.shape == old_weight.shape:
+            continue
+        factors = torch.full_like(new_weight, NEW_ROW_RATE_FACTOR)
+        factors[_slices_of(old_weight)] = 1
+        module_name, _, name = full_name.rpartition(".")
+        module = new.get_submodule(module_name)
+        parametrize.register_parametrization(module, name, _Scale(factors))
+        parametrised.append((module, name))
+    yield
+    for module, name in parametrised:
+        parametrize.remove_parametrizations(module, name)
+
+
+class _Scale(nn.Module):
+    factors: Tensor
+
+    def __init__(self, factors: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("factors", factors, persistent=False)
+
+    def forward(self, stored: Tensor) -> Tensor:
+        return stored * self.factors
+
+    def right_inverse(self, weight: Tensor) -> Tensor:
+        return weight / self.factors
+
+
+def _fill_new_lexicon_rows(
+    new: CaptionWriter, old: CaptionWriter, words_by_class: Mapping[ClassId, Sequence[str]]
+) -> None:
+    """A new class allows its own words, and those that all classes allow. No old class allows a new word."""
+    new_rows = new.get_buffer("lexicon").zero_()[len(old.class_ids) :]
+    new_rows[:, : len(old.vocabulary)] = old.get_buffer("lexicon").amin(0)
+    for row, words in zip(new_rows, words_by_class.values(), strict=True):
+        columns = new.vocabulary.known(words)
+        is_neutral = row[columns] > 0
+        row[columns] = torch.where(is_neutral, SUPPORTS, NAMES).to(row)
+
+
+def _slices_of(old_weight: Tensor) -> tuple[slice, ...]:
+    """Where an old weight lies within its enlarged copy."""
+    return tuple(slice(size) for size in old_weight.shape)

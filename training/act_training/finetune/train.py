@@ -1,4 +1,4 @@
-"""Fine-tuning from end to end: examples in, and out a model and its captions beside the old one's."""
+"""Fine-tune a model on the user's examples, and compare its captions with the old model's."""
 
 import shutil
 from random import Random
@@ -13,173 +13,216 @@ from act_core.captioning.selection import Selector
 from act_core.model_store.catalogue import find_model
 from act_core.model_store.folder import save_model
 from act_core.models.vocabulary import split_words
-from act_core.ontology import Ontology
+from act_core.models.writer import CaptionWriter
+from act_core.ontology import ClassId, Ontology, SoundClass
 from act_core.tagging.taught.background import BACKGROUND, Background
 from act_core.tagging.taught.fitting import fit_head
 from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
 from act_training.data.check import CHECKED_S
-from act_training.data.splits import fingerprint, tell_problems
+from act_training.data.splits import fingerprint, report_problems
 from act_training.errors import TrainingError
-from act_training.finetune.augmentation import synthesise
-from act_training.finetune.embeddings import embed, hear_examples
-from act_training.finetune.grouping import MOST_WORDS, Lesson, find_lessons
-from act_training.finetune.objective import Said, WordingObjective, replay, style_of
-from act_training.finetune.prompts import Prompter, imagine, prompt_of
-from act_training.finetune.resizing import grow_model, grow_writer, hastened, new_classes
-from act_training.progress import Note, Report, counted
+from act_training.finetune.embeddings import embed, tag_examples
+from act_training.finetune.grouping import MAX_WORDS, NewSound, find_new_sounds
+from act_training.finetune.negatives import synthesise_negative
+from act_training.finetune.objective import CaptionedPrompt, FineTuningObjective, generate_replays, style_at
+from act_training.finetune.prompts import PromptEncoder, prompt_of, random_prompt
+from act_training.finetune.resizing import extend_model, extend_writer, faster_new_rows, new_classes
+from act_training.progress import Note, Report, with_progress
 from act_training.runs import Run
 from act_training.schema import FineTuning
-from act_training.trainer.distributed import Team
+from act_training.trainer.distributed import ProcessGroup
 from act_training.trainer.loop import Trainer
 
-# Real sounds come closer to a new class than synthetic ones do, so with those it must be far surer.
-MARGINS = {"recorded": 1.5, "synthetic": -2.0}
-SYNTHETIC_PER_VARIATION = 25
-MOST_COMPARED = 60
+# Added to the new classes' logits. Synthetic negatives are easier to reject than real sounds are, so a
+# class that was fitted against them needs much stronger evidence.
+RECORDED_NEGATIVES_MARGIN = 1.5
+SYNTHETIC_NEGATIVES_MARGIN = -2.0
+SYNTHETIC_NEGATIVES_PER_VARIATION = 25
+MAX_COMPARED = 60
 _CARD = "# {base}, fine-tuned\n\nIt was taught: {names}. The terms of {base} apply to it.\n"
 
 
+def fine_tune(recipe: FineTuning, run: Run, processes: ProcessGroup, report: Report) -> dict[str, Any]:
+    sounds = processes.run_on_main(lambda: _find_sounds(recipe, run, report))
+    return FineTuner(recipe, run, processes, report, sounds).run()
+
+
+def _find_sounds(recipe: FineTuning, run: Run, report: Report) -> list[NewSound]:
+    sounds, problems = find_new_sounds(recipe.examples, report)
+    report_problems(problems, run.folder, report)
+    if not sounds:
+        raise TrainingError(f"{recipe.examples.path}: there are no examples that can be used")
+    listing = ", ".join(f"{sound.name} ({len(sound.examples)})" for sound in sounds)
+    report(Note(f"Sounds to learn: {listing}"))
+    return sounds
+
+
 class FineTuner:
+    """Fits a tagger head for the new classes, and then trains the decoder to name them."""
+
     def __init__(
-        self, recipe: FineTuning, run: Run, team: Team, report: Report, lessons: list[Lesson]
+        self, recipe: FineTuning, run: Run, processes: ProcessGroup, report: Report, sounds: list[NewSound]
     ) -> None:
-        self._recipe, self._run, self._team, self._report = recipe, run, team, report
-        self._old = Captioner(recipe.model, device=team.device.type, precision="float32")
-        self._classes = new_classes(self._old.pipeline.ontology, (lesson.name for lesson in lessons))
-        self._examples = [example for lesson in lessons for example in lesson.examples]
-        self._lesson_of = torch.tensor([at for at, lesson in enumerate(lessons) for _ in lesson.examples])
-        held = {example.path for lesson in lessons for example in lesson.held_out(recipe.held_out)}
-        self._held = torch.tensor([example.path in held for example in self._examples])
-        self._heard = hear_examples(
-            self._old.pipeline.tagger,
+        self._recipe = recipe
+        self._run = run
+        self._processes = processes
+        self._report = report
+        self._old_captioner = Captioner(recipe.model, device=processes.device.type, precision="float32")
+        self._old_model = self._old_captioner.pipeline.model
+        self._tagger = self._old_captioner.pipeline.tagger
+        self._classes = new_classes(self._old_model.ontology, (sound.name for sound in sounds))
+
+        # These have an entry for each example.
+        self._examples = [example for sound in sounds for example in sound.examples]
+        self._head_rows = torch.tensor([row for row, sound in enumerate(sounds) for _ in sound.examples])
+        held_out_paths = {example.path for sound in sounds for example in sound.held_out(recipe.held_out)}
+        self._is_held_out = torch.tensor([example.path in held_out_paths for example in self._examples])
+        self._tagged = tag_examples(
+            self._tagger,
             self._examples,
-            recipe.variations,
-            recipe.schedule.seed,
-            run.folder / "cache",
-            report,
+            variations=recipe.variations,
+            seed=recipe.schedule.seed,
+            cache=run.folder / "cache",
+            report=report,
         )
-        self._recorded = Background.load(find_model(recipe.model)[1])
-        self._background = self._recorded or self._synthetic_background()
+
+        _, model_folder = find_model(recipe.model)
+        self._recorded_background = Background.load(model_folder)
+        self._background = self._recorded_background or self._synthetic_background()
 
     def run(self) -> dict[str, Any]:
-        head = self._fit_head(~self._held)
+        head = self._fit_head(~self._is_held_out)
         objective = self._objective(head)
-        with hastened(objective.writer, self._old.pipeline.model.writer):
-            trainer = Trainer(objective, self._recipe.schedule, self._run.folder, self._team)
+        with faster_new_rows(objective.writer, self._old_model.writer):
+            trainer = Trainer(objective, self._recipe.schedule, self._run.folder, self._processes)
             trainer.fit(self._report, "Learning the words")
-        return self._team.lead(lambda: {**self._conclude(head, objective), "history": trainer.history})
+        result = self._processes.run_on_main(lambda: self._compare_and_save(head, objective.writer.cpu()))
+        return {**result, "history": trainer.history}
+
+    def _class_of(self, example_index: int) -> SoundClass:
+        return self._classes[int(self._head_rows[example_index])]
 
     def _synthetic_background(self) -> Background:
-        tagger, random = self._old.pipeline.tagger, np.random.default_rng(self._recipe.schedule.seed)
-        count = SYNTHETIC_PER_VARIATION * self._recipe.variations
-        turns = counted(range(count), count, "Listening to other sounds", self._report)
-        rows = embed(tagger, (synthesise(tagger.rate_hz, random) for _ in turns))
-        embeddings = torch.from_numpy(rows[:, len(tagger.class_ids) :])
-        return Background.of(embeddings, also_spanning=self._heard.embeddings[~self._held].flatten(0, 1))
+        random = np.random.default_rng(self._recipe.schedule.seed)
+        count = SYNTHETIC_NEGATIVES_PER_VARIATION * self._recipe.variations
+        waves = (synthesise_negative(self._tagger.rate_hz, random) for _ in range(count))
+        negatives = embed(self._tagger, with_progress(waves, count, "Analysing other sounds", self._report))
+        positives = self._tagged.embeddings[~self._is_held_out].flatten(0, 1)
+        return Background.of(negatives, also_spanning=positives)
 
-    def _fit_head(self, chosen: Tensor) -> TaughtHead:
-        embeddings = self._heard.embeddings[chosen]
-        classes = self._lesson_of[chosen].repeat_interleave(embeddings.shape[1])
-        margin = MARGINS["recorded" if self._recorded else "synthetic"]
-        return fit_head(embeddings.flatten(0, 1), classes, self._background, margin=margin)
+    def _fit_head(self, is_used: Tensor) -> TaughtHead:
+        embeddings = self._tagged.embeddings[is_used]
+        head_rows = self._head_rows[is_used].repeat_interleave(embeddings.shape[1])
+        margin = RECORDED_NEGATIVES_MARGIN if self._recorded_background else SYNTHETIC_NEGATIVES_MARGIN
+        return fit_head(embeddings.flatten(0, 1), head_rows, self._background, margin=margin)
 
-    def _objective(self, head: TaughtHead) -> WordingObjective:
-        old, random = self._old.pipeline.model, Random(self._recipe.schedule.seed)
-        known, scores = len(old.ontology), self._heard.scores
+    def _objective(self, head: TaughtHead) -> FineTuningObjective:
+        random = Random(self._recipe.schedule.seed)
         torch.manual_seed(self._recipe.schedule.seed)
-        words = [split_words(sound.label) for sound in self._classes]
-        for example, lesson in zip(self._examples, self._lesson_of.tolist(), strict=True):
-            words[lesson] += " ".join(example.captions).split()
-        new_ids = [sound.mid for sound in self._classes]
-        writer = grow_writer(old.writer.to(self._team.device), dict(zip(new_ids, words, strict=True)))
-        floor = torch.cat(
-            [scores.flatten(0, 1).median(0).values, torch.full([len(self._classes)], ABSENT_SCORE)]
-        )
+        writer = extend_writer(self._old_model.writer.to(self._processes.device), self._words_by_class())
+        old_encoder, new_encoder = self._prompt_encoders(writer)
 
-        new: list[list[Said]] = [[] for _ in self._classes]
+        examples_by_class: dict[ClassId, list[CaptionedPrompt]] = {one.mid: [] for one in self._classes}
         held_out = []
-        for at, example in enumerate(self._examples):
-            lesson = int(self._lesson_of[at])
-            captions = [writer.vocabulary.encode(caption.split()) for caption in example.captions]
-            if self._held[at]:
-                whole = torch.cat([scores[at, 0], head(self._heard.embeddings[at, 0]).sigmoid()])
-                held_out.append(Said(prompt_of(whole, writer.class_ids, random), captions[0]))
+        for index in range(len(self._examples)):
+            if self._is_held_out[index]:
+                held_out.append(self._validation_prompt(index, head, writer, random))
             else:
-                name = split_words(self._classes[lesson].label)[:MOST_WORDS]
-                for row in scores[at]:
-                    as_label = (
-                        style_of(len(new[lesson])) == "label"
-                        and name
-                        and writer.vocabulary.can_write("label")
-                    )
-                    tokens = writer.vocabulary.encode(name, "label") if as_label else random.choice(captions)
-                    new[lesson].append(
-                        Said(prompt_of(row, writer.class_ids, random), tokens, new_ids[lesson])
-                    )
+                of_its_class = examples_by_class[self._class_of(index).mid]
+                of_its_class += self._training_prompts(index, len(of_its_class), writer, random)
+
+        replay_count = self._recipe.replays
+        prompts = [random_prompt(self._old_model.ontology.ids, random) for _ in range(replay_count)]
         # The examples' old tags are replayed too: without the new class, they must mean what they did.
-        own = [said.prompt for lesson in new for said in lesson]
-        prompts = imagine(self._recipe.replays, old.ontology.ids, random) + random.sample(
-            own, min(len(own), self._recipe.replays // 2)
+        own_prompts = [example.prompt for examples in examples_by_class.values() for example in examples]
+        prompts += random.sample(own_prompts, min(len(own_prompts), replay_count // 2))
+        replays = generate_replays(old_encoder, prompts, self._report)
+
+        objective = FineTuningObjective(
+            new_encoder, old_encoder, examples_by_class=examples_by_class, replays=replays, held_out=held_out
         )
-        before = Prompter(old.writer, Selector(old.ontology, old.taught_ids), floor[:known])
-        selector = Selector(Ontology([*old.ontology, *self._classes]), [*old.taught_ids, *new_ids])
-        replays = replay(before, prompts, self._report)
-        objective = WordingObjective(
-            Prompter(writer, selector, floor), before, new=new, replays=replays, held_out=held_out
-        )
-        objective.fingerprint = self._old.name + fingerprint(self._examples)
+        objective.fingerprint = self._old_captioner.name + fingerprint(self._examples)
         return objective
 
-    def _conclude(self, head: TaughtHead, objective: WordingObjective) -> dict[str, Any]:
-        old, writer = self._old.pipeline.model, objective.writer.cpu()
-        names = ", ".join(sound.label for sound in self._classes)
-        card = _CARD.format(base=self._old.name, names=names)
-        extras = {BACKGROUND: self._recorded.serialise()} if self._recorded else {}
-        trial = self._run.folder / "cache" / "model"
-        save_model(grow_model(old, self._classes, head, writer), trial, card=card)
-        compared = self._compare(Captioner(trial, device=self._team.device.type, precision="float32"))
-        # Examples are scarce, so those held out are learnt too, once they have been the test.
-        final = grow_model(old, self._classes, self._fit_head(torch.ones_like(self._held)), writer)
+    def _words_by_class(self) -> dict[ClassId, list[str]]:
+        words = {sound_class.mid: split_words(sound_class.label) for sound_class in self._classes}
+        for index, example in enumerate(self._examples):
+            words[self._class_of(index).mid] += " ".join(example.captions).split()
+        return words
+
+    def _prompt_encoders(self, writer: CaptionWriter) -> tuple[PromptEncoder, PromptEncoder]:
+        """For the old writer, and for this new one."""
+        old = self._old_model
+        old_selector = Selector(old.ontology, old.taught_ids)
+        old_absent_scores = self._tagged.scores.flatten(0, 1).median(0).values
+
+        taught_ids = [*old.taught_ids, *(sound_class.mid for sound_class in self._classes)]
+        selector = Selector(Ontology([*old.ontology, *self._classes]), taught_ids)
+        absent_scores = torch.cat([old_absent_scores, torch.full([len(self._classes)], ABSENT_SCORE)])
+        return (
+            PromptEncoder(old.writer, old_selector, old_absent_scores),
+            PromptEncoder(writer, selector, absent_scores),
+        )
+
+    def _training_prompts(
+        self, index: int, earlier_count: int, writer: CaptionWriter, random: Random
+    ) -> list[CaptionedPrompt]:
+        """One for each version of an example. `earlier_count` is how many its class already has."""
+        vocabulary = writer.vocabulary
+        captions = [vocabulary.encode(caption.split()) for caption in self._examples[index].captions]
+        label_words = split_words(self._class_of(index).label)[:MAX_WORDS]
+        has_label = bool(label_words) and vocabulary.can_write("label")
+        prompts = []
+        for number, scores in enumerate(self._tagged.scores[index], start=earlier_count):
+            if has_label and style_at(number) == "label":
+                tokens = vocabulary.encode(label_words, "label")
+            else:
+                tokens = random.choice(captions)
+            prompts.append(CaptionedPrompt(prompt_of(scores, writer.class_ids, random), tokens))
+        return prompts
+
+    def _validation_prompt(
+        self, index: int, head: TaughtHead, writer: CaptionWriter, random: Random
+    ) -> CaptionedPrompt:
+        new_scores = head(self._tagged.embeddings[index, 0]).sigmoid()
+        scores = torch.cat([self._tagged.scores[index, 0], new_scores])
+        tokens = writer.vocabulary.encode(self._examples[index].captions[0].split())
+        return CaptionedPrompt(prompt_of(scores, writer.class_ids, random), tokens)
+
+    def _compare_and_save(self, head: TaughtHead, writer: CaptionWriter) -> dict[str, Any]:
+        names = [sound_class.label for sound_class in self._classes]
+        card = _CARD.format(base=self._old_captioner.name, names=", ".join(names))
+
+        trial_folder = self._run.folder / "cache" / "model"
+        save_model(extend_model(self._old_model, self._classes, head, writer), trial_folder, card=card)
+        trial = Captioner(trial_folder, device=self._processes.device.type, precision="float32")
+        comparison = self._compare(trial)
+        shutil.rmtree(trial_folder, ignore_errors=True)
+
+        # Examples are scarce, so after the comparison the head is fitted to the held-out ones too.
+        final_head = self._fit_head(torch.ones_like(self._is_held_out))
+        final = extend_model(self._old_model, self._classes, final_head, writer)
+        extras = {BACKGROUND: self._recorded_background.serialise()} if self._recorded_background else {}
         save_model(final, self._run.model, card=card, extras=extras)
-        shutil.rmtree(trial)
-        return {
-            "sounds": [sound.label for sound in self._classes],
-            "held_out": bool(self._held.any()),
-            "examples": compared,
-        }
+        return {"sounds": names, "held_out": bool(self._is_held_out.any()), "examples": comparison}
 
-    def _compare(self, new: Captioner) -> list[dict[str, Any]]:
-        chosen = (
-            (self._held if self._held.any() else ~self._held).nonzero().flatten().tolist()[:MOST_COMPARED]
-        )
+    def _compare(self, new_captioner: Captioner) -> list[dict[str, Any]]:
+        """Both models' captions for the held-out examples or, if there are none, for the training ones."""
+        held_out = self._is_held_out.nonzero().flatten().tolist()
+        indices = (held_out or range(len(self._examples)))[:MAX_COMPARED]
         rows = []
-        for at in counted(chosen, len(chosen), "Comparing the models", self._report):
-            example, sound = self._examples[at], self._classes[int(self._lesson_of[at])]
-            before, after = (
-                captioner.caption(example.path, end_s=CHECKED_S) for captioner in (self._old, new)
+        for index in with_progress(indices, len(indices), "Comparing the models", self._report):
+            example = self._examples[index]
+            before = self._old_captioner.caption(example.path, end_s=CHECKED_S)
+            after = new_captioner.caption(example.path, end_s=CHECKED_S)
+            scores = {tag.mid: tag.score for tag in after.tags}
+            rows.append(
+                {
+                    "path": str(example.path),
+                    "caption": example.captions[0].capitalize(),
+                    "before": before.caption,
+                    "after": after.caption,
+                    "recognised": scores.get(self._class_of(index).mid, 0) >= NAMED_FROM,
+                }
             )
-            recognised = any(tag.mid == sound.mid and tag.score >= NAMED_FROM for tag in after.tags)
-            texts = {
-                "caption": example.captions[0].capitalize(),
-                "before": before.caption,
-                "after": after.caption,
-            }
-            rows.append({"path": str(example.path), **texts, "recognised": recognised})
         return rows
-
-
-def fine_tune(recipe: FineTuning, run: Run, team: Team, report: Report) -> dict[str, Any]:
-    def find() -> list[Lesson]:
-        lessons, problems = find_lessons(recipe.examples, report)
-        tell_problems(problems, run.folder / "problems.txt", report)
-        if not lessons:
-            raise TrainingError(f"{recipe.examples.path}: there are no examples that can be used")
-        report(
-            Note(
-                "Sounds to learn: "
-                + ", ".join(f"{lesson.name} ({len(lesson.examples)})" for lesson in lessons)
-            )
-        )
-        return lessons
-
-    return FineTuner(recipe, run, team, report, team.lead(find)).run()

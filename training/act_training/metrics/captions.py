@@ -36,33 +36,40 @@ class Scores:
 
 def score_captions(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> Scores:
     texts = _tokenised(predictions, references)
-    bleu = Bleu(4).compute_score(*texts, verbose=0)[0]
+    bleu, _ = Bleu(4).compute_score(*texts, verbose=0)
     scores = Scores({f"BLEU-{order}": float(score) for order, score in enumerate(bleu, start=1)})
     metrics: dict[str, Callable[[Texts, Texts], float]] = {
-        "ROUGE-L": lambda *texts: Rouge().compute_score(*texts)[0],
+        "ROUGE-L": _rouge,
         "METEOR": _meteor,
         "CIDEr-D": _cider,
         "SPICE": _spice,
     }
     for name, metric in metrics.items():
         try:
-            scores.values[name] = float(metric(*texts))
+            scores.values[name] = metric(*texts)
         except Unavailable as reason:
             scores.unavailable[name] = str(reason)
-    if lacking := [name for name in ("SPICE", "CIDEr-D") if name in scores.unavailable]:
-        scores.unavailable["SPIDEr"] = f"it is the mean of CIDEr-D and SPICE, and {lacking[0]} is unavailable"
+    if missing := [name for name in ("SPICE", "CIDEr-D") if name in scores.unavailable]:
+        scores.unavailable["SPIDEr"] = f"it is the mean of CIDEr-D and SPICE, and {missing[0]} is unavailable"
     else:
         scores.values["SPIDEr"] = (scores.values["CIDEr-D"] + scores.values["SPICE"]) / 2
     return scores
 
 
 def cider_by_clip(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
-    return list(map(float, Cider().compute_score(*_tokenised(predictions, references))[1]))
+    _, by_clip = Cider().compute_score(*_tokenised(predictions, references))
+    return [float(score) for score in by_clip]
 
 
 def _tokenised(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[Texts, Texts]:
-    truth = {clip: list(map(tokenise, captions)) for clip, captions in enumerate(references)}
-    return truth, {clip: [tokenise(caption)] for clip, caption in enumerate(predictions)}
+    """The references and then the predictions, in the order that pycocoevalcap takes them."""
+    reference_texts = {clip: list(map(tokenise, captions)) for clip, captions in enumerate(references)}
+    predicted_texts = {clip: [tokenise(caption)] for clip, caption in enumerate(predictions)}
+    return reference_texts, predicted_texts
+
+
+def _rouge(references: Texts, predictions: Texts) -> float:
+    return float(Rouge().compute_score(references, predictions)[0])
 
 
 def _cider(references: Texts, predictions: Texts) -> float:
@@ -91,7 +98,7 @@ def _spice(references: Texts, predictions: Texts) -> float:
     if needs:
         raise Unavailable(f"it needs {' and '.join(needs)}")
     try:
-        with _output_to_errors():
+        with _stdout_to_stderr():
             return float(spice.Spice().compute_score(references, predictions)[0])
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise Unavailable(
@@ -101,14 +108,15 @@ def _spice(references: Texts, predictions: Texts) -> float:
 
 def _java_version() -> int:
     if shutil.which("java"):
-        said = subprocess.run(["java", "-version"], capture_output=True, text=True, errors="replace").stderr
-        if version := re.search(r'version "(?:1\.)?(\d+)', said):  # macOS has a `java` that only offers one
+        process = subprocess.run(["java", "-version"], capture_output=True, text=True, errors="replace")
+        # Without a runtime, macOS has a `java` that only offers to install one.
+        if version := re.search(r'version "(?:1\.)?(\d+)', process.stderr):
             return int(version[1])
     raise Unavailable(_INSTALL_JAVA)
 
 
 @contextmanager
-def _output_to_errors() -> Iterator[None]:
+def _stdout_to_stderr() -> Iterator[None]:
     """SPICE's Java prints to standard output, which is for the results."""
     sys.stdout.flush()
     saved = os.dup(1)

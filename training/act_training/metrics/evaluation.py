@@ -1,16 +1,19 @@
-"""Predictions against references: captions where both have them, and tags likewise."""
+"""Score predictions against references: captions where both have captions, and tags where both have tags."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
+from act_core.ontology import ClassId, audioset, user_class
 from act_training.data.labels import class_of
 from act_training.errors import TrainingError
 from act_training.metrics.captions import Scores, score_captions
 from act_training.metrics.tags import score_tags
 from act_training.metrics.tokens import tokenise
+
+MAX_LABELS_SHOWN = 5
 
 
 class Reference(Protocol):
@@ -23,7 +26,7 @@ class Reference(Protocol):
 @dataclass(frozen=True)
 class Prediction:
     caption: str | None
-    tags: Mapping[str, float] = field(default_factory=dict)  # by mid; a class that is absent scores 0
+    tags: Mapping[ClassId, float] = field(default_factory=dict)  # a class that is absent scores 0
 
 
 @dataclass
@@ -47,47 +50,55 @@ class Evaluation:
 def evaluate(
     names: Sequence[str], predictions: Sequence[Prediction], references: Sequence[Reference]
 ) -> Evaluation:
-    pairs = list(zip(predictions, references, strict=True))
-    captioned = [
-        (p.caption, r.captions) for p, r in pairs if p.caption is not None and any(map(tokenise, r.captions))
-    ]
-    tagged = [(p.tags, r.labels) for p, r in pairs if p.tags and r.labels]
-    if not captioned and not tagged:
+    captions = []
+    reference_captions = []
+    tags = []
+    reference_labels = []
+    for prediction, reference in zip(predictions, references, strict=True):
+        if prediction.caption is not None and any(tokenise(caption) for caption in reference.captions):
+            captions.append(prediction.caption)
+            reference_captions.append(reference.captions)
+        if prediction.tags and reference.labels:
+            tags.append(prediction.tags)
+            reference_labels.append(reference.labels)
+    if not captions and not tags:
         raise TrainingError(
             "there is nothing to score: captions need reference captions, and tags need labels"
         )
-    scores = score_captions(*zip(*captioned, strict=True)) if captioned else Scores()
+
+    scores = score_captions(captions, reference_captions) if captions else Scores()
     evaluation = Evaluation(dict(zip(names, predictions, strict=True)), scores)
-    for kind, scored in (("Captions", captioned), ("Tags", tagged)):
-        if 0 < len(scored) < len(pairs):
-            evaluation.warnings.append(
-                f"{kind} were scored on the {len(scored):,} clips that have references for them"
-            )
-    if tagged:
-        _add_tags(evaluation, *zip(*tagged, strict=True))
+    for kind, count in (("Captions", len(captions)), ("Tags", len(tags))):
+        if 0 < count < len(predictions):
+            warning = f"{kind} were scored on the {count:,} clips that have references for them"
+            evaluation.warnings.append(warning)
+    if tags:
+        _add_tag_scores(evaluation, tags, reference_labels)
     return evaluation
 
 
-def _add_tags(
-    evaluation: Evaluation, tags: Sequence[Mapping[str, float]], labels: Sequence[Sequence[str]]
+def _add_tag_scores(
+    evaluation: Evaluation,
+    tags_by_clip: Sequence[Mapping[ClassId, float]],
+    labels_by_clip: Sequence[Sequence[str]],
 ) -> None:
-    mids = sorted({mid for clip in tags for mid in clip})
-    # A model's own class of a name is meant before AudioSet's.
-    named = {
-        label: f"user:{label}" if f"user:{label}" in mids else class_of(label).mid
-        for clip in labels
-        for label in clip
-    }
-    if unknown := sorted(
-        {label for label, mid in named.items() if mid.startswith("user:") and mid not in mids}
-    ):
-        evaluation.warnings.append(
-            f"labels that the model has no class for count as missed: {', '.join(unknown[:5])}"
-        )
-    mids += sorted(set(named.values()) - set(mids))
-    truth = np.array(
-        [[mid in true for mid in mids] for true in ({named[label] for label in clip} for clip in labels)]
+    predicted_ids = {class_id for tags in tags_by_clip for class_id in tags}
+    id_of = {label: _class_id(label, predicted_ids) for labels in labels_by_clip for label in labels}
+    known_ids = predicted_ids.union(audioset().ids)
+    if unknown := sorted(label for label, class_id in id_of.items() if class_id not in known_ids):
+        listing = ", ".join(unknown[:MAX_LABELS_SHOWN])
+        evaluation.warnings.append(f"labels that the model has no class for count as missed: {listing}")
+
+    class_ids = sorted(predicted_ids.union(id_of.values()))
+    true_ids_by_clip = [{id_of[label] for label in labels} for labels in labels_by_clip]
+    targets = np.array([[class_id in true_ids for class_id in class_ids] for true_ids in true_ids_by_clip])
+    scores = np.array(
+        [[tags.get(class_id, 0) for class_id in class_ids] for tags in tags_by_clip], np.float32
     )
-    evaluation.scores.values |= score_tags(
-        np.array([[clip.get(mid, 0) for mid in mids] for clip in tags], np.float32), truth
-    )
+    evaluation.scores.values |= score_tags(scores, targets)
+
+
+def _class_id(label: str, predicted_ids: Collection[ClassId]) -> ClassId:
+    """If the model was taught a class of this name, that comes before AudioSet's."""
+    taught_id = user_class(label).mid
+    return taught_id if taught_id in predicted_ids else class_of(label).mid

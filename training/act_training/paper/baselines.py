@@ -1,4 +1,4 @@
-"""The parts of the paper's three baselines: a CNN and an RNN that listen, and an RNN that writes."""
+"""The parts of the paper's three baselines: a CNN encoder, an RNN encoder and an RNN decoder."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,7 +22,8 @@ class CnnEncoder(nn.Module):
         self.head = nn.Linear(channels[-1], classes)
 
     def encode(self, mel: Tensor) -> Tensor:
-        return _with_summary(self.blocks(mel[:, None]).mean(2).mT)
+        feature_maps = self.blocks(mel[:, None])  # [batch, channels, mels, frames]
+        return _with_pooled_token(feature_maps.mean(2).mT)
 
 
 class RnnEncoder(nn.Module):
@@ -36,11 +37,13 @@ class RnnEncoder(nn.Module):
         self.head = nn.Linear(recipe.width // 2 * 2, classes)
 
     def encode(self, mel: Tensor) -> Tensor:
-        return _with_summary(self.dropout(self.gru(mel.mT.reshape(len(mel), -1, self.gru.input_size))[0]))
+        stacked_frames = mel.mT.reshape(len(mel), -1, self.gru.input_size)
+        outputs, _ = self.gru(stacked_frames)
+        return _with_pooled_token(self.dropout(outputs))
 
 
 class RnnDecoder(nn.Module):
-    """A GRU over the words, whose state then attends to the memory. It answers as ACT's decoder does."""
+    """A GRU over the words, whose state then attends to the memory. It has the interface of ACT's."""
 
     def __init__(self, recipe: DecoderRecipe, words: int) -> None:
         super().__init__()
@@ -52,11 +55,11 @@ class RnnDecoder(nn.Module):
             nn.Linear(2 * recipe.width, recipe.width), nn.Tanh(), nn.Linear(recipe.width, words)
         )
 
-    def advance(self, tokens: Tensor, sounds: KeysValues, state: Tensor | None) -> tuple[Tensor, Tensor]:
-        read, state = self.gru(self.dropout(self.embedding(tokens)), state)
-        heard = self.attention(read.reshape(len(sounds.keys), -1, read.shape[-1]), sounds).view_as(read)
-        assert state is not None
-        return self.output(self.dropout(torch.cat([read, heard], dim=-1))), state
+    def advance(self, tokens: Tensor, memory: KeysValues, state: Tensor | None) -> tuple[Tensor, Tensor]:
+        hidden, new_state = self.gru(self.dropout(self.embedding(tokens)), state)
+        by_clip = hidden.reshape(len(memory.keys), -1, hidden.shape[-1])  # a clip's beams share its memory
+        context = self.attention(by_clip, memory).view_as(hidden)
+        return self.output(self.dropout(torch.cat([hidden, context], dim=-1))), new_state
 
     def forward(self, tokens: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         return self.advance(tokens, self.attention.project(memory.tokens), None)
@@ -68,11 +71,11 @@ class RnnDecoder(nn.Module):
 @dataclass
 class RnnDecoding:
     decoder: RnnDecoder
-    sounds: KeysValues
+    memory: KeysValues
     state: Tensor | None = None
 
     def step(self, tokens: Tensor) -> Tensor:
-        logits, self.state = self.decoder.advance(tokens[:, None], self.sounds, self.state)
+        logits, self.state = self.decoder.advance(tokens[:, None], self.memory, self.state)
         return logits[:, 0]
 
     def follow(self, rows: Tensor) -> None:
@@ -81,19 +84,18 @@ class RnnDecoding:
 
 
 def _block(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
-    # Group norm, because batch norm would make the result depend on how a batch is shared out.
-    layers = [
-        layer
-        for channels in (inputs, outputs)
-        for layer in (
+    # Group norm, because batch norm would make the result depend on how a batch is divided.
+    layers: list[nn.Module] = []
+    for channels in (inputs, outputs):
+        layers += [
             nn.Conv2d(channels, outputs, 3, padding=1, bias=False),
             nn.GroupNorm(1, outputs),
             nn.ReLU(),
-        )
-    ]
+        ]
     return nn.Sequential(*layers, nn.AvgPool2d(2, ceil_mode=True), nn.Dropout(dropout))
 
 
-def _with_summary(moments: Tensor) -> Tensor:
+def _with_pooled_token(tokens: Tensor) -> Tensor:
     """[batch, 1 + tokens, width], with a pooled token where ACT has its class token."""
-    return torch.cat([(moments.mean(1, keepdim=True) + moments.amax(1, keepdim=True)) / 2, moments], dim=1)
+    pooled = (tokens.mean(1, keepdim=True) + tokens.amax(1, keepdim=True)) / 2
+    return torch.cat([pooled, tokens], dim=1)

@@ -1,4 +1,4 @@
-"""Where an encoder begins: from scratch, from an image Transformer, or from a tagger."""
+"""An encoder's initial weights: random, from an image Transformer, or from a tagger."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,8 @@ from act_training.progress import Note, Report
 
 Weights = dict[str, Tensor]
 
-_FILES = (TAGGER, WEIGHTS, "model.safetensors", "pytorch_model.bin")
+_HUB_FILES = ("model.safetensors", "pytorch_model.bin")
+_FILES = (TAGGER, WEIGHTS, *_HUB_FILES)
 _TRANSFORMERS_TO_TIMM = {
     r"^(vit|deit)\.": "",
     r"^embeddings\.cls_token": "cls_token",
@@ -35,13 +36,14 @@ _TRANSFORMERS_TO_TIMM = {
 }
 
 
-def start_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
+def initialise_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
     """`log_mels` are a sample of the training data, which give a new encoder its mel bands' statistics."""
-    encoder, start = network.encoder, network.design.encoder.start
+    encoder = network.encoder
+    start = network.config.encoder.start
     norm = encoder.mel_norm
     norm.running_var, norm.running_mean = torch.var_mean(log_mels, dim=(0, 2))
     norm.running_var += 1  # a band that is silent in all of them must not be amplified without limit
-    if not network.design.decoder:
+    if not network.config.decoder:
         torch.nn.init.constant_(encoder.head.bias, -5)  # nearly every class is absent from any one clip
     if start == "scratch":
         return
@@ -51,7 +53,7 @@ def start_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
         own = encoder.state_dict()
         if any(key.endswith(("mel_norm.weight", "bn0.weight")) for key in weights):
             load_weights(encoder, own | _from_tagger(weights, own))
-        elif network.design.encoder.kind == "act":
+        elif network.config.encoder.kind == "act":
             load_weights(encoder, own | _from_vit(weights, own, report))
         else:
             raise ValueError("only an ACT encoder can start from an image Transformer")
@@ -67,9 +69,8 @@ def _locate(start: str) -> Path:
         files = [folder / name for folder in (path, path / "model") for name in _FILES]
         if found := next((file for file in files if file.is_file()), None):
             return found
-        raise ValueError(
-            f"this folder has no weights{'' if (path / CONFIG).exists() else '; is its run finished?'}"
-        )
+        hint = "" if (path / CONFIG).exists() else "; is its run finished?"
+        raise ValueError(f"this folder has no weights{hint}")
     if not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", start) or path.suffix in (".pt", ".pth", ".safetensors"):
         raise ValueError("there is no such file or folder")
     return _from_hub(start)
@@ -82,10 +83,10 @@ def _from_hub(name: str) -> Path:
     if "/" not in name:
         config = timm.get_pretrained_cfg(name) if timm.is_model(name) else None
         if config is None or not config.hf_hub_id:
-            raise ValueError("it is no file, folder, installed model, timm model or hub id")
+            raise ValueError("it is not a file, folder, installed model, timm model or hub id")
         name = config.hf_hub_id
     causes = []
-    for file in _FILES[-2:]:
+    for file in _HUB_FILES:
         try:
             return Path(hf_hub_download(name, file))
         except Exception as error:  # the hub's client raises its transport's errors, which vary by release
@@ -94,23 +95,22 @@ def _from_hub(name: str) -> Path:
 
 
 def _from_tagger(weights: Weights, own: Weights) -> Weights:
-    """Ours or the authors', alone or with a decoder. A head for other classes is left behind."""
-    inside = {
-        key.removeprefix("encoder."): value for key, value in weights.items() if key.startswith("encoder.")
-    }
-    found = convert_encoder(inside or weights) if any("bn0" in key for key in weights) else inside
+    """From our checkpoint or the authors', with or without a decoder. A head for other classes is dropped."""
+    prefix = "encoder."
+    found = {key.removeprefix(prefix): value for key, value in weights.items() if key.startswith(prefix)}
+    is_authors_layout = any("bn0" in key for key in weights)
+    if is_authors_layout:
+        found = convert_encoder(found or weights)
     if missing := sorted(own.keys() - found.keys()):
         raise ValueError(f"it is an encoder of another kind or depth: it lacks {missing[0]}")
-    other_classes = len(found["head.bias"]) != len(own["head.bias"])
-    return {key: value for key, value in found.items() if not (other_classes and key.startswith("head."))}
+    if len(found["head.bias"]) != len(own["head.bias"]):
+        return {key: value for key, value in found.items() if not key.startswith("head.")}
+    return found
 
 
 def _from_vit(weights: Weights, own: Weights, report: Report) -> Weights:
-    """Positions, the mel norm and the tag head start afresh."""
-    weights = rename_keys(weights, _TRANSFORMERS_TO_TIMM)
-    for key in [key for key in weights if ".attn.query." in key]:
-        parts = [weights[key.replace("query", part)] for part in ("query", "key", "value")]
-        weights[key.replace("query", "qkv")] = torch.cat(parts)
+    """The position embeddings, the mel norm and the tag head keep their random values."""
+    weights = _in_timm_layout(weights)
     patches = weights.get("patch_embed.proj.weight")
     if patches is None or patches.shape[2:] != (16, 16):
         raise ValueError("it is neither a tagger nor a ViT or DeiT with patches of 16 by 16")
@@ -118,19 +118,31 @@ def _from_vit(weights: Weights, own: Weights, report: Report) -> Weights:
     weights = rename_keys(weights, {r"^patch_embed\.proj": "stem.project", r"^cls_token": "class_token"})
 
     wanted = [key for key in own if not key.startswith(("mel_norm.", "head.", "stem.positions"))]
-    width, own_width = len(patches), len(own["norm.weight"])
-    if own_width > width or not weights.keys() >= set(wanted) or any("ls1" in key for key in weights):
-        raise ValueError(f"this ViT, of width {width}, is smaller than the encoder or has other blocks")
-    if own_width < width or any(
-        key.startswith("blocks.") and key.endswith("fc1.bias") and key not in own for key in weights
-    ):
-        report(
-            Note("The ViT is larger than the encoder, which takes only its first blocks, heads and channels.")
-        )
-    return {key: _corner(weights[key], own[key].shape, 3 if ".qkv." in key else 1) for key in wanted}
+    vit_width = len(patches)
+    own_width = len(own["norm.weight"])
+    lacks_weights = any(key not in weights for key in wanted)
+    has_layer_scale = any("ls1" in key for key in weights)
+    if vit_width < own_width or lacks_weights or has_layer_scale:
+        raise ValueError(f"this ViT, of width {vit_width}, is smaller than the encoder or has other blocks")
+    if vit_width > own_width or _depth(weights) > _depth(own):
+        report(Note("The ViT is larger than the encoder, which takes its first blocks, heads and channels."))
+    return {key: _crop(weights[key], own[key].shape, stacked=3 if ".qkv." in key else 1) for key in wanted}
 
 
-def _corner(weight: Tensor, shape: torch.Size, stacked: int) -> Tensor:
-    """The leading part of each of the matrices stacked in `weight`."""
-    ranges = tuple(slice(size) for size in (shape[0] // stacked, *shape[1:]))
-    return torch.cat([matrix[ranges] for matrix in weight.chunk(stacked)])
+def _in_timm_layout(weights: Weights) -> Weights:
+    """transformers has other names, and keeps the query, key and value projections apart."""
+    weights = rename_keys(weights, _TRANSFORMERS_TO_TIMM)
+    for key in [key for key in weights if ".attn.query." in key]:
+        parts = [weights[key.replace("query", part)] for part in ("query", "key", "value")]
+        weights[key.replace("query", "qkv")] = torch.cat(parts)
+    return weights
+
+
+def _depth(weights: Weights) -> int:
+    return sum(key.startswith("blocks.") and key.endswith("fc1.bias") for key in weights)
+
+
+def _crop(weight: Tensor, shape: torch.Size, *, stacked: int) -> Tensor:
+    """The first rows and columns of each of the `stacked` matrices in `weight`."""
+    slices = tuple(slice(size) for size in (shape[0] // stacked, *shape[1:]))
+    return torch.cat([matrix[slices] for matrix in weight.chunk(stacked)])

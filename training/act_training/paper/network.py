@@ -1,6 +1,5 @@
 """Any of the paper's encoders, with or without any of its decoders."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import torch
@@ -18,8 +17,8 @@ from act_training.paper.baselines import CnnEncoder, RnnDecoder, RnnEncoder
 from act_training.schema import DecoderRecipe, EncoderRecipe
 
 
-class Design(Frozen):
-    """All that is needed to build a network again."""
+class NetworkConfig(Frozen):
+    """Everything that is needed to build a network again: the contents of network.json."""
 
     format_version: int = 1
     encoder: EncoderRecipe
@@ -34,49 +33,62 @@ class Design(Frozen):
     @property
     def act_decoder(self) -> DecoderConfig:
         assert self.decoder is not None
-        return DecoderConfig(bridge="paper", **self.decoder.model_dump(include={*DecoderConfig.model_fields}))
+        shape = self.decoder.model_dump(include=set(DecoderConfig.model_fields))
+        return DecoderConfig(bridge="paper", **shape)
 
 
 class Network(nn.Module):
-    def __init__(self, design: Design) -> None:
+    def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        self.design, classes = design, len(design.classes)
-        self.encoder: ActEncoder | CnnEncoder | RnnEncoder
-        if design.encoder.kind == "act":
-            self.encoder = ActEncoder(design.act_encoder, classes, dropout=design.encoder.dropout)
-        else:
-            self.encoder = {"cnn": CnnEncoder, "rnn": RnnEncoder}[design.encoder.kind](
-                design.encoder, classes
-            )  # type: ignore[assignment]
-        self.encoder.requires_grad_(not design.encoder.frozen)
-        if recipe := design.decoder:
-            self.vocabulary, words = Vocabulary(design.words), len(design.words)
-            self.bridge = PaperBridge(classes, recipe.width)
-            self.decoder = (
-                RnnDecoder(recipe, words)
-                if recipe.kind == "rnn"
-                else Decoder(design.act_decoder, words, dropout=recipe.dropout)
-            )
+        self.config = config
+        self.encoder = _build_encoder(config)
+        self.encoder.requires_grad_(not config.encoder.frozen)
+        if config.decoder:
+            self.vocabulary = Vocabulary(config.words)
+            self.bridge = PaperBridge(len(config.classes), config.decoder.width)
+            self.decoder = _build_decoder(config)
 
     def train(self, mode: bool = True) -> Self:
-        """The mel bands keep the statistics that they began with, however a batch is shared out."""
         super().train(mode)
-        (self.encoder if self.design.encoder.frozen else self.encoder.mel_norm).eval()
+        # With fixed statistics, the result does not depend on how a batch is divided among processes.
+        self.encoder.mel_norm.eval()
+        if self.config.encoder.frozen:
+            self.encoder.eval()
         return self
 
     def normalise(self, log_mel: Tensor) -> Tensor:
         return self.encoder.mel_norm.forward(log_mel.to(self.encoder.head.weight.device))
 
     def tag(self, mel: Tensor) -> Tensor:
-        """A normalised [batch, mels, frames] to the clips' logits."""
+        """From a normalised [batch, mels, frames] to the clips' logits."""
         return self.encoder.head.forward(self.encoder.encode(mel)[:, 0])
 
-    def listen(self, mel: Tensor) -> Memory:
+    def encode(self, mel: Tensor) -> Memory:
+        """From a normalised [batch, mels, frames] to the decoder's memory."""
         return self.bridge.forward(self.encoder.head(self.encoder.encode(mel)))
 
     @torch.no_grad()
-    def write(self, memory: Memory, options: Options) -> Sequence[str]:
+    def generate(self, memory: Memory, options: Options) -> list[str]:
+        """Each clip's best caption."""
         search = Search(self.vocabulary.start, self.vocabulary.end, options.beam_size, options.max_words)
         decoding = self.decoder.start(memory, beams=search.beams, steps=search.max_words)
-        found = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
-        return [self.vocabulary.text(best.tokens) for best, *_ in found]
+        by_clip = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
+        return [self.vocabulary.text(hypotheses[0].tokens) for hypotheses in by_clip]
+
+
+def _build_encoder(config: NetworkConfig) -> ActEncoder | CnnEncoder | RnnEncoder:
+    class_count = len(config.classes)
+    match config.encoder.kind:
+        case "act":
+            return ActEncoder(config.act_encoder, class_count, dropout=config.encoder.dropout)
+        case "cnn":
+            return CnnEncoder(config.encoder, class_count)
+        case "rnn":
+            return RnnEncoder(config.encoder, class_count)
+
+
+def _build_decoder(config: NetworkConfig) -> Decoder | RnnDecoder:
+    assert config.decoder is not None
+    if config.decoder.kind == "rnn":
+        return RnnDecoder(config.decoder, len(config.words))
+    return Decoder(config.act_decoder, len(config.words), dropout=config.decoder.dropout)

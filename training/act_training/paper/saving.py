@@ -1,4 +1,4 @@
-"""A trained network on disk: a model for the app if it is ACT, and else a folder for `evaluate` alone."""
+"""Save a trained network: as a model for the app if it is ACT, or else as a folder for `evaluate`."""
 
 from pathlib import Path
 
@@ -13,9 +13,10 @@ from act_core.model_store.model import Model, ModelConfig
 from act_core.models.weights import load_weights
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import Ontology, audioset
-from act_training.paper.network import Design, Network
+from act_training.paper.network import Network, NetworkConfig
 
-DESIGN, WEIGHTS = "network.json", "network.safetensors"
+NETWORK_CONFIG = "network.json"
+WEIGHTS = "network.safetensors"
 
 
 def save_network(network: Network, folder: Path, card: str) -> None:
@@ -24,20 +25,19 @@ def save_network(network: Network, folder: Path, card: str) -> None:
         return
     with staged(folder) as partial:
         partial.mkdir()
-        save_file(
-            {key: value.cpu().clone() for key, value in network.state_dict().items()}, partial / WEIGHTS
-        )
-        (partial / DESIGN).write_text(network.design.model_dump_json(indent=1), encoding="utf-8")
+        weights = {name: weight.cpu().clone() for name, weight in network.state_dict().items()}
+        save_file(weights, partial / WEIGHTS)
+        (partial / NETWORK_CONFIG).write_text(network.config.model_dump_json(indent=1), encoding="utf-8")
         (partial / CARD).write_text(card, encoding="utf-8")
 
 
 def is_network(folder: Path) -> bool:
-    return (folder / DESIGN).is_file()
+    return (folder / NETWORK_CONFIG).is_file()
 
 
 def load_network(folder: Path) -> Network:
     try:
-        network = Network(Design.model_validate_json((folder / DESIGN).read_bytes()))
+        network = Network(NetworkConfig.model_validate_json((folder / NETWORK_CONFIG).read_bytes()))
         load_weights(network, load_file(folder / WEIGHTS))
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelError(f"{folder}: damaged model: {cause_of(error)}") from error
@@ -45,19 +45,21 @@ def load_network(folder: Path) -> Network:
 
 
 def _as_model(network: Network) -> Model | None:
-    design = network.design
-    ontology = Ontology(design.classes)
-    if design.encoder.kind != "act":
+    """None if the app cannot run this network."""
+    config = network.config
+    ontology = Ontology(config.classes)
+    if config.encoder.kind != "act":
         return None
-    if design.decoder and design.decoder.kind == "transformer":
-        config = design.act_decoder
-        writer = CaptionWriter(design.act_decoder, ontology.ids, network.vocabulary)
+    if config.decoder and config.decoder.kind == "transformer":
+        decoder_config = config.act_decoder
+        writer = CaptionWriter(config.act_decoder, ontology.ids, network.vocabulary)
         writer.bridge.load_state_dict(network.bridge.state_dict())
         writer.decoder.load_state_dict(network.decoder.state_dict())
-    elif not design.decoder and ontology.ids == audioset().ids:
-        config, writer = None, builtin_writer()
+    elif not config.decoder and ontology.ids == audioset().ids:
+        decoder_config = None
+        writer = builtin_writer()
     else:
         return None
-    model = Model(ModelConfig(tagger=design.act_encoder, decoder=config), ontology, writer)
+    model = Model(ModelConfig(tagger=config.act_encoder, decoder=decoder_config), ontology, writer)
     model.get_submodule("tagger.encoder").load_state_dict(network.encoder.state_dict())
     return model

@@ -4,92 +4,98 @@ from typing import Any
 
 import torch
 
-from act_core.models.decoder import MAX_TOKENS
 from act_core.models.vocabulary import Vocabulary, split_words
 from act_core.ontology import audioset
 from act_core.options import Options
 from act_training.data.examples import shuffled
 from act_training.data.labels import classes_for
-from act_training.data.splits import Splits, prepare, tell_problems
+from act_training.data.splits import Splits, load_splits, report_problems
 from act_training.evaluation import evaluate_network
 from act_training.paper.features import LogMels
-from act_training.paper.initialisation import start_encoder
-from act_training.paper.network import Design, Network
-from act_training.paper.objectives import CaptioningObjective, TaggingObjective
+from act_training.paper.initialisation import initialise_encoder
+from act_training.paper.network import Network, NetworkConfig
+from act_training.paper.objectives import MAX_WORDS, CaptioningObjective, NetworkObjective, TaggingObjective
 from act_training.paper.saving import save_network
-from act_training.paper.word2vec import start_embedding
+from act_training.paper.word2vec import initialise_embedding
 from act_training.progress import Note, Report
 from act_training.runs import Run
 from act_training.schema import Captioning, Tagging
-from act_training.trainer.distributed import Team
+from act_training.trainer.checkpoints import LAST_CHECKPOINT
+from act_training.trainer.distributed import ProcessGroup
 from act_training.trainer.loop import Trainer
 
-STATISTICS_CLIPS = 512
+STATISTICS_CLIPS = 512  # from which the mel bands' means and variances are taken
 _CARD = """# {encoder} encoder, trained for {task} on {data}
 
-It learnt from {clips:,} clips. Its terms are those of that data, and of the weights that it began with.
+It was trained on {clips:,} clips. Its terms are those of that data, and of its initial weights.
 """
 
 
-def train_paper(recipe: Tagging | Captioning, run: Run, team: Team, report: Report) -> dict[str, Any]:
-    splits = team.lead(lambda: _checked(recipe, run, report))
+def train_paper(
+    recipe: Tagging | Captioning, run: Run, processes: ProcessGroup, report: Report
+) -> dict[str, Any]:
+    splits = processes.run_on_main(lambda: _load_data(recipe, run, report))
     torch.manual_seed(recipe.schedule.seed)
-    network = Network(_design(recipe, splits))
-    objective = (
-        TaggingObjective(network, recipe, splits)
-        if isinstance(recipe, Tagging)
-        else CaptioningObjective(network, recipe, splits)
-    )
+    network = Network(_network_config(recipe, splits))
+    objective: NetworkObjective
+    if isinstance(recipe, Tagging):
+        objective = TaggingObjective(network, recipe, splits)
+    else:
+        objective = CaptioningObjective(network, recipe, splits)
 
-    def start() -> None:  # the other processes get these weights as training begins
-        start_encoder(network, LogMels(recipe.data.cache)(shuffled(splits.train)[:STATISTICS_CLIPS]), report)
-        if (
-            isinstance(objective, CaptioningObjective)
-            and network.design.decoder
-            and network.design.decoder.word2vec
-        ):
-            captions = [pair.tokens for pair in objective.pairs]
-            start_embedding(network.decoder.embedding, captions, network.vocabulary, recipe.schedule.seed)
-
-    if not (run.folder / "last.pt").exists():
-        team.lead(start)
-    best = Trainer(objective, recipe.schedule, run.folder, team).fit(report)
-
-    def conclude() -> dict[str, Any]:
-        save_network(network, run.model, _card(recipe, splits))
-        options = Options(beam_size=recipe.beam_size) if isinstance(recipe, Captioning) else Options()
-        scores = evaluate_network(
-            network, splits.test or splits.validation, options, report, cache=recipe.data.cache
-        )
-        size = sum(parameter.numel() for parameter in network.parameters())
-        return {
-            "best_epoch": best,
-            "parameters": size,
-            "scored_on": "test" if splits.test else "validation",
-            **scores.to_dict(),
-        }
-
-    return team.lead(conclude)
+    if not (run.folder / LAST_CHECKPOINT).exists():
+        # The other processes get these weights as training begins.
+        processes.run_on_main(lambda: _initialise(objective, recipe, splits, report))
+    best_epoch = Trainer(objective, recipe.schedule, run.folder, processes).fit(report)
+    result = processes.run_on_main(lambda: _save_and_score(network, recipe, splits, run, report))
+    return {"best_epoch": best_epoch, **result}
 
 
-def _checked(recipe: Tagging | Captioning, run: Run, report: Report) -> Splits:
-    splits = prepare(recipe.data, recipe.learns_from, report)
-    tell_problems(splits.problems, run.folder / "problems.txt", report)
-    report(Note(f"{len(splits.train):,} clips to learn from, and {len(splits.validation):,} to validate on."))
+def _load_data(recipe: Tagging | Captioning, run: Run, report: Report) -> Splits:
+    splits = load_splits(recipe.data, recipe.targets, report)
+    report_problems(splits.problems, run.folder, report)
+    report(Note(f"{len(splits.train):,} clips to train on, and {len(splits.validation):,} to validate on."))
     return splits
 
 
-def _design(recipe: Tagging | Captioning, splits: Splits) -> Design:
+def _network_config(recipe: Tagging | Captioning, splits: Splits) -> NetworkConfig:
     if isinstance(recipe, Tagging):
-        labels = (label for example in (*splits.train, *splits.validation) for label in example.labels)
-        return Design(encoder=recipe.encoder, classes=classes_for(labels))
-    captions = (
-        " ".join(split_words(text)[: MAX_TOKENS - 1]) for example in splits.train for text in example.captions
+        labels = [label for example in splits.train + splits.validation for label in example.labels]
+        return NetworkConfig(encoder=recipe.encoder, classes=classes_for(labels))
+    captions = [caption for example in splits.train for caption in example.captions]
+    vocabulary = Vocabulary.from_captions(" ".join(split_words(caption)[:MAX_WORDS]) for caption in captions)
+    return NetworkConfig(
+        encoder=recipe.encoder, classes=tuple(audioset()), decoder=recipe.decoder, words=vocabulary.words
     )
-    words = Vocabulary.from_captions(captions).words
-    return Design(encoder=recipe.encoder, classes=tuple(audioset()), decoder=recipe.decoder, words=words)
 
 
-def _card(recipe: Tagging | Captioning, splits: Splits) -> str:
-    names = {"encoder": recipe.encoder.kind.upper(), "data": recipe.data.train.path.name}
-    return _CARD.format(task=recipe.kind, clips=len(splits.train), **names)
+def _initialise(
+    objective: NetworkObjective, recipe: Tagging | Captioning, splits: Splits, report: Report
+) -> None:
+    network = objective.network
+    sample = shuffled(splits.train)[:STATISTICS_CLIPS]
+    initialise_encoder(network, LogMels(recipe.data.cache)(sample), report)
+    if isinstance(recipe, Captioning) and recipe.decoder.word2vec:
+        assert isinstance(objective, CaptioningObjective)
+        captions = [pair.tokens for pair in objective.pairs]
+        initialise_embedding(network.decoder.embedding, captions, network.vocabulary, recipe.schedule.seed)
+
+
+def _save_and_score(
+    network: Network, recipe: Tagging | Captioning, splits: Splits, run: Run, report: Report
+) -> dict[str, Any]:
+    card = _CARD.format(
+        encoder=recipe.encoder.kind.upper(),
+        task=recipe.kind,
+        data=recipe.data.train.path.name,
+        clips=len(splits.train),
+    )
+    save_network(network, run.model, card)
+    options = Options(beam_size=recipe.beam_size) if isinstance(recipe, Captioning) else Options()
+    examples = splits.test or splits.validation
+    evaluation = evaluate_network(network, examples, options, report, cache=recipe.data.cache)
+    return {
+        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "scored_on": "test" if splits.test else "validation",
+        **evaluation.to_dict(),
+    }

@@ -1,4 +1,4 @@
-"""Word embeddings to start from, learnt from the training captions."""
+"""Initial word embeddings, from Word2Vec on the training captions."""
 
 import zlib
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from torch import nn
 from act_core.models.vocabulary import Vocabulary
 
 
-def start_embedding(
+def initialise_embedding(
     embedding: nn.Embedding, captions: Sequence[Sequence[int]], vocabulary: Vocabulary, seed: int
 ) -> None:
     sentences = [[vocabulary.words[token] for token in tokens] for tokens in captions]
@@ -29,5 +29,5 @@ def start_embedding(
     )
     vectors = np.stack([model.wv[word] for word in vocabulary.words])
     vectors -= vectors.mean(0)
-    with torch.no_grad():  # at the scale of the random start that it replaces
+    with torch.no_grad():  # at the scale of the random values that they replace
         embedding.weight.copy_(torch.from_numpy(vectors / vectors.std()) * embedding.weight.std())

@@ -17,24 +17,27 @@ from act_training.errors import TrainingError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# The other processes wait while the main one checks the data, which for AudioSet takes hours.
+TIMEOUT = timedelta(days=2)
+
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
-        """The leader alone writes to the run's folder."""
+    def is_main(self) -> bool:
+        """Only the main process writes to the run's folder."""
         return self.rank == 0
 
-    def lead(self, work: Callable[[], Result]) -> Result:
-        """The leader does `work` while the others wait, and all get its result or its error."""
+    def run_on_main(self, work: Callable[[], Result]) -> Result:
+        """The main process does `work` while the others wait. All get its result or its error."""
         if self.size == 1:
             return work()
         outcome: list[Any] = [None]
-        if self.leads:
+        if self.is_main:
             try:
                 outcome = [work()]
             except CaptionerError as error:
@@ -45,35 +48,47 @@ class Team:
         result: Result = outcome[0]
         return result
 
-    def share(self, work: Callable[[Item], list[Result]], items: Sequence[Item]) -> list[Result]:
-        """Each process does some of the items, and all get the results, joined in the items' order."""
-        parts: list[Any] = [[work(item) for item in items[self.rank :: self.size]]] * self.size
+    def barrier(self) -> None:
         if self.size > 1:
-            distributed.all_gather_object(parts, parts[self.rank])
-        return [
-            result for index in range(len(items)) for result in parts[index % self.size][index // self.size]
-        ]
+            distributed.barrier()
 
-    def total(self, value: float) -> float:
-        return sum(self.share(lambda _: [value], range(self.size)))
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Divide the items among the processes. Each gets all the results, in the items' order."""
+        own_results = [work(item) for item in items[self.rank :: self.size]]
+        results: list[Any] = [None] * len(items)
+        for rank, its_results in enumerate(self._all_gather(own_results)):
+            results[rank :: self.size] = its_results
+        return results
+
+    def sum(self, value: float) -> float:
+        return sum(self._all_gather(value))
+
+    def _all_gather(self, own: Item) -> list[Item]:
+        by_rank = [own] * self.size
+        if self.size > 1:
+            distributed.all_gather_object(by_rank, own)
+        return by_rank
 
 
 @contextmanager
-def process_group(device: str) -> Iterator[Team]:
-    kind, size = choose_placement(device).device, int(os.environ.get("WORLD_SIZE", 1))
-    if kind == "cuda":  # exact resumption needs kernels that give the same result twice
+def process_group(device: str) -> Iterator[ProcessGroup]:
+    device_type = choose_placement(device).device
+    size = int(os.environ.get("WORLD_SIZE", 1))
+    if device_type == "cuda":  # exact resumption needs kernels that give the same result twice
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
     if size == 1:
-        yield Team(torch.device(kind))
+        yield ProcessGroup(torch.device(device_type))
         return
-    if kind == "cuda":
-        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    # The others wait while the leader checks the data, which for AudioSet takes hours.
-    distributed.init_process_group("nccl" if kind == "cuda" else "gloo", timeout=timedelta(days=2))
+
+    if device_type == "cuda":
+        own_device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.cuda.set_device(own_device)
+    else:
+        own_device = torch.device("cpu")
+    distributed.init_process_group("nccl" if device_type == "cuda" else "gloo", timeout=TIMEOUT)
     try:
-        own = torch.device("cuda", torch.cuda.current_device()) if kind == "cuda" else torch.device("cpu")
-        yield Team(own, distributed.get_rank(), size)
-        distributed.barrier()  # so that no process tears down its connections under another
+        yield ProcessGroup(own_device, distributed.get_rank(), size)
+        distributed.barrier()  # so that no process closes connections that another still uses
     finally:
         distributed.destroy_process_group()

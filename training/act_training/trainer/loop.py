@@ -3,103 +3,137 @@
 import math
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
 from act_core.runtime.placement import is_out_of_memory
 from act_training.errors import TrainingError
-from act_training.progress import Note, Pace, Report
+from act_training.progress import Note, Progress, ProgressTimer, Report
 from act_training.schema import Schedule
-from act_training.trainer.checkpoints import History, Logs, load_checkpoint, save_checkpoint
-from act_training.trainer.distributed import Team
+from act_training.trainer.checkpoints import (
+    BEST_CHECKPOINT,
+    LAST_CHECKPOINT,
+    load_checkpoint,
+    save_checkpoint,
+)
+from act_training.trainer.distributed import ProcessGroup
+from act_training.trainer.logs import History, Logs
 from act_training.trainer.objective import Objective
 from act_training.trainer.plan import Plan
 
+LOADER_THREADS = 4
+
+MicroBatches = dict[int, Future[Any]]  # this process's, by their number within the step
+
 
 class Trainer:
-    def __init__(self, objective: Objective, schedule: Schedule, folder: Path, team: Team) -> None:
-        self.objective, self.schedule, self.team = objective.to(team.device), schedule, team
-        self.plan = Plan(schedule, objective.examples)
-        self._folder, self._last, self._best = folder, folder / "last.pt", folder / "best.pt"
-        self._precision = _precision(schedule.precision, team.device)
-        self._optimiser = _optimiser(objective, schedule)
-        self._scaler = torch.GradScaler(team.device.type, enabled=self._precision is torch.float16)
-        self._step, self._epoch_loss = 0, 0.0
+    def __init__(
+        self, objective: Objective, schedule: Schedule, folder: Path, processes: ProcessGroup
+    ) -> None:
+        self.objective = objective.to(processes.device)
+        self.schedule = schedule
+        self.processes = processes
+        self.plan = Plan(schedule, objective.example_count)
         self.history: History = []
+        self._folder = folder
+        self._last_path = folder / LAST_CHECKPOINT
+        self._best_path = folder / BEST_CHECKPOINT
+        self._autocast_dtype = _autocast_dtype(schedule.precision, processes.device)
+        self._optimiser = _optimiser(objective, schedule)
+        self._scaler = torch.GradScaler(processes.device.type, enabled=self._autocast_dtype is torch.float16)
+        self._step = 0
+        self._epoch_loss = 0.0
 
     def fit(self, report: Report, stage: str = "Training") -> dict[str, float]:
-        """Train, or resume, to the end. Leaves the best epoch's weights, and gives its figures."""
+        """Train, or resume, to the end. Loads the best epoch's weights, and returns its metrics."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        if self._last.exists():
+        if self._last_path.exists():
             self._resume()
             report(Note(f"Resuming from step {self._step:,} of {self.plan.steps:,}."))
-        pace, saved_at = Pace(stage, self.plan.steps, self._step), time.monotonic()
-        for figures in self.history:
-            report(Pace(stage, self.plan.steps, int(figures["step"])).at(int(figures["step"]), figures))
-        network = DistributedDataParallel(self.objective) if self.team.size > 1 else self.objective
-        with ExitStack() as cleanup:
-            loader = cleanup.enter_context(ThreadPoolExecutor(4))
-            logs = (
-                cleanup.enter_context(closing(Logs(self._folder, self.history))) if self.team.leads else None
-            )
-            upcoming = self._fetch(loader, self._step)
-            while self._step < self.plan.steps and not self._out_of_patience():
-                batches, upcoming = upcoming, self._fetch(loader, self._step + 1)
-                self._learn(network, batches)
-                ends_epoch = self._step % self.plan.steps_per_epoch == 0
-                if ends_epoch:
-                    self._end_epoch()
-                if logs and (ends_epoch or time.monotonic() - saved_at >= 60 * self.schedule.save_minutes):
-                    self._save()
-                    saved_at = time.monotonic()
-                if logs and ends_epoch:
-                    logs.add_last(self.history)
-                report(pace.at(self._step, self.history[-1] if ends_epoch else None))
+        for metrics in self.history:
+            report(Progress(stage, int(metrics["step"]), self.plan.steps, figures=metrics))
+
+        self._train(report, stage)
         if self._step < self.plan.steps:
-            report(Note(f"Stopped early: {self.objective.watched} is no longer rising."))
-        self.team.lead(lambda: None)  # the checkpoints are now written
-        self.objective.load_state_dict(
-            load_checkpoint(self._best if self.objective.watched else self._last)["model"]
-        )
+            report(Note(f"Stopped early: {self.objective.monitored_metric} is no longer rising."))
+
+        self.processes.barrier()  # until the main process has written the checkpoints
+        final_path = self._best_path if self.objective.monitored_metric else self._last_path
+        self.objective.load_state_dict(load_checkpoint(final_path)["model"])
         self.objective.eval()
         return self.history[self._best_epoch()]
 
-    def _fetch(self, loader: ThreadPoolExecutor, step: int) -> dict[int, Future[Any]]:
-        parts = list(enumerate(self.plan.micro_batches(step, self.team.size)))
-        own = parts[self.team.rank :: self.team.size]
-        return {part: loader.submit(self.objective.load, indices) for part, indices in own}
+    def _train(self, report: Report, stage: str) -> None:
+        network = DistributedDataParallel(self.objective) if self.processes.size > 1 else self.objective
+        timer = ProgressTimer(stage, self.plan.steps, self._step)
+        saved_at = time.monotonic()
+        with ThreadPoolExecutor(LOADER_THREADS) as loader, closing(Logs(self._folder, report)) as logs:
+            if self.processes.is_main:
+                logs.update(self.history)
+            next_batches = self._prefetch(loader, self._step)
+            while self._step < self.plan.steps and not self._is_out_of_patience():
+                batches = next_batches
+                next_batches = self._prefetch(loader, self._step + 1)
+                self._train_step(network, batches)
 
-    def _learn(self, network: nn.Module, batches: dict[int, Future[Any]]) -> None:
+                ends_epoch = self._step % self.plan.steps_per_epoch == 0
+                if ends_epoch:
+                    self._end_epoch()
+                is_save_due = time.monotonic() - saved_at >= 60 * self.schedule.save_minutes
+                if self.processes.is_main and (ends_epoch or is_save_due):
+                    self._save()
+                    logs.update(self.history)
+                    saved_at = time.monotonic()
+                report(timer.at(self._step, self.history[-1] if ends_epoch else None))
+
+    def _prefetch(self, loader: ThreadPoolExecutor, step: int) -> MicroBatches:
+        numbered = list(enumerate(self.plan.micro_batches(step, self.processes.size)))
+        own = numbered[self.processes.rank :: self.processes.size]
+        return {number: loader.submit(self.objective.load, indices) for number, indices in own}
+
+    def _train_step(self, network: nn.Module, batches: MicroBatches) -> None:
         self.objective.train()
-        weight = sum(map(self.objective.weight, self.plan.micro_batches(self._step, self.team.size)))
+        all_batches = self.plan.micro_batches(self._step, self.processes.size)
+        term_count = sum(self.objective.term_count(indices) for indices in all_batches)
         loss = 0.0
-        for part, batch in batches.items():
-            random = self.plan.random(self._step, part)
-            torch.manual_seed(int(random.integers(2**31)))
-            gathering = isinstance(network, DistributedDataParallel) and part != max(batches)
-            try:
-                with network.no_sync() if gathering else nullcontext():  # type: ignore[operator]
-                    with torch.autocast(
-                        self.team.device.type, self._precision, enabled=self._precision is not None
-                    ):
-                        share = network(batch.result(), random) / weight
-                    # The processes' gradients are averaged.
-                    self._scaler.scale(share * self.team.size).backward()
-            except RuntimeError as error:
-                if is_out_of_memory(error):
-                    raise TrainingError(
-                        "out of memory: resume with a smaller schedule.micro_batch_size"
-                    ) from error
-                raise
-            loss += share.item()
-        if not math.isfinite(loss := self.team.total(loss)):
+        for number, batch in batches.items():
+            random = self.plan.random(self._step, number)
+            with _gradient_sync(network, enabled=number == max(batches)):
+                loss += self._backward(network, batch.result(), random, term_count)
+        loss = self.processes.sum(loss)
+        if not math.isfinite(loss):
             raise TrainingError(f"the loss is not a number at step {self._step:,}: lower the learning rate")
 
+        self._update_weights()
+        self._step += 1
+        self._epoch_loss += loss / self.plan.steps_per_epoch
+
+    def _backward(
+        self, network: nn.Module, batch: Any, random: np.random.Generator, term_count: int
+    ) -> float:
+        """Accumulate one micro-batch's gradients. Returns its share of the step's mean loss."""
+        torch.manual_seed(int(random.integers(2**31)))
+        dtype = self._autocast_dtype
+        try:
+            with torch.autocast(self.processes.device.type, dtype, enabled=dtype is not None):
+                loss = network(batch, random) / term_count
+            # Multiplied, because DistributedDataParallel averages the processes' gradients.
+            self._scaler.scale(loss * self.processes.size).backward()
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise TrainingError(
+                    "out of memory: resume with a smaller schedule.micro_batch_size"
+                ) from error
+            raise
+        return float(loss.item())
+
+    def _update_weights(self) -> None:
         for group in self._optimiser.param_groups:
             group["lr"] = self.plan.learning_rate(self._step)
         self._scaler.unscale_(self._optimiser)
@@ -107,36 +141,45 @@ class Trainer:
         self._scaler.step(self._optimiser)
         self._scaler.update()
         self._optimiser.zero_grad()
-        self._step, self._epoch_loss = self._step + 1, self._epoch_loss + loss / self.plan.steps_per_epoch
 
     def _end_epoch(self) -> None:
         self.objective.eval()
         with torch.no_grad():
-            validation = self.objective.validate(self.team)
-        place = {"epoch": len(self.history) + 1, "step": self._step}
-        rate = self.plan.learning_rate(self._step - 1)
-        self.history.append({**place, "learning_rate": rate, "loss": self._epoch_loss, **validation})
+            validation_metrics = self.objective.validate(self.processes)
+        self.history.append(
+            {
+                "epoch": len(self.history) + 1,
+                "step": self._step,
+                "learning_rate": self.plan.learning_rate(self._step - 1),
+                "loss": self._epoch_loss,
+                **validation_metrics,
+            }
+        )
         self._epoch_loss = 0
         # Before the last checkpoint: a run killed between the two repeats this epoch, and writes it again.
-        if self.team.leads and self.objective.watched and self._best_epoch() == len(self.history) - 1:
-            save_checkpoint(self._best, model=self.objective.state_dict(), step=self._step)
+        if self.processes.is_main and self.objective.monitored_metric and self._epochs_since_best() == 0:
+            save_checkpoint(self._best_path, model=self.objective.state_dict(), step=self._step)
 
     def _best_epoch(self) -> int:
-        if self.objective.watched is None:
+        """Its index in `history`."""
+        monitored = self.objective.monitored_metric
+        if monitored is None:
             return len(self.history) - 1
-        # Captions may score the same for epochs on end, and then the loss decides.
-        merits = [
-            (figures[self.objective.watched], -figures.get("validation_loss", 0)) for figures in self.history
-        ]
-        return merits.index(max(merits))
+        # Captions may score the same for many epochs, so the loss breaks ties.
+        ranks = [(metrics[monitored], -metrics.get("validation_loss", 0)) for metrics in self.history]
+        return ranks.index(max(ranks))
 
-    def _out_of_patience(self) -> bool:
-        patience = self.schedule.patience
-        return bool(patience and self.history and len(self.history) - 1 - self._best_epoch() >= patience)
+    def _epochs_since_best(self) -> int:
+        return len(self.history) - 1 - self._best_epoch()
+
+    def _is_out_of_patience(self) -> bool:
+        if self.schedule.patience is None or not self.history:
+            return False
+        return self._epochs_since_best() >= self.schedule.patience
 
     def _save(self) -> None:
         save_checkpoint(
-            self._last,
+            self._last_path,
             model=self.objective.state_dict(),
             optimiser=self._optimiser.state_dict(),
             scaler=self._scaler.state_dict(),
@@ -147,32 +190,50 @@ class Trainer:
         )
 
     def _resume(self) -> None:
-        state = load_checkpoint(self._last)
-        if state["fingerprint"] != self.objective.fingerprint:
+        state = load_checkpoint(self._last_path)
+        if state["fingerprint"] != self.objective.fingerprint or not self._has_same_shapes(state["model"]):
             raise TrainingError(
-                f"{self._folder}: the examples have changed since this run began; restore them or start anew"
+                f"{self._folder}: the examples have changed since this run began; "
+                "restore them or start a new run"
             )
         self.objective.load_state_dict(state["model"])
         self._optimiser.load_state_dict(state["optimiser"])
         if state["scaler"]:
             self._scaler.load_state_dict(state["scaler"])
-        self._step, self._epoch_loss, self.history = state["step"], state["epoch_loss"], state["history"]
+        self._step = state["step"]
+        self._epoch_loss = state["epoch_loss"]
+        self.history = state["history"]
+
+    def _has_same_shapes(self, stored: dict[str, torch.Tensor]) -> bool:
+        """The number of classes and of words depends on the examples."""
+        shapes = {name: weight.shape for name, weight in self.objective.state_dict().items()}
+        return shapes == {name: weight.shape for name, weight in stored.items()}
 
 
-def _precision(name: str, device: torch.device) -> torch.dtype | None:
-    if name == "auto":
-        if device.type != "cuda":
-            return None
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-    return {"float16": torch.float16, "bfloat16": torch.bfloat16}.get(name)
+def _gradient_sync(network: nn.Module, *, enabled: bool) -> AbstractContextManager[None]:
+    """Processes need to exchange gradients only after a step's last micro-batch."""
+    if isinstance(network, DistributedDataParallel) and not enabled:
+        no_sync: AbstractContextManager[None] = network.no_sync()
+        return no_sync
+    return nullcontext()
+
+
+def _autocast_dtype(precision: str, device: torch.device) -> torch.dtype | None:
+    if precision != "auto":
+        return {"float16": torch.float16, "bfloat16": torch.bfloat16}.get(precision)
+    if device.type != "cuda":
+        return None
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
 def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimizer:
-    learnt = [parameter for parameter in objective.parameters() if parameter.requires_grad]
+    trainable = [parameter for parameter in objective.parameters() if parameter.requires_grad]
     if schedule.optimiser == "adam":
-        return torch.optim.Adam(learnt, weight_decay=schedule.weight_decay, fused=True)
+        return torch.optim.Adam(trainable, weight_decay=schedule.weight_decay, fused=True)
+    matrices = [parameter for parameter in trainable if parameter.ndim > 1]
+    biases_and_norms = [parameter for parameter in trainable if parameter.ndim <= 1]
     groups = [
-        {"params": [p for p in learnt if p.ndim > 1], "weight_decay": schedule.weight_decay},
-        {"params": [p for p in learnt if p.ndim <= 1], "weight_decay": 0},
+        {"params": matrices, "weight_decay": schedule.weight_decay},
+        {"params": biases_and_norms, "weight_decay": 0},
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)

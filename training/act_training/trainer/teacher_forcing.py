@@ -1,20 +1,25 @@
 """Teacher forcing, for any decoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from act_core.models.decoder import Memory
 
-IGNORED = -100
+IGNORED = -100  # the target that PyTorch's losses skip
 
 
 def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
-    return nn.utils.rnn.pad_sequence(
-        list(map(torch.tensor, rows)), batch_first=True, padding_value=IGNORED
-    ).to(device)
+    tensors = [torch.tensor(row) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=IGNORED).to(device)
+
+
+def target_count(captions: Iterable[Sequence[int]]) -> int:
+    """How many tokens `word_loss` sums over: all but each caption's start token."""
+    return sum(len(tokens) - 1 for tokens in captions)
 
 
 def word_loss(

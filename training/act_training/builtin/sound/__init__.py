@@ -1,1 +1,1 @@
-"""The audio that the tagger learns from."""
+"""The audio that the tagger is trained on."""

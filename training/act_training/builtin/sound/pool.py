@@ -1,77 +1,93 @@
-"""Every clip that scenes are composed from, with how often it is drawn."""
+"""Every clip that scenes are mixed from, with the probability of drawing it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
-from act_core import class_ids as ids
 from act_core.audio.acoustics import RATE_HZ, echo
 from act_core.audio.stream import Samples
 from act_core.captioning.selection import SPEAKERS
-from act_core.ontology import ClassId, audioset
-from act_training.builtin.sound.music import music
-from act_training.builtin.sound.signals import signals
+from act_core.class_ids import SPEECH
+from act_core.ontology import ClassId
+from act_training.builtin.sound.music import synthesise_music
+from act_training.builtin.sound.oscillators import TIMES, SyntheticClip, synthesise
+from act_training.builtin.sound.signals import SIGNALS
+from act_training.class_ids import CROWD, HUBBUB
 from act_training.data.check import read_wave
-from act_training.data.corpus import columns_of, parse_labels, read_clips
-from act_training.progress import Note, Report, counted
+from act_training.data.corpus import Clip, read_clips
+from act_training.progress import Note, Report, with_progress
 from act_training.schema import Synthesis
 
+MAX_CLIP_S = 60
+RAREST_CLASS_SIZE = 25  # a smaller class is drawn no more often, because its few clips would be memorised
 
-class Source(NamedTuple):
+
+class PoolClip(NamedTuple):
     wave: Samples
     labels: tuple[ClassId, ...]
-    share: float  # of all draws
-    recorded: bool
+    probability: float
+    is_recorded: bool
 
 
-def gather(corpus: Path, synthesis: Synthesis, report: Report) -> list[Source]:
-    """The corpus's training split, and what is synthesised beside it."""
+def load_clip_pool(corpus: Path, synthesis: Synthesis, report: Report) -> list[PoolClip]:
+    """The corpus's training split, followed by the synthetic clips."""
     random = np.random.default_rng(0)
-    made = [(list(signals(synthesis.clips_each, random)), synthesis.signal_share)]
+    clips_each = synthesis.clips_each
+    # Each kind of synthetic clip, with its share of all draws.
+    kinds = [(list(synthesise(SIGNALS, clips_each, random)), synthesis.signal_share)]
     if synthesis.sound_font:
-        report(Note("Playing the instruments"))
-        made.append((list(music(synthesis.clips_each, synthesis.sound_font, random)), synthesis.music_share))
+        report(Note("Synthesising music"))
+        kinds.append(
+            (list(synthesise_music(clips_each, synthesis.sound_font, random)), synthesis.music_share)
+        )
 
     clips = [clip for clip in read_clips(corpus, "train") if clip.labels]
-    read = (read_wave(clip.path, RATE_HZ, seconds=60) for clip in clips)
-    waves = list(counted(read, len(clips), "Reading the clips", report))
-    if voices := [wave for wave, clip in zip(waves, clips, strict=True) if _only_speech(clip.labels)]:
-        made.append((list(_crowds(voices, 3 * synthesis.clips_each, random)), synthesis.crowd_share))
+    remaining = with_progress(clips, len(clips), "Reading the clips", report)
+    waves = [read_wave(clip.path, RATE_HZ, seconds=MAX_CLIP_S) for clip in remaining]
+    if voices := [wave for wave, clip in zip(waves, clips, strict=True) if _is_only_speech(clip)]:
+        kinds.append((list(_synthesise_crowds(voices, 3 * clips_each, random)), synthesis.crowd_share))
 
-    # Clips cut from one recording count for less than as many recordings would. Rare classes are drawn
-    # more often, but one with a lone clip is not worth learning by heart.
-    cuts = Counter(clip.group for clip in clips)
-    worth = [cuts[clip.group] ** -0.3 for clip in clips]
-    counts = np.zeros(len(audioset()))
-    for clip, value in zip(clips, worth, strict=True):
-        counts[columns_of(clip.labels)] += value
-    weights = np.array(worth) * np.array(
-        [max(counts[columns_of(clip.labels)].min(), 25) ** -0.5 for clip in clips]
-    )
-    weights *= (1 - sum(share for _, share in made)) / weights.sum()
-    recorded = [
-        Source(w, clip.labels, share, True) for w, clip, share in zip(waves, clips, weights, strict=True)
+    weights = _sampling_weights(clips)
+    recorded_share = 1 - sum(share for _, share in kinds)
+    probabilities = weights * (recorded_share / weights.sum())
+    pool = [
+        PoolClip(wave, clip.labels, probability, is_recorded=True)
+        for wave, clip, probability in zip(waves, clips, probabilities, strict=True)
     ]
-    return recorded + [
-        Source(wave, parse_labels(labels), share / len(kind), False)
-        for kind, share in made
-        for wave, labels in kind
-    ]
+    for kind, share in kinds:
+        pool += [PoolClip(clip.wave, clip.labels, share / len(kind), is_recorded=False) for clip in kind]
+    return pool
 
 
-def _only_speech(labels: Sequence[ClassId]) -> bool:
-    return ids.SPEECH in labels and set(labels) <= {ids.SPEECH, *SPEAKERS}
+def _sampling_weights(clips: Sequence[Clip]) -> NDArray[np.float64]:
+    """Clips of rare classes weigh more, and clips that were cut from one recording weigh less."""
+    group_sizes = Counter(clip.group for clip in clips)
+    group_weights = [group_sizes[clip.group] ** -0.3 for clip in clips]
+    class_sizes = defaultdict[ClassId, float](float)
+    for clip, weight in zip(clips, group_weights, strict=True):
+        for label in set(clip.labels):
+            class_sizes[label] += weight
+    rarest_sizes = [min(class_sizes[label] for label in clip.labels) for clip in clips]
+    class_weights = [max(size, RAREST_CLASS_SIZE) ** -0.5 for size in rarest_sizes]
+    weights: NDArray[np.float64] = np.multiply(group_weights, class_weights)
+    return weights
 
 
-def _crowds(voices: Sequence[Samples], count: int, random: Generator) -> Iterator[tuple[Samples, str]]:
+def _is_only_speech(clip: Clip) -> bool:
+    return SPEECH in clip.labels and set(clip.labels) <= {SPEECH, *SPEAKERS}
+
+
+def _synthesise_crowds(voices: Sequence[Samples], count: int, random: Generator) -> Iterator[SyntheticClip]:
     for _ in range(count):
-        crowd = np.zeros(6 * RATE_HZ, np.float32)
+        crowd = np.zeros(len(TIMES), np.float32)
         for index in random.integers(len(voices), size=random.integers(6, 30)):
-            voice = np.roll(np.resize(voices[index], len(crowd)), random.integers(len(crowd)))
+            looped = np.resize(voices[index], len(crowd))
+            voice = np.roll(looped, random.integers(len(crowd)))
             crowd += voice * (random.uniform(0.2, 1) / max(voice.std(), 1e-6))
-        hall = echo(crowd, random.uniform(0.4, 1.5), random.uniform(0.7, 3), random)
-        yield hall, "Hubbub, speech noise, speech babble|Crowd|Speech"
+        in_a_hall = echo(crowd, random.uniform(0.4, 1.5), random.uniform(0.7, 3), random)
+        yield SyntheticClip(in_a_hall, (HUBBUB, CROWD, SPEECH))

@@ -1,72 +1,75 @@
-"""Alarms, telephones, tones and noise: the corpus has few, and users need them. Each is a few oscillators."""
+"""Synthetic alarms, telephones, tones and noise. The corpus has few of them, and users need them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from act_core.audio.acoustics import RATE_HZ, noise
-from act_core.audio.stream import Samples
+from act_core.audio.acoustics import noise
+from act_core.class_ids import (
+    BEEP,
+    DOORBELL,
+    FIRE_ALARM,
+    RINGTONE,
+    SINE_WAVE,
+    SIREN,
+    SMOKE_DETECTOR,
+    TELEPHONE_BELL_RINGING,
+)
+from act_training.builtin.sound.oscillators import (
+    BAR_PARTIALS,
+    BELL_PARTIALS,
+    TIMES,
+    Signal,
+    Synthesisers,
+    log_uniform,
+    mix,
+    one_of,
+    pulses,
+    sine,
+    struck,
+    tone,
+)
+from act_training.class_ids import (
+    ALARM_CLOCK,
+    BUSY_SIGNAL,
+    BUZZER,
+    CHIRP_TONE,
+    CIVIL_DEFENSE_SIREN,
+    DIAL_TONE,
+    DING_DONG,
+    MAINS_HUM,
+    PINK_NOISE,
+    TELEPHONE_DIALING,
+    WHITE_NOISE,
+)
 
-Signal = NDArray[np.floating]
-Makers = dict[str, Callable[[Generator], Signal]]
-
-TIMES = np.arange(6 * RATE_HZ) / RATE_HZ
-BAR, BELL = (1, 2.76, 5.4), (1, 1.5, 2.3, 2.9, 4.1)  # their partials, as ratios to the lowest
-
-
-def signals(each: int, random: Generator, makers: Makers | None = None) -> Iterator[tuple[Samples, str]]:
-    """Waves with their labels, joined by "|"."""
-    for labels, make in (makers or _MAKERS).items():
-        for _ in range(each):
-            yield make(random).astype(np.float32), labels
-
-
-def between(low: float, high: float, random: Generator) -> float:
-    return float(low * (high / low) ** random.random())
-
-
-def tone(pitch_hz: Signal | float, random: Generator, *, fall: float | None = None) -> Signal:
-    """Harmonics that weaken as their number to the power `fall`."""
-    pitch = np.broadcast_to(pitch_hz, TIMES.shape)
-    phase = (2 * np.pi * np.cumsum(pitch) / RATE_HZ % (2 * np.pi)).astype(np.float32)
-    fall, skip = fall or random.uniform(1, 5), int(random.integers(1, 3))
-    harmonics = range(1, min(24, max(1, int(RATE_HZ / 2 / pitch.max()))) + 1, skip)
-    harmonic: Signal = np.sum([random.uniform(0.4, 1) * n**-fall * np.sin(n * phase) for n in harmonics], 0)
-    return harmonic
-
-
-def pulses(on_s: float, off_s: float, random: Generator, *, count: int = 1, rest_s: float = 0) -> Signal:
-    """Groups of `count` pulses, with a rest after each group."""
-    group_s = count * (on_s + off_s)
-    place = TIMES % (group_s + rest_s)
-    edge = np.hanning(int(RATE_HZ * between(0.001, 0.015, random)))
-    return np.convolve((place < group_s) & (place % (on_s + off_s) < on_s), edge / edge.sum(), "same")
-
-
-def struck(pitch_hz: float, partials: Sequence[float], since_s: Signal, decay_s: float) -> Signal:
-    audible = [ratio for ratio in partials if ratio * pitch_hz < RATE_HZ / 2]
-    rings = [
-        np.sin(2 * np.pi * pitch_hz * r * TIMES) * np.exp(-abs(since_s) * r / decay_s) / r for r in audible
-    ]
-    ringing: Signal = np.sum(rings, 0) * (since_s >= 0)
-    return ringing
+# In semitones from the first note.
+DOORBELL_TUNES = ((0, -4), (0, -4), (0, -3), (0, -5), (0, -4, 0, -4), (0, -4, -2, -9), (0, -4, -7))
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11, 12)
+DTMF_ROWS_HZ = (697, 770, 852, 941)
+DTMF_COLUMNS_HZ = (1_209, 1_336, 1_477)
 
 
 def _smoke_alarm(random: Generator) -> Signal:
-    on_s, fast_s = random.uniform(0.4, 0.65), random.uniform(0.08, 0.3)
-    three = pulses(on_s, 1 - on_s, random, count=3, rest_s=1)  # ISO 8201's pattern
-    gate = three if random.random() < 0.65 else pulses(fast_s, fast_s * random.uniform(0.3, 1), random)
-    warble = 1 + 0.03 * random.random() ** 4 * np.sin(2 * np.pi * random.uniform(5, 40) * TIMES)
+    on_s = random.uniform(0.4, 0.65)
+    fast_on_s = random.uniform(0.08, 0.3)
+    gate = pulses(on_s, 1 - on_s, random, count=3, rest_s=1)  # ISO 8201's pattern
+    if random.random() >= 0.65:
+        gate = pulses(fast_on_s, fast_on_s * random.uniform(0.3, 1), random)
+    warble_depth = 0.03 * random.random() ** 4
+    warble = 1 + warble_depth * sine(random.uniform(5, 40))
     return tone(random.uniform(2_800, 3_600) * warble, random) * gate
 
 
 def _beeps(random: Generator) -> Signal:
-    on_s, count = between(0.05, 0.5, random), int(random.choice([1, 1, 1, 2, 3, 5]))
-    gate = pulses(on_s, between(0.06, 0.4, random), random, count=count, rest_s=between(0.4, 5, random))
-    decay = np.exp(-(TIMES - np.maximum.accumulate(TIMES * (gate < 0.01))) / between(0.08, 5, random))
-    beeps: Signal = tone(between(400, 2_800, random), random) * gate * decay
+    on_s = log_uniform(0.05, 0.5, random)
+    count = int(random.choice([1, 1, 1, 2, 3, 5]))
+    off_s = log_uniform(0.06, 0.4, random)
+    gate = pulses(on_s, off_s, random, count=count, rest_s=log_uniform(0.4, 5, random))
+    since_onset_s = TIMES - np.maximum.accumulate(TIMES * (gate < 0.01))
+    decay = np.exp(-since_onset_s / log_uniform(0.08, 5, random))
+    beeps: Signal = tone(log_uniform(400, 2_800, random), random) * gate * decay
     return beeps
 
 
@@ -77,110 +80,136 @@ def _alarm_clock(random: Generator) -> Signal:
 
 
 def _doorbell(random: Generator) -> Signal:
-    tunes = [(0, -4), (0, -4), (0, -3), (0, -5), (0, -4, 0, -4), (0, -4, -2, -9), (0, -4, -7)]
-    pitch_hz = between(500, 1_100, random)
-    gap_s = between(0.25, 0.9, random)
-    decay_s = between(0.3, 1.5, random)
-    partials = [BAR, (1, 2, 3, 4, 5), (1, 3, 5, 7)][random.integers(3)]  # a chime bar, or its imitation
-    notes = enumerate(tunes[random.integers(len(tunes))])
-    chimes: Signal = np.sum(
-        [struck(pitch_hz * 2 ** (note / 12), partials, TIMES - n * gap_s, decay_s) for n, note in notes], 0
-    )
-    return chimes
+    pitch_hz = log_uniform(500, 1_100, random)
+    gap_s = log_uniform(0.25, 0.9, random)
+    decay_s = log_uniform(0.3, 1.5, random)
+    partials = one_of([BAR_PARTIALS, (1, 2, 3, 4, 5), (1, 3, 5, 7)], random)  # a bar, or an imitation of one
+    notes = [
+        struck(pitch_hz * 2 ** (semitones / 12), partials, TIMES - index * gap_s, decay_s)
+        for index, semitones in enumerate(one_of(DOORBELL_TUNES, random))
+    ]
+    return mix(notes)
 
 
 def _telephone(random: Generator) -> Signal:
-    pitch_hz, period_s = between(700, 1_800, random), 1 / random.uniform(9, 25)
-    british = random.random() < 0.3
-    gate = (
-        pulses(0.4, 0.2, random, count=2, rest_s=1.8)
-        if british
-        else pulses(random.uniform(1, 2), 2.5, random)
-    )
+    pitch_hz = log_uniform(700, 1_800, random)
+    period_s = 1 / random.uniform(9, 25)
+    if random.random() < 0.3:  # the British double ring
+        gate = pulses(0.4, 0.2, random, count=2, rest_s=1.8)
+    else:
+        gate = pulses(random.uniform(1, 2), 2.5, random)
+
     if random.random() < 0.5:  # an electronic trill
-        return tone(pitch_hz * np.where(TIMES % period_s < period_s / 2, 1, 1.25), random) * gate
-    strikes = np.where(gate > 0.5, TIMES // period_s * period_s, 0)
-    since_s, decay_s = TIMES - np.maximum.accumulate(strikes), between(0.15, 0.8, random)
-    partials = np.array(BELL) * random.uniform(0.95, 1.05, len(BELL))
-    return sum(struck(pitch_hz * gong, [*partials], since_s, decay_s) for gong in (1, 1.24)) + 0 * TIMES
+        is_low = TIMES % period_s < period_s / 2
+        return tone(pitch_hz * np.where(is_low, 1, 1.25), random) * gate
+    strikes_s = np.where(gate > 0.5, TIMES // period_s * period_s, 0)
+    since_strike_s = TIMES - np.maximum.accumulate(strikes_s)
+    decay_s = log_uniform(0.15, 0.8, random)
+    partials = list(np.array(BELL_PARTIALS) * random.uniform(0.95, 1.05, len(BELL_PARTIALS)))
+    return mix(
+        [struck(bell_hz, partials, since_strike_s, decay_s) for bell_hz in (pitch_hz, 1.24 * pitch_hz)]
+    )
 
 
 def _ringtone(random: Generator) -> Signal:
-    notes = random.choice([0, 2, 4, 5, 7, 9, 11, 12], random.integers(4, 14))
+    tune = random.choice(MAJOR_SCALE, random.integers(4, 14))
     note_s = random.uniform(0.07, 0.18)
-    pitch_hz = between(600, 1_400, random) * 2 ** (notes[(TIMES / note_s).astype(int) % len(notes)] / 12)
-    gate = pulses(0.9 * note_s, 0.1 * note_s, random, count=len(notes), rest_s=len(notes) * note_s)
+    semitones = tune[(TIMES / note_s).astype(int) % len(tune)]
+    pitch_hz = log_uniform(600, 1_400, random) * 2 ** (semitones / 12)
+    gate = pulses(0.9 * note_s, 0.1 * note_s, random, count=len(tune), rest_s=len(tune) * note_s)
     return tone(pitch_hz, random) * gate
 
 
-def _line_tone(choices: Sequence[Sequence[float]], random: Generator) -> Signal:
-    line: Signal = np.sin(2 * np.pi * np.outer(choices[int(random.integers(len(choices)))], TIMES)).sum(0)
-    return line
+def _chord(frequencies_hz: Sequence[float]) -> Signal:
+    return mix([sine(frequency_hz) for frequency_hz in frequencies_hz])
+
+
+def _dial_tone(random: Generator) -> Signal:
+    return _chord(one_of([(350, 440), (350, 450)], random))
 
 
 def _dialling(random: Generator) -> Signal:
     key_s = random.uniform(0.15, 0.6)
-    keys = (TIMES / key_s).astype(int)
-    rows, columns = (random.choice(hz, 50)[keys] for hz in ([697, 770, 852, 941], [1_209, 1_336, 1_477]))
-    pair: Signal = np.sin(2 * np.pi * rows * TIMES) + np.sin(2 * np.pi * columns * TIMES)
-    return pair * pulses(0.5 * key_s, 0.5 * key_s, random)
+    key_numbers = (TIMES / key_s).astype(int)
+    row_hz = random.choice(DTMF_ROWS_HZ, 50)[key_numbers]
+    column_hz = random.choice(DTMF_COLUMNS_HZ, 50)[key_numbers]
+    return mix([sine(row_hz), sine(column_hz)]) * pulses(0.5 * key_s, 0.5 * key_s, random)
 
 
-def _busy(random: Generator) -> Signal:
+def _busy_signal(random: Generator) -> Signal:
     beat_s = random.uniform(0.25, 0.5)
-    return _line_tone([(480, 620), (425,), (400,)], random) * pulses(beat_s, beat_s, random)
+    chords_hz: list[Sequence[float]] = [(480, 620), (425,), (400,)]
+    return _chord(one_of(chords_hz, random)) * pulses(beat_s, beat_s, random)
 
 
 def _siren(random: Generator) -> Signal:
     low_hz = random.uniform(400, 750)
-    period_s, span = [(random.uniform(2.5, 6), 2.2), (random.uniform(0.2, 0.5), 2.2), (1.2, 1.3)][
-        random.integers(3)
-    ]
-    swing = (1 - np.cos(2 * np.pi * (TIMES / period_s + random.random()))) / 2
-    return tone(low_hz * (1 + (span - 1) * (swing.round() if span < 2 else swing)), random, fall=1.5)
+    # Each is a period in seconds, and the ratio of the highest pitch to the lowest.
+    wail = (random.uniform(2.5, 6), 2.2)
+    yelp = (random.uniform(0.2, 0.5), 2.2)
+    two_tone = (1.2, 1.3)
+    pattern = one_of([wail, yelp, two_tone], random)
+    period_s, pitch_ratio = pattern
+    height = (1 - np.cos(2 * np.pi * (TIMES / period_s + random.random()))) / 2
+    if pattern == two_tone:
+        height = height.round()
+    return tone(low_hz * (1 + (pitch_ratio - 1) * height), random, roll_off=1.5)
 
 
-def _warning_siren(random: Generator) -> Signal:
-    swing = np.abs(np.sin(np.pi * (TIMES / random.uniform(7, 20) + random.random()))) ** 0.6
-    pitch_hz = random.uniform(400, 750) * (0.45 + 0.55 * swing)
-    return tone(pitch_hz, random, fall=1.5) + random.random() * tone(pitch_hz * 5 / 6, random, fall=1.5)
+def _civil_defence_siren(random: Generator) -> Signal:
+    period_s = random.uniform(7, 20)
+    height = np.abs(np.sin(np.pi * (TIMES / period_s + random.random()))) ** 0.6
+    pitch_hz = random.uniform(400, 750) * (0.45 + 0.55 * height)
+    upper = tone(pitch_hz, random, roll_off=1.5)
+    lower = random.random() * tone(pitch_hz * 5 / 6, random, roll_off=1.5)
+    return mix([upper, lower])
 
 
 def _buzzer(random: Generator) -> Signal:
-    gate = pulses(between(0.3, 1.5, random), between(0.2, 3, random), random)
-    return tone(between(100, 450, random), random, fall=random.uniform(0.1, 0.8)) * gate
+    gate = pulses(log_uniform(0.3, 1.5, random), log_uniform(0.2, 3, random), random)
+    return tone(log_uniform(100, 450, random), random, roll_off=random.uniform(0.1, 0.8)) * gate
 
 
-def _hum(random: Generator) -> Signal:
-    return tone(float(random.choice([50, 60, 50, 60, 100, 120])), random, fall=between(0.5, 5, random))
+def _mains_hum(random: Generator) -> Signal:
+    pitch_hz = float(random.choice([50, 60, 50, 60, 100, 120]))
+    return tone(pitch_hz, random, roll_off=log_uniform(0.5, 5, random))
 
 
-def _sine(random: Generator) -> Signal:
-    pitch_hz = float(random.choice([440, 1_000, *160 * 44 ** random.random(4)]))
-    return np.sin(2 * np.pi * pitch_hz * TIMES)
+def _sine_wave(random: Generator) -> Signal:
+    test_tones_hz = [440, 1_000]
+    others_hz = [log_uniform(160, 7_040, random) for _ in range(4)]
+    return sine(one_of([*test_tones_hz, *others_hz], random))
 
 
 def _sweep(random: Generator) -> Signal:
-    ends_hz = random.permutation([between(30, 300, random), between(3_000, 7_900, random)])
-    return tone(np.geomspace(ends_hz[0], ends_hz[1], len(TIMES)), random, fall=9)
+    start_hz, end_hz = random.permutation([log_uniform(30, 300, random), log_uniform(3_000, 7_900, random)])
+    return tone(np.geomspace(start_hz, end_hz, len(TIMES)), random, roll_off=9)
 
 
-_MAKERS: Makers = {
-    "Smoke detector, smoke alarm|Fire alarm": _smoke_alarm,
-    "Beep, bleep": _beeps,
-    "Alarm clock": _alarm_clock,
-    "Doorbell|Ding-dong": _doorbell,
-    "Telephone bell ringing": _telephone,
-    "Ringtone": _ringtone,
-    "Telephone dialing, DTMF": _dialling,
-    "Dial tone": lambda random: _line_tone([(350, 440), (350, 450)], random),
-    "Busy signal": _busy,
-    "Siren": _siren,
-    "Civil defense siren|Siren": _warning_siren,
-    "Buzzer": _buzzer,
-    "Mains hum": _hum,
-    "Sine wave": _sine,
-    "Chirp tone": _sweep,
-    "White noise": lambda random: noise(len(TIMES), random.uniform(-0.2, 0.4), random),
-    "Pink noise": lambda random: noise(len(TIMES), random.uniform(0.7, 2), random),
+def _white_noise(random: Generator) -> Signal:
+    return noise(len(TIMES), random.uniform(-0.2, 0.4), random)
+
+
+def _pink_noise(random: Generator) -> Signal:
+    return noise(len(TIMES), random.uniform(0.7, 2), random)
+
+
+SIGNALS: Synthesisers = {
+    (SMOKE_DETECTOR, FIRE_ALARM): _smoke_alarm,
+    (BEEP,): _beeps,
+    (ALARM_CLOCK,): _alarm_clock,
+    (DOORBELL, DING_DONG): _doorbell,
+    (TELEPHONE_BELL_RINGING,): _telephone,
+    (RINGTONE,): _ringtone,
+    (TELEPHONE_DIALING,): _dialling,
+    (DIAL_TONE,): _dial_tone,
+    (BUSY_SIGNAL,): _busy_signal,
+    (SIREN,): _siren,
+    (CIVIL_DEFENSE_SIREN, SIREN): _civil_defence_siren,
+    (BUZZER,): _buzzer,
+    (MAINS_HUM,): _mains_hum,
+    (SINE_WAVE,): _sine_wave,
+    (CHIRP_TONE,): _sweep,
+    (WHITE_NOISE,): _white_noise,
+    (PINK_NOISE,): _pink_noise,
 }

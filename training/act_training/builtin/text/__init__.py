@@ -1,1 +1,1 @@
-"""The text that the decoder learns from."""
+"""The text that the decoder is trained on."""

@@ -1,19 +1,21 @@
-"""People's captions as stories, cut down to what tags could support."""
+"""Simplify AudioCaps' captions to what tags can support, and align them with their sounds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from act_core import class_ids as ids
 from act_core.captioning.constraints import ORDER_WORDS
+from act_core.class_ids import FEMALE_SPEECH, MALE_SPEECH, SPEECH
 from act_core.models.vocabulary import split_words
 from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
-from act_training.builtin.text.composition import Story
-from act_training.builtin.text.lexicon import Lexicon, telling
+from act_training.builtin.text.composition import AlignedCaption, Order
+from act_training.builtin.text.lexicon import Lexicon, distinctive_stems
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.data.corpus import ancestors, column_of
 
-# No tag tells how far away, how loud or how often.
+MIN_WORDS = 3
+# No tag says how far away, how loud or how often.
 _EMBELLISHMENT = re.compile(
     r"""\b(
         (far\ |off\ )?in\ the\ (far\ )?(distance|foreground) | in\ (the\ )?background
@@ -27,7 +29,7 @@ _EMBELLISHMENT = re.compile(
     )\b""",
     re.VERBOSE,
 )
-_PLAINER = {
+_REPLACEMENTS = {
     r"\b(adult )?male\b(?! voice| speech)": "man",
     r"\b(adult )?female\b(?! voice| speech)": "woman",
     r"\ban (?=[^aeiou])": "a ",
@@ -36,49 +38,78 @@ _PLAINER = {
 }
 _UNCLEAR_ORDER = re.compile(r"\b(after|follows?|following)\b")
 _ONE_SPEAKER = re.compile(r"\ba (man|woman)\b")
-_SPEECH = ids.SPEECH
-_SPEAKERS = {ids.MALE_SPEECH, ids.FEMALE_SPEECH}
 
 
 def plain_words(caption: str) -> list[str]:
-    text = " ".join(_EMBELLISHMENT.sub("", " ".join(split_words(caption))).split())
-    for pattern, replacement in _PLAINER.items():
+    text = _EMBELLISHMENT.sub("", " ".join(split_words(caption)))
+    text = " ".join(text.split())
+    for pattern, replacement in _REPLACEMENTS.items():
         text = re.sub(pattern, replacement, text)
     return text.split()
 
 
-def stories_of(words: Sequence[str], labels: Sequence[ClassId], lexicon: Lexicon) -> Iterator[Story]:
-    """The caption; and if it names one speaker, the caption as it reads when no tag tells their sex."""
-    if story := parse_story(words, labels, lexicon):
-        yield story
-    neutral, count = _ONE_SPEAKER.subn("a person", " ".join(words))
-    if count == 1 and (story := parse_story(neutral.split(), [*{*labels} - _SPEAKERS], lexicon)):
-        yield story
+def aligned_versions(
+    words: Sequence[str], labels: Collection[ClassId], lexicon: Lexicon
+) -> Iterator[AlignedCaption]:
+    """The caption itself and, if it has one speaker, a version for when the tags give no sex."""
+    if caption := align(words, labels, lexicon):
+        yield caption
+    neutral_text, speaker_count = _ONE_SPEAKER.subn("a person", " ".join(words))
+    neutral_labels = set(labels) - {MALE_SPEECH, FEMALE_SPEECH}
+    if speaker_count == 1 and (caption := align(neutral_text.split(), neutral_labels, lexicon)):
+        yield caption
 
 
-def parse_story(words: Sequence[str], labels: Sequence[ClassId], lexicon: Lexicon) -> Story | None:
-    """None if the caption says something, or tells an order, that its sounds would not support."""
-    named = {label: positions.start for label, positions in mentions(words).items()}
-    if _SPEECH not in named:  # "a man laughs" is no evidence of a man's speech
-        named = {label: position for label, position in named.items() if _SPEECH not in ancestors([label])}
-    for label in sorted(set(labels) - named.keys(), key=column_of):
-        if (own := telling(phrases()[label].clauses[0].split())) and own <= telling(words):
-            named[label] = next(at for at, word in enumerate(words) if telling([word]) & own)
-    if not named or len(words) < 3 or words[-1] in FUNCTION_WORDS or not lexicon.supports(named, words):
+def align(words: Sequence[str], labels: Collection[ClassId], lexicon: Lexicon) -> AlignedCaption | None:
+    """None if the caption has a word, or states an order, that its sounds do not support."""
+    if len(words) < MIN_WORDS or words[-1] in FUNCTION_WORDS or _UNCLEAR_ORDER.search(" ".join(words)):
+        return None
+    positions = _locate_sounds(words, labels)
+    implied = ancestors(positions)
+    positions = {class_id: position for class_id, position in positions.items() if class_id not in implied}
+    order = _order_of(words, positions)
+    if order is None or not lexicon.supports(order, words):
         return None
 
-    changes = [position for position, word in enumerate(words) if word in ORDER_WORDS]
-    implied = ancestors(named)
-    turns = {label: sum(c < at for c in changes) for label, at in named.items() if label not in implied}
-    if _UNCLEAR_ORDER.search(" ".join(words)) or set(turns.values()) != set(range(len(changes) + 1)):
-        return None
-    if not lexicon.supports(turns, words):
-        return None
-    named_by = {}
+    optional: set[ClassId] = set()
+    if ORDER_WORDS.isdisjoint(words):
+        # "Bees buzz" should follow from a bee alone, as well as from a bee and a buzz.
+        optional = {class_id for class_id in order if lexicon.supports(order.keys() - {class_id}, words)}
+    class_of_word = _class_of_each_word(words, positions, lexicon)
+    return AlignedCaption(tuple(words), order, class_of_word, frozenset(optional.difference(labels)))
+
+
+def _locate_sounds(words: Sequence[str], labels: Collection[ClassId]) -> dict[ClassId, int]:
+    """The position of the first word for each sound: by its pattern or, for a label, by its clause."""
+    positions = {class_id: matched.start for class_id, matched in mentions(words).items()}
+    if SPEECH not in positions:  # "a man laughs" is no evidence of a man's speech
+        positions = {
+            class_id: at for class_id, at in positions.items() if SPEECH not in ancestors([class_id])
+        }
+    for label in sorted(set(labels) - positions.keys(), key=column_of):
+        clause_stems = distinctive_stems(phrases()[label].clauses[0].split())
+        if clause_stems and clause_stems <= distinctive_stems(words):
+            matching = [at for at, word in enumerate(words) if distinctive_stems([word]) & clause_stems]
+            positions[label] = matching[0]
+    return positions
+
+
+def _order_of(words: Sequence[str], positions: Mapping[ClassId, int]) -> Order | None:
+    """Words such as "then" divide a caption into parts. None if any part has no sound."""
+    dividers = [position for position, word in enumerate(words) if word in ORDER_WORDS]
+    order = {class_id: bisect_left(dividers, position) for class_id, position in positions.items()}
+    return order if len(set(order.values())) == len(dividers) + 1 else None
+
+
+def _class_of_each_word(
+    words: Sequence[str], positions: Mapping[ClassId, int], lexicon: Lexicon
+) -> dict[int, ClassId]:
+    """A distinctive word belongs to the nearest sound that allows it."""
+    class_of_word = {}
     for position, word in enumerate(words):
-        owners = [label for label in turns if telling([word]) and lexicon.supports([label], [word])]
-        if owners:
-            named_by[position] = min(owners, key=lambda label: abs(named[label] - position))
-    # "Bees buzz" should follow from a bee alone, as well as from a bee and a buzz.
-    spare = [label for label in turns if lexicon.supports(turns.keys() - {label}, words) and not changes]
-    return Story(tuple(words), turns, named_by, frozenset({*spare} - {*labels}))
+        candidates = [class_id for class_id in positions if lexicon.supports([class_id], [word])]
+        if candidates and distinctive_stems([word]):
+            class_of_word[position] = min(
+                candidates, key=lambda class_id: abs(positions[class_id] - position)
+            )
+    return class_of_word

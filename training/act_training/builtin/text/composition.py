@@ -1,4 +1,4 @@
-"""A caption with the sounds behind it, and captions composed for every class."""
+"""Captions that are aligned with their sounds, and how to compose one for any classes."""
 
 from dataclasses import dataclass
 from random import Random
@@ -6,74 +6,95 @@ from random import Random
 from act_core.captioning.selection import MOST_SOUNDS
 from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
-from act_training.builtin.text.lexicon import telling
+from act_training.builtin.text.lexicon import distinctive_stems
 from act_training.builtin.text.phrases import phrases
 from act_training.data.corpus import ancestors
 
+# Each sound's place in time: 0 for the first, and the same number for sounds that are simultaneous.
+Order = dict[ClassId, int]
+
+FIRST_CLAUSE_SHARE = 0.75
+MAX_LABEL_SOUNDS = 2
+
 
 @dataclass(frozen=True)
-class Story:
+class AlignedCaption:
     words: tuple[str, ...]
-    turns: dict[ClassId, int]  # each class that is told, and its place in the order of events
-    named_by: dict[int, ClassId]  # word position to the class that it names
-    spare: frozenset[ClassId] = frozenset()  # told, but the words would hold without it
+    order: Order  # of the sounds that it covers
+    class_of_word: dict[int, ClassId]  # by position, for each word that names a sound
+    optional: frozenset[ClassId] = frozenset()  # sounds that it covers, but would also be true without
 
     @property
-    def ordered(self) -> bool:
-        return len(set(self.turns.values())) > 1
+    def is_sequence(self) -> bool:
+        return _is_sequence(self.order)
 
 
-def compose_story(turns: dict[ClassId, int], random: Random) -> Story:
-    """A sentence with a clause for each sound, in the order of its turn."""
-    texts = {
-        label: phrases()[label].clauses[0]
-        if random.random() < 0.75
-        else random.choice(phrases()[label].clauses)
-        for label in turns
-    }
-    people = [label for label in sorted(turns, key=turns.__getitem__) if texts[label].startswith("a person ")]
-    texts |= {label: texts[label].replace("a person", "someone") for label in people[1:]}
-    together = random.choice(["while", "as", "and"] if len(turns) > 2 else ["while", "as", "and", "and"])
-    return _join(turns, texts, MOST_SOUNDS, together, random.choice(["then", "and then"]))
+def compose_sentence(order: Order, random: Random) -> AlignedCaption:
+    """A sentence with a clause for each sound."""
+    clauses = {class_id: _choose_clause(class_id, random) for class_id in order}
+    people = [class_id for class_id in _in_order(order) if clauses[class_id].startswith("a person ")]
+    for class_id in people[1:]:
+        clauses[class_id] = clauses[class_id].replace("a person", "someone")
+    together = random.choice(["while", "as", "and"] if len(order) > 2 else ["while", "as", "and", "and"])
+    after = random.choice(["then", "and then"])
+    return _join(order, clauses, max_sounds=MOST_SOUNDS, together=together, after=after)
 
 
-def compose_label(turns: dict[ClassId, int]) -> Story:
-    """A few words for the first two sounds of `turns`, or if there is an order, for one of each turn."""
-    if len(set(turns.values())) > 1:
-        turns = {next(label for label in turns if turns[label] == turn): turn for turn in turns.values()}
-    return _join(turns, {label: phrases()[label].label for label in turns}, 2, "and", "then")
+def compose_label(order: Order) -> AlignedCaption:
+    """A few words for the first two sounds. In a sequence, only the first at each place counts."""
+    if _is_sequence(order):
+        first_by_place: dict[int, ClassId] = {}
+        for class_id, place in order.items():
+            first_by_place.setdefault(place, class_id)
+        order = {class_id: place for place, class_id in first_by_place.items()}
+    labels = {class_id: phrases()[class_id].label for class_id in order}
+    return _join(order, labels, max_sounds=MAX_LABEL_SOUNDS, together="and", after="then")
+
+
+def _choose_clause(class_id: ClassId, random: Random) -> str:
+    clauses = phrases()[class_id].clauses
+    return clauses[0] if random.random() < FIRST_CLAUSE_SHARE else random.choice(clauses)
 
 
 def _join(
-    turns: dict[ClassId, int], texts: dict[ClassId, str], most: int, together: str, after: str
-) -> Story:
-    """Of sounds with a word in common, such as "a fire crackles" and "something crackles", one is told."""
-    implied, told = ancestors(turns), list[ClassId]()
-    for label in sorted(turns, key=lambda label: phrases()[label].clauses[0].startswith("something")):
-        rivals = [other for other in told if turns[other] == turns[label]]
-        if label not in implied and not any(_overlap(label, other) for other in rivals):
-            told.append(label)
-    told = sorted([label for label in turns if label in told][:most], key=turns.__getitem__)
+    order: Order, texts: dict[ClassId, str], *, max_sounds: int, together: str, after: str
+) -> AlignedCaption:
+    """`together` and `after` are the words between simultaneous sounds, and between successive ones."""
+    implied = ancestors(order)
+    order = {class_id: place for class_id, place in order.items() if class_id not in implied}
+    named = _in_order({class_id: order[class_id] for class_id in _without_repeats(order)[:max_sounds]})
 
     words: list[str] = []
-    named_by = {}
-    for place, label in enumerate(told):
-        if place:
-            words += (
-                after if turns[label] > turns[told[place - 1]] else together if place == 1 else "and"
-            ).split()
-        for word in texts[label].split():
+    class_of_word = {}
+    for index, class_id in enumerate(named):
+        if index > 0 and order[class_id] > order[named[index - 1]]:
+            words += after.split()
+        elif index > 0:
+            words.append(together if index == 1 else "and")
+        for word in texts[class_id].split():
             if word not in FUNCTION_WORDS:
-                named_by[len(words)] = label
+                class_of_word[len(words)] = class_id
             words.append(word)
-    return Story(
-        tuple(words), {label: turn for label, turn in turns.items() if label not in implied}, named_by
-    )
+    return AlignedCaption(tuple(words), order, class_of_word)
 
 
-def _overlap(one: ClassId, other: ClassId) -> bool:
-    return bool(_words(one) & _words(other))
+def _without_repeats(order: Order) -> list[ClassId]:
+    """Keep one of any simultaneous sounds that share a word: "a fire crackles", not "something crackles"."""
+    kept: set[ClassId] = set()
+    for class_id in sorted(order, key=lambda class_id: phrases()[class_id].is_generic):
+        simultaneous = [other for other in kept if order[other] == order[class_id]]
+        if not any(_clause_stems(class_id) & _clause_stems(other) for other in simultaneous):
+            kept.add(class_id)
+    return [class_id for class_id in order if class_id in kept]
 
 
-def _words(label: ClassId) -> set[str]:
-    return telling(" ".join(phrases()[label].clauses).split())
+def _clause_stems(class_id: ClassId) -> set[str]:
+    return distinctive_stems(" ".join(phrases()[class_id].clauses).split())
+
+
+def _in_order(order: Order) -> list[ClassId]:
+    return sorted(order, key=lambda class_id: order[class_id])
+
+
+def _is_sequence(order: Order) -> bool:
+    return len(set(order.values())) > 1

@@ -1,4 +1,4 @@
-"""Which words each class gives the decoder the right to say."""
+"""Which words the decoder may use for each class."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,55 +6,61 @@ import torch
 from torch import Tensor
 
 from act_core.models.writer import NAMES, SUPPORTS
-from act_core.ontology import ClassId, audioset
+from act_core.ontology import ClassId
 from act_core.timeline import FUNCTION_WORDS
 from act_training.builtin.text.phrases import mentions, phrases
 from act_training.data.corpus import ancestors
-from act_training.data.stemming import stem
+from act_training.data.stemming import stems
 
-_NEUTRAL = "someone something person sound noise make heard occur present"
-NEUTRAL = frozenset(map(stem, [*_NEUTRAL.split(), *FUNCTION_WORDS]))  # they claim nothing
-_SHARED = NEUTRAL | frozenset(
-    map(stem, ["plays", "runs", "people", "moves", "blows", "drives", "calls", "struck", "out", "released"])
+_FUNCTION_STEMS = stems(FUNCTION_WORDS)
+# Any class allows these, because they say nothing about a sound.
+_NEUTRAL_STEMS = _FUNCTION_STEMS | stems(
+    ["someone", "something", "person", "sound", "noise", "make", "heard", "occur", "present"]
+)
+# These occur in the phrases of many unrelated classes.
+_COMMON_STEMS = _NEUTRAL_STEMS | stems(
+    ["plays", "runs", "people", "moves", "blows", "drives", "calls", "struck", "out", "released"]
 )
 
 
 class Lexicon:
-    """A class has the words of its clauses and label, and those that people use for it or its ancestors."""
+    """A class allows the words of its phrases, and those that captions use for it or its ancestors."""
 
     def __init__(self, captions: Iterable[Sequence[str]] = ()) -> None:
-        names: dict[ClassId, set[str]] = {label: set() for label in audioset().ids}
+        from_captions: dict[ClassId, set[str]] = {class_id: set() for class_id in phrases()}
         for words in captions:
-            for label, positions in mentions(words).items():
-                names[label].update(stem(words[position]) for position in positions)
-        owns = {
-            label: names[label] | set(map(stem, " ".join([*entry.clauses, entry.label]).split()))
-            for label, entry in phrases().items()
-        }
-        self._naming = {
-            label: own - _SHARED or own - set(map(stem, FUNCTION_WORDS)) for label, own in owns.items()
-        }
-        self._all = {
-            label: own.union(NEUTRAL, *(names[parent] for parent in ancestors([label])))
-            for label, own in owns.items()
-        }
+            for class_id, positions in mentions(words).items():
+                from_captions[class_id] |= stems(words[position] for position in positions)
 
-    def supports(self, labels: Iterable[ClassId], words: Iterable[str]) -> bool:
-        known = [self._all[label] for label in labels]
-        return all(any(stem(word) in stems for stems in known) for word in words)
+        self._naming: dict[ClassId, set[str]] = {}
+        self._allowed: dict[ClassId, set[str]] = {}
+        for class_id, entry in phrases().items():
+            own = from_captions[class_id] | stems(entry.words)
+            inherited = [from_captions[ancestor] for ancestor in ancestors([class_id])]
+            self._naming[class_id] = (own - _COMMON_STEMS) or (own - _FUNCTION_STEMS)
+            self._allowed[class_id] = own.union(_NEUTRAL_STEMS, *inherited)
 
-    def names(self, label: ClassId, words: Iterable[str]) -> bool:
-        return not self._naming[label].isdisjoint(map(stem, words))
+    def supports(self, class_ids: Iterable[ClassId], words: Iterable[str]) -> bool:
+        """Whether each word is allowed by one of the classes."""
+        unsupported = stems(words)
+        for class_id in class_ids:
+            unsupported -= self._allowed[class_id]
+        return not unsupported
 
-    def table(self, words: Sequence[str]) -> Tensor:
-        """A writer's lexicon."""
-        stems = list(map(stem, words))
-        rows = [(self._all[label], self._naming[label]) for label in audioset().ids]
-        return torch.tensor(
-            [[NAMES if s in naming else SUPPORTS * (s in every) for s in stems] for every, naming in rows]
-        )
+    def names(self, class_id: ClassId, words: Iterable[str]) -> bool:
+        """Whether any of the words names the class."""
+        return not self._naming[class_id].isdisjoint(stems(words))
+
+    def table(self, class_ids: Sequence[ClassId], words: Sequence[str]) -> Tensor:
+        """[classes, words]: a writer's lexicon."""
+        return torch.tensor([[self._entry(class_id, word) for word in words] for class_id in class_ids])
+
+    def _entry(self, class_id: ClassId, word: str) -> int:
+        if self.names(class_id, [word]):
+            return NAMES
+        return SUPPORTS if self.supports([class_id], [word]) else 0
 
 
-def telling(words: Iterable[str]) -> set[str]:
+def distinctive_stems(words: Iterable[str]) -> set[str]:
     """The stems that tell one sound from another."""
-    return set(map(stem, words)) - _SHARED
+    return stems(words) - _COMMON_STEMS
