@@ -191,7 +191,7 @@ class ChunkParser:
         """Where the next stream begins or the file ends, less any chunks of metadata just before that."""
         end = self._file.size
         if end - self._start < 1 << 32:  # a file so long is one recording, and would be slow to search
-            offsets = self._file.find_all([self._file.read_at(self._start, 4)], search_from)
+            offsets = self._file.find_all(self._file.read_at(self._start, 4), search_from)
             end = next((offset for offset in offsets if chunk_format_at(self._file, offset)), end)
         tail_start = max(search_from, end - MAX_METADATA_BYTES)
         matches = _METADATA_CHUNK.finditer(self._file.read_at(tail_start, end - tail_start))

@@ -20,11 +20,12 @@ LENGTH_TOLERANCE_S = 0.5
 MAX_JUNK_BYTES = 1 << 16
 
 # FFmpeg's names for the formats whose headers count a track's samples. For others it estimates a length.
-_FORMATS_WITH_EXACT_LENGTH = {"ape", "flac", "mov", "tak", "tta", "wv"}
+_FORMATS_WITH_EXACT_LENGTH = {"ape", "flac", "mov", "mxf", "tak", "tta", "wv"}
 # Its names for the formats in which even a lone sound track can have gaps.
 _FORMATS_WITH_TIMESTAMPS = {"flv", "matroska", "mov", "mpegts"}
 # Without these, FFmpeg reads a pipe for seconds before it gives the first frame.
 _PROMPT_OPTIONS = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"}
+_PATIENT_OPTIONS = {"probesize": str(256 << 20), "analyzeduration": str(3_600 * av.time_base)}
 
 
 class SndfileStream(Stream):
@@ -67,6 +68,22 @@ def open_container(file: BinaryIO, **options: str) -> av.container.InputContaine
     )
 
 
+def _open_with_late_tracks(file: BinaryIO) -> av.container.InputContainer:
+    """Some formats describe a track only in its packets, which FFmpeg looks for in the first seconds."""
+    file.seek(0)
+    container = open_container(file)
+    streams = container.streams.audio
+    if container.format.name == "mpegts":  # which does list its tracks
+        may_be_late = any(stream.codec_context and not _is_decodable(stream) for stream in streams)
+    else:
+        may_be_late = container.format.name in ("flv", "mpeg") and not any(map(_is_decodable, streams))
+    if not may_be_late:
+        return container
+    container.close()
+    file.seek(0)
+    return open_container(file, **_PATIENT_OPTIONS)
+
+
 class FfmpegStream(Stream):
     """One sound track, on the clock that a player shows: a late start and any gaps are silence."""
 
@@ -75,7 +92,9 @@ class FfmpegStream(Stream):
     ) -> None:
         """With no `track`, it is the file's main one. `promptly` is for a pipe."""
         self._file = file
-        self._container = open_container(file, **(_PROMPT_OPTIONS if promptly else {}))
+        self._container = (
+            open_container(file, **_PROMPT_OPTIONS) if promptly else _open_with_late_tracks(file)
+        )
         cleanup.callback(lambda: self._container.close())
         self._stream = _find_track(self._container, track)
         self._is_at_start = True
@@ -163,8 +182,7 @@ class FfmpegStream(Stream):
     def _frames_from_start(self) -> Iterator[av.AudioFrame]:
         if not self._is_at_start:  # seeking to 0 is not exact in every format
             self._container.close()
-            self._file.seek(0)
-            self._container = open_container(self._file)
+            self._container = _open_with_late_tracks(self._file)
             self._stream = self._container.streams.audio[self.track - 1]
         self._is_at_start = False
         return self._frames(after_seek=False)

@@ -1,37 +1,52 @@
 """Find the streams in a file, since a decoder reads only the first, and trusts the length that it states."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from act_core.audio.files import containers
 from act_core.audio.files.chunks import ChunkParser, chunk_format_at
 from act_core.audio.files.clock_resets import split_at_clock_resets
 from act_core.audio.files.discovery import SIGNATURE_BYTES, is_mpeg_recording
-from act_core.audio.files.raw_file import Part, RawFile
-from act_core.audio.files.tag_blocks import id3v2_size, skip_padding, skip_tags, without_trailing_tags
+from act_core.audio.files.raw_file import FileVersion, Part, RawFile
+from act_core.audio.files.tag_blocks import skip_padding, skip_tags, without_trailing_tags
 from act_core.audio.stream import CUT_OFF
 
 MAX_PARTS = 10_000
-MIN_SHARE_OF_STATED_SIZE = 0.98  # a tag that was counted may have been removed since
+# Finding the parts can take a pass over the file, and the window opens it again for each zoom or playback.
+MIN_CACHED_BYTES = 4 << 20
+MAX_CACHED_FILES = 64
 
-_FLAC_STARTS = (b"fLaC\x00\x00\x00\x22", b"fLaC\x80\x00\x00\x22")  # with the header of its STREAMINFO
-_MPEG_AUDIO_SYNC = re.compile(rb"\xff[\xe0-\xff]")  # MP3, MP2, and AAC in ADTS
-_XING_HEADER = re.compile(rb"(Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(?P<size>.{4})", re.DOTALL)
-_OGG_FIRST_PAGE = b"OggS\x00\x02" + bytes(8)  # the flag for the beginning of a stream, at position 0
-_OGG_HEADER_BYTES = 27
-_MAX_OGG_PAGE_BYTES = 65_307
-_MATROSKA_START = b"\x1a\x45\xdf\xa3"
-_OTHER_STARTS = (b"wvpk", b"MAC ", b"TTA1", b"tBaK", b"MPCK", b"RIFF", b"#!AM", b"\x30\x26\xb2\x75")
-_AU_HEADER_BYTES = 24
+_cache: dict[FileVersion, list[Part]] = {}
 
 
 def find_parts(file: RawFile) -> list[Part]:
+    parts = _cache.get(file.version) or _find_parts(file)
+    if file.size >= MIN_CACHED_BYTES:
+        if len(_cache) >= MAX_CACHED_FILES:
+            _cache.clear()
+        _cache[file.version] = parts
+    return parts
+
+
+def _find_parts(file: RawFile) -> list[Part]:
+    if parts := _streams_in_a_row(file):
+        return parts
     if is_mpeg_recording(file.read_at(0, SIGNATURE_BYTES)):
         return split_at_clock_resets(file)
+    start = skip_tags(file, 0)
+    if start >= file.size:  # it is no tag, or its size is wrong
+        start = 0
+    is_mpeg_audio = containers.MPEG_AUDIO_SYNC.match(file.read_at(skip_padding(file, start), 2))
+    if is_mpeg_audio or (start and file.extension == ".mp3"):  # there may be junk before its first frame
+        return [containers.mpeg_audio_part(file)]
+    return [Part([without_trailing_tags(file, range(start, file.size))])]
+
+
+def _streams_in_a_row(file: RawFile) -> list[Part]:
+    """Empty if the file does not begin with a container that is known here."""
     parts: list[Part] = []
-    position = 0
-    while find_part := _next_stream(file, position):
+    while find_part := _next_stream(file, parts[-1].end if parts else 0):
         if len(parts) == MAX_PARTS:
             raise ValueError(
                 f"it has over {MAX_PARTS:,} streams in a row, which is the most that can be read"
@@ -44,141 +59,28 @@ def find_parts(file: RawFile) -> list[Part]:
                 raise
             parts[-1] = replace(parts[-1], warning=CUT_OFF)
             break
-        position = parts[-1].end
-    if parts:
-        return parts
-    start = skip_tags(file, 0)
-    if not start and not _MPEG_AUDIO_SYNC.match(file.read_at(0, 2)):
-        return [Part([range(file.size)])]
-    if file.read_at(start, 4) in _OTHER_STARTS:
-        return [Part([range(start, file.size)], needs_ffmpeg=True)]
-    return [_mpeg_audio_part(file)]
+    return parts
 
 
 def _next_stream(file: RawFile, position: int) -> Callable[[], Part] | None:
-    """If a stream follows, after any tags and padding, the function that finds its extent."""
+    """If a stream follows, after any tags and padding, the function that finds its bytes."""
     position = skip_tags(file, position)
     if file.read_at(position + 4, 4) == b"ftyp":  # first, since the zeros before it are not padding
-        return partial(_mp4_part, file, position)
+        return partial(containers.mp4_part, file, position)
     position = skip_padding(file, skip_tags(file, skip_padding(file, position)))
-    start = file.read_at(position, 8)
+    start = file.read_at(position, 12)
     if kind := chunk_format_at(file, position):
         return ChunkParser(file, position, kind).find_part
-    if start.startswith(_FLAC_STARTS):
-        return partial(_flac_part, file, position)
+    if containers.FLAC_START.match(start):
+        return partial(containers.flac_part, file, position)
     if start.startswith(b"OggS"):
-        return partial(_ogg_part, file, position)
-    if start.startswith(_MATROSKA_START):
-        return partial(_matroska_part, file, position)
+        return partial(containers.ogg_part, file, position)
+    if start.startswith(containers.MATROSKA_START):
+        return partial(containers.matroska_part, file, position)
+    if start.startswith(containers.ASF_START):
+        return partial(containers.asf_part, file, position)
+    if start.startswith(b"RIFF") and start.endswith(b"AVI "):
+        return partial(containers.avi_part, file, position)
     if start.startswith(b".snd"):
-        return partial(_au_part, file, position)
+        return partial(containers.au_part, file, position)
     return None
-
-
-def _flac_part(file: RawFile, start: int) -> Part:
-    """libsndfile stops at the stated length, and at the first damaged frame."""
-    end = file.size
-    for offset in file.find_all([*_FLAC_STARTS, b"ID3"], start + 1):
-        if file.read_at(skip_tags(file, offset), 8) in _FLAC_STARTS:
-            end = offset
-            break
-    return Part([without_trailing_tags(file, range(start, end))], needs_ffmpeg=True)
-
-
-def _mpeg_audio_part(file: RawFile) -> Part:
-    """Joined files are one stream of frames, once the tags between them are left out."""
-    ranges = []
-    start = 0
-    for offset in file.find_all([b"ID3"], max(1, id3v2_size(file.read_at(0, 10)))):
-        if offset >= start and _is_id3v2_between_frames(file, offset):
-            ranges.append(without_trailing_tags(file, range(start, offset)))
-            start = skip_tags(file, offset)
-    ranges.append(without_trailing_tags(file, range(start, file.size)))
-    return Part(ranges, needs_ffmpeg=True, warning=CUT_OFF if _is_shorter_than_stated(file) else None)
-
-
-def _is_shorter_than_stated(file: RawFile) -> bool:
-    """By an MP3's Xing header. Some encoders count the tags too, so the whole file is compared."""
-    first_frame = file.read_at(skip_padding(file, skip_tags(file, 0)), 64)
-    xing = _XING_HEADER.search(first_frame)
-    return xing is not None and file.size < int.from_bytes(xing["size"]) * MIN_SHARE_OF_STATED_SIZE
-
-
-def _is_id3v2_between_frames(file: RawFile, offset: int) -> bool:
-    """Compressed audio can hold the letters ID3 by chance, but hardly a tag that ends where a frame does."""
-    if not id3v2_size(file.read_at(offset, 10)):
-        return False
-    end = skip_padding(file, skip_tags(file, offset))
-    return end == file.size or bool(_MPEG_AUDIO_SYNC.match(file.read_at(end, 2)))
-
-
-def _ogg_part(file: RawFile, start: int) -> Part:
-    """One link of a chain. It begins with a first page for each of the streams that run side by side."""
-    position = start
-    streams = 0
-    while file.read_at(position, len(_OGG_FIRST_PAGE)) == _OGG_FIRST_PAGE:
-        position += _ogg_page_size(file.read_at(position, _OGG_HEADER_BYTES + 255))
-        streams += 1
-    end = next(file.find_all([_OGG_FIRST_PAGE], max(position, start + 1)), file.size)
-    tail_start = max(start, end - _MAX_OGG_PAGE_BYTES)
-    tail = file.read_at(tail_start, end - tail_start)
-    _, marker, last_page = tail.rpartition(b"OggS\x00")
-    if marker and len(marker + last_page) < _ogg_page_size(marker + last_page):
-        return Part([range(start, end)], needs_ffmpeg=True, warning=CUT_OFF)
-    return Part([range(start, end)], needs_ffmpeg=streams != 1 or not marker)
-
-
-def _ogg_page_size(page: bytes) -> int:
-    segments = int.from_bytes(page[_OGG_HEADER_BYTES - 1 : _OGG_HEADER_BYTES])
-    return _OGG_HEADER_BYTES + segments + sum(page[_OGG_HEADER_BYTES : _OGG_HEADER_BYTES + segments])
-
-
-def _mp4_part(file: RawFile, start: int) -> Part:
-    """It ends at a second `ftyp` box, which only a file has at its top level."""
-    position = start
-    while len(header := file.read_at(position, 16)) == 16:
-        file.checkpoint()
-        if header[4:8] == b"ftyp" and position > start:
-            return Part([range(start, position)], needs_ffmpeg=True)
-        size = int.from_bytes(header[:4])
-        if size == 1:
-            size = int.from_bytes(header[8:])
-        if size < 8:  # 0 means "to the end of the file"
-            break
-        position += size
-        if header[4:8] == b"mdat" and position > file.size:
-            return Part([range(start, file.size)], needs_ffmpeg=True, warning=CUT_OFF)
-    return Part([range(start, file.size)], needs_ffmpeg=True)
-
-
-def _matroska_part(file: RawFile, start: int) -> Part:
-    """An EBML header and then a segment, whose size a live recording leaves unknown."""
-    header_end = _ebml_element_end(file, start)
-    end = header_end and _ebml_element_end(file, header_end)
-    if end and file.read_at(end, 4) == _MATROSKA_START:
-        return Part([range(start, end)], needs_ffmpeg=True)
-    is_cut_off = end is not None and end > file.size
-    return Part([range(start, file.size)], needs_ffmpeg=True, warning=CUT_OFF if is_cut_off else None)
-
-
-def _ebml_element_end(file: RawFile, start: int) -> int | None:
-    """For an element with an id of 4 bytes. The leading zeros of its size give that field's own length."""
-    field = file.read_at(start + 4, 8)
-    if len(field) < 8 or not field[0]:
-        return None
-    length = 9 - field[0].bit_length()
-    unknown = (1 << 7 * length) - 1
-    size = int.from_bytes(field[:length]) & unknown
-    return None if size == unknown else start + 4 + length + size
-
-
-def _au_part(file: RawFile, start: int) -> Part:
-    """Only another stream can follow the audio, so anything else there is audio too."""
-    header = file.read_at(start, _AU_HEADER_BYTES)
-    size = header[8:12]
-    end = start + max(_AU_HEADER_BYTES, int.from_bytes(header[4:8]) + int.from_bytes(size))
-    if file.read_at(end, 4) == b".snd":
-        return Part([range(start, end)])
-    unknown = b"\xff" * 4
-    is_cut_off = size != unknown and end > file.size
-    return Part([range(start, file.size)], {8: unknown}, warning=CUT_OFF if is_cut_off else None)

@@ -1,12 +1,13 @@
 """A file as bytes, and a part of it as the decoders see it. It is only ever read."""
 
 import io
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 SEARCH_BYTES = 1 << 18
 
@@ -25,12 +26,21 @@ class Part:
         return self.ranges[-1].stop
 
 
+class FileVersion(NamedTuple):
+    path: str
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
 class RawFile(io.FileIO):
     def __init__(self, path: Path, checkpoint: Callable[[], None]) -> None:
         """`checkpoint` is called often during a long search. Raising from it cancels."""
         super().__init__(path)
         self.checkpoint = checkpoint
-        self.size = self.seek(0, io.SEEK_END)
+        status = os.fstat(self.fileno())
+        self.size = status.st_size
+        self.version = FileVersion(str(path.absolute()), self.size, status.st_mtime_ns, status.st_ctime_ns)
         self.extension = path.suffix.lower() if path.suffix[1:].isalnum() and path.suffix.isascii() else ""
         self.failure: OSError | None = None  # one that a decoder met
 
@@ -40,24 +50,17 @@ class RawFile(io.FileIO):
         self.seek(offset)
         return self.read(count)
 
-    def find_all(self, markers: Sequence[bytes], start: int) -> Iterator[int]:
-        """The offsets of these markers, in order."""
-        overlap = max(map(len, markers)) - 1
+    def find_all(self, marker: bytes, start: int) -> Iterator[int]:
         for offset in range(start, self.size, SEARCH_BYTES):
             self.checkpoint()
-            data = self.read_at(offset, SEARCH_BYTES + overlap)
-            indices = sorted(index for marker in markers for index in _indices(data, marker))
-            yield from (offset + index for index in indices if index < SEARCH_BYTES)
+            data = self.read_at(offset, SEARCH_BYTES + len(marker) - 1)
+            index = data.find(marker)
+            while index >= 0:
+                yield offset + index
+                index = data.find(marker, index + 1)
 
     def open_part(self, part: Part) -> io.BufferedReader:
         return io.BufferedReader(_PartReader(self, part))
-
-
-def _indices(data: bytes, marker: bytes) -> Iterator[int]:
-    index = data.find(marker)
-    while index >= 0:
-        yield index
-        index = data.find(marker, index + 1)
 
 
 class _PartReader(io.RawIOBase):

@@ -62,6 +62,12 @@ def test_the_waveform_shows_each_sound_at_its_time(late_with_a_gap, monkeypatch)
     assert loud_s[-1] == pytest.approx(17, abs=0.25)
 
 
+@pytest.mark.parametrize("extension", [".ts", ".mpg", ".mkv"])
+def test_sound_that_starts_after_ffmpegs_first_look_is_found(tmp_path, extension):
+    path = write_video(tmp_path / f"a{extension}", 32, {30: BARK})
+    assert onsets_s(path) == pytest.approx([30], abs=0.05)
+
+
 def test_events_follow_the_picture(captioner, tmp_path):
     events = captioner.caption(write_video(tmp_path / "a.mp4", 10, {4: BARK, 8: RAIN})).events
     starts_s = {event.label: event.start for event in events}

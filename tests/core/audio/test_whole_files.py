@@ -105,6 +105,7 @@ def test_piped_wavs_joined_end_to_end(tmp_path):
         ("a.m4a", "aac"),
         ("a.mka", "flac"),
         ("a.webm", "libopus"),
+        ("a.avi", "pcm_s16le"),
     ],
 )
 def test_compressed_files_joined_end_to_end(tmp_path, name, codec):
@@ -206,6 +207,21 @@ def test_a_cut_off_recording_gets_one_warning(tmp_path, container):
     os.truncate(path, path.stat().st_size * 3 // 4)
     assert warnings_of(path) == [CUT_OFF]
     assert 4 < len(read(path)) / RATE_HZ < 7
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.wma", "wmav2"), ("a.avi", "pcm_s16le"), ("a.wv", "wavpack")])
+def test_a_cut_off_file_in_another_container_gets_a_warning(tmp_path, name, codec):
+    path = encode(tmp_path / name, np.tile(RISING, 2), codec)
+    assert warnings_of(path) == []
+    os.truncate(path, path.stat().st_size * 3 // 4)
+    assert warnings_of(path) == [CUT_OFF]
+
+
+def test_a_file_that_has_grown_since_it_was_last_opened_is_read_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "MIN_CACHED_BYTES", 0)
+    path = write(tmp_path / "a.wav", RISING)
+    read(path)
+    assert len(read(join(path, path, path))) == 2 * len(RISING)
 
 
 def test_a_cut_off_video_gets_a_warning(tmp_path):
