@@ -74,19 +74,25 @@ def _command(*arguments: str) -> list[str]:
 
 
 def _entry(command: list[str], files: str = "") -> bytes:
-    # By the Desktop Entry Specification: quoted as for a shell, and then escaped as any value is.
-    quoted = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"' for word in command)
     fields = {
         "Type": "Application",
         "Name": "ACT Captioner",
         "Comment": "Describe a sound in a sentence",
-        "Exec": quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", r"\n") + files,
+        "Exec": " ".join(map(_exec_argument, command)) + files,
         "Icon": NAME,
         "Categories": "AudioVideo;Audio;",
         "Keywords": "captions;subtitles;sounds;deaf;accessibility;",
         "StartupWMClass": NAME,
     }
-    return os.fsencode("[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in fields.items()))
+    lines = [f"{key}={value}\n" for key, value in fields.items()]
+    return os.fsencode("[Desktop Entry]\n" + "".join(lines))
+
+
+def _exec_argument(word: str) -> str:
+    """By the Desktop Entry Specification: quoted as for a shell, and then escaped as any value is."""
+    quoted = re.sub(r'["`$\\]', r"\\\g<0>", word)
+    escaped = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", r"\n")
+    return f'"{escaped}"'
 
 
 def _login_file() -> Path:

@@ -25,8 +25,8 @@ def load_captioner(settings: "Settings") -> tuple["Captioner", list[str]]:
     notices: list[str] = []
     if settings.speech_model and not settings.options.speech:
         notices.append(
-            f"Spoken words are off, since {settings.speech_model} is not "
-            "installed. Choose it in Settings to fetch it."
+            f"Spoken words are off, because {settings.speech_model} is not installed. "
+            "Choose it in Settings to download it."
         )
     while True:
         try:

@@ -1,6 +1,7 @@
 """Text about the library that the window and the command line show."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import PurePath
 
 from act_core.errors import CaptionerError
@@ -10,13 +11,15 @@ from act_core.library.record import HAS_OTHER_TEXT, Change, Presence, Record, St
 from act_core.options import Options
 from act_core.text import count_of, one_line
 
+MIN_FILES_FOR_PACE = 3
+
 
 def status_of(record: Record) -> str:
     if record.presence is not Presence.HERE:
         return record.presence.capitalize()
     if record.state is not State.DONE:
         return record.state.capitalize()
-    statuses = {
+    statuses = {  # the first that applies is shown
         "Changed": record.has_unreviewed_change,
         "Edited": record.edits.edited,
         "Accepted": record.reviewed,
@@ -28,7 +31,7 @@ def status_of(record: Record) -> str:
 
 def pace_of(batch: BatchProgress) -> str:
     left_s = batch.seconds_left
-    if left_s is None or batch.done < 3:
+    if left_s is None or batch.done < MIN_FILES_FOR_PACE:
         return ""
     return f"{batch.speed:.0f}× real time  ·  {clock(left_s)} left"
 
@@ -37,7 +40,8 @@ def origin_of(record: Record) -> str:
     """Sentences that say what made a sound's result. Empty if it has none."""
     if not record.model:
         return ""
-    settings = Options(**{name: value for name, value in record.settings.items() if name in vars(Options())})
+    defaults = asdict(Options())
+    settings = Options(**{name: record.settings.get(name, default) for name, default in defaults.items()})
     captions = (
         f"Captioned on {record.captioned_at[:10]} by the model {record.model}, as a {settings.style} "
         f"of up to {count_of(settings.max_words, 'word')}, with a beam size of {settings.beam_size}."
@@ -53,7 +57,7 @@ def origin_of(record: Record) -> str:
 def left_waiting(error: CaptionerError) -> str:
     """For jobs whose model or Whisper cannot be loaded."""
     return (
-        f"Some sounds are still waiting, because the model that they were queued with cannot be used: "
+        "Some sounds are still waiting, because the model that they were queued with cannot be used: "
         f"{error}. Install it, or caption them again with other settings."
     )
 

@@ -15,14 +15,12 @@ from act_core.runtime.placement import choose_placement
 from act_resources import sample_sounds
 
 TOPIC_WIDTH = 15
+LIBRARIES = ("torch", "soundfile", "av", "PySide6-Essentials")
 
 
 def run(arguments: Namespace) -> int:
     _print_row("ACT Captioner", f"{__version__} on Python {platform.python_version()}, {platform.platform()}")
-    _print_row(
-        "Libraries",
-        ", ".join(f"{name} {version(name)}" for name in ("torch", "soundfile", "av", "PySide6-Essentials")),
-    )
+    _print_row("Libraries", ", ".join(f"{name} {version(name)}" for name in LIBRARIES))
     placement = choose_placement()
     _print_row("Device", str(placement))
     if placement.why_not_gpu:
@@ -33,11 +31,7 @@ def run(arguments: Namespace) -> int:
     _print_row("Window", f"cannot open: {reason}" if reason else "can open")
     try:
         _print_row("Microphones", "\n".join(list_microphones()) or "none found")
-        with portaudio() as sounddevice:
-            found = sounddevice.default.device[1] >= 0
-            _print_row(
-                "Loudspeaker", sounddevice.query_devices(kind="output")["name"] if found else "none found"
-            )
+        _print_row("Loudspeaker", _loudspeaker() or "none found")
     except DeviceError as error:
         _print_row("Sound", str(error))
     sample = sample_sounds()[0]
@@ -47,6 +41,12 @@ def run(arguments: Namespace) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _loudspeaker() -> str | None:
+    with portaudio() as sounddevice:
+        _input, output = sounddevice.default.device
+        return str(sounddevice.query_devices(kind="output")["name"]) if output >= 0 else None
 
 
 def _print_row(topic: str, text: str) -> None:

@@ -54,7 +54,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._closed = False
         self.settings = Settings.load()
-        self.theme = theme = Theme(self.settings.appearance, self)
+        theme = Theme(self.settings.appearance, self)
+        self.theme = theme
         self.controller = LibraryController(self.settings, self)
         self.download = ModelDownload(self)
         self.sounds = SoundsPage(self.controller, theme, self.toggle_listening, self.download.start)
@@ -75,6 +76,7 @@ class MainWindow(QMainWindow):
         self.sounds.table.addActions(self.menus.selection_actions)
 
         self.controller.noticed.connect(self.notices.add)
+        self.controller.editor.removal_noticed.connect(self.notices.replace_last)
         self.sounds.sound_selected.connect(lambda: self.turn_to(self.sounds))
         self.controller.listed.connect(self._refresh)
         self.status.failures_clicked.connect(self._show_failures)

@@ -13,6 +13,7 @@ class Notices(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.messages: list[str] = []
+        self._replaceable = ""
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         layout = row(self._label, button(theme, "Dismiss", "close", self.dismiss, "flat"), grow=self._label)
@@ -27,6 +28,12 @@ class Notices(QFrame):
         self.messages = [*others, message][-MAX_SHOWN:]
         self._label.setText("\n".join(self.messages))
         self.show()
+
+    def replace_last(self, message: str) -> None:
+        """Like `add`, but it takes the place of the last message that was shown this way."""
+        self.messages = [other for other in self.messages if other != self._replaceable]
+        self._replaceable = message
+        self.add(message)
 
     def dismiss(self) -> None:
         self.messages = []

@@ -64,7 +64,8 @@ class Database:
 
     def value(self, sql: str, *values: object) -> Any:
         """The first row's first column, or None."""
-        return next((row[0] for row in self.rows(sql, *values)), None)
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
 
     @contextmanager
     def transaction(self, *, durable: bool = True, wait_s: float | None = None) -> Iterator[None]:
@@ -134,7 +135,7 @@ class Database:
 def restore(path: Path, backup: Path) -> Path | None:
     """Put a backup in a library's place, even a damaged one's. Gives where the old file is kept."""
     with explained(backup), closing(_read_only(backup)) as source:
-        if not _version(source, backup) or source.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+        if not _version(source, backup) or not _is_intact(source):
             raise LibraryError(f"{backup}: this is not a library, or it is damaged, so nothing was restored")
         with explained(path):
             if path.exists() and path.samefile(backup):
@@ -145,6 +146,11 @@ def restore(path: Path, backup: Path) -> Path | None:
                 source.backup(target)
     Database(path).close()
     return kept
+
+
+def _is_intact(connection: sqlite3.Connection) -> bool:
+    [verdict] = connection.execute("PRAGMA quick_check").fetchone()
+    return bool(verdict == "ok")
 
 
 def _set_aside(path: Path) -> Path:

@@ -149,7 +149,9 @@ class JobQueue:
                 yield job
             else:
                 last.append(sound)
-        yield from filter(None, map(self.claim, last))
+        for sound in last:
+            if job := self.claim(sound):
+                yield job
 
     def claim(self, sound: int) -> Job | None:
         """The sound's job if it is waiting, even if another process has started it."""
@@ -171,7 +173,9 @@ class JobQueue:
     def _claim(self, sound: int, *, unclaimed_since: float) -> Job | None:
         with self._database.transaction(durable=False):
             job = self.job_of(sound)
-            claimed = job and self._database.rows(
+            if job is None:
+                return None
+            claimed = self._database.rows(
                 "UPDATE sounds SET claimed_at = ? "
                 "WHERE id = ? AND state = 'waiting' AND NOT removed AND claimed_at < ? RETURNING id",
                 time.time(),

@@ -6,18 +6,18 @@ from dataclasses import replace
 from act_core.ontology import ClassId, audioset, user_class
 from act_core.timeline import Tag, Timeline
 
-LEAST_TAG_SCORE = 0.25
-LEAST_EVENT_SCORE = 0.6  # events count too, since a brief sound hardly moves a long recording's tags
-MOST_KEYWORDS = 30
+MIN_TAG_SCORE = 0.25
+MIN_EVENT_SCORE = 0.6  # events count too, since a brief sound hardly moves a long recording's tags
+MAX_KEYWORDS = 30
 SEPARATOR = " \ue000 "  # a word that nobody types, so that no phrase is found across it
 
 
 def keywords_of(timeline: Timeline) -> tuple[str, ...]:
     """The labels of its confident tags and events, best first."""
-    tags = [tag.label for tag in timeline.tags if tag.score >= LEAST_TAG_SCORE]
+    tags = [tag.label for tag in timeline.tags if tag.score >= MIN_TAG_SCORE]
     ranked = sorted(timeline.events, key=lambda event: -event.score)
-    events = [event.label for event in ranked if event.score >= LEAST_EVENT_SCORE]
-    return tuple(dict.fromkeys([*tags, *events]))[:MOST_KEYWORDS]
+    events = [event.label for event in ranked if event.score >= MIN_EVENT_SCORE]
+    return tuple(dict.fromkeys([*tags, *events]))[:MAX_KEYWORDS]
 
 
 def with_keywords(timeline: Timeline, keywords: Sequence[str]) -> Timeline:

@@ -127,9 +127,8 @@ class Library:
         )
         settings = JobSettings(Owner.PYTHON, captioner.choice, options)
         ids = self.finder.ids() if ids is None else list(ids)
-        self._enqueue(
-            ids, settings, replaced=ids if again else self._taken_since_added(ids, captioner.name, options)
-        )
+        replaced = ids if again else self._taken_since_added(ids, captioner.name, options)
+        self._enqueue(ids, settings, replaced=replaced)
 
         def load(wanted: JobSettings) -> "Captioner":
             if wanted.model != captioner.choice:
@@ -155,10 +154,10 @@ class Library:
         A window takes the sounds that have no job when it starts or rescans, which may be just after `add`.
         """
         added = self._only_added.intersection(ids)
-        waiting = self.queue.waiting(added)
-        taken = [
-            sound for other, sounds in waiting.items() if other.owner is Owner.WINDOW for sound in sounds
-        ]
+        taken = []
+        for settings, sounds in self.queue.waiting(added).items():
+            if settings.owner is Owner.WINDOW:
+                taken += sounds
         wanted = asdict(options).items()
         for record in self.records.each(added):
             is_as_wanted = record.model == model and wanted <= record.settings.items()
@@ -181,7 +180,8 @@ class Library:
         return self.records.each(self.ids(query, order=order))
 
     def like(self, sound: int, count: int = 20) -> list[Record]:
-        return list(self.records.each(self.finder.like(sound, count + 1)[1:]))
+        _itself, *similar = self.finder.like(sound, count + 1)
+        return list(self.records.each(similar))
 
     def former_versions(self, sound: int) -> list[FormerVersion]:
         """The checksums that the sound's file had before it changed, oldest first."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any, Self
 
-from act_core.formats.ucs import suggest
+from act_core.formats.ucs import category_of
 from act_core.library.keywords import with_keywords
 from act_core.ontology import Category
 from act_core.text import printable
@@ -56,7 +56,8 @@ class UserEdits:
         return edits
 
     def to_json(self) -> str:
-        return json.dumps({key: value for key, value in asdict(self).items() if value not in (None, False)})
+        given = {name: value for name, value in vars(self).items() if value not in (None, False)}
+        return json.dumps(given, default=asdict)  # `default` is for the segments
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -125,7 +126,7 @@ class Record:
 
     @property
     def category(self) -> Category | None:
-        return suggest(self.tags)
+        return category_of(self.path, self.tags)
 
     def corrected(self, timeline: Timeline) -> Timeline:
         """The model's timeline with the person's caption, tags and segments in it."""

@@ -117,10 +117,12 @@ class JobRunner:
         self._observer = observer
         self._batch = BatchProgress()
         self._rereads = Counter[int]()
-        while (waiting := self._count(among, current)) or self.has_urgent_work:
+        while True:
+            waiting = self._count(among, current)
+            if not waiting and not self.has_urgent_work:
+                return self._batch
             self._serve_urgent()
             self._run_jobs(self._claim_until_recount(waiting), urgent=False)
-        return self._batch
 
     @property
     def has_urgent_work(self) -> bool:
@@ -141,13 +143,15 @@ class JobRunner:
                 started.withdrawn = True
 
     def _count(self, among: Collection[int] | None, current: JobSettings | None) -> list[int]:
+        """Read the queue, and update the batch's totals. Gives the sounds whose jobs can run."""
         self._must_recount = False
         if current:
             self._queue.update_owned(current)
         groups = {} if self.paused else self._queue.waiting(among)
-        waiting = [
-            sound for settings, ids in groups.items() if settings not in self.unusable for sound in ids
-        ]
+        waiting = []
+        for settings, ids in groups.items():
+            if settings not in self.unusable:
+                waiting += ids
         self._batch.total = self._batch.ended + len(waiting)
         self._batch.total_bytes = self._batch.done_bytes + self._queue.bytes_of(waiting)
         self._observer.batch_changed(self._batch)

@@ -4,11 +4,12 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cached_property, partial
+from pathlib import PurePath
 
 from act_core.audio.files.discovery import find_recordings
 from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, stamp_of, under
-from act_core.library.record import Presence, State
+from act_core.library.record import Presence, State, UserEdits
 from act_core.library.records import Records
 
 # Files are added in chunks, each in one short transaction, so that an edit never waits long.
@@ -27,6 +28,18 @@ class Scan:
     problems: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _File:
+    path: str
+    stamp: Stamp
+    checkpoint: Callable[[], object]
+
+    @cached_property
+    def digest(self) -> bytes | None:
+        """Computed only if it is needed, since it reads the whole file."""
+        return digest_of(self.path, self.checkpoint)
+
+
 class Scanner:
     def __init__(
         self,
@@ -43,17 +56,15 @@ class Scanner:
         self._database = records.database
         self._report = partial(report, self.scan)
         self._on_found = on_found
-        self._displaced: dict[int, dict[bytes | int, list[int]]] = {}  # by size, then by digest or time
+        self._departed: dict[int, dict[bytes | int, list[int]]] = {}  # a cache for `_departed_of_size`
 
     def add(self, paths: Iterable[StrPath]) -> Scan:
+        """Sounds that were removed from the library come back."""
         for path in map(canonical, paths):
-            if not self._scan_path(path, revive=True):
-                cause = (
-                    "there are no sounds in this folder"
-                    if os.path.lexists(path)
-                    else "no such file or folder"
-                )
-                self.scan.problems.append(f"{path}: {cause}")
+            if not os.path.lexists(path):
+                self.scan.problems.append(f"{path}: no such file or folder")
+            elif not self._scan_path(path, restore_removed=True):
+                self.scan.problems.append(f"{path}: there are no sounds in this folder")
             elif os.path.isdir(path):  # noqa: PTH112
                 with self._database.transaction():
                     self._database.rows(
@@ -66,7 +77,7 @@ class Scanner:
     def refresh(self) -> Scan:
         """Scan every folder that was added before. Sounds that were removed from the library stay out."""
         for (folder,) in self._database.rows("SELECT path FROM folders WHERE added ORDER BY path"):
-            self._scan_path(os.fsdecode(folder), revive=False)
+            self._scan_path(os.fsdecode(folder), restore_removed=False)
         self.check_presence()
         return self.scan
 
@@ -90,89 +101,95 @@ class Scanner:
             self._report()
         return any_change
 
-    def _scan_path(self, path: str, *, revive: bool) -> bool:
+    def _scan_path(self, path: str, *, restore_removed: bool) -> bool:
+        """Gives whether it holds any recording."""
         found = False
         for chunk in _chunks(find_recordings([path]) if os.path.lexists(path) else ()):
             # Files are read before the transaction begins, since hashing one may take minutes.
-            steps = [self._examine(file, revive) for file in chunk]
+            updates = [self._examine(file, restore_removed) for file in chunk]
             with self._database.transaction(durable=False):
-                ids = [step() for step in steps]
+                ids = [update() for update in updates]
                 self._on_found(ids)
             self.scan.ids += ids
             found = True
             self._report()
         return found
 
-    def _examine(self, path: str, revive: bool) -> Callable[[], int]:
+    def _examine(self, path: str, restore_removed: bool) -> Callable[[], int]:
         """Gives a function that records the file in the database, and returns its id."""
-        stamp = stamp_of(path) or Stamp(0, 0)
-        digest = cache(partial(digest_of, path, self._report))
+        file = _File(path, stamp_of(path) or Stamp(0, 0), self._report)
+        if sound := self._unchanged_sound(file):
+            return partial(self._mark_present, sound, file.stamp, restore_removed)
+        if sound := self._moved_sound(file):
+            return partial(self._mark_moved, sound, path, file.stamp, restore_removed)
+        return partial(self._mark_new_or_changed, path, file.stamp, self._former_edits(file), restore_removed)
+
+    def _unchanged_sound(self, file: _File) -> int | None:
         query = "SELECT id, size, modified_ns, digest FROM sounds WHERE path = ?"
-        row = next(iter(self._database.rows(query, os.fsencode(path))), None)
-        if row and (
-            stamp == (row["size"], row["modified_ns"]) or (row["digest"] and row["digest"] == digest())
-        ):
-            return partial(self._mark_present, row["id"], stamp, revive)
-        if displaced := self._displaced_of(stamp.size):
-            for key in (digest(), stamp.modified_ns):
-                if key is not None and displaced.get(key):
-                    return partial(
-                        self._mark_moved, self._likeliest(displaced[key], path), path, stamp, revive
-                    )
-        former = self._database.rows(
-            "SELECT own, digest FROM former_paths JOIN sounds ON sound = id WHERE former_paths.path = ?",
-            os.fsencode(path),
-        )
-        # A sound that seemed to have moved was only copied, if it is back: both then have the edits.
-        edits = former[0]["own"] if former and former[0]["digest"] in (None, digest()) else "{}"
-        return partial(self._mark_new_or_changed, path, stamp, edits, revive)
+        for sound, size, modified_ns, digest in self._database.rows(query, os.fsencode(file.path)):
+            if file.stamp == Stamp(size, modified_ns) or (digest and digest == file.digest):
+                return int(sound)
+        return None
 
-    def _displaced_of(self, size: int) -> dict[bytes | int, list[int]]:
-        """Sounds of this size that are no longer at their paths. One with no digest is known by its time."""
-        if size not in self._displaced:
-            displaced = self._displaced.setdefault(size, {})
-            query = "SELECT id, path, modified_ns, digest FROM sounds WHERE size = ?"
-            for sound, path, modified_ns, digest in self._database.rows(query, size):
-                now = stamp_of(path)
-                touched = now and digest and now.size == size and now.modified_ns != modified_ns
-                if now != (size, modified_ns) and not (touched and digest_of(os.fsdecode(path)) == digest):
-                    displaced.setdefault(digest or modified_ns, []).append(sound)
-        return self._displaced[size]
-
-    def _likeliest(self, displaced: list[int], path: str) -> int:
-        """Of identical files, one with the same name. It is taken from `displaced`."""
-        name = os.path.basename(path)  # noqa: PTH119
-        alike = (
-            record.id
-            for record in self._records.each(displaced[:CHUNK])
-            if record.path.endswith(os.sep + name)
-        )
-        sound = next(alike, displaced[0])
-        displaced.remove(sound)
+    def _moved_sound(self, file: _File) -> int | None:
+        """A sound that has left its own path, and is this file. Each is matched only once."""
+        departed = self._departed_of_size(file.stamp.size)
+        if not departed:
+            return None
+        candidates = departed.get(file.digest or b"") or departed.get(file.stamp.modified_ns)
+        if not candidates:
+            return None
+        sound = self._with_same_name(candidates, file.path) or candidates[0]
+        candidates.remove(sound)
         return sound
 
-    def _mark_present(self, sound: int, stamp: Stamp, revive: bool) -> int:
+    def _former_edits(self, file: _File) -> str:
+        """If a sound that seemed to have moved is back, it was only copied. Both then have its edits."""
+        query = "SELECT own, digest FROM former_paths JOIN sounds ON sound = id WHERE former_paths.path = ?"
+        for edits, digest in self._database.rows(query, os.fsencode(file.path)):
+            if digest is None or digest == file.digest:
+                return str(edits)
+        return UserEdits().to_json()
+
+    def _departed_of_size(self, size: int) -> dict[bytes | int, list[int]]:
+        """Sounds that are no longer at their paths, by digest or, if they have none, by modification time."""
+        if size not in self._departed:
+            departed = self._departed.setdefault(size, {})
+            query = "SELECT id, path, modified_ns, digest FROM sounds WHERE size = ?"
+            for sound, path, modified_ns, digest in self._database.rows(query, size):
+                if not _is_still_at(os.fsdecode(path), Stamp(size, modified_ns), digest):
+                    departed.setdefault(digest or modified_ns, []).append(sound)
+        return self._departed[size]
+
+    def _with_same_name(self, candidates: list[int], path: str) -> int | None:
+        name = PurePath(path).name
+        for record in self._records.each(candidates[:CHUNK]):
+            if PurePath(record.path).name == name:
+                return record.id
+        return None
+
+    def _mark_present(self, sound: int, stamp: Stamp, restore_removed: bool) -> int:
         self._database.rows(
             "UPDATE sounds SET size = ?1, modified_ns = ?2, presence = ?3, removed = removed AND NOT ?4 "
             "WHERE id = ?5 AND (size != ?1 OR modified_ns != ?2 OR presence != ?3 OR (removed AND ?4))",
             stamp.size,
             stamp.modified_ns,
             Presence.HERE,
-            revive,
+            restore_removed,
             sound,
         )
         return sound
 
-    def _mark_moved(self, sound: int, path: str, stamp: Stamp, revive: bool) -> int:
+    def _mark_moved(self, sound: int, path: str, stamp: Stamp, restore_removed: bool) -> int:
         self.scan.moved += 1
         move(self._records, sound, path)
         # It may have failed only because it was moved while it waited.
         self._database.rows(
             "UPDATE sounds SET state = ? WHERE id = ? AND state = ?", State.WAITING, sound, State.FAILED
         )
-        return self._mark_present(sound, stamp, revive)
+        return self._mark_present(sound, stamp, restore_removed)
 
-    def _mark_new_or_changed(self, path: str, stamp: Stamp, edits: str, revive: bool) -> int:
+    def _mark_new_or_changed(self, path: str, stamp: Stamp, edits: str, restore_removed: bool) -> int:
         sound: int | None = self._database.value("SELECT id FROM sounds WHERE path = ?", os.fsencode(path))
         if sound is None:
             self.scan.new += 1
@@ -190,7 +207,7 @@ class Scanner:
             self._records.versions.note_change(sound)
             self._records.update(sound, state=State.WAITING, error="")
             self._records.index(sound)
-        return self._mark_present(sound, stamp, revive)
+        return self._mark_present(sound, stamp, restore_removed)
 
 
 def move(records: Records, sound: int, path: str) -> None:
@@ -207,6 +224,13 @@ def move(records: Records, sound: int, path: str) -> None:
         records.update(sound, path=new)
         records.index(sound)
         database.rows("INSERT OR REPLACE INTO former_paths VALUES (?, ?)", old, sound)
+
+
+def _is_still_at(path: str, stamp: Stamp, digest: bytes | None) -> bool:
+    current = stamp_of(path)
+    if current is None or current.size != stamp.size:
+        return False
+    return current == stamp or (digest is not None and digest_of(path) == digest)
 
 
 def _chunks(paths: Iterable[str]) -> Iterator[list[str]]:

@@ -162,6 +162,8 @@ MIGRATIONS = [
     ALTER TABLE edits ADD action TEXT NOT NULL DEFAULT 'edit';
     CREATE INDEX edits_by_sound ON edits (sound, job);
 
+    CREATE INDEX namings_by_sound ON namings (sound);
+
     -- The recording for which an export was written. Version 1 did not record it.
     ALTER TABLE sidecars ADD sound INTEGER REFERENCES sounds;
     """,

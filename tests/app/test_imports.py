@@ -1,10 +1,13 @@
 import json
+import os
 import subprocess
 import sys
 from graphlib import TopologicalSorter
 
 import grimp
 import pytest
+
+from act_core.runtime.process import KERNEL_CACHE_SIZE, KERNEL_CACHE_VARIABLES
 
 # Libraries are imported first, since what they do to the process is not ours to test.
 IMPORT_EVERYTHING = """
@@ -28,12 +31,30 @@ for module in pkgutil.walk_packages(act_app.__path__, "act_app."):
         importlib.import_module(module.name)
 print(json.dumps([before, state()]))
 """
+STOP_AT_TORCH = """
+import os, sys
+from act_app.cli.main import main
+
+def stop_at_torch(event, arguments):
+    if event == "import" and arguments[0] == "torch":
+        print(os.environ.get("LRU_CACHE_CAPACITY"), flush=True)
+        os._exit(0)
+
+sys.addaudithook(stop_at_torch)
+main(["caption", "any.wav"])
+"""
 
 
 @pytest.mark.slow
 def test_importing_the_app_changes_nothing_in_the_process():
     before, after = json.loads(subprocess.check_output([sys.executable, "-c", IMPORT_EVERYTHING]))
     assert after == before
+
+
+def test_the_command_configures_the_process_before_torch_is_imported():
+    environment = {name: value for name, value in os.environ.items() if name not in KERNEL_CACHE_VARIABLES}
+    output = subprocess.check_output([sys.executable, "-c", STOP_AT_TORCH], env=environment, text=True)
+    assert output == f"{KERNEL_CACHE_SIZE}\n"
 
 
 def test_no_modules_import_each_other_even_for_type_checking():

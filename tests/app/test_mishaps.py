@@ -11,6 +11,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from fake_tagger import fake_model_folder
 
 from act_core import CaptionerError
 from act_core.live import history
@@ -40,6 +41,7 @@ def test_a_damaged_model_is_named_and_kept(cli, home):
     assert folder.exists()
 
 
+@pytest.mark.slow
 def test_with_a_home_that_cannot_be_written_captions_still_work(cli, monkeypatch, tmp_path):
     (tmp_path / "file").touch()  # unlike a permission, this stops root too
     monkeypatch.setenv("ACT_CAPTIONER_HOME", str(tmp_path / "file" / "home"))
@@ -57,7 +59,9 @@ def test_a_full_disk_leaves_the_old_output_and_the_old_history(cli, tmp_path, mo
     history.append([Line("sound", "A dog barks")])
     (tmp_path / "out.csv").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
-    status, _, errors = cli("caption", SAMPLES / "siren.ogg", "--output", tmp_path / "out.csv")
+    status, _, errors = cli(
+        "caption", SAMPLES / "siren.ogg", "--output", tmp_path / "out.csv", "--model", fake_model_folder()
+    )
     assert status == 1
     assert "No space" in errors
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

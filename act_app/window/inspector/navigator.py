@@ -24,6 +24,22 @@ CLOSE_UP_DELAY_MS = 120
 EDGE_PIXELS = 8
 
 
+class TimeRange(NamedTuple):
+    start_s: float
+    end_s: float
+
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def middle_s(self) -> float:
+        return (self.start_s + self.end_s) / 2
+
+    def includes(self, time_s: float) -> bool:
+        return self.start_s <= time_s <= self.end_s
+
+
 class _Edge(NamedTuple):
     distance_s: float  # from where a drag began
     segment: Segment
@@ -33,7 +49,7 @@ class _Edge(NamedTuple):
 class Navigator(QWidget):
     drawn = Signal(object)  # the Overview of the whole sound
     seek_requested = Signal(float)
-    region_changed = Signal(object)  # (start_s, end_s), or None
+    region_changed = Signal(object)  # a TimeRange, or None
     segment_opened = Signal(float)  # a time in it
     retimed = Signal(list)  # all the segments
 
@@ -43,13 +59,13 @@ class Navigator(QWidget):
         self._task = Task(self)
         self._path = ""
         self.duration_s = 1.0
-        self.view = (0.0, 1.0)  # the visible start and end, in seconds
-        self.region: tuple[float, float] | None = None
+        self.view = TimeRange(0, 1)  # what is visible
+        self.region: TimeRange | None = None
         self._timeline: Timeline | None = None
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
         self._bar.setAccessibleName("Time")
         self._bar.actionTriggered.connect(
-            lambda: self._scroll(self._bar.sliderPosition() / 1000 - self.view[0])
+            lambda: self._scroll(self._bar.sliderPosition() / 1000 - self.view.start_s)
         )
         self._close_up_timer = QTimer(self, singleShot=True, interval=CLOSE_UP_DELAY_MS)
         self._close_up_timer.timeout.connect(self._draw_close_up)
@@ -117,10 +133,10 @@ class Navigator(QWidget):
             )
 
     def zoom_in(self) -> None:
-        self._zoom(0.5, sum(self.region or self.view) / 2)
+        self._zoom(0.5, (self.region or self.view).middle_s)
 
     def zoom_out(self) -> None:
-        self._zoom(2, sum(self.view) / 2)
+        self._zoom(2, self.view.middle_s)
 
     def show_all(self) -> None:
         self._set_view(0, self.duration_s)
@@ -129,15 +145,16 @@ class Navigator(QWidget):
         """Move the cursor, and scroll by a page when it leaves the view."""
         if self._has_tracks:
             self.tracks.draw_cursor(time_s)
-        start_s, end_s = self.view
-        if end_s < time_s < end_s + max(0.1, 0.05 * (end_s - start_s)):
-            self._scroll(time_s - start_s)
+        # Playback leaves the view by a small step. If the cursor is far away, the user has scrolled from it.
+        step_s = max(0.1, 0.05 * self.view.length_s)
+        if self.view.end_s < time_s < self.view.end_s + step_s:
+            self._scroll(time_s - self.view.start_s)
 
     def step(self, from_s: float, direction: int) -> None:
         """Seek forward (1) or back (-1) by a twentieth of the visible length."""
-        time_s = self._clamp(from_s + direction * (self.view[1] - self.view[0]) / 20)
-        if self.is_drawn and not self.view[0] <= time_s <= self.view[1]:
-            self._scroll(time_s - sum(self.view) / 2)
+        time_s = self._clamp(from_s + direction * self.view.length_s / 20)
+        if self.is_drawn and not self.view.includes(time_s):
+            self._scroll(time_s - self.view.middle_s)
         self.seek_requested.emit(time_s)
 
     def mark(self, *, start_s: float | None = None, end_s: float | None = None) -> None:
@@ -145,7 +162,7 @@ class Navigator(QWidget):
         old_start_s, old_end_s = self.region or (0, self.duration_s)
         start_s = old_start_s if start_s is None else start_s
         end_s = old_end_s if end_s is None else end_s
-        self._select((start_s, end_s) if self.is_drawn and end_s - start_s >= MIN_REGION_S else None)
+        self._select(TimeRange(start_s, end_s) if self.is_drawn else None)
 
     def clear_region(self) -> None:
         self._select(None)
@@ -158,7 +175,7 @@ class Navigator(QWidget):
 
     def _set_view(self, start_s: float, length_s: float) -> None:
         start_s = max(0, min(start_s, self.duration_s - length_s))
-        self.view = (start_s, start_s + length_s)
+        self.view = TimeRange(start_s, start_s + length_s)
         for plot in self.tracks.rows:
             plot.setXRange(*self.view, padding=0)
         self.tracks.draw_attention(None)
@@ -170,12 +187,12 @@ class Navigator(QWidget):
         self._close_up_timer.start()
 
     def _zoom(self, factor: float, around_s: float) -> None:
-        start_s, end_s = self.view
-        length_s = min(self.duration_s, max(MIN_VIEW_S, factor * (end_s - start_s)))
-        self._set_view(around_s - (around_s - start_s) * length_s / (end_s - start_s), length_s)
+        length_s = min(self.duration_s, max(MIN_VIEW_S, factor * self.view.length_s))
+        share_before = (around_s - self.view.start_s) / self.view.length_s
+        self._set_view(around_s - share_before * length_s, length_s)
 
     def _scroll(self, by_s: float) -> None:
-        self._set_view(self.view[0] + by_s, self.view[1] - self.view[0])
+        self._set_view(self.view.start_s + by_s, self.view.length_s)
 
     def _draw_close_up(self) -> None:
         """Draw the visible part again, in full detail."""
@@ -192,7 +209,7 @@ class Navigator(QWidget):
             self.tracks.draw_close_up(whole)
 
     def _click(self, time_s: float) -> None:
-        if self.region and not self.region[0] <= time_s <= self.region[1]:
+        if self.region and not self.region.includes(time_s):
             self.clear_region()
         self.seek_requested.emit(self._clamp(time_s))
 
@@ -202,7 +219,7 @@ class Navigator(QWidget):
 
     def _drag_caption(self, from_s: float, to_s: float, finished: bool) -> None:
         """Dragging a segment's edge moves that edge. Dragging anywhere else selects a region."""
-        reach_s = EDGE_PIXELS * (self.view[1] - self.view[0]) / self.tracks.captions.getViewBox().width()
+        reach_s = EDGE_PIXELS * self.view.length_s / self.tracks.captions.getViewBox().width()
         edges = [
             _Edge(abs(time_s - from_s), segment, is_end)
             for segment in self.segments
@@ -227,10 +244,12 @@ class Navigator(QWidget):
         start_s, end_s = sorted(map(self._clamp, (from_s, to_s)))
         self.tracks.draw_region((start_s, end_s))
         if finished:
-            self._select((start_s, end_s) if end_s - start_s >= MIN_REGION_S else None)
+            self._select(TimeRange(start_s, end_s))
             self.seek_requested.emit(start_s)
 
-    def _select(self, region: tuple[float, float] | None) -> None:
+    def _select(self, region: TimeRange | None) -> None:
+        if region and region.length_s < MIN_REGION_S:
+            region = None
         if self._has_tracks:
             self.tracks.draw_region(region)
         if region != self.region:

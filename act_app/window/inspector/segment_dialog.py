@@ -13,9 +13,8 @@ class SegmentDialog(Dialog):
     def __init__(self, parent: QWidget, segment: Segment, duration_s: float) -> None:
         super().__init__(parent, "Edit segment", "OK")
         self.caption = QLineEdit(segment.caption)
-        self.start, self.end = (
-            QDoubleSpinBox(decimals=3, singleStep=0.1, suffix=" s", maximum=duration_s) for _ in range(2)
-        )
+        self.start = _time_box(duration_s)
+        self.end = _time_box(duration_s)
         for label, widget in (("&Caption", self.caption), ("&Start", self.start), ("&End", self.end)):
             self.form.addRow(label, widget)
         for box, value in ((self.start, segment.start), (self.end, segment.end)):
@@ -24,10 +23,14 @@ class SegmentDialog(Dialog):
         delete = self.buttons.addButton("&Delete", QDialogButtonBox.ButtonRole.DestructiveRole)
         delete.clicked.connect(self.caption.clear)
         delete.clicked.connect(self.accept)
-        self.present(
-            note="Neighbouring segments are adjusted to fit the new times.",
-            then=lambda: self.edited.emit(
-                Segment(self.start.value(), min(duration_s, self.end.value()), self.caption.text(), 1.0)
-            ),
-        )
+
+        def confirm() -> None:
+            end_s = min(duration_s, self.end.value())  # the box rounds its maximum
+            self.edited.emit(Segment(self.start.value(), end_s, self.caption.text(), confidence=1.0))
+
+        self.present(note="Neighbouring segments are adjusted to fit the new times.", then=confirm)
         self.caption.selectAll()
+
+
+def _time_box(duration_s: float) -> QDoubleSpinBox:
+    return QDoubleSpinBox(decimals=3, singleStep=0.1, suffix=" s", maximum=duration_s)

@@ -21,6 +21,7 @@ class LibraryEditor(QObject):
     removed = Signal(object)  # ids
     restored = Signal(object)  # ids of the sounds whose removal was undone
     replayed = Signal(int)  # the one sound that an undo or a redo changed
+    removal_noticed = Signal(str)  # a message about a removal or its undo, which outdates the last one
     noticed = Signal(str)
 
     def __init__(self, library: Library, parent: QObject, *, is_enabled: bool) -> None:
@@ -65,7 +66,7 @@ class LibraryEditor(QObject):
     def _show_removal(self, ids: list[int]) -> None:
         if ids:
             self.removed.emit(ids)
-            self.noticed.emit(
+            self.removal_noticed.emit(
                 f"Removed {self._describe(ids)} from the library, but not from the disk. "
                 "To take this back, choose Review > Undo."
             )
@@ -73,7 +74,7 @@ class LibraryEditor(QObject):
     def _show_undo(self, step: Step | None) -> None:
         if step and step.action is Action.REMOVAL:
             self.restored.emit(step.ids)
-            self.noticed.emit(f"Put {self._describe(step.ids)} back in the library.")
+            self.removal_noticed.emit(f"Put {self._describe(step.ids)} back in the library.")
         elif step:
             self._show_replayed_edit(step.ids)
 

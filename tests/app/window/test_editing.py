@@ -137,6 +137,7 @@ def test_a_removal_is_announced_and_undo_takes_back_only_that(page, window, libr
     until(lambda: cells(page, Column.FILE) == FILES)
     assert page.inspector.record.name == "Café_Take01.wav"
     assert named(library, "dog.wav").reviewed
+    assert window.notices.messages == ["Put Café_Take01.wav back in the library."]
 
 
 def test_removing_every_sound_can_be_undone(page, window, until, qtbot):

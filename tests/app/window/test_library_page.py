@@ -75,6 +75,7 @@ def test_search_follows_the_typing_and_jumps_to_the_moment(page, until):
     assert page.search.box.text() == 'siren ("zz'
 
 
+@pytest.mark.slow
 def test_the_window_follows_another_program_and_the_drive(page, library, drive, until):
     fill(library, record_tone(drive / "puppy.wav", DOG + 9))
     until(lambda: cells(page, Column.STATE) == ["Done", "Unsure", "Done", "Done"])

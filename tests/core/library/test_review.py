@@ -62,7 +62,8 @@ def test_tags_are_split_as_people_type_them(text, tags):
 
 def test_an_export_comes_back_with_only_what_a_person_changed_in_it(library, tmp_path):
     library.edits.edit(library.ids("rain"), caption="=1+1", tags=["-6 dB"])
-    library.export(library.ids(), "csv", table := tmp_path / "out.csv")
+    table = tmp_path / "out.csv"
+    library.export(library.ids(), "csv", table)
     assert changes(library, table) == []
     library.edits.edit(library.ids("cat"), caption="Written since the export")
     rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
@@ -93,7 +94,8 @@ def test_a_row_that_is_ambiguous_is_named_and_the_rest_go_on(library, drive, tmp
         "gone.wav,x",
         "storm.wav,Dry",
     ]
-    (table := tmp_path / "mine.csv").write_text("\n".join(rows))
+    table = tmp_path / "mine.csv"
+    table.write_text("\n".join(rows))
     assert changes(library, table) == [
         ("row", "line 2: 2 sounds have this name; give more of its path"),
         ("caption", "This"),
