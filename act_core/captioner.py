@@ -18,7 +18,7 @@ from act_core.audio.stream import Stream
 from act_core.captioning.analysis import Progress, Recording
 from act_core.captioning.batches import FileProgress, KnownSpeech, caption_groups
 from act_core.errors import AudioError
-from act_core.model_store.catalogue import find_model
+from act_core.model_store.catalogue import find_models
 from act_core.model_store.folder import load_model
 from act_core.model_store.presets import BUILTIN_TAGGER
 from act_core.options import ModelChoice, Options, Style
@@ -37,17 +37,17 @@ class Captioner:
         self, model: str | os.PathLike[str] | None = None, *, device: str = "auto", precision: str = "auto"
     ) -> None:
         placement = choose_placement(device, precision)
-        self.name, folder = find_model(model)
-        loaded = load_model(folder)
+        self.name, folders = find_models(model)
+        models = [load_model(folder) for folder in folders]
         # Only the built-in tagger's accuracy has been measured in int8.
         prefers_int8 = (
-            precision == "auto" and placement.device == "cpu" and loaded.config.tagger == BUILTIN_TAGGER
+            precision == "auto" and placement.device == "cpu" and models[0].config.tagger == BUILTIN_TAGGER
         )
         if prefers_int8 and int8.is_available():
             placement = replace(placement, precision="int8")
-        self.pipeline = Pipeline(self.name, loaded, placement, speech_precision=precision)
-        is_folder = model is not None and folder == Path(model)
-        self.choice = ModelChoice(str(folder.resolve()) if is_folder else self.name, device, precision)
+        self.pipeline = Pipeline(self.name, models, placement, speech_precision=precision)
+        is_folder = model is not None and folders == [Path(model)]
+        self.choice = ModelChoice(str(folders[0].resolve()) if is_folder else self.name, device, precision)
 
     @property
     def placement(self) -> Placement:

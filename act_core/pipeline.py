@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from torch import nn
+
 from act_core import class_ids as ids
 from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
 from act_core.captioning.events import find_events
@@ -14,11 +16,12 @@ from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.placement import Placement
 from act_core.speech.stage import SpeechStage
+from act_core.tagging.calibration import calibration_of
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.sketch import sketch
-from act_core.timeline import Alternative, Failure, Provenance, Result, Stage, Timeline
+from act_core.timeline import SURE_SCORE, Alternative, Failure, Provenance, Result, Stage, Timeline
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,20 @@ class Request:
 class Pipeline:
     """A model on its device. Files, batches and live listening all run through its parts."""
 
-    def __init__(self, name: str, model: Model, placement: Placement, speech_precision: str = "auto") -> None:
+    def __init__(
+        self, name: str, models: Sequence[Model], placement: Placement, speech_precision: str = "auto"
+    ) -> None:
+        """The scores of all `models` are fused. The first gives the classes, the embedding and the decoder."""
+        model = models[0]
         self.name = name
         self.model = model
         self.ontology = model.ontology
-        self.executor = Executor(model, placement)
-        self.tagger = NetworkTagger(model.tagger, model.ontology.ids, self.executor)
-        self.taggers = TaggerGroup([self.tagger])
+        self.executor = Executor(nn.ModuleList(models), placement)
+        taggers = [
+            NetworkTagger(one.tagger, one.ontology.ids, self.executor, one.untrained_ids) for one in models
+        ]
+        self.tagger = taggers[0]
+        self.taggers = TaggerGroup(taggers, calibration_of(one.config.tagger.kind for one in models))
         self.generator = CaptionGenerator(model.writer, model.ontology, model.taught_ids, self.executor)
         self._speech = SpeechStage(
             self.taggers, self.generator, self.ontology, self.executor, speech_precision
@@ -112,7 +122,8 @@ class Pipeline:
             duration=duration_s,
             model=self.name,
             caption=best.caption,
-            uncertain=whole.uncertain,
+            uncertain=analysis.confidence < SURE_SCORE,
+            confidence=analysis.confidence,
             warnings=tuple(warnings),
             alternatives=_best_alternatives(other_wordings + other_readings, best, options.beam_size - 1),
             tags=scores.best_tags(self.ontology, options.top_tags),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # loading NumPy would double the time of a search at the comm
 
 SILENCE = "Silence"
 STEP_S = 0.32  # the time grid of every tag track
-SURE_SCORE = 0.5  # a caption with less confidence than this is marked uncertain
+SURE_SCORE = 0.6  # a caption with less confidence than this is marked uncertain
 
 # Words that name no sound, so that asking where they were heard has no answer.
 FUNCTION_WORDS = frozenset(
@@ -125,6 +125,7 @@ class Timeline:
     segments: tuple[Segment, ...] = ()
     events: tuple[Event, ...] = ()
     speech: tuple[Speech, ...] = ()
+    confidence: float | None = field(default=None, compare=False, repr=False)  # `uncertain` follows it
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     embedding: "NDArray[np.float32] | None" = field(default=None, compare=False, repr=False)
     # It has an entry for each stage that ran, so "no speech" differs from "not transcribed".

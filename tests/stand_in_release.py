@@ -35,7 +35,7 @@ def serve_release(monkeypatch):
         def do_GET(self):
             self.send_response(served.status)
             self.end_headers()
-            self.wfile.write(served.body)
+            self.wfile.write(served.body if served.status == 200 else b"Not found")
 
         def log_message(self, *_):
             pass

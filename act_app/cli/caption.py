@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from act_app.cli.choices import options_of
+from act_app.cli.offer import offer_efficientat
 from act_core.audio.files.discovery import find_recordings
 from act_core.audio.files.isolation import warm_up
 from act_core.formats.guesses import without_unsure_segments
@@ -67,6 +68,7 @@ class CaptionResults:
 
     def __init__(self, arguments: Namespace, paths: list[str]) -> None:
         self._options = options_of(arguments)
+        offer_efficientat(arguments.model)
         warm_up()
         from act_core import Captioner
 

@@ -6,6 +6,7 @@ from argparse import Namespace
 from act_app.cli.choices import download_bar
 from act_core.model_store.catalogue import (
     EFFICIENTAT,
+    FUSED,
     WHISPERS,
     default_model,
     free_name,
@@ -56,13 +57,15 @@ def describe_models() -> list[str]:
     models = installed_models()
     whispers = installed_whispers()
     default = default_model()
-    width = max(len(name) for name in [RECOMMENDED, *(model.name for model in [*models, *whispers])])
+    width = max(len(name) for name in [RECOMMENDED, default, *(model.name for model in [*models, *whispers])])
     lines = []
     for model in models:
         summary = f"{model.summary} (default)" if model.name == default else model.summary
         lines.append(f"{model.name:{width}}  {model.megabytes:4.0f} MB  {summary}")
-    if default != EFFICIENTAT:
-        lines.append(f"{EFFICIENTAT:{width}}  not installed; for more kinds of sound: {GET} {EFFICIENTAT}")
+    if default == FUSED:
+        lines.append(f"{FUSED:{width}}           Both of them together, which is the most accurate (default)")
+    else:
+        lines.append(f"{EFFICIENTAT:{width}}  not installed; for better captions: {GET} {EFFICIENTAT}")
     lines += [f"{model.name:{width}}  {model.megabytes:4.0f} MB  Spoken words" for model in whispers]
     if not whispers:
         lines.append(f"{RECOMMENDED:{width}}  not installed; for spoken words: {GET} {RECOMMENDED}")
@@ -77,7 +80,7 @@ def _get_efficientat(arguments: Namespace) -> None:
     else:
         with download_bar() as progress:
             folder = import_efficientat.fetch_efficientat(progress)
-    print(f"Installed {EFFICIENTAT} in {folder}. It is now the default model.")
+    print(f"Installed {EFFICIENTAT} in {folder}. By default, it now works together with the built-in model.")
 
 
 def _import_act(arguments: Namespace) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from act_core.audio.decoding import DecodedBlock
@@ -47,6 +48,7 @@ class RecordingAnalysis:
     whole: TaggedSpan
     captions: list[Alternative]  # of the whole, best first
     segments: list[Segment]
+    confidence: float  # of the whole
 
 
 def analyse(
@@ -70,6 +72,7 @@ def analyse(
 class _QueuedSegment(NamedTuple):
     steps: range
     confidence: float
+    is_silent: bool
     captions: list[Alternative]  # filled by the decode queue
 
 
@@ -98,7 +101,7 @@ class _Analyser:
         for segment in _merge_similar(self._pool_segments(pieces)):
             span = segment.span(self._track)
             captions = self._queue.submit(span)
-            self._segments.append(_QueuedSegment(span.steps, span.confidence, captions))
+            self._segments.append(_QueuedSegment(span.steps, span.confidence, span.is_silent, captions))
             self._whole_span = span  # the first is the whole, unless another follows
             self._whole_captions = captions
         if len(self._segments) > 1:
@@ -114,7 +117,14 @@ class _Analyser:
             return Failure(self._recording.path or "", f"{self._recording.name}: {cause}")
         measurements = self._last_block.measurements
         segments = self._captioned_segments(measurements.duration_s)
-        return RecordingAnalysis(measurements, warnings, self._whole_span, self._whole_captions, segments)
+        return RecordingAnalysis(
+            measurements, warnings, self._whole_span, self._whole_captions, segments, self._confidence()
+        )
+
+    def _confidence(self) -> float:
+        """The mean over the audible time. Pooled scores would be lower the more sounds follow each other."""
+        audible = [segment for segment in self._segments if not segment.is_silent] or self._segments
+        return fmean([segment.confidence for segment in audible], [len(segment.steps) for segment in audible])
 
     def _read(self) -> Iterator[MonoAudio]:
         for block in self._recording.blocks:
@@ -160,7 +170,7 @@ class _Analyser:
             Segment(
                 start_s + steps.start * STEP_S, start_s + steps.stop * STEP_S, captions[0].caption, confidence
             )
-            for steps, confidence, captions in self._segments
+            for steps, confidence, _, captions in self._segments
         )
         segments[-1] = replace(segments[-1], end=start_s + duration_s)
         return segments

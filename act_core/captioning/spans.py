@@ -1,11 +1,13 @@
 """Tags over stretches of any length, in memory that hardly grows with the length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
+from act_core.captioning.families import ENVIRONMENTS
 from act_core.ontology import ClassId
+from act_core.tagging.calibration import Calibration
 from act_core.tagging.scores import ClassScores, Floats, positions_of
 from act_core.tagging.tagger import PatchLogits, WindowTags
 from act_core.timeline import SURE_SCORE
@@ -57,16 +59,28 @@ class TaggedSpan:
     embedding: Floats | None = None  # the mean over its audible windows
     patch_logits: PatchLogits | None = None  # of its most typical window
     patch_logits_step: int = 0  # the step at which that window begins
+    calibration: Calibration = field(default_factory=Calibration)
 
     @classmethod
     def of(cls, tags: WindowTags) -> Self:
         track = TagTrack(tags.scores.class_ids)
         track.extend(tags.track)
-        return cls(track.steps, tags.scores, track, tags.is_silent, tags.embedding, tags.patch_logits)
+        return cls(
+            track.steps,
+            tags.scores,
+            track,
+            tags.is_silent,
+            tags.embedding,
+            tags.patch_logits,
+            calibration=tags.calibration,
+        )
 
     @property
     def confidence(self) -> float:
-        return 1.0 if self.is_silent else self.scores.max()
+        """The probability that the best tag is right. Being sure of the room does not count."""
+        if self.is_silent:
+            return 1.0
+        return self.calibration.probability(self.scores.without(ENVIRONMENTS).max())
 
     @property
     def uncertain(self) -> bool:
@@ -135,6 +149,7 @@ class ScoreAccumulator:
             embedding=embedding,
             patch_logits=self._typical.tags.patch_logits,
             patch_logits_step=self._typical.first_step,
+            calibration=self._typical.tags.calibration,
         )
 
     def _add_embedding(self, weighted: Floats) -> None:

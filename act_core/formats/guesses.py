@@ -1,5 +1,6 @@
 """Leave the model's unsure guesses out of formats that cannot mark them as guesses."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 from act_core.timeline import SURE_SCORE, Segment, Timeline
@@ -24,6 +25,14 @@ def without_unsure_segments(timeline: Timeline) -> Timeline:
 
 def sure_labels(timeline: Timeline) -> set[str]:
     """The labels of the tags and events that the model is sure of."""
-    tags = {tag.label for tag in timeline.tags if tag.score >= SURE_SCORE}
-    events = {event.label for event in timeline.events if event.score >= SURE_SCORE}
-    return tags | events
+    # A tag's own score is not calibrated, so the model must also be sure of the segment that it lies in.
+    sure = [segment for segment in timeline.segments if segment.confidence >= SURE_SCORE]
+    if not sure:
+        return set()
+    starts = [segment.start for segment in sure]
+    labels = {tag.label for tag in timeline.tags if tag.score >= SURE_SCORE}
+    for event in timeline.events:
+        begun = bisect_left(starts, event.end)
+        if event.score >= SURE_SCORE and begun and sure[begun - 1].end > event.start:
+            labels.add(event.label)
+    return labels

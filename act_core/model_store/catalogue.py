@@ -14,6 +14,7 @@ from act_resources import BUILTIN_MODEL
 
 BUILTIN = "builtin"
 EFFICIENTAT = "efficientat"
+FUSED = f"{BUILTIN}+{EFFICIENTAT}"  # both taggers, with their scores fused
 WHISPERS = {  # with the megabytes to download
     "whisper-tiny": 151,
     "whisper-base": 290,
@@ -21,7 +22,7 @@ WHISPERS = {  # with the megabytes to download
     "whisper-medium": 3_060,
     "whisper-large-v3": 3_090,
 }
-RESERVED = (BUILTIN, EFFICIENTAT, *WHISPERS)
+RESERVED = (BUILTIN, EFFICIENTAT, FUSED, *WHISPERS)
 CONFIG = "config.json"
 CARD = "README.md"
 
@@ -53,8 +54,17 @@ def installed_models() -> list[Installed]:
     return [Installed(BUILTIN, BUILTIN_MODEL), *(Installed(folder.name, folder) for folder in folders)]
 
 
+def is_installed(name: str) -> bool:
+    return any(model.name == name for model in installed_models())
+
+
 def default_model() -> str:
-    return EFFICIENTAT if any(model.name == EFFICIENTAT for model in installed_models()) else BUILTIN
+    return FUSED if is_installed(EFFICIENTAT) else BUILTIN
+
+
+def default_base_model() -> str:
+    """The default for fine-tuning, which starts from a single tagger."""
+    return EFFICIENTAT if is_installed(EFFICIENTAT) else BUILTIN
 
 
 def folder_for(name: str) -> Path:
@@ -81,9 +91,18 @@ def free_name(wanted: str) -> str:
     return next(name for name in candidates if name.casefold() not in taken)
 
 
-def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:
-    """The name and folder of a model given by name, folder or hub id."""
-    name = default_model() if model is None else os.fspath(model)
+def find_models(model: str | os.PathLike[str] | None) -> tuple[str, list[Path]]:
+    """The name of a model that may be a fused one, and the folder of each of its taggers."""
+    wanted = default_model() if model is None else os.fspath(model)
+    if wanted == FUSED and not is_installed(FUSED):  # version 0.1.0 let users take the name
+        return FUSED, [BUILTIN_MODEL, find_model(EFFICIENTAT)[1]]
+    name, folder = find_model(wanted)
+    return name, [folder]
+
+
+def find_model(model: str | os.PathLike[str]) -> tuple[str, Path]:
+    """The name and folder of a single model, given by name, folder or hub id."""
+    name = os.fspath(model)
     known = {installed.name: installed.folder for installed in installed_models()}
     if name in known:
         return name, known[name]
@@ -91,6 +110,8 @@ def find_model(model: str | os.PathLike[str] | None) -> tuple[str, Path]:
         return Path(name).resolve().name, Path(name)
     if HUB_ID.fullmatch(name) and not Path(name).parent.is_dir():
         return name, _from_hub(name)
+    if name == FUSED:
+        raise ModelError(f"{FUSED} is two models, and this needs one: choose {BUILTIN} or {EFFICIENTAT}")
     advice = (
         "fetch it with: act-captioner models get efficientat"
         if name == EFFICIENTAT

@@ -22,10 +22,11 @@ from act_resources import BUILTIN_MODEL
 
 CLASSES = "classes.json"
 VOCABULARY = "vocabulary.json"
+UNTRAINED = "untrained.json"
 TAGGER = "tagger.safetensors"
 WRITER = "decoder.safetensors"
 _ADVICE = "Install it again, or choose another model"
-FILES = (CONFIG, CARD, CLASSES, VOCABULARY, TAGGER, WRITER, BACKGROUND)
+FILES = (CONFIG, CARD, CLASSES, VOCABULARY, UNTRAINED, TAGGER, WRITER, BACKGROUND)
 
 
 def save_model(
@@ -37,6 +38,8 @@ def save_model(
             partial.mkdir()
             _write_list(partial / CLASSES, [asdict(sound) for sound in model.ontology])
             (partial / TAGGER).write_bytes(serialise(stored_weights(model.tagger), compact=compact))
+            if model.untrained_ids:
+                _write_list(partial / UNTRAINED, list(model.untrained_ids))
             if model.config.decoder:
                 _write_list(partial / VOCABULARY, list(model.writer.vocabulary.words))
                 (partial / WRITER).write_bytes(serialise(stored_weights(model.writer), compact=compact))
@@ -77,6 +80,8 @@ def _load_model(folder: Path) -> Model:
     writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
     model = Model(config, ontology, writer)
     _read_weights(model.tagger, folder / TAGGER)
+    if (folder / UNTRAINED).exists():
+        model.untrained_ids = TypeAdapter(list[str]).validate_json((folder / UNTRAINED).read_bytes())
     return model
 
 

@@ -7,7 +7,7 @@ from torch import nn
 
 from act_core.models.config import DecoderConfig, Frozen, Size, TaggerConfig
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import Ontology
+from act_core.ontology import ClassId, Ontology
 from act_core.tagging.registry import NETWORKS
 from act_core.tagging.taught.head import TaughtHead
 
@@ -41,6 +41,7 @@ class Model(nn.Module):
         self.config = config
         self.ontology = ontology
         self.taught_ids = ontology.ids[own_classes:]
+        self.untrained_ids: list[ClassId] = []  # the classes that had no training example, if that is known
         self.tagger = NETWORKS[config.tagger.kind](config.tagger, own_classes)
         self.tagger.taught.extend(TaughtHead(self.tagger.embedding_width, count) for count in config.taught)
         self.writer = writer

@@ -1,4 +1,4 @@
-"""Several taggers as one. Captions and alerts see one set of scores, and never ask whose they are."""
+"""Several taggers as one. Captions see one set of scores, and never ask whose they are."""
 
 import hashlib
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from act_core.audio.level import MAX_GAIN_DB
 from act_core.audio.mono import MonoAudio
+from act_core.tagging.calibration import Calibration
 from act_core.tagging.scores import ClassScores, positions_of
 from act_core.tagging.tagger import Tagger, WindowTags
 
@@ -18,13 +19,19 @@ class TaggerGroup:
     An embedding is never fused: it is the first tagger's.
     """
 
-    def __init__(self, taggers: Sequence[Tagger]) -> None:
+    def __init__(self, taggers: Sequence[Tagger], calibration: Calibration | None = None) -> None:
         self.taggers = tuple(taggers)
+        self.calibration = calibration or Calibration()
         self.rates_hz = tuple(dict.fromkeys(tagger.rate_hz for tagger in taggers))
         self.class_ids = tuple(dict.fromkeys(class_id for tagger in taggers for class_id in tagger.class_ids))
         positions = positions_of(self.class_ids)
         self._columns = [[positions[class_id] for class_id in tagger.class_ids] for tagger in taggers]
-        self._taggers_per_class = np.bincount(np.concatenate(self._columns)).astype(np.float32)
+
+        knows = np.zeros((len(taggers), len(self.class_ids)), np.float32)
+        for row, tagger, columns in zip(knows, taggers, self._columns, strict=True):
+            row[columns] = [class_id not in tagger.untrained_ids for class_id in tagger.class_ids]
+        shares = knows / knows.sum(0).clip(min=1)
+        self._weights = [row[columns] for row, columns in zip(shares, self._columns, strict=True)]
 
     @property
     def weights_hash(self) -> str:
@@ -40,20 +47,21 @@ class TaggerGroup:
             tagger.tag([window.at(tagger.rate_hz) for window in windows], max_gain_db=max_gain_db)
             for tagger in self.taggers
         ]
-        if len(by_tagger) == 1:
-            return by_tagger[0]
-        return [self._fuse(results) for results in zip(*by_tagger, strict=True)]
+        fused = [self._fuse(results) for results in zip(*by_tagger, strict=True)]
+        return [replace(tags, calibration=self.calibration) for tags in fused]
 
     def _fuse(self, results: Sequence[WindowTags]) -> WindowTags:
+        if len(results) == 1:
+            return results[0]
         steps = min(len(result.track) for result in results)  # resampling can add a sample, and so a step
         scores = np.zeros(len(self.class_ids), np.float32)
         track = np.zeros((steps, len(self.class_ids)), np.float32)
-        for result, columns in zip(results, self._columns, strict=True):
-            scores[columns] += result.scores.vector
-            track[:, columns] += result.track[:steps]
+        for result, columns, weights in zip(results, self._columns, self._weights, strict=True):
+            scores[columns] += weights * result.scores.vector
+            track[:, columns] += weights * result.track[:steps]
         return replace(
             results[0],
-            scores=ClassScores(self.class_ids, scores / self._taggers_per_class),
-            track=track / self._taggers_per_class,
+            scores=ClassScores(self.class_ids, scores),
+            track=track,
             is_silent=all(result.is_silent for result in results),
         )

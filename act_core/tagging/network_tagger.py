@@ -25,10 +25,17 @@ WINDOWS_PER_CORE = 4  # in one pass
 class NetworkTagger:
     """A `Tagger`. If the executor's precision is int8, the network is quantised in place."""
 
-    def __init__(self, network: TaggerNetwork, class_ids: Sequence[ClassId], executor: Executor) -> None:
+    def __init__(
+        self,
+        network: TaggerNetwork,
+        class_ids: Sequence[ClassId],
+        executor: Executor,
+        untrained_ids: Iterable[ClassId] = (),
+    ) -> None:
         self.network = network
         self.rate_hz = network.rate_hz
         self.class_ids = tuple(class_ids)
+        self.untrained_ids = frozenset(untrained_ids)
         self._executor = executor
         self._step_samples = round(STEP_S * self.rate_hz)
 

@@ -1,7 +1,7 @@
 """What every tagger offers, and what it gives for a window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from act_core.audio.level import MAX_GAIN_DB
 from act_core.audio.stream import Samples
 from act_core.ontology import ClassId
+from act_core.tagging.calibration import Calibration
 from act_core.tagging.scores import ClassScores, Floats
 
 
@@ -29,6 +30,7 @@ class WindowTags:
     embedding: Floats | None = None
     patch_logits: PatchLogits | None = None
     is_silent: bool = False
+    calibration: Calibration = field(default_factory=Calibration)  # of `scores`
 
     @classmethod
     def silence(cls, class_ids: tuple[ClassId, ...], steps: int) -> Self:
@@ -38,7 +40,8 @@ class WindowTags:
 
 class Tagger(Protocol):
     rate_hz: int
-    class_ids: tuple[ClassId, ...]  # the classes that it knows
+    class_ids: tuple[ClassId, ...]  # the classes that it scores
+    untrained_ids: frozenset[ClassId]  # those of them that it never heard, which fusion leaves to others
     weights_hash: str  # changes whenever its scores may
     encoder_hash: str  # changes whenever its embeddings may
 

@@ -1,7 +1,6 @@
-"""Each stage of a result says what made it."""
-
+import numpy as np
 import pytest
-from fake_tagger import DOG_HZ, fake_captioner, tone
+from fake_tagger import CAT_HZ, DOG_HZ, KNOCK_HZ, RAIN_HZ, SIREN_HZ, fake_captioner, tone
 
 from act_core.timeline import Stage
 
@@ -35,3 +34,14 @@ def test_two_taggers_that_share_a_decoder_share_only_its_hash(fake, captioner):
 
 def test_the_hash_does_not_depend_on_the_precision(captioner, exact):
     assert provenance(captioner)[Stage.TAGS].weights_hash == provenance(exact)[Stage.TAGS].weights_hash
+
+
+def test_sure_sounds_in_a_row_make_a_sure_recording(fake):
+    pitches = [DOG_HZ, RAIN_HZ, SIREN_HZ, KNOCK_HZ]
+    timeline = fake.caption(np.concatenate([tone(pitch, 10) for pitch in pitches]), rate_hz=8_000)
+    assert not timeline.uncertain
+
+
+def test_silence_does_not_make_a_doubtful_sound_sure(fake):
+    timeline = fake.caption(np.concatenate([tone(CAT_HZ, 5), np.zeros(30 * 8_000)]), rate_hz=8_000)
+    assert timeline.uncertain

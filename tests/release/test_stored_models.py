@@ -37,13 +37,18 @@ def released_home(written, monkeypatch):
     monkeypatch.setenv("ACT_CAPTIONER_HOME", str(written / "home"))
 
 
+def without_confidence(segments):
+    """The release did not calibrate it."""
+    return [segment | {"confidence": None} for segment in segments]
+
+
 def assert_same_timelines(model, released_timelines):
     captioner = Captioner(model, device="cpu", precision="float32")
     for sound, released in released_timelines.items():
         timeline = captioner.caption(sound, end_s=5).to_dict()
         assert timeline["caption"] == released["caption"]
-        assert timeline["uncertain"] == released["uncertain"]
-        for key in ("tags", "alternatives", "segments", "events"):
+        assert without_confidence(timeline["segments"]) == without_confidence(released["segments"])
+        for key in ("tags", "alternatives", "events"):
             assert timeline[key] == [pytest.approx(entry, abs=0.001) for entry in released[key]], key
 
 
@@ -72,8 +77,8 @@ def test_an_installed_model_gives_the_same_timelines(released_home, expected, mo
     assert_same_timelines(model, expected["timelines"][model])
 
 
-def test_efficientat_is_still_the_default(released_home, siren):
-    assert Captioner(device="cpu").caption(siren, rate_hz=RATE_HZ).model == "efficientat"
+def test_efficientat_is_still_part_of_the_default(released_home, siren):
+    assert Captioner(device="cpu").caption(siren, rate_hz=RATE_HZ).model == "builtin+efficientat"
 
 
 @pytest.mark.parametrize("source", ["Kitchen.actmodel", "finished/finetune"])

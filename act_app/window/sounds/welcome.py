@@ -59,9 +59,9 @@ class Welcome(QWidget):
         self._zone = frame(content, "drop-zone")
 
         description = column(
-            Label("Recognise more kinds of sound", "title"),
+            Label("Get better captions", "title"),
             Label(
-                "EfficientAT is a model that knows more kinds of sound than the built-in one. "
+                "With a second model, EfficientAT, captions are right more often and know more sounds. "
                 "It is a 20 MB download, and then works offline.",
                 "muted",
                 wrap=True,

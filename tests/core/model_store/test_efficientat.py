@@ -6,7 +6,7 @@ import soundfile
 import torch
 from stand_in_release import makers_file
 
-from act_core import Captioner
+from act_core import Captioner, ModelError
 from act_core.model_store.catalogue import default_model
 from act_core.model_store.folder import load_model
 from act_core.model_store.import_efficientat import fetch_efficientat, install_efficientat
@@ -26,8 +26,30 @@ def test_mn04_matches_its_stored_outputs_and_feeds_our_decoder(shared, act_files
         "embedding": embedding[0, 0, :384],
     }.items():
         np.testing.assert_allclose(found, expected[name], atol=1e-3, rtol=0, err_msg=name)
-    timeline = Captioner().caption(SAMPLES / "siren.ogg")
-    assert (timeline.model, "siren" in timeline.caption) == ("efficientat", True)
+    assert "siren" in Captioner("efficientat").caption(SAMPLES / "siren.ogg").caption
+
+
+@pytest.mark.slow
+def test_once_installed_it_is_fused_with_the_built_in_tagger(shared, exact, siren):
+    install_efficientat(shared / "efficientat/mn04_as.safetensors")
+    captioners = [exact, *(Captioner(name, precision="float32") for name in ("efficientat", None))]
+    timelines = [captioner.caption(siren, rate_hz=44_100, top_tags=527) for captioner in captioners]
+    builtin, efficientat, fused = ({tag.label: tag.score for tag in one.tags} for one in timelines)
+    assert timelines[2].model == "builtin+efficientat"
+    assert fused["Siren"] == pytest.approx((builtin["Siren"] + efficientat["Siren"]) / 2, abs=1e-4)
+    assert fused["Police car (siren)"] == pytest.approx(efficientat["Police car (siren)"], abs=1e-4)
+    np.testing.assert_allclose(timelines[2].embedding, timelines[0].embedding, atol=1e-3)
+
+
+def test_the_classes_that_the_built_in_model_lists_as_untrained_never_score(exact, knocking):
+    timeline = exact.caption(knocking, rate_hz=44_100, top_tags=527)
+    untrained = exact.pipeline.tagger.untrained_ids
+    assert max(tag.score for tag in timeline.tags if tag.mid in untrained) < 1e-5
+
+
+def test_the_fused_model_says_what_it_lacks():
+    with pytest.raises(ModelError, match="models get efficientat"):
+        Captioner("builtin+efficientat")
 
 
 def test_mn10s_layout_installs(cli, shared, tmp_path):
@@ -40,12 +62,14 @@ def test_mn10s_layout_installs(cli, shared, tmp_path):
     assert "mn10" in cli("models", "list")[1]
 
 
-def test_a_download_reports_progress_and_becomes_the_default(release):
+def test_a_download_reports_progress_and_joins_the_default(release):
     told = []
     fetch_efficientat(lambda *progress: told.append(progress))
     size = len(release.body)
-    assert (told[0], told[-1], len(told) > 3) == ((0, size), (size, size), True)
-    assert default_model() == Captioner().name == "efficientat"
+    assert told[0] == (0, size)
+    assert told[-1] == (size, size)
+    assert len(told) > 3
+    assert default_model() == "builtin+efficientat"
 
 
 FAULTS = {
@@ -60,7 +84,9 @@ FAULTS = {
 def test_a_failed_download_installs_nothing(cli, release, home, cause):
     FAULTS[cause](release)
     status, _, errors = cli("models", "get", "efficientat")
-    assert (status, cause in errors, "built-in model goes on working" in errors) == (1, True, True)
+    assert status == 1
+    assert cause in errors
+    assert "built-in model goes on working" in errors
     assert list(home.rglob("*")) == []
 
 
@@ -69,4 +95,6 @@ def test_a_wrong_file_leaves_the_installed_model(cli, tmp_path):
     torch.save({"weight": torch.zeros(3)}, tmp_path / "other.pt")
     install_efficientat(tmp_path / "good.pt")
     status, _, errors = cli("models", "get", "efficientat", "--from", tmp_path / "other.pt")
-    assert (status, "other.pt: it is neither" in errors, Captioner().name) == (1, True, "efficientat")
+    assert status == 1
+    assert "other.pt: it is neither" in errors
+    assert Captioner("efficientat").name == "efficientat"
