@@ -10,7 +10,7 @@ import av
 import numpy as np
 import soundfile
 
-from act_core.audio.files.timestamps import JITTER_S, Timestamps
+from act_core.audio.files.timestamps import JITTER_S, Timestamps, trusted_times
 from act_core.audio.files.tracks import check_track
 from act_core.audio.stream import CUT_OFF, Samples, Stream, Track
 
@@ -144,10 +144,10 @@ class FfmpegStream(Stream):
         position, frames = self._seek(first / self.rate_hz)
         timestamps = Timestamps(self.rate_hz, may_trim=self._has_picture)
         convert = _FrameConverter(self.rate_hz, self.channels)
-        for frame in frames:
+        for frame, time_s in trusted_times(frames):
             start = position
-            if self._follows_timestamps and frame.time is not None:
-                start = timestamps.place(frame.time - self._origin_s, position)
+            if self._follows_timestamps and time_s is not None:
+                start = timestamps.place(time_s - self._origin_s, position)
             for gap_start in range(max(position, first), start, block_frames):
                 yield np.zeros((min(block_frames, start - gap_start), self.channels), np.float32)
             samples = convert(frame)
@@ -191,7 +191,7 @@ class FfmpegStream(Stream):
         """Bytes that cannot be decoded are damage, except for a little junk after the last frame."""
         # A seek, or a recording of a broadcast, can begin in the middle of a frame.
         expects_errors = after_seek or self._format in ("mpeg", "mpegts")
-        last_good: av.Packet | None = None
+        last_good: av.Packet[av.AudioStream] | None = None
         bad_bytes = 0
         try:
             for packet in self._container.demux(self._stream):

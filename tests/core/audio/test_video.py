@@ -1,5 +1,7 @@
 """A video's sound keeps the picture's time, and comes from a track that has some."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -66,6 +68,16 @@ def test_the_waveform_shows_each_sound_at_its_time(late_with_a_gap, monkeypatch)
 def test_sound_that_starts_after_ffmpegs_first_look_is_found(tmp_path, extension):
     path = write_video(tmp_path / f"a{extension}", 32, {30: BARK})
     assert onsets_s(path) == pytest.approx([30], abs=0.05)
+
+
+@pytest.mark.parametrize("bit", [0x01, 0x40])
+def test_one_damaged_timestamp_moves_nothing(tmp_path, bit):
+    path = write_video(tmp_path / "a.ts", 4, {0: np.pad(BARK, (3 * RATE_HZ, 0))}, clock_start_s=50)
+    data = bytearray(path.read_bytes())
+    packets = [match.start() for match in re.finditer(b"\0\0\1\xc0", data)]
+    data[packets[len(packets) // 4] + 10] ^= bit  # in the timestamp, worth 47 s or 50 minutes
+    path.write_bytes(data)
+    assert onsets_s(path) == pytest.approx([3], abs=0.05)
 
 
 def test_events_follow_the_picture(captioner, tmp_path):
