@@ -1,4 +1,4 @@
-"""The public way in: a file or an array goes in, and a Timeline comes out."""
+"""The public API for captioning: it takes a file or an array, and returns a Timeline."""
 
 import math
 import os
@@ -74,8 +74,8 @@ class Captioner:
     ) -> Timeline:
         """Caption a file, or an array of samples at `rate_hz`, or the part of either between two times.
 
-        `speech_model`, `language` and `translate` each imply `speech`. `progress` is called with the seconds
-        done and the seconds in all (or None), and raising from it cancels.
+        `speech_model`, `language` and `translate` each imply `speech`. `track` counts a file's sound tracks
+        from 1. `progress` is called with the seconds done and the total (or None). Raising from it cancels.
         """
         speech_model = None if speech_model is None else os.fspath(speech_model)
         options = Options(

@@ -26,7 +26,8 @@ def add_captioning(parser: ArgumentParser, *options: str) -> None:
 def add_model_choices(parser: ArgumentParser, *options: str) -> None:
     """Add --model, --device, and a flag for each of these numeric fields of `Options`."""
     parser.add_argument(
-        "--model", help="a name, a folder or a hub id (default: efficientat if installed, otherwise builtin)"
+        "--model",
+        help="a name, a folder or a hub id (default: builtin, fused with efficientat once that is installed)",
     )
     help_texts = {
         "beam_size": "beam search width",

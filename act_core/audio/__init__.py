@@ -1,1 +1,1 @@
-"""Sound in: decoding, mixing down, levelling and cutting into windows. Nothing here imports torch."""
+"""Audio input: decoding, downmixing, normalising and windowing. Nothing here imports torch."""

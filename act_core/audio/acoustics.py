@@ -1,4 +1,4 @@
-"""What happens to a sound on its way into a file: rooms, microphones, noise and narrow bands."""
+"""Data augmentation that imitates recording: reverberation, noise, clipping and a limited bandwidth."""
 
 import numpy as np
 import soxr
@@ -7,35 +7,38 @@ from scipy.signal import fftconvolve
 from act_core.audio.stream import Samples
 
 RATE_HZ = 16_000
+FRAME = 160  # samples over which loudness is measured
 
 
-def record(wave: Samples, random: np.random.Generator) -> Samples:
-    """Put a scene in a room, before an imperfect microphone, at the level that the tagger hears."""
+def simulate_recording(wave: Samples, random: np.random.Generator) -> Samples:
+    """Apply each effect at random, and scale the peak to between -6 and 0 dBFS."""
     level = wave.std()
     if random.random() < 0.2:
-        wave = echo(wave, random.uniform(0.1, 1), random.uniform(0.2, 1.5), random)
+        wave = add_reverb(wave, random.uniform(0.1, 1), random.uniform(0.2, 1.5), random)
     if random.random() < 0.4:
-        below_db = random.uniform(8, 45)
-        wave = wave + noise(len(wave), random.uniform(-0.3, 2), random) * level * 10 ** (-below_db / 20)
+        snr_db = random.uniform(8, 45)
+        background = noise(len(wave), random.uniform(-0.3, 2), random)
+        wave = wave + background * level * 10 ** (-snr_db / 20)
     if random.random() < 0.04:  # an overloaded input
         wave = np.tanh(wave * random.uniform(1, 6) / max(np.abs(wave).max(), 1e-6))
     if random.random() < 0.15:
-        wave = narrow(wave, int(random.choice([8_000, 8_000, 11_025, 12_000])))
-    scaled: Samples = wave * 10 ** (random.uniform(-6, 0) / 20) / max(np.abs(wave).max(), 1e-6)
+        wave = limit_bandwidth(wave, int(random.choice([8_000, 8_000, 11_025, 12_000])))
+    peak = 10 ** (random.uniform(-6, 0) / 20)
+    scaled: Samples = wave * peak / max(np.abs(wave).max(), 1e-6)
     return scaled.astype(np.float32)
 
 
-def echo(wave: Samples, decay_s: float, wet: float, random: np.random.Generator) -> Samples:
-    """A diffuse room that falls 60 dB in `decay_s`, and is `wet` times as strong as the direct sound."""
+def add_reverb(wave: Samples, decay_s: float, wet: float, random: np.random.Generator) -> Samples:
+    """Diffuse reverberation with an RT60 of `decay_s`, and `wet` times the level of the direct sound."""
     length = int(RATE_HZ * decay_s)
-    room = noise(length, random.uniform(0, 0.7), random) * 1000 ** (-np.arange(length) / length)
-    room *= wet / np.linalg.norm(room)
-    room[0] = 1
-    heard: Samples = fftconvolve(wave, room.astype(np.float32))[: len(wave)]
-    return heard
+    impulse_response = noise(length, random.uniform(0, 0.7), random) * 1000 ** (-np.arange(length) / length)
+    impulse_response *= wet / np.linalg.norm(impulse_response)
+    impulse_response[0] = 1
+    reverberant: Samples = fftconvolve(wave, impulse_response.astype(np.float32))[: len(wave)]
+    return reverberant
 
 
-def narrow(wave: Samples, rate_hz: int) -> Samples:
+def limit_bandwidth(wave: Samples, rate_hz: int) -> Samples:
     """As if it had been stored at a lower sample rate."""
     stored = soxr.resample(np.pad(wave, (0, 8)).astype(np.float32), RATE_HZ, rate_hz)
     restored: Samples = soxr.resample(stored, rate_hz, RATE_HZ)[: len(wave)]
@@ -56,7 +59,8 @@ def loud_crop(wave: Samples, length: int, random: np.random.Generator) -> Sample
     """A random crop that holds a loud moment, since much of a clip may lack its labelled sound."""
     if len(wave) <= length:
         return wave
-    loudness = np.abs(wave[: len(wave) // 160 * 160].astype(np.float64)).reshape(-1, 160).mean(1) ** 2 + 1e-12
-    moment = 160 * random.choice(len(loudness), p=loudness / loudness.sum())
+    frames = wave[: len(wave) // FRAME * FRAME].astype(np.float64).reshape(-1, FRAME)
+    loudness = np.abs(frames).mean(1) ** 2 + 1e-12
+    moment = FRAME * random.choice(len(loudness), p=loudness / loudness.sum())
     start = np.clip(moment - int(length * random.uniform(0.05, 0.8)), 0, len(wave) - length)
     return wave[start : start + length]

@@ -6,15 +6,18 @@ from numpy.typing import NDArray
 from act_core.audio.stream import Samples
 
 SILENCE_DB = -72  # above 16-bit dither, below a whisper recorded 30 dB too low
+FLOOR_DB = -200.0  # stands for minus infinity
 TARGET_DB = -3
 MAX_GAIN_DB = 60
 
 
 def peak_db(wave: Samples) -> float:
-    """The peak in decibels of full scale, any DC offset aside."""
-    offset = wave.mean(dtype=np.float64) if len(wave) else 0
-    peak = max(wave.max() - offset, offset - wave.min()) if len(wave) else 0
-    return float(20 * np.log10(max(peak, 1e-10)))
+    """The peak in dBFS, after any DC offset is removed."""
+    if not len(wave):
+        return FLOOR_DB
+    offset = wave.mean(dtype=np.float64)
+    peak = max(wave.max() - offset, offset - wave.min())
+    return float(20 * np.log10(peak)) if peak > 10 ** (FLOOR_DB / 20) else FLOOR_DB
 
 
 def is_silent(wave: Samples) -> bool:
@@ -27,5 +30,5 @@ def audible_steps(wave: Samples, step: int) -> NDArray[np.bool_]:
 
 def normalise(wave: Samples, *, max_gain_db: float = MAX_GAIN_DB) -> Samples:
     gain = 10 ** (min(TARGET_DB - peak_db(wave), max_gain_db) / 20)
-    levelled: Samples = (wave - wave.mean()) * np.float32(gain)
-    return levelled
+    normalised: Samples = (wave - wave.mean()) * np.float32(gain)
+    return normalised

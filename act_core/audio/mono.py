@@ -12,6 +12,10 @@ from act_core.audio.stream import Samples
 
 Seconds = float | Fraction
 
+# Each channel is compared with the loudest.
+INVERTED_CORRELATION = -0.5
+ACTIVE_POWER_RATIO = 1e-6
+
 
 @dataclass(frozen=True)
 class MonoAudio:
@@ -57,8 +61,8 @@ class Downmix:
         self._covariance = self._covariance + np.einsum("if,jf->ij", centred, centred)
         power = self._covariance.diagonal()
         loudest = power.argmax()
-        inverted = self._covariance[loudest] < -0.5 * np.sqrt(power * power[loudest])
-        active = power >= 1e-6 * power[loudest]
+        inverted = self._covariance[loudest] < INVERTED_CORRELATION * np.sqrt(power * power[loudest])
+        active = power >= ACTIVE_POWER_RATIO * power[loudest]
         weights: Samples = (np.where(inverted, -1, 1) * active / active.sum()).astype(np.float32)
         return weights @ channels
 

@@ -1,4 +1,4 @@
-"""Mel spectra for people to look at, over a recording's whole bandwidth. The models have their own."""
+"""Mel spectra for display, over a recording's whole bandwidth. The models have their own."""
 
 import math
 
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from act_core.audio.stream import Samples
 
 BANDS = 192
+FRAME_S = 0.032
 
 
 def to_mel(hertz: ArrayLike) -> NDArray[np.float64]:
@@ -18,11 +19,11 @@ def to_hertz(mel: ArrayLike) -> NDArray[np.float64]:
     return 700 * (10 ** (np.asarray(mel, np.float64) / 2595) - 1)
 
 
-class Analyser:
+class MelAnalyser:
     """`BANDS` bands of equal width in mels, from 0 Hz to half the sample rate."""
 
     def __init__(self, rate_hz: int) -> None:
-        self.size = 1 << round(math.log2(0.032 * rate_hz))
+        self.size = 1 << round(math.log2(FRAME_S * rate_hz))  # of the FFT
         window = np.hanning(self.size)
         self._window = (2 * window / window.sum()).astype(np.float32)  # a full-scale sine reads 0 dB
         edges_hz = to_hertz(np.linspace(0, float(to_mel(rate_hz / 2)), BANDS + 1))
@@ -30,9 +31,11 @@ class Analyser:
 
     def __call__(self, wave: Samples) -> Samples:
         """The level of each band in decibels, averaged over the whole frames of `wave`."""
-        wave = np.pad(wave, (0, self.size - len(wave))) if len(wave) < self.size else wave
+        if len(wave) < self.size:
+            wave = np.pad(wave, (0, self.size - len(wave)))
         frames = wave[: len(wave) // self.size * self.size].reshape(-1, self.size)
         power = (np.abs(np.fft.rfft(frames * self._window)).astype(np.float64) ** 2).mean(0)
-        below = np.interp(self._edges, np.arange(len(power) + 1), np.append(0, power.cumsum()))
-        decibels: Samples = 10 * np.log10(np.diff(below).clip(1e-14), dtype=np.float32)
+        cumulative_power = np.append(0, power.cumsum())
+        band_power = np.diff(np.interp(self._edges, np.arange(len(cumulative_power)), cumulative_power))
+        decibels: Samples = 10 * np.log10(band_power.clip(1e-14), dtype=np.float32)
         return decibels

@@ -1,5 +1,6 @@
-"""What every decoder gives: a recording's facts, and its samples in blocks."""
+"""What every decoder gives: a recording's format, and its samples in blocks."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,10 +38,11 @@ class Stream(ABC):
     ) -> Iterator[Samples]:
         """Finite samples, in blocks of [frames, channels]."""
         first = round(start_s * self.rate_hz)
-        wanted = np.iinfo(np.int64).max if end_s is None else round(end_s * self.rate_hz) - first
+        wanted = sys.maxsize if end_s is None else round(end_s * self.rate_hz) - first
         if wanted <= 0:
             return
-        for block in self._decode(first, min(wanted, block_frames or BLOCK_SAMPLES // self.channels)):
+        block_frames = block_frames or BLOCK_SAMPLES // self.channels
+        for block in self._decode(first, min(wanted, block_frames)):
             if not len(block):
                 continue
             samples = block[:wanted]

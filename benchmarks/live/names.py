@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from act_core import class_ids as ids
-from act_core.audio.acoustics import RATE_HZ, echo, noise
+from act_core.audio.acoustics import RATE_HZ, add_reverb, noise
 from act_core.audio.stream import Samples
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
@@ -64,5 +64,5 @@ def _calls() -> Iterator[Samples]:
         command = ["espeak-ng", "-v", voice, "-s", "150", "--stdout", f"{name}!"]
         spoken, rate_hz = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
         wave = np.pad(soxr.resample(spoken, rate_hz, RATE_HZ), (RATE_HZ, length))[:length]
-        wave = 0.3 * echo(wave, 0.3, 0.4, random) + noise(length, 1, random) * 10 ** (ROOM_DB / 20)
+        wave = 0.3 * add_reverb(wave, 0.3, 0.4, random) + noise(length, 1, random) * 10 ** (ROOM_DB / 20)
         yield wave.astype(np.float32)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner
-from act_core.audio.acoustics import RATE_HZ, echo, noise
+from act_core.audio.acoustics import RATE_HZ, add_reverb, noise
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
@@ -75,7 +75,7 @@ def _score(clips: Sequence[Clip], scorer: AlertScorer, decay_s: float = 0) -> Wi
     for clip, clip_in_room in zip(clips, compose(clips, [], gap_s=0.3), strict=True):
         wave = np.concatenate([clip_in_room, tail], dtype=np.float32)
         if decay_s:
-            wave = echo(wave, decay_s, 1, np.random.default_rng(1))
+            wave = add_reverb(wave, decay_s, 1, np.random.default_rng(1))
         ring = RingBuffer(RATE_HZ, 1)
         ring.write(wave[:, None])
         windows[clip] = [scorer.score(ring, step * STEP_S) for step in range(1, int(ring.now_s / STEP_S) + 1)]

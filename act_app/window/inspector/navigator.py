@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import column, row
-from act_core.audio.files.overview import Overview, draw_apart
+from act_core.audio.files.overview import Overview, draw_overview_isolated
 from act_core.library.edits import with_segment
 from act_core.timeline import Segment, Timeline, WordAttention
 
@@ -112,7 +112,9 @@ class Navigator(QWidget):
             self.tracks.draw_whole(None)
         self._path = path or ""
         if path:
-            self._task.start(lambda run: draw_apart(path, 0, None, run.check, track), then=self._show_whole)
+            self._task.start(
+                lambda run: draw_overview_isolated(path, 0, None, run.check, track), then=self._show_whole
+            )
 
     def show_timeline(self, timeline: Timeline | None) -> None:
         self._timeline = timeline
@@ -129,7 +131,8 @@ class Navigator(QWidget):
         if whole and abs(whole.end_s - duration_s) > 0.1:
             path = self._path
             self._task.start(
-                lambda run: draw_apart(path, 0, duration_s, run.check, whole.track), self._show_whole
+                lambda run: draw_overview_isolated(path, 0, duration_s, run.check, whole.track),
+                self._show_whole,
             )
 
     def zoom_in(self) -> None:
@@ -202,7 +205,7 @@ class Navigator(QWidget):
         if whole and end_s - start_s < 0.99 * self.duration_s:
             self._task.cancel()
             self._task.start(
-                lambda run: draw_apart(path, start_s, end_s, run.check, whole.track),
+                lambda run: draw_overview_isolated(path, start_s, end_s, run.check, whole.track),
                 self.tracks.draw_close_up,
             )
         elif whole:

@@ -13,6 +13,8 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import tip
 from act_core.timeline import STEP_S, Event
 
+MIN_LABELLED_PIXELS = 36
+
 
 class Block(NamedTuple):
     start: float
@@ -32,7 +34,8 @@ def stack_events(events: Sequence[Event], rows: int) -> list[Block]:
         steps = slice(round(event.start / STEP_S), math.ceil(event.end / STEP_S - 1e-6))
         free = np.flatnonzero(~taken[:, steps].any(1)).tolist()
         if free:
-            row = last_row[event.label] if last_row.get(event.label) in free else free[0]
+            preferred = last_row.get(event.label)
+            row = preferred if preferred is not None and preferred in free else free[0]
             last_row[event.label] = row
             taken[row, steps] = True
             blocks.append(Block(event.start, event.end, row, event.label, event.score))
@@ -72,23 +75,23 @@ class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
         view = self.viewRect()
         to_pixels = painter.transform()
         starts, ends, rows = self._spans.T
-        seen = np.flatnonzero((ends > view.left()) & (starts < view.right()))
+        visible = np.flatnonzero((ends > view.left()) & (starts < view.right()))
         # In a long recording many blocks fall on the same pixels, so only one of those is painted.
-        pixels = np.column_stack([rows[seen], self._spans[seen, :2] * to_pixels.m11() // 2])
+        pixels = np.column_stack([rows[visible], self._spans[visible, :2] * to_pixels.m11() // 2])
+        _, distinct = np.unique(pixels, axis=0, return_index=True)
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for index in seen[np.unique(pixels, axis=0, return_index=True)[1]]:
+        for index in visible[distinct]:
             start, end, row, text, strength = self.blocks[index]
-            box = to_pixels.mapRect(QRectF(start, row, end - start, 1).intersected(view)).adjusted(
-                0, 1, -1, -1
-            )
+            box = to_pixels.mapRect(QRectF(start, row, end - start, 1).intersected(view))
+            box.adjust(0, 1, -1, -1)
             box.setWidth(max(1.5, box.width()))
             fill = QColor(colours.accent if self._filled else colours.muted)
             fill.setAlphaF(0.1 + 0.2 * strength)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(fill)
             painter.drawRoundedRect(box, 4, 4)
-            if box.width() > 36:
+            if box.width() > MIN_LABELLED_PIXELS:
                 box.adjust(6, 0, -2, 0)
                 painter.setPen(QColor(colours.text))
                 shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))

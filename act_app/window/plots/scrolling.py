@@ -8,7 +8,7 @@ from act_app.window.plots.canvas import Canvas
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.theme import Theme
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.audio.spectrum import BANDS, Analyser
+from act_core.audio.spectrum import BANDS, MelAnalyser
 
 SHOWN_S = 10
 COLUMNS_PER_S = 32
@@ -41,7 +41,7 @@ class ScrollingSpectrogram(Canvas):
         elif ring is not self._ring:
             self._rate_hz = ring.rate_hz
             self._drawn_to = 0
-            self._analyse = Analyser(ring.rate_hz)
+            self._analyse = MelAnalyser(ring.rate_hz)
             label_frequencies(self._plot, ring.rate_hz)
             self._timer.start()
         self._ring = ring

@@ -33,7 +33,9 @@ def label_frequencies(plot: Any, rate_hz: int) -> None:
         height = float(to_mel(hertz) / to_mel(top_hz))
         if gap <= height <= ticks[-1][0] - gap:
             ticks.append((height, hertz))
-    labels = [
-        (height, f"{hz / 1000:.3g} kHz" if hz >= 1000 else f"{hz:.0f} Hz") for height, hz in [*ticks, (0, 0)]
-    ]
+    labels = [(height, _format_frequency(hertz)) for height, hertz in [*ticks, (0, 0)]]
     plot.getAxis("left").setTicks([labels])
+
+
+def _format_frequency(hertz: float) -> str:
+    return f"{hertz / 1000:.3g} kHz" if hertz >= 1000 else f"{hertz:.0f} Hz"

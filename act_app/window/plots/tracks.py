@@ -17,13 +17,15 @@ from act_core.audio.files.overview import COLUMNS, Overview
 from act_core.timeline import STEP_S, Segment, Timeline, WordAttention
 
 TAG_ROWS = 3
-DARKEST_SHADE = 215  # of 255
+DARKEST_SHADE = 215  # opacities, of 255
+LIGHTEST_SHADE = 35
 
 
 class Tracks(Canvas):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self._line = line = self.fontMetrics().height() + 7
+        line = self.fontMetrics().height() + 7
+        self._line = line
         self.whole: Overview | None = None
         self._wave_row = self.add_row(TimeView())
         self._spectrum_row = self.add_row(TimeView(), stretch=4)
@@ -102,10 +104,11 @@ class Tracks(Canvas):
             edges = np.floor((edges_s - attention.start) / STEP_S).astype(int)
             weights = np.pad(attention.weights.astype(np.float32), 1)  # no weight before or after
             # The maximum in each column, so that a bark in an hour's recording still shows.
-            lit = np.maximum.reduceat(weights, (edges + 1).clip(0, len(weights) - 1))[:-1]
+            columns = np.maximum.reduceat(weights, (edges + 1).clip(0, len(weights) - 1))[:-1]
             shade = np.zeros((COLUMNS, 1, 4), np.uint8)
-            shade[:, 0] = np.where(lit[:, None] > 0.5, 255, 0)
-            shade[:, 0, 3] = np.where(lit > 0.5, 70 * (lit - 0.5), 2 * DARKEST_SHADE * (0.5 - lit))
+            excess = 2 * columns - 1  # white above a weight of one half, and black below it
+            shade[:, 0, :3] = np.where(excess[:, None] > 0, 255, 0)
+            shade[:, 0, 3] = np.where(excess > 0, LIGHTEST_SHADE, DARKEST_SHADE) * np.abs(excess)
             self.shade.setImage(shade, levels=(0, 255), axisOrder="col-major")
             self.shade.setRect(QRectF(start_s, 0, end_s - start_s, 1))
 

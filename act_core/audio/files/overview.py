@@ -9,7 +9,7 @@ import numpy as np
 
 from act_core.audio.files.isolation import Emit, heartbeat, isolated
 from act_core.audio.mono import Downmix
-from act_core.audio.spectrum import Analyser
+from act_core.audio.spectrum import MelAnalyser
 from act_core.audio.stream import Samples, Stream, Track
 from act_core.errors import AudioError
 
@@ -32,7 +32,7 @@ class Overview:
     tracks: tuple[Track, ...]
 
 
-def draw_apart(
+def draw_overview_isolated(
     path: str, start_s: float, end_s: float | None, checkpoint: Callable[[], None], track: int | None = None
 ) -> Overview:
     """`draw_overview` in a child process, where a damaged file can neither crash nor stall a window."""
@@ -65,7 +65,7 @@ def draw_overview(
         if last <= first:
             raise AudioError(f"{path}: it is empty: it has no samples")
         edges = np.linspace(first, last, 1 + min(COLUMNS, last - first)).astype(int).tolist()
-        analyse = Analyser(stream.rate_hz)
+        analyse = MelAnalyser(stream.rate_hz)
         if end_s - start_s > COLUMNS * LONGEST_COLUMN_S:
             columns = _excerpts(stream, edges)
         else:

@@ -62,14 +62,14 @@ def _empty_rooms() -> Iterator[Samples]:
 
 
 def _augmented_windows(takes: Sequence[Samples]) -> Iterator[Samples]:
-    from act_core.audio.acoustics import echo, noise
+    from act_core.audio.acoustics import add_reverb, noise
 
     random = np.random.default_rng(0)
     first_end = WINDOW_SAMPLES + round((LEAD_S + MIN_SOUND_S) * RATE_HZ)
     for number in range(max(TRAINING_WINDOWS, len(takes))):
         take = np.pad(takes[number % len(takes)], WINDOW_SAMPLES)
         if number % 2:
-            take = echo(take, random.uniform(0.2, 0.8), random.uniform(0.3, 1.5), random)
+            take = add_reverb(take, random.uniform(0.2, 0.8), random.uniform(0.3, 1.5), random)
 
         # Choose among the windows that hold one of the sound's louder moments.
         last_end = len(take) - WINDOW_SAMPLES + 4 * HOP_SAMPLES

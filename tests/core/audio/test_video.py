@@ -171,7 +171,7 @@ def test_a_missing_track_is_refused_with_the_number_of_tracks(captioner, three_t
 
 @pytest.mark.parametrize(("track", "drawn_track"), [(None, 2), (1, 1)])
 def test_the_waveform_is_of_the_captioned_track(three_tracks, track, drawn_track):
-    drawn = overview.draw_apart(str(three_tracks), 0, None, lambda: None, track)
+    drawn = overview.draw_overview_isolated(str(three_tracks), 0, None, lambda: None, track)
     assert drawn.track == drawn_track
     assert drawn.extremes.any() == (drawn_track == 2)
     assert [listed.number for listed in drawn.tracks] == [1, 2, 3]

@@ -9,7 +9,7 @@ import numpy as np
 import soxr
 from numpy.random import Generator
 
-from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, noise, record
+from act_core.audio.acoustics import RATE_HZ, add_reverb, loud_crop, noise, simulate_recording
 from act_core.audio.stream import Samples
 from act_core.class_ids import BABY_CRY, SHATTER, TELEPHONE_BELL_RINGING
 from act_core.live.alerts.kinds import KINDS
@@ -110,7 +110,7 @@ class WindowComposer:
             other = self._clips[random.choice(len(self._clips), p=self._negative_probabilities)]
             looped = np.resize(loud_crop(other.wave, WINDOW_SAMPLES, random), WINDOW_SAMPLES)
             background += _normalise(looped) * _random_gain(-30, -6, random)
-        return record(_normalise(sound) + background, random), clip
+        return simulate_recording(_normalise(sound) + background, random), clip
 
 
 def _random_gain(low_db: float, high_db: float, random: Generator) -> float:
@@ -134,7 +134,7 @@ def _augment(wave: Samples, random: Generator) -> Samples:
     if random.random() < 0.5:
         wave = randomly_tilted(wave, random)
     if random.random() < 0.45:
-        wave = echo(wave, random.uniform(0.15, 1.5), random.uniform(0.2, 2.5), random)
+        wave = add_reverb(wave, random.uniform(0.15, 1.5), random.uniform(0.2, 2.5), random)
     return wave
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 from scipy.signal import lfilter
 
-from act_core.audio.acoustics import loud_crop, record
+from act_core.audio.acoustics import loud_crop, simulate_recording
 from act_core.audio.stream import Samples
 from act_core.audio.windows import WINDOW_S
 
@@ -28,4 +28,4 @@ def augment(wave: Samples, rate_hz: int, random: np.random.Generator) -> Samples
     resampled = soxr.resample(np.pad(crop, (0, 160)), rate_hz * speed, rate_hz, quality="QQ")
     tilted = lfilter([1, random.uniform(-0.6, 0.6)], [1, random.uniform(-0.5, 0.2)], resampled)
     normalised = (tilted / max(tilted.std(), 1e-9)).astype(np.float32)
-    return record(normalised, random)[: WINDOW_S * rate_hz]
+    return simulate_recording(normalised, random)[: WINDOW_S * rate_hz]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from act_core.audio.acoustics import record
+from act_core.audio.acoustics import simulate_recording
 from act_core.audio.stream import Samples
 
 Signal = NDArray[np.float64]
@@ -21,7 +21,7 @@ def synthesise_negative(rate_hz: int, random: Generator) -> Samples:
         carrier = _noise if random.random() < NOISE_SHARE else _tone
         layer = carrier(times, rate_hz, random) * _envelope(times, random)
         wave += layer / max(layer.std(), 1e-9) * random.uniform(0.2, 1)
-    return record(wave.astype(np.float32), random)
+    return simulate_recording(wave.astype(np.float32), random)
 
 
 def _noise(times: Signal, rate_hz: int, random: Generator) -> Signal:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from act_core.audio.acoustics import RATE_HZ, echo
+from act_core.audio.acoustics import RATE_HZ, add_reverb
 from act_core.audio.stream import Samples
 from act_core.captioning.selection import SPEAKERS
 from act_core.class_ids import SPEECH
@@ -89,5 +89,5 @@ def _synthesise_crowds(voices: Sequence[Samples], count: int, random: Generator)
             looped = np.resize(voices[index], len(crowd))
             voice = np.roll(looped, random.integers(len(crowd)))
             crowd += voice * (random.uniform(0.2, 1) / max(voice.std(), 1e-6))
-        in_a_hall = echo(crowd, random.uniform(0.4, 1.5), random.uniform(0.7, 3), random)
+        in_a_hall = add_reverb(crowd, random.uniform(0.4, 1.5), random.uniform(0.7, 3), random)
         yield SyntheticClip(in_a_hall, (HUBBUB, CROWD, SPEECH))

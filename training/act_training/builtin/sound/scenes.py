@@ -8,7 +8,7 @@ import soxr
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from act_core.audio.acoustics import RATE_HZ, echo, loud_crop, record
+from act_core.audio.acoustics import RATE_HZ, add_reverb, loud_crop, simulate_recording
 from act_core.audio.stream import Samples
 from act_core.class_ids import MUSIC, SPEECH
 from act_core.ontology import audioset
@@ -53,7 +53,7 @@ class SceneComposer:
 
         # In use, a short sound reaches the tagger padded with zeros.
         padding = int(random.integers(STEP_SAMPLES)) if random.random() < 0.5 else 0
-        recorded = record(scene.wave[: length - padding], random)
+        recorded = simulate_recording(scene.wave[: length - padding], random)
         return Scene(np.pad(recorded, (0, padding)), scene.track)
 
     def compose_batch(self, count: int, steps: int, random: Generator) -> tuple[Samples, Floats]:
@@ -109,5 +109,5 @@ def _augment(clip: PoolClip, max_length: int, random: Generator) -> Samples:
     if random.random() < 0.4:
         wave = randomly_tilted(wave, random)
     if random.random() < echo_probability:
-        wave = echo(wave, random.uniform(0.15, 0.8), random.uniform(0.2, 1.5), random)
+        wave = add_reverb(wave, random.uniform(0.15, 0.8), random.uniform(0.2, 1.5), random)
     return wave[:max_length]
