@@ -48,7 +48,7 @@ class Settings:
     overlay_background: str = "#000000"
     overlay_opacity: int = 90
     unknown: Mapping[str, Any] = field(default_factory=dict, compare=False)  # a later release's keys
-    trouble: str = field(default="", compare=False)  # what was wrong with the file, if anything
+    load_error: str = field(default="", compare=False)  # what was wrong with the file, if anything
 
     @classmethod
     def load(cls) -> Self:
@@ -58,14 +58,14 @@ class Settings:
         except TableError as error:
             if isinstance(error.__cause__, FileNotFoundError | NotADirectoryError):
                 return cls()
-            return cls(trouble=f"{error}. {_RECOVERY}")
+            return cls(load_error=f"{error}. {_RECOVERY}")
         except (ValueError, AttributeError, RecursionError):
-            return cls(trouble=f"{_file()}: the file is damaged. {_RECOVERY}")
+            return cls(load_error=f"{_file()}: the file is damaged. {_RECOVERY}")
         known = {key: _normalise(key, stored.pop(key)) for key in _stored_keys() if key in stored}
         valid = {key: value for key, value in known.items() if _is_valid(key, value)}
         invalid = [key for key in known if key not in valid]
         problem = f"{_file()}: invalid value for {', '.join(invalid)}. {_RECOVERY}" if invalid else ""
-        return cls(**valid, unknown=stored, trouble=problem)
+        return cls(**valid, unknown=stored, load_error=problem)
 
     @property
     def captioning(self) -> tuple[object, ...]:
@@ -101,7 +101,7 @@ class Settings:
             home().mkdir(parents=True, exist_ok=True)
             with staged(_file()) as partial:
                 partial.write_text(f"{text}\n", encoding="ascii")
-                if self.trouble and self.load().trouble:
+                if self.load_error and self.load().load_error:
                     _file().rename(home() / f"settings-damaged-{datetime.now():%Y%m%d-%H%M%S}.json")
         except OSError as error:
             raise CaptionerError(f"{_file()}: the settings could not be saved: {cause_of(error)}") from error

@@ -7,7 +7,8 @@ from pathlib import PurePath
 from act_core.errors import CaptionerError
 from act_core.formats.times import clock
 from act_core.library.batch import BatchProgress
-from act_core.library.record import HAS_OTHER_TEXT, Change, Presence, Record, State
+from act_core.library.record import Change, Presence, Record, State
+from act_core.library.skip_reasons import HasOtherText
 from act_core.options import Options
 from act_core.text import count_of, one_line
 
@@ -69,8 +70,10 @@ def left_offline(count: int) -> str:
 def summary_of(changes: Sequence[Change]) -> str:
     """What a preview's changes would do, and what they would skip."""
     changed = {change.path for change in changes if not change.skipped}
-    kept = {change.path for change in changes if change.skipped == HAS_OTHER_TEXT}
-    skipped = {change.path for change in changes if change.skipped and change.skipped != HAS_OTHER_TEXT}
+    kept = {change.path for change in changes if isinstance(change.skipped, HasOtherText)}
+    skipped = {
+        change.path for change in changes if change.skipped and not isinstance(change.skipped, HasOtherText)
+    }
     sentences = [
         f"This will change {count_of(len(changed), 'sound')}." if changed else "There is nothing to change."
     ]

@@ -130,7 +130,7 @@ def examples(tmp_path_factory):
 
 @pytest.fixture
 def drive(tmp_path):
-    from shelves import CAT, DOG, RAIN, record_tone
+    from fake_library import CAT, DOG, RAIN, record_tone
 
     for name, pitch_hz, seconds in (
         ("dog.wav", DOG, 1),
@@ -144,7 +144,7 @@ def drive(tmp_path):
 @pytest.fixture
 def library(drive):
     """The default one, holding the drive's three sounds."""
-    from shelves import fill
+    from fake_library import fill
 
     from act_core import Library
 

@@ -77,7 +77,7 @@ class MainWindow(QMainWindow):
 
         self.controller.noticed.connect(self.notices.add)
         self.controller.editor.removal_noticed.connect(self.notices.replace_last)
-        self.sounds.sound_selected.connect(lambda: self.turn_to(self.sounds))
+        self.sounds.sound_selected.connect(lambda: self.show_page(self.sounds))
         self.controller.listed.connect(self._refresh)
         self.status.failures_clicked.connect(self._show_failures)
         self.download.task.failed.connect(self.notices.add)
@@ -89,16 +89,16 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.geometry.encode(errors="ignore"))):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
-        self.turn_to(self.sounds)
+        self.show_page(self.sounds)
         self.sounds.setFocus()
-        for problem in (self.settings.trouble, self.controller.library_notice):
+        for problem in (self.settings.load_error, self.controller.library_notice):
             if problem:
                 self.notices.add(problem)
 
     def _lay_out(self) -> None:
         theme = self.theme
         self._tabs = {
-            page: button(theme, name, icon, partial(self.turn_to, page), "page")
+            page: button(theme, name, icon, partial(self.show_page, page), "page")
             for page, name, icon in (
                 (self.sounds, "Sounds", "waveform"),
                 (self.live, "Live", "microphone"),
@@ -123,9 +123,9 @@ class MainWindow(QMainWindow):
 
     def _make_menus(self) -> Menus:
         commands = WindowCommands(
-            show_sounds=partial(self.turn_to, self.sounds),
-            show_live=partial(self.turn_to, self.live),
-            show_train=partial(self.turn_to, self.train_container),
+            show_sounds=partial(self.show_page, self.sounds),
+            show_live=partial(self.show_page, self.live),
+            show_train=partial(self.show_page, self.train_container),
             open_settings=self.ask_for_settings,
             open_speech_settings=self.ask_about_speech,
             download_efficientat=self.download.start,
@@ -163,7 +163,7 @@ class MainWindow(QMainWindow):
         self.train_container.setLayout(column(page))
         return page
 
-    def turn_to(self, page: QWidget) -> None:
+    def show_page(self, page: QWidget) -> None:
         """Show `sounds`, `live` or `train_container`."""
         if page is self.train_container:
             self.train.show()
@@ -175,7 +175,7 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def toggle_listening(self) -> None:
-        self.turn_to(self.live)
+        self.show_page(self.live)
         self.listening.toggle()
 
     def bring_to_front(self) -> None:
@@ -192,12 +192,12 @@ class MainWindow(QMainWindow):
             self.toggle_listening()
 
     def train_on_corrections(self) -> None:
-        self.turn_to(self.train_container)
+        self.show_page(self.train_container)
         if self.train.examples.isEnabled():
             self.library_actions.save_corrections(self.train.examples.choose)
 
     def _show_failures(self) -> None:
-        self.turn_to(self.sounds)
+        self.show_page(self.sounds)
         self.sounds.search.set_filter(Filter.FAILED)
 
     def ask_for_settings(self) -> SettingsDialog:

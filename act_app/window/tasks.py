@@ -68,14 +68,14 @@ class Task(QObject):
             self._thread.submit(self._perform, run, work, then)
             self.busy_changed.emit(True)
 
-    def wind_down(self) -> None:
+    def request_stop(self) -> None:
         """Ask every run to finish soon. Their results are still delivered."""
         for run in self._runs:
             run.stop.set()
 
     def cancel(self) -> None:
         """Stop every run at its next check, and drop its results."""
-        self.wind_down()
+        self.request_stop()
         for run in self._runs:
             run.cancelled = True
         self._runs.clear()

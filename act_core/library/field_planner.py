@@ -5,8 +5,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from act_core.formats import ucs
-from act_core.library.record import HAS_OTHER_TEXT, Change, Record
-from act_core.library.skip_reasons import UNSURE
+from act_core.library.record import Change, Record
+from act_core.library.skip_reasons import HAS_OTHER_TEXT, UNSURE
 from act_core.library.write_journal import WriteHistory
 from act_core.metadata import provenance
 from act_core.metadata.container import Container

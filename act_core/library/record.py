@@ -13,8 +13,6 @@ from act_core.ontology import Category
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
 
-HAS_OTHER_TEXT = "it already has text that someone else wrote"  # why a field of a file is skipped
-
 
 class State(StrEnum):
     WAITING = "waiting"

@@ -87,7 +87,7 @@ class _Stopped(Exception):
 
 
 class JobRunner:
-    """One thread calls `run`. Any thread may set `paused`, and call `hurry`, `recount` and `withdraw`."""
+    """One thread calls `run`. Any may set `paused`, and call `prioritise`, `recount` and `withdraw`."""
 
     def __init__(self, queue: JobQueue, records: Records) -> None:
         self.paused = False  # urgent requests are still served
@@ -128,7 +128,7 @@ class JobRunner:
     def has_urgent_work(self) -> bool:
         return not self._urgent.empty()
 
-    def hurry(self, request: int | RegionRequest) -> None:
+    def prioritise(self, request: int | RegionRequest) -> None:
         """Put a sound's waiting job, or a region, before everything else."""
         self._urgent.put(request)
 

@@ -14,6 +14,11 @@ class InManifest(str):
     __slots__ = ()
 
 
+class HasOtherText(str):
+    __slots__ = ()
+
+
+HAS_OTHER_TEXT = HasOtherText("it already has text that someone else wrote")
 UNSURE = UnsureGuess("the model is unsure of it, and nobody has reviewed it")
 
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from shelves import DOG, PitchCaptioner, named, record_tone, whisper_folder
+from fake_library import DOG, PitchCaptioner, named, record_tone, whisper_folder
 
 import act_core
 from act_core import DeviceError

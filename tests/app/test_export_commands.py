@@ -1,6 +1,6 @@
 import pytest
+from fake_library import record_tone
 from fake_tagger import CAT_HZ, DOG_HZ, RAIN_HZ, fake_model_folder
-from shelves import record_tone
 
 
 @pytest.fixture

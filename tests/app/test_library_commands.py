@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from shelves import named
+from fake_library import named
 
 from act_resources import SAMPLES
 

@@ -31,11 +31,11 @@ def test_an_unreadable_file_gives_the_defaults(home, text):
 def test_a_damaged_file_is_reported_and_kept(home, text):
     (home / "settings.json").write_text(text)
     settings = Settings.load()
-    assert "settings.json" in settings.trouble
+    assert "settings.json" in settings.load_error
     settings.save()
     settings.save()
     assert [file.read_text() for file in home.glob("settings-damaged-*")] == [text]
-    assert Settings.load().trouble == ""
+    assert Settings.load().load_error == ""
 
 
 def test_a_language_does_not_turn_speech_on_without_an_installed_model():

@@ -1,12 +1,14 @@
-from shelves import PitchCaptioner, named
+from fake_library import PitchCaptioner, named
 
 from act_app.wording import origin_of, summary_of
-from act_core.library.record import HAS_OTHER_TEXT, Change
+from act_core.library.record import Change
+from act_core.library.skip_reasons import HAS_OTHER_TEXT
 
 
 def test_a_results_origin_is_told_in_sentences(library):
     assert origin_of(named(library, "dog.wav")).endswith(
-        "by the model pitch, as a sentence of up to 22 words, with a beam size of 3. Speech was not transcribed."
+        "by the model pitch, as a sentence of up to 22 words, with a beam size of 3. "
+        "Speech was not transcribed."
     )
     library.caption(PitchCaptioner(), again=True, speech=True, speech_model="whisper-tiny", translate=True)
     assert origin_of(named(library, "dog.wav")).endswith(

@@ -1,4 +1,4 @@
-from shelves import DOG, fill, record_tone
+from fake_library import DOG, fill, record_tone
 
 from act_core.metadata.rewrite import read_metadata
 

@@ -3,7 +3,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from shelves import DOG, record_tone
+from fake_library import DOG, record_tone
 
 from act_core import CaptionerError
 from act_core.output import save_rows, save_text

@@ -148,7 +148,7 @@ class Inspector(QFrame):
             self._path = None
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:
-                self._controller.hurry(self.record.id)
+                self._controller.prioritise(self.record.id)
         self._content.setVisible(self.record is not None)
         self.no_match.setVisible(self.record is None)
         if self.record is None:

@@ -18,7 +18,9 @@ class SegmentDialog(Dialog):
         for label, widget in (("&Caption", self.caption), ("&Start", self.start), ("&End", self.end)):
             self.form.addRow(label, widget)
         for box, value in ((self.start, segment.start), (self.end, segment.end)):
-            box.valueChanged.connect(lambda: self.go.setEnabled(self.start.value() < self.end.value()))
+            box.valueChanged.connect(
+                lambda: self.confirm_button.setEnabled(self.start.value() < self.end.value())
+            )
             box.setValue(value)
         delete = self.buttons.addButton("&Delete", QDialogButtonBox.ButtonRole.DestructiveRole)
         delete.clicked.connect(self.caption.clear)

@@ -17,10 +17,10 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
         self.buttons = QDialogButtonBox()
-        self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.go.setProperty("role", "primary")
-        self.go.setVisible(bool(verb))
-        self.leave = self.buttons.addButton(
+        self.confirm_button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm_button.setProperty("role", "primary")
+        self.confirm_button.setVisible(bool(verb))
+        self.cancel_button = self.buttons.addButton(
             "Cancel" if verb else "Close", QDialogButtonBox.ButtonRole.RejectRole
         )
         self.buttons.accepted.connect(self.accept)

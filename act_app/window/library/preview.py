@@ -131,7 +131,7 @@ class PreviewDialog(Dialog):
         self._enable()
 
     def accept(self) -> None:
-        if self.go.isEnabled():
+        if self.confirm_button.isEnabled():
             for row in range(self.form.count()):
                 if (item := self.form.itemAt(row)) and (widget := item.widget()):
                     widget.setEnabled(False)
@@ -183,7 +183,7 @@ class PreviewDialog(Dialog):
         is_current = not self.task.busy and not self._replan_timer.isActive()
         is_allowed = self.allow.isChecked() or not self._read_only_folders
         has_changes = any(not change.skipped for change in self.model.changes)
-        self.go.setEnabled(is_current and is_allowed and has_changes)
+        self.confirm_button.setEnabled(is_current and is_allowed and has_changes)
 
     def _change(self, run: Run, preview: _Preview) -> list[Outcome]:
         for folder in preview.read_only_folders:  # not on the window's thread, since it may wait for a lock
@@ -208,4 +208,4 @@ class PreviewDialog(Dialog):
             failures.append(Change(None, path, "file", skipped=reason, is_error=True))
         self._show(_Preview(failures, []))
         self.summary.say(f"{summary} The files listed here could not be changed.", "error")
-        self.leave.setText("Close")
+        self.cancel_button.setText("Close")

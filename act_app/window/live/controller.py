@@ -95,7 +95,7 @@ class LiveController(QObject):
 
     def toggle(self) -> None:
         if self.task.busy:
-            self.task.wind_down()
+            self.task.request_stop()
         else:
             self.start()
 
@@ -112,7 +112,7 @@ class LiveController(QObject):
             reload or old.captioning != settings.captioning or old.microphone != settings.microphone
         )
         if self.task.busy and must_restart:
-            self.task.wind_down()
+            self.task.request_stop()
             self._start_listener()
         self.changed.emit()
 
@@ -152,7 +152,7 @@ class LiveController(QObject):
 
     def toggle_recording(self) -> None:
         if self.recorder.busy:
-            self.recorder.wind_down()
+            self.recorder.request_stop()
         else:
             self.start()
             self.recorder.start(self._record, then=self._report_recording)
@@ -233,6 +233,6 @@ class LiveController(QObject):
             self._watchdog.start()
         else:
             self._watchdog.stop()
-            self.recorder.wind_down()
+            self.recorder.request_stop()
             self._listener = None
             self._receive(Status(None, self._failure))

@@ -140,10 +140,10 @@ class LibraryController(QObject):
         def enqueue(_: Run) -> None:
             self.library.queue.add([sound], settings, states=State, replacing=tuple(Owner))
 
-        self.jobs.start(enqueue, then=lambda _: self.hurry(sound))
+        self.jobs.start(enqueue, then=lambda _: self.prioritise(sound))
 
-    def hurry(self, sound: int) -> None:
-        self.worker.hurry(sound)
+    def prioritise(self, sound: int) -> None:
+        self.worker.prioritise(sound)
 
     def caption_region(self, sound: int, region: tuple[float, float] | None) -> None:
         """A region replaces the one before it. None only withdraws that one."""
@@ -153,7 +153,7 @@ class LibraryController(QObject):
         if region:
             start_s, end_s = region
             self._region = RegionRequest(sound, start_s, end_s, self.worker.job_settings)
-            self.worker.hurry(self._region)
+            self.worker.prioritise(self._region)
 
     def use(self, settings: Settings) -> None:
         self.in_progress.clear()

@@ -79,8 +79,8 @@ class CaptionWorker(QObject):
             self._is_run_pending = True
             self.task.start(self._run)
 
-    def hurry(self, request: int | RegionRequest) -> None:
-        self._runner.hurry(request)
+    def prioritise(self, request: int | RegionRequest) -> None:
+        self._runner.prioritise(request)
         self.wake()
 
     def withdraw(self, sounds: Collection[int] | None = None) -> None:

@@ -4,11 +4,11 @@ from contextlib import contextmanager
 from threading import Event
 
 import pytest
+from fake_library import DOG, fill, named, record_tone
 from gestures import cells, drop, press, type_text
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
-from shelves import DOG, fill, named, record_tone
 
 from act_app.window.inspector import autosave
 from act_app.window.sounds import editor

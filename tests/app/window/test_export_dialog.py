@@ -17,7 +17,7 @@ def export_sidecars(library, window, until):
         sidecars.click()
         if include_unsure:
             unsure.click()
-        dialog.go.click()
+        dialog.confirm_button.click()
         until(lambda: window.notices.messages)
         return window.notices.messages[0]
 

@@ -2,9 +2,9 @@ import logging
 import threading
 
 import pytest
+from fake_library import record_tone
 from fake_tagger import SIREN_HZ
 from PySide6.QtWidgets import QApplication
-from shelves import record_tone
 
 from act_app import error_log
 from act_app.window.error_dialog import ErrorDialog

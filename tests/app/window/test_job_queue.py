@@ -1,7 +1,7 @@
 """The window as one of several programs that share a library's queue."""
 
 import pytest
-from shelves import DOG, PitchCaptioner, named, record_tone, whisper_folder
+from fake_library import DOG, PitchCaptioner, named, record_tone, whisper_folder
 
 import act_core
 from act_core.library.jobs import JobSettings, Owner
@@ -80,7 +80,7 @@ def test_a_sound_that_is_added_later_waits_for_a_rescan(library, models, window,
     controller.use(window.settings)
     until(lambda: not controller.worker.task.busy)
     [sound] = library.add(takes[0]).ids
-    controller.hurry(sound)
+    controller.prioritise(sound)
     controller.use(window.settings)
     until(lambda: not controller.worker.task.busy)
     assert library.records[sound].state == "waiting"

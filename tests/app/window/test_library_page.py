@@ -3,12 +3,12 @@ import re
 import numpy as np
 import pytest
 import soundfile
+from fake_library import DOG, fill, named, record_tone
 from gestures import cells, drag, drop, press, type_text
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QLineEdit
-from shelves import DOG, fill, named, record_tone
 
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.library.dialog import Dialog
@@ -136,9 +136,9 @@ def test_nothing_is_written_until_the_folder_is_allowed(page, window, drive, unt
     dialog = window.findChild(PreviewDialog)
     until(lambda: dialog.model.changes and not dialog.task.busy)
     assert "checksum" in dialog.warning.text()
-    assert not dialog.go.isEnabled()
+    assert not dialog.confirm_button.isEnabled()
     dialog.allow.setChecked(True)
-    dialog.go.click()
+    dialog.confirm_button.click()
     until(lambda: window.notices.messages)
     assert re.findall(r"\d+", window.notices.messages[0]) == ["1"], "it says that one file was changed"
     assert read_metadata(str(drive / "dog.wav")).fields["INFO ICMT"] == "A dog barks"
@@ -150,12 +150,12 @@ def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(p
     table.write_text("file,caption\ndog.wav,A vixen screams\n")
     drop(window, table)
     dialog = window.findChild(PreviewDialog)
-    until(dialog.go.isEnabled)
+    until(dialog.confirm_button.isEnabled)
     assert cells(page, Column.CAPTION)[0] == "A dog barks"
-    dialog.go.click()
+    dialog.confirm_button.click()
     until(lambda: cells(page, Column.CAPTION)[0] == "A vixen screams")
     window.train_on_corrections()
-    until(lambda: [lesson.caption for lesson in window.train.examples.lessons] == ["a vixen screams"])
+    until(lambda: [sound.caption for sound in window.train.examples.sounds] == ["a vixen screams"])
 
 
 def test_a_filter_narrows_the_list_and_follows_the_query(page, until):

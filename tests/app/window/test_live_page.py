@@ -85,7 +85,7 @@ def answer(dialog, text):
 
 def test_listening_shows_levels_tags_and_captions(window, until, announced):
     page = window.live
-    window.turn_to(page)
+    window.show_page(page)
     assert page.meter.bar.value() == page.meter.bar.minimum()
     page.start_button.click()
     until(lambda: "siren" in page.caption.text())
@@ -103,7 +103,7 @@ def test_an_alert_is_shown_on_every_page_until_it_is_snoozed(window, until, noti
     window.toggle_listening()
     until(lambda: "Siren" in notified)
     assert announced["ALERT: Siren"] is True
-    window.turn_to(window.sounds)
+    window.show_page(window.sounds)
     assert window.banner.isVisible()
     assert window.banner.label.text() == "Siren"
     qtbot.keyClick(window, "D", Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
@@ -114,7 +114,7 @@ def test_an_alert_is_shown_on_every_page_until_it_is_snoozed(window, until, noti
 def test_a_microphone_plugged_in_later_is_found_and_can_be_chosen(window, until, sound_card):
     page = window.live
     sound_card.plugged_in = False
-    window.turn_to(page)
+    window.show_page(page)
     until(lambda: "No microphone" in page.problem.text())
     sound_card.plugged_in = True
     page.scan()

@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 import pytest
+from fake_library import record_tone
 from fake_tagger import DOG_HZ, SIREN_HZ, fake_captioner
 from gestures import drop
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
-from shelves import record_tone
 
 from act_app.settings import Settings
 from act_app.window.settings_dialog import SettingsDialog
@@ -74,7 +74,7 @@ def test_a_drop_lands_anywhere(window, until, siren_file):
     for count, target in enumerate(targets, start=1):
         drop(target, record_tone(siren_file.with_name(f"{count}.wav"), DOG_HZ + count))
         until(lambda count=count: states(window) == [State.DONE] * count)
-    window.turn_to(window.live)
+    window.show_page(window.live)
     drop(window.live.spectrogram, siren_file)
     until(lambda: inspector.title.text() == "siren.wav")
     assert window.pages.currentWidget() is page

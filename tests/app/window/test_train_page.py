@@ -25,7 +25,7 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
     folder = shutil.copytree(examples, tmp_path / "Kitchen")
     (folder / "zorb" / "<b>bad.wav").write_text("notes")
     window = open_window()
-    window.turn_to(window.train_container)
+    window.show_page(window.train_container)
     train = window.train
     drop(train.curves, folder)
     until(train.start_button.isEnabled)
@@ -42,7 +42,7 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
     window.close()
 
     window = open_window()
-    window.turn_to(window.train_container)
+    window.show_page(window.train_container)
     train = window.train
     train.resume_button.click()
     until(train.use_button.isEnabled)
@@ -56,7 +56,7 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
 
 
 def test_the_setting_follows_a_model_that_is_renamed_or_removed(window, until, tmp_path):
-    window.turn_to(window.train_container)
+    window.show_page(window.train_container)
     models = window.train.models
     models.export("builtin", tmp_path / "a.actmodel")
     models.install(tmp_path / "a.actmodel", "mine", use=True)

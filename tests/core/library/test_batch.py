@@ -5,9 +5,23 @@ import sys
 from pathlib import Path
 
 import pytest
-from shelves import CAT, DOG, RAIN, PitchCaptioner, fill, named, record_tone
+from fake_library import CAT, DOG, RAIN, PitchCaptioner, fill, named, record_tone
 
 from act_core import LibraryError
+
+KILLED_AFTER_FOUR = """
+import os, sys
+from act_core import Library
+from fake_library import PitchCaptioner
+
+def report(record, batch):
+    if batch.done == 4:
+        os._exit(9)
+
+library = Library()
+library.add(sys.argv[1])
+library.caption(PitchCaptioner(), report=report)
+"""
 
 
 def edit(library, name, caption="Rex at the gate"):
@@ -131,11 +145,8 @@ def test_a_removed_sound_stays_out_until_it_is_added_and_then_has_its_edits(libr
 def test_killed_in_mid_batch_it_resumes(library, tmp_path):
     for n in range(6):
         record_tone(tmp_path / f"more/{n}.wav", DOG + n)
-    code = (
-        "import os, sys, shelves, act_core; library = act_core.Library(); library.add(sys.argv[1]);"
-        "library.caption(shelves.PitchCaptioner(), report=lambda _, batch: batch.done == 4 and os._exit(9))"
-    )
-    run = subprocess.run([sys.executable, "-c", code, tmp_path / "more"], cwd=Path(__file__).parents[2])
+    command = [sys.executable, "-c", KILLED_AFTER_FOUR, tmp_path / "more"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2])
     assert run.returncode == 9
     assert fill(library, tmp_path / "more") == ["4.wav", "5.wav"]
 

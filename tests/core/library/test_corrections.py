@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from shelves import DOG, RAIN, fill, record_tone
+from fake_library import DOG, RAIN, fill, record_tone
 
 from act_core import Library
 

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from threading import Thread
 
 import pytest
-from shelves import named
+from fake_library import named
 
 from act_core import Library, LibraryError
 from act_core.library import database, schema

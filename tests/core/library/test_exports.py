@@ -4,7 +4,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from shelves import DOG, RAIN, PitchCaptioner, fill, named, record_tone
+from fake_library import DOG, RAIN, PitchCaptioner, fill, named, record_tone
 
 from act_core import CaptionerError, Segment
 from act_core.library.export_formats import EXPORT_FORMATS

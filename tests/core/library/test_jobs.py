@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from shelves import CAT, DOG, PitchCaptioner, named, record_tone
+from fake_library import CAT, DOG, PitchCaptioner, named, record_tone
 
 from act_core import Library, ModelError
 from act_core.library.jobs import JobSettings, Owner
@@ -116,18 +116,18 @@ def test_the_windows_new_settings_reach_only_its_own_jobs(library, other, takes)
     assert named(library, "1.wav").settings["beam_size"] == 7
 
 
-def test_a_hurried_job_comes_first_then_the_windows(library, takes):
+def test_an_urgent_job_comes_first_then_the_windows(library, takes):
     library.add(*takes[:3], queue_with=BATCH)
     library.add(takes[3], queue_with=WINDOW)
     program = Program(library)
-    program.runner.hurry(named(library, "2.wav").id)
+    program.runner.prioritise(named(library, "2.wav").id)
     program.run()
     assert program.ended == ["2.wav", "3.wav", "0.wav", "1.wav"]
 
 
-def test_a_hurried_job_interrupts_the_one_in_progress(library, takes):
+def test_an_urgent_job_interrupts_the_one_in_progress(library, takes):
     library.add(*takes[:3], queue_with=BATCH)
-    program = Program(library, during=lambda: program.runner.hurry(named(library, "2.wav").id))
+    program = Program(library, during=lambda: program.runner.prioritise(named(library, "2.wav").id))
     program.run()
     assert program.ended == ["2.wav", "0.wav", "1.wav"]
 

@@ -1,4 +1,4 @@
-from shelves import named
+from fake_library import named
 
 from act_core.library.journal import EditSession
 

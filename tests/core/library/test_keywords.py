@@ -1,6 +1,6 @@
 import json
 
-from shelves import PitchCaptioner, named
+from fake_library import PitchCaptioner, named
 
 from act_core.timeline import Tag
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 import wavinfo
-from shelves import CAT, DOG, fill, record_tone
+from fake_library import CAT, DOG, fill, record_tone
 from tagged_files import (
     SUFFIXES,
     add_chunks,
@@ -24,8 +24,7 @@ from tagged_files import (
     tone,
 )
 
-from act_core.library.record import HAS_OTHER_TEXT
-from act_core.library.skip_reasons import UNSURE
+from act_core.library.skip_reasons import HAS_OTHER_TEXT, UNSURE
 from act_core.metadata import riff
 from act_core.metadata.fields import Role
 from act_core.metadata.rewrite import read_metadata, rewrite

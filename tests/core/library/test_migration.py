@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from shelves import DOG, PitchCaptioner, fill, record_tone
+from fake_library import DOG, PitchCaptioner, fill, record_tone
 
 from act_core import Library
 from act_core.library import schema

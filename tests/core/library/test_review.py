@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from shelves import DOG, fill, named, record_tone
+from fake_library import DOG, fill, named, record_tone
 
 from act_core import CaptionerError, Segment
 from act_core.library.edits import split_tags, with_segment

@@ -1,7 +1,7 @@
 import pytest
+from fake_library import DOG, RAIN, fill, named, record_tone
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
-from shelves import DOG, RAIN, fill, named, record_tone
 
 from act_core import LibraryError
 from act_core.library.search.query import MAX_CHARACTERS, MAX_DEPTH, MAX_WORDS

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from shelves import CAT, DOG, PitchCaptioner, fill, named, record_tone, whisper_folder
+from fake_library import CAT, DOG, PitchCaptioner, fill, named, record_tone, whisper_folder
 
 from act_core.timeline import Stage
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from shelves import CAT, DOG, fill, named, record_tone
+from fake_library import CAT, DOG, fill, named, record_tone
 from tagged_files import add_chunks, ixml_chunk
 
 from act_core.library.rename_planner import suggested_name

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 
 import pytest
-from shelves import CAT, DOG, PitchCaptioner, fill, named, record_tone
+from fake_library import CAT, DOG, PitchCaptioner, fill, named, record_tone
 
 from act_core.library.runner import MAX_REREADS
 
