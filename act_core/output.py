@@ -19,8 +19,10 @@ class OutputError(CaptionerError):
     """A file that cannot be written, or must not be."""
 
 
-def save_text(texts: Iterable[str], path: Path, *, encoding: str, make_folder: bool = False) -> None:
-    """Write all of the texts to a file, or leave it as it was."""
+def save_text(
+    texts: Iterable[str], path: Path, *, encoding: str, make_folder: bool = False, private: bool = False
+) -> None:
+    """Write all of the texts to a file, or leave it as it was. With `private`, a new file is owner-only."""
     with _naming_errors(path):
         _check_writable(path)
         if make_folder:
@@ -29,6 +31,8 @@ def save_text(texts: Iterable[str], path: Path, *, encoding: str, make_folder: b
             _write(texts, path, encoding)
         else:
             with staged(path.resolve()) as partial:
+                if private:
+                    partial.touch(PRIVATE_FILE)
                 _write(texts, partial, encoding)
 
 

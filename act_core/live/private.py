@@ -4,17 +4,18 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-FOLDER_MODE = 0o700
-FILE_MODE = 0o600
+from act_core.atomic import PRIVATE_FILE
+
+PRIVATE_FOLDER = 0o700
 
 
 def make_private_folder(folder: Path) -> None:
     """Create the folder, or restrict it if it exists."""
-    folder.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+    folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     with suppress(OSError):  # FAT drives and some shares have no permissions
-        folder.chmod(FOLDER_MODE)
+        folder.chmod(PRIVATE_FOLDER)
 
 
 def private_opener(path: str, flags: int) -> int:
     """An `opener` for `open`. A file that it creates is private from the start."""
-    return os.open(path, flags, FILE_MODE)
+    return os.open(path, flags, PRIVATE_FILE)

@@ -72,7 +72,7 @@ class HistoryPanel(QFrame):
             rows = (json.dumps(line.to_dict()) + "\n" for line in lines)
         else:
             rows = (history.as_text([line]) for line in lines)
-        self._disk_task.start(lambda _: save_text(rows, Path(path), encoding="utf-8"))
+        self._disk_task.start(lambda _: save_text(rows, Path(path), encoding="utf-8", private=True))
 
     def ask_to_clear(self) -> None:
         question = "Delete the whole history, including what is kept on this computer?"

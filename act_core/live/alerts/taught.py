@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from act_core.atomic import staged
+from act_core.atomic import PRIVATE_FILE, staged
 from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, CaptionerError, cause_of
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.events import new_id
-from act_core.live.private import FILE_MODE, make_private_folder
+from act_core.live.private import make_private_folder
 from act_core.paths import home
 from act_core.text import one_line
 
@@ -146,11 +146,11 @@ def _add_takes(folder: Path, takes: Sequence[Samples]) -> None:
     unused_files = (file for file in files if not file.exists())
     for take in takes:
         with staged(next(unused_files)) as partial:
-            partial.touch(FILE_MODE)
+            partial.touch(PRIVATE_FILE)
             soundfile.write(partial, level.normalise(take), RATE_HZ, format="FLAC")
 
 
 def _write_info(folder: Path, name: str) -> None:
     with staged(folder / INFO_FILE) as partial:
-        partial.touch(FILE_MODE)
+        partial.touch(PRIVATE_FILE)
         partial.write_text(json.dumps({"format_version": FORMAT_VERSION, "name": name}) + "\n")

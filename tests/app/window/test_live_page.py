@@ -1,3 +1,5 @@
+import os
+import stat
 from dataclasses import replace
 
 import pytest
@@ -175,6 +177,13 @@ def test_the_history_is_revised_searched_copied_and_saved(window, until, tmp_pat
     history.save(str(tmp_path / "heard.txt"))
     until((tmp_path / "heard.txt").exists)
     assert (tmp_path / "heard.txt").read_text().count("\n") == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's permissions")
+def test_a_saved_history_is_private(window, until, tmp_path):
+    window.live.history.save(str(tmp_path / "heard.txt"))
+    until((tmp_path / "heard.txt").exists)
+    assert stat.S_IMODE((tmp_path / "heard.txt").stat().st_mode) == 0o600
 
 
 def test_the_history_is_on_the_disk_only_by_choice_and_then_outlives_a_crash(open_window, until, home):
