@@ -11,7 +11,7 @@ from act_core.live.alerts.scorer import SILENCE_DB, WINDOW_S, ScoredWindow
 from act_core.live.events import Line
 from act_core.options import Options
 from act_core.pipeline import Pipeline
-from act_core.speech.gate import speech_classes
+from act_core.speech.classes import speech_classes
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, tells_of_speech
 

@@ -1,7 +1,6 @@
 """The live loop. It runs until it is stopped, reopens a device that is lost, and reports every problem."""
 
 import time
-from functools import partial
 from threading import Event, Thread
 
 from act_core.audio.devices.ring_buffer import RingBuffer
@@ -113,8 +112,7 @@ class Listener:
         """Process one open input until it ends or is stopped, or return the problem that interrupts it."""
         speech = self._speech
         captioner = LiveCaptioner(self._pipeline, self._options)
-        on_speech = partial(speech.notice, ring) if speech else lambda _: None
-        scheduler = LiveScheduler(ring, self._scorer, captioner, self._report, on_speech)
+        scheduler = LiveScheduler(ring, self._scorer, captioner, self._report)
         self._word_alerts.restart()
         if speech:
             speech.follow(ring)

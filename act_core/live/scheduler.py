@@ -11,7 +11,6 @@ from act_core.live.alerts.scorer import WINDOW_S, AlertScorer
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.captioner import LiveCaptioner
 from act_core.live.events import Line
-from act_core.speech.gate import SPEECH_THRESHOLD, speech_classes
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, Tag
 
@@ -22,7 +21,7 @@ TAG_SMOOTHING = 0.4  # the newest window's share of the scores that are shown
 
 
 class LiveScheduler:
-    """Times are those of the audio, not of the clock. `on_speech` is called with the time of any speech."""
+    """Times are those of the audio, not of the clock."""
 
     def __init__(
         self,
@@ -30,15 +29,12 @@ class LiveScheduler:
         scorer: AlertScorer,
         captioner: LiveCaptioner,
         report: Callable[[Line], None],
-        on_speech: Callable[[float], None],
     ) -> None:
         self._ring = ring
         self._scorer = scorer
         self._captioner = captioner
         self._report = report
-        self._on_speech = on_speech
         self._detector = AlertDetector()
-        self._speech_classes = speech_classes(scorer.ontology)
         self._smoothed_scores = np.zeros(len(scorer.tagger.class_ids), np.float32)
         self.processed_s = 0.0
         self.last_behind_s = -math.inf
@@ -61,8 +57,6 @@ class LiveScheduler:
             self._report(alert)
 
         self._smoothed_scores += TAG_SMOOTHING * (window.scores.vector - self._smoothed_scores)
-        if window.scores.max(self._speech_classes) >= SPEECH_THRESHOLD:
-            self._on_speech(window.end_s)
 
         if self._ring.now_s - self.processed_s < BEHIND_S:
             caption = self._captioner.update(self._ring, window, last=last)

@@ -1,9 +1,10 @@
-"""Whisper's own thread, which gives way to everything else and cannot take the alerts down with it."""
+"""Runs live transcription on a thread of low priority, so that it can neither delay nor stop the alerts."""
 
 import locale
 import logging
+import time
 from contextlib import suppress
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -30,29 +31,30 @@ def load_transcriber(options: Options, device: str) -> "Transcriber":
     from act_core.speech.whisper import Whisper
 
     threads = min(MOST_THREADS, max(1, core_count() - 1))  # one core is left to the alerts
-    whisper = Whisper(find_whisper(options.speech_model, fetch=False), device, threads=threads)
-    transcriber = Transcriber(whisper, options, hurried=True)
-    transcriber.language = _usual_language()
-    return transcriber
+    folder = find_whisper(options.speech_model, fetch=False)
+    whisper = Whisper(folder, device, threads=threads, live=True)
+    return Transcriber(whisper, options, _usual_language())
 
 
 def _usual_language() -> str:
-    """To lean towards until one has been heard, or a word on its own comes out in any script."""
+    """The computer's language. Without one to expect, a word on its own may come out in any script."""
     with suppress(ValueError):
-        if (code := (locale.getlocale()[0] or "").partition("_")[0]) in LANGUAGES:
+        code = (locale.getlocale()[0] or "").partition("_")[0]
+        if code in LANGUAGES:
             return code
     return "en"
 
 
 class SpeechThread:
     def __init__(self, options: Options, device: str, alerts: WordAlerts) -> None:
-        self._options, self._device, self._alerts = options, device, alerts
-        self._rings = SimpleQueue[RingBuffer | None]()
-        self._scribe: LiveTranscriber | None = None
-        self._ring: RingBuffer | None = None
+        self._options = options
+        self._device = device
+        self._alerts = alerts
+        self._rings = SimpleQueue[RingBuffer | None]()  # each input in turn, and None to finish
+        self._current: LiveTranscriber | None = None
         self._failure: str | None = None
+        self.ready = False  # the model has loaded, or has failed to
         self._thread = Thread(target=self._run, name="act-speech", daemon=True)
-        self.ready = False
         self._thread.start()
 
     @property
@@ -61,22 +63,21 @@ class SpeechThread:
 
     @property
     def problem(self) -> str | None:
+        """A message for the user."""
         if not self.ready:
             return "Spoken words are not ready yet. Sounds and alerts are."
-        slow = self._scribe and self._scribe.behind_s > SLOW_S
-        return self._failure or (
-            "Spoken words are coming late. A smaller speech model would keep up." if slow else None
-        )
+        if self._failure:
+            return self._failure
+        if self._current and self._current.behind_s > SLOW_S:
+            return "Spoken words are coming late. A smaller speech model would keep up."
+        return None
 
     def follow(self, ring: RingBuffer) -> None:
+        """Finish the current input's words, and go on to this one."""
         self._rings.put(ring)
 
-    def notice(self, ring: RingBuffer, end_s: float) -> None:
-        if self._scribe and self._ring is ring:
-            self._scribe.notice(end_s)
-
     def finish(self) -> None:
-        """Once the last words are written."""
+        """Wait until the last words are written."""
         self._rings.put(None)
         self._thread.join()
 
@@ -95,13 +96,11 @@ class SpeechThread:
         from act_core.live.transcriber import LiveTranscriber
 
         self.ready = True
-        while True:
-            try:
-                ring = self._rings.get(timeout=0 if self._scribe and self._scribe.step() else POLL_S)
-            except Empty:
-                continue
-            while self._scribe and self._scribe.step(last=True):
-                pass
-            if ring is None:
-                return
-            self._scribe, self._ring = LiveTranscriber(transcriber, ring, self._alerts), ring
+        ring = self._rings.get()
+        while ring is not None:
+            self._current = LiveTranscriber(transcriber, ring, self._alerts)
+            while self._rings.empty():
+                if not self._current.step():
+                    time.sleep(POLL_S)
+            self._current.step(last=True)
+            ring = self._rings.get()

@@ -1,115 +1,143 @@
-"""Live speech: the unsettled stretch is transcribed again as it grows, and settles at a pause."""
+"""Live speech. The unfinished utterance is transcribed again as it grows, and becomes final at a pause."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.live.events import Line
 from act_core.live.alerts.words import WordAlerts
+from act_core.live.events import Line
 from act_core.speech import RATE_HZ
 from act_core.speech.lines import as_line, ends_sentence
-from act_core.speech.transcription import MARGIN_S, Transcriber
-from act_core.speech.voice import Span, find_voice
+from act_core.speech.passages import Passage
+from act_core.speech.transcription import Transcriber
+from act_core.speech.voice import Clarity, Span, clarity_of
 from act_core.speech.whisper import Word
 
-LEAD_S, TRAIL_S = 2.0, 1.3  # round a glance that held speech
-FINISHED_S = 0.5  # of silence ends an utterance
-LEAST_NEW_S = 0.6  # between two passes
-LEAST_VOICE_S = 0.9  # before the first, since Whisper makes much of half a word
+PASS_INTERVAL_S = 0.6
+LEAD_S = 0.8  # of audio without a voice is searched again, since a word may be beginning in it
+FINAL_PAUSE_S = 0.5  # ends an utterance
+FIRST_PASS_S = 0.9  # of an utterance is awaited, since Whisper invents the rest of half a word
 EDGE_S = 0.2  # a word that ends this near the present may be cut off
-LONG_S, LONGEST_S = 6, 11  # then it settles at any pause; and then at any word
+CHANGEABLE_S = 1  # Whisper may yet change the words of the last second
+CUT_AT_PAUSE_S = 6  # an utterance this long is cut at any pause,
+CUT_AT_WORD_S = 11  # and one this long at any word
 CALL_S = 1.5  # so brief an utterance may be a name on its own
-STALE_S = 20
+STALE_S = 20  # audio that has waited this long is skipped
+
+
+class _Cut(NamedTuple):
+    """A place to end a line. The fields are in order of importance."""
+
+    is_at_pause: bool
+    ends_sentence: bool
+    word_count: int
+    time_s: float
 
 
 class LiveTranscriber:
-    """`notice` is for the live thread, and `step` for the speech thread."""
-
     def __init__(self, transcriber: Transcriber, ring: RingBuffer, alerts: WordAlerts) -> None:
-        self._transcriber, self._ring = transcriber, ring
-        self._report, self._weigh = alerts.report_line, alerts.check_short_utterance
-        self._tagged = Span(0, 0)  # the latest stretch that is tagged as speech
-        self._from_s = self._passed_s = 0.0  # settled up to; last transcribed up to
+        self._transcriber = transcriber
+        self._ring = ring
+        self._alerts = alerts
+        self._final_s = 0.0  # all words before this time are final
+        self._last_pass_s = 0.0
         self._partial: Line | None = None
         self.behind_s = 0.0
 
-    def notice(self, end_s: float) -> None:
-        idle = self._from_s >= self._tagged.end
-        self._tagged = Span(end_s - LEAD_S if idle else self._tagged.start, end_s + TRAIL_S)
-
     def step(self, *, last: bool = False) -> bool:
-        """Whether there was anything to do."""
-        (start_s, until_s), now_s = self._tagged, self._ring.now_s
-        self._from_s = max(self._from_s, start_s)
-        end_s, closed = min(now_s, until_s), last or now_s >= until_s
-        if end_s <= self._from_s or (not closed and end_s - self._passed_s < LEAST_NEW_S):
+        """Transcribe what has arrived, and return whether there was enough to. `last` ends the utterance."""
+        now_s = self._ring.now_s
+        if now_s <= self._final_s or (not last and now_s - self._last_pass_s < PASS_INTERVAL_S):
             self.behind_s = 0
             return False
-        if now_s - self._from_s > STALE_S:
-            self._skip_to(min(end_s, now_s - LONG_S))
-            return True
-        wave, self._passed_s = self._ring.wave(self._from_s, end_s, RATE_HZ), end_s
-        length_s = end_s - self._from_s
-        if not (voice := find_voice(wave)):
-            self._settle(end_s if closed else max(self._from_s, end_s - 2 * MARGIN_S))
-            return True
-        finished = closed or voice[-1].end < length_s - FINISHED_S
-        if finished or self._partial or length_s - voice[0].start >= LEAST_VOICE_S:
-            part = Span(max(0, voice[0].start - MARGIN_S), min(length_s, voice[-1].end + MARGIN_S))
-            words = self._transcriber.hear(wave, voice, part, self._from_s)
-            if finished:
-                self._show(words, final=True)
-                if voice[-1].end - voice[0].start < CALL_S:
-                    odds = self._transcriber.odds(wave, part)
-                    self._weigh(odds, self._from_s + voice[0].start, self._from_s + voice[-1].end)
-                self._settle(end_s if closed else self._from_s + part.end)
-            else:
-                self._go_on([word for word in words if word.end < end_s - EDGE_S], voice, end_s)
-            self.behind_s = self._ring.now_s - now_s
+        self._last_pass_s = now_s
+        if now_s - self._final_s > STALE_S:
+            self._skip_to(now_s - CUT_AT_PAUSE_S)
+
+        passage = self._find_passage(now_s)
+        if passage is None:
+            self._make_final(now_s if last else max(self._final_s, now_s - LEAD_S))
+        elif last or now_s - passage.voice_span.end > FINAL_PAUSE_S:
+            self._finish(passage)
+        else:
+            self._continue(passage, now_s)
+        self.behind_s = self._ring.now_s - now_s
         return True
 
-    def _go_on(self, words: Sequence[Word], voice: Sequence[Span], end_s: float) -> None:
-        pauses = [Span(self._from_s + a.end, self._from_s + b.start) for a, b in pairwise(voice)]
-        if cut := _where_to_settle(words, pauses, end_s, end_s - self._from_s):
-            count, at_s = cut
-            self._show(words[:count], final=True)
-            self._settle(at_s)
-            words = words[count:]
+    def _find_passage(self, end_s: float) -> Passage | None:
+        return Passage.find(self._ring.wave(self._final_s, end_s, RATE_HZ), self._final_s)
+
+    def _finish(self, passage: Passage) -> None:
+        self._show_final(self._transcriber.transcribe(passage))
+        if passage.voice_span.duration < CALL_S:
+            self._alerts.check_short_utterance(self._transcriber.text_scorer(passage), *passage.voice_span)
+        self._make_final(passage.span.end)
+
+    def _continue(self, passage: Passage, now_s: float) -> None:
+        length_s = now_s - passage.voice_span.start
+        # What may be only a noise is not worth a pass until it ends, or has gone on for a while.
+        is_speech = clarity_of(passage.wave) is Clarity.CLEAR
+        is_due = length_s >= (FIRST_PASS_S if is_speech else CUT_AT_PAUSE_S)
+        if not (is_due or self._partial):
+            return
+        heard = self._transcriber.transcribe(passage)
+        words = [word for word in heard if word.end < now_s - EDGE_S]
+        if cut := _best_cut(words, passage.pauses, now_s, length_s):
+            self._show_final(words[: cut.word_count])
+            self._make_final(cut.time_s)
+            words = words[cut.word_count :]
+        elif length_s > (CUT_AT_WORD_S if heard else CUT_AT_PAUSE_S):
+            self._show_final(heard)
+            self._make_final(passage.span.end)
+            return
         if words:
             self._show(words, final=False)
 
-    def _show(self, words: Sequence[Word], *, final: bool) -> None:
-        if words:
-            said = as_line(words)
-            line = Line("speech", said.text, said.start, said.end, final=final, language=said.language)
-            line = replace(line, id=self._partial.id, time=self._partial.time) if self._partial else line
-            self._partial = None if final else line
-            self._transcriber.language = said.language if final else self._transcriber.language
-            self._report(line)
+    def _show_final(self, words: Sequence[Word]) -> None:
+        for _, in_one_language in groupby(words, key=lambda word: word.language):
+            self._show(list(in_one_language), final=True)
 
-    def _settle(self, at_s: float) -> None:
+    def _show(self, words: Sequence[Word], *, final: bool) -> None:
+        said = as_line(words)
+        line = Line("speech", said.text, said.start, said.end, final=final, language=said.language)
+        if self._partial:
+            line = replace(line, id=self._partial.id, time=self._partial.time)
+        self._partial = None if final else line
+        self._alerts.report_line(line)
+
+    def _make_final(self, until_s: float) -> None:
         """Words that were shown stay, even if the last pass made nothing of them."""
         if self._partial:
-            self._report(replace(self._partial, final=True))
-        self._from_s, self._partial = at_s, None
+            self._alerts.report_line(replace(self._partial, final=True))
+        self._partial = None
+        self._final_s = until_s
 
-    def _skip_to(self, at_s: float) -> None:
-        lost_s = at_s - (self._partial.end if self._partial else self._from_s)
-        self._settle(at_s)
-        self._report(Line("notice", f"{lost_s:.0f} s of speech were skipped to keep up", at_s - lost_s, at_s))
+    def _skip_to(self, time_s: float) -> None:
+        skipped = Span(self._partial.end if self._partial else self._final_s, time_s)
+        had_voice = self._find_passage(time_s) is not None
+        self._make_final(time_s)
+        if had_voice:
+            text = f"{skipped.duration:.0f} s of speech were skipped to keep up"
+            self._alerts.report_line(Line("notice", text, *skipped))
 
 
-def _where_to_settle(
-    words: Sequence[Word], pauses: Sequence[Span], end_s: float, length_s: float
-) -> tuple[int, float] | None:
-    """How many words, and the time after them. Whisper may yet change its mind about the last second."""
-    choices = []
+def _best_cut(words: Sequence[Word], pauses: Sequence[Span], now_s: float, length_s: float) -> _Cut | None:
+    cuts = []
     for count, (word, following) in enumerate(pairwise(words), start=1):
-        pause = next((p for p in pauses if word.end - EDGE_S <= sum(p) / 2 <= following.start + EDGE_S), None)
-        pause = pause if pause and word.start < pause.start and pause.end < following.end else None
-        ripe = (pause and (ends_sentence(word) or length_s > LONG_S)) or length_s > LONGEST_S
-        if ripe and word.end < end_s - 1:
-            at_s = sum(pause) / 2 if pause else (word.end + following.start) / 2
-            choices.append((bool(pause), ends_sentence(word), count, at_s))
-    return max(choices)[2:] if choices else None
+        if word.end >= now_s - CHANGEABLE_S:
+            break
+        pause = _pause_between(word, following, pauses)
+        is_natural = pause is not None and (ends_sentence(word) or length_s > CUT_AT_PAUSE_S)
+        if is_natural or length_s > CUT_AT_WORD_S:
+            gap = pause or Span(word.end, following.start)
+            cuts.append(_Cut(pause is not None, ends_sentence(word), count, gap.middle))
+    return max(cuts, default=None)
+
+
+def _pause_between(word: Word, following: Word, pauses: Sequence[Span]) -> Span | None:
+    for pause in pauses:
+        if word.end - EDGE_S <= pause.middle <= following.start + EDGE_S:
+            return pause if word.start < pause.start and pause.end < following.end else None
+    return None

@@ -1,3 +1,4 @@
-"""Spoken words, by Whisper: only where speech is tagged, and a voice is found."""
+"""Spoken words: Silero's detector finds a voice, and faster-whisper transcribes it."""
 
 RATE_HZ = 16_000
+WINDOW_S = 30  # what Whisper hears at once

@@ -16,7 +16,7 @@ from act_core.captioning.generation import CaptionGenerator
 from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology
 from act_core.options import Options
-from act_core.speech.gate import speech_classes
+from act_core.speech.classes import speech_classes
 from act_core.tagging.fusion import TaggerGroup
 from act_core.timeline import SURE_SCORE, Segment, Speech, tells_of_speech
 

@@ -1,14 +1,14 @@
-"""Transcribe a recording once it has been tagged. Whisper is loaded when the first speech turns up."""
+"""Transcribe a whole recording. Whisper is loaded when the first voice is found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from act_core.audio.spool import Spool
+from act_core.audio.stream import Samples
 from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.threads import core_count
-from act_core.speech import RATE_HZ
 from act_core.speech.lines import to_lines
 from act_core.timeline import Speech
 
@@ -26,28 +26,27 @@ class FileTranscriber:
 
     def transcribe(
         self,
-        spool: Spool,
-        spans: Sequence[tuple[float, float]],
+        read: Callable[[float, float], Samples],
         whisper_folder: Path,
         options: Options,
         *,
         start_s: float,
+        end_s: float,
         progress: Callable[[float], None],
     ) -> list[Speech]:
-        """The lines spoken in `spans` of the spool, which begins at `start_s` of the recording.
+        """`read` gives the audio between two times. `progress` is called with the time that is reached."""
+        # These load faster-whisper, which is slow to import.
+        from act_core.speech.passages import find_passages
+        from act_core.speech.transcription import Transcriber
+        from act_core.speech.voice import Span
 
-        `progress` is called with the time in the recording that has been reached.
-        """
-        if not spans:
+        passages = find_passages(read, Span(start_s, end_s), progress)
+        first = next(passages, None)
+        if first is None:
             return []
-        from act_core.speech.transcription import Transcriber  # its libraries are slow to load
-
         transcriber = Transcriber(self._load(whisper_folder), options)
-        lines: list[Speech] = []
-        for first_s, last_s in spans:
-            blocks = spool.blocks(RATE_HZ, first_s, last_s)
-            lines += to_lines(transcriber.follow(blocks, start_s + first_s, progress))
-        return lines
+        words = chain.from_iterable(map(transcriber.transcribe, chain([first], passages)))
+        return list(to_lines(words))
 
     def _load(self, folder: Path) -> "Whisper":
         from act_core.speech.whisper import Whisper
@@ -56,5 +55,5 @@ class FileTranscriber:
             device = self._executor.placement.device
             self._whisper = Whisper(folder, device, threads=core_count(), precision=self._precision)
             self._folder = folder
-            self._executor.warnings += self._whisper.notices
+            self._executor.warnings += self._whisper.warnings
         return self._whisper

@@ -1,4 +1,4 @@
-"""Words into lines, each of which fits a subtitle."""
+"""Group words into lines, each of which fits a subtitle."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -10,26 +10,31 @@ from act_core.timeline import Speech
 if TYPE_CHECKING:
     from act_core.speech.whisper import Word
 
+UNCLEAR = " [unclear]"  # the word for a voice that could not be understood
+
 PAUSE_S = 0.7
+SHORTEST_SENTENCE_S = 1  # a shorter one shares its line with the next
+SHORTEST_LINE_S = 0.1
+MOST_WORDS = 200  # that are held while waiting for a sentence to end
+# How much a line break is favoured, against its distance from the middle as a share of the words.
+PUNCTUATION_BONUS = 0.3
+MOST_PAUSE_BONUS = 0.2
+
 _TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.")
-_STOPS, _COMMAS = tuple(".?!。\uff1f\uff01"), tuple(",;:\uff0c、")
+_STOPS = tuple(".?!。\uff1f\uff01")
+_COMMAS = tuple(",;:\uff0c、")
 
 
 def to_lines(words: Iterable["Word"]) -> Iterator[Speech]:
     """A line ends with its sentence, at a pause, or where the language changes."""
     sentence: list[Word] = []
     for word in words:
-        if sentence and (
-            word.start - sentence[-1].end >= PAUSE_S
-            or word.language != sentence[-1].language
-            or (ends_sentence(sentence[-1]) and sentence[-1].end - sentence[0].start >= 1)
-            or len(sentence) > 200
-        ):
-            yield from _divided(sentence)
+        if sentence and _starts_a_line(word, sentence):
+            yield from _fit_to_cues(sentence)
             sentence = []
         sentence.append(word)
     if sentence:
-        yield from _divided(sentence)
+        yield from _fit_to_cues(sentence)
 
 
 def ends_sentence(word: "Word") -> bool:
@@ -38,20 +43,35 @@ def ends_sentence(word: "Word") -> bool:
 
 def as_line(words: Sequence["Word"]) -> Speech:
     text = one_line("".join(word.text for word in words))
-    return Speech(words[0].start, max(words[-1].end, words[0].start + 0.1), text, words[0].language)
+    start = words[0].start
+    return Speech(start, max(words[-1].end, start + SHORTEST_LINE_S), text, words[0].language)
 
 
-def _divided(words: Sequence["Word"]) -> Iterator[Speech]:
+def _starts_a_line(word: "Word", sentence: Sequence["Word"]) -> bool:
+    last = sentence[-1]
+    is_complete = ends_sentence(last) and last.end - sentence[0].start >= SHORTEST_SENTENCE_S
+    return (
+        is_complete
+        or word.start - last.end >= PAUSE_S
+        or word.language != last.language
+        or len(sentence) > MOST_WORDS
+    )
+
+
+def _fit_to_cues(words: Sequence["Word"]) -> Iterator[Speech]:
     """Too long a sentence is halved, at a comma or a breath if one is near its middle."""
     line = as_line(words)
-    if len(words) == 1 or (len(rows_of(line.text)) <= CUE_LINES and line.end - line.start <= LONGEST_S):
+    fits = len(rows_of(line.text)) <= CUE_LINES and line.end - line.start <= LONGEST_S
+    if fits or len(words) == 1:
         yield line
         return
 
-    def fitness(at: int) -> float:
-        pause_s, comma = words[at].start - words[at - 1].end, words[at - 1].text.endswith(_COMMAS + _STOPS)
-        return 0.3 * comma + min(pause_s, 0.2) - abs(at / len(words) - 0.5)
+    def merit(index: int) -> float:
+        before, after = words[index - 1], words[index]
+        punctuation = PUNCTUATION_BONUS if before.text.endswith(_COMMAS + _STOPS) else 0
+        pause = min(after.start - before.end, MOST_PAUSE_BONUS)
+        return punctuation + pause - abs(index / len(words) - 0.5)
 
-    at = max(range(1, len(words)), key=fitness)
-    yield from _divided(words[:at])
-    yield from _divided(words[at:])
+    index = max(range(1, len(words)), key=merit)
+    yield from _fit_to_cues(words[:index])
+    yield from _fit_to_cues(words[index:])

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from act_core.audio.spool import Spool, open_spool
+from act_core.audio.stream import Samples
 from act_core.captioning.analysis import Recording
 from act_core.captioning.generation import CaptionGenerator
 from act_core.model_store.whispers import whisper_hash
@@ -77,12 +80,16 @@ class SpeechStage:
             done_s = TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE) * transcribed_s
             recording.progress(done_s, timeline.duration)
 
+        def read(start_s: float, end_s: float) -> Samples:
+            blocks = spool.blocks(RATE_HZ, start_s - recording.start_s, end_s - recording.start_s)
+            return np.concatenate([np.zeros(0, np.float32), *blocks])
+
         speech = self._transcriber.transcribe(
-            spool,
-            [(0, timeline.duration)],
+            read,
             whisper_folder,
             options,
             start_s=recording.start_s,
+            end_s=recording.start_s + timeline.duration,
             progress=progress,
         )
         settings = {

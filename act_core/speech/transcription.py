@@ -1,122 +1,162 @@
-"""A voice of any length, through Whisper's windows of 30 s, with no word lost or doubled between them."""
+"""Transcribe passages so that every clear voice gets its words, or is marked as unclear."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from act_core.audio.stream import Samples
 from act_core.options import Options
 from act_core.speech import RATE_HZ
-from act_core.speech.voice import Span, find_voice, joined
-from act_core.speech.whisper import WINDOW_S, Whisper, Word
+from act_core.speech.languages import split_by_language
+from act_core.speech.lines import UNCLEAR
+from act_core.speech.passages import MARGIN_S, Passage
+from act_core.speech.voice import Clarity, Span, clarity_of
+from act_core.speech.whisper import Transcription, Whisper, Word
 
-APART_S = 1.2  # after such a pause may come another speaker, or another language
-MARGIN_S = 0.25  # the detector is late for a soft beginning
-LEAST_PAUSE_S, EARLIEST_CUT_S = 0.12, 10
-OVERLAP_S = 5
-UNHEARD_S = 1.0  # so much voice after the last word means that Whisper stopped short
+# Whisper doubts a stretch that fails both of these. They are its own thresholds.
+MOST_NO_SPEECH_PROBABILITY = 0.6
+LEAST_LOG_PROBABILITY = -1.0
+# A voice that is not clear has to pass stricter ones.
+SPOKEN_NO_SPEECH_PROBABILITY = 0.3  # singing scores more
+LEAST_CERTAINTY = -0.85  # the log-probability, less the probability of no speech
+
+CALL_S = 1.5  # of voice
+SURE_CALL_LOG_PROBABILITY = -0.7
+CONTEXT_S = 10  # a call that is less sure is heard again, after the speech of so many seconds before it
+
+SKIPPED_S = 1.0  # so much voice between two words means that Whisper skipped some
+LONGEST_WORD_S = 1.2
+SYLLABLE_S = 0.3
+SHORTEST_WORD_S = 0.1  # a second attempt must have this much less to hear, or it would never end
+MOST_CHARACTERS_PER_S = 30  # nobody speaks faster, so more is a search that loops
 
 
 class Transcriber:
-    def __init__(self, whisper: Whisper, options: Options, *, hurried: bool = False) -> None:
-        self._whisper, self._options, self._hurried = whisper, options, hurried
-        self.language: str | None = None  # the last that was heard
+    def __init__(self, whisper: Whisper, options: Options, language: str | None = None) -> None:
+        """`language` is the one to expect, until another is heard."""
+        self._whisper = whisper
+        self._translate = options.translate
+        self._chosen_language = options.language if whisper.is_multilingual else "en"
+        self._language = language
+        self._recent: list[Passage] = []
 
-    def hear(self, wave: Samples, voice: Sequence[Span], part: Span, origin_s: float) -> list[Word]:
-        """The words in a `part` of a wave that begins at `origin_s`."""
-        words = self._whisper.words(
-            _cut(wave, part),
-            [Span(span.start - part.start, span.end - part.start) for span in voice],
-            language=self._options.language,
-            translate=self._options.translate,
-            expected=self.language,
-            hurried=self._hurried,
-        )
-        shift_s = origin_s + part.start
-        return [word._replace(start=word.start + shift_s, end=word.end + shift_s) for word in words]
+    def transcribe(self, passage: Passage) -> list[Word]:
+        """Passages must come in order, though one may be a longer version of the last."""
+        before = Span(passage.start_s - CONTEXT_S, passage.start_s + MARGIN_S)
+        self._recent = [recent for recent in self._recent if recent.span.overlap(before) == recent.span]
+        if self._chosen_language:
+            parts = [(passage, self._chosen_language)]
+        else:
+            parts = split_by_language(passage, self._whisper, self._language)
+        words = [word for part, language in parts for word in self._words(part, language)]
+        if spoken := [word for word in words if word.text != UNCLEAR]:
+            self._language = spoken[-1].language
+            self._recent.append(passage)
+        return words
 
-    def odds(self, wave: Samples, part: Span) -> Callable[[str], float]:
+    def text_scorer(self, passage: Passage) -> Callable[[str], float]:
         """One word says little of its language, so unless one was chosen, English is tried too."""
-        chosen = self._options.language
-        return self._whisper.odds(_cut(wave, part), {chosen} if chosen else {self.language or "en", "en"})
+        languages = {self._chosen_language} if self._chosen_language else {self._language or "en", "en"}
+        return self._whisper.text_scorer(passage.wave, languages)
 
-    def follow(
-        self, blocks: Iterable[Samples], origin_s: float, progress: Callable[[float], None]
-    ) -> Iterator[Word]:
-        """A window ends in a pause if it can. If not, the next overlaps it, and their words are stitched."""
-        held, remaining, unsettled = np.zeros(0, np.float32), iter(blocks), list[Word]()
-        while True:
-            while len(held) <= WINDOW_S * RATE_HZ and (block := next(remaining, None)) is not None:
-                held = np.concatenate([held, block])
-            wave, goes_on = held[: WINDOW_S * RATE_HZ], len(held) > WINDOW_S * RATE_HZ
-            progress(origin_s)
-            if not (voice := find_voice(wave)) and not goes_on:
-                break
-            part, done_s = _next_window(voice, len(wave) / RATE_HZ, goes_on)
-            words = []
-            if part:
-                words = stitch(unsettled, self.hear(wave, voice, part, origin_s))
-                self.language = words[-1].language if words else self.language
-                if words:
-                    done_s = _unless_stopped_short(done_s, words[-1].end - origin_s, voice, part)
-            origin_s, held = origin_s + done_s, held[round(done_s * RATE_HZ) :]
-            overlapped = part is not None and done_s == part.end - OVERLAP_S
-            pending = words or unsettled
-            unsettled = [word for word in pending if overlapped and word.start >= origin_s]
-            yield from pending[: len(pending) - len(unsettled)]
-        yield from unsettled
+    def _words(self, passage: Passage, language: str) -> list[Word]:
+        result = self._whisper.transcribe(passage.wave, language, translate=self._translate)
+        clarity = clarity_of(passage.wave)
+        is_clear = clarity is Clarity.CLEAR
+        may_be_speech = is_clear or result.no_speech_probability <= SPOKEN_NO_SPEECH_PROBABILITY
+        if may_be_speech and result.is_repetitive and passage.pauses:
+            # Only hearing the parts separately tells a real repeat from a search that loops.
+            return self._words_by_halves(passage, language)
 
+        if is_clear:
+            believed = self._believe_clear_voice(result, passage, language)
+        else:
+            believed = self._believe_other_voice(result, passage, language, clarity)
+        if believed is None:
+            if may_be_speech and len(passage.utterances()) > 1:
+                return self._words_by_halves(passage, language)
+            return [Word(*passage.voice_span, UNCLEAR, language)] if is_clear else []
 
-def _cut(wave: Samples, part: Span) -> Samples:
-    return wave[round(part.start * RATE_HZ) : round(part.end * RATE_HZ)]
+        words = [_placed(word, passage, is_last=word is believed.words[-1]) for word in believed.words]
+        for skipped in _skipped(passage, words):
+            words += self._words(skipped, language)
+        return sorted(words, key=lambda word: word.start)
 
+    def _believe_clear_voice(
+        self, result: Transcription, passage: Passage, language: str
+    ) -> Transcription | None:
+        """The result, or a better one. None if Whisper itself doubts it."""
+        if _loops(result, passage):
+            result = self._whisper.transcribe(passage.wave, language, translate=self._translate, sample=True)
+        elif passage.voiced_s < CALL_S and result.log_probability < SURE_CALL_LOG_PROBABILITY:
+            result = self._in_context(passage, language) or result
+        is_doubted = (
+            result.no_speech_probability > MOST_NO_SPEECH_PROBABILITY
+            and result.log_probability < LEAST_LOG_PROBABILITY
+        )
+        return None if is_doubted or _loops(result, passage) else result
 
-def _next_window(voice: list[Span], length_s: float, goes_on: bool) -> tuple[Span | None, float]:
-    """The part to transcribe now, if any, and the time up to which all is then done."""
-    if not voice:
-        return None, length_s - 2 * MARGIN_S
-    start_s, end_s = joined(voice, APART_S)[0]
-    start_s = max(0, start_s - MARGIN_S)
-    if not goes_on or end_s < length_s - APART_S:
-        return Span(start_s, min(length_s, end_s + MARGIN_S)), min(length_s, end_s + MARGIN_S)
-    if start_s > 1:
-        return None, start_s
-    pauses = [
-        Span(a.end, b.start)
-        for a, b in pairwise([*voice, Span(length_s, length_s)])
-        if a.end > EARLIEST_CUT_S
-    ]
-    pause = max(pauses, key=lambda span: span.end - span.start + span.end / 200, default=Span(0, 0))
-    if pause.end - pause.start >= LEAST_PAUSE_S:
-        return Span(start_s, sum(pause) / 2), sum(pause) / 2
-    return Span(start_s, length_s), length_s - OVERLAP_S
+    def _believe_other_voice(
+        self, result: Transcription, passage: Passage, language: str, clarity: Clarity
+    ) -> Transcription | None:
+        """Whisper makes words of barks and music too, but in its full window it is seldom sure of them."""
+        if self._whisper.is_live and _is_sure(result, clarity):
+            result = self._whisper.transcribe(passage.wave, language, translate=self._translate, careful=True)
+        return result if _is_sure(result, clarity) else None
 
+    def _in_context(self, passage: Passage, language: str) -> Transcription | None:
+        """A word on its own is easily misheard."""
+        if not self._recent or language != self._language:
+            return None
+        wave = np.concatenate([part.wave for part in (*self._recent, passage)])
+        context_s = (len(wave) - len(passage.wave)) / RATE_HZ
+        result = self._whisper.transcribe(wave, language, translate=self._translate)
+        words = [
+            word._replace(start=max(0, word.start - context_s), end=word.end - context_s)
+            for word in result.words
+            if word.end > context_s + MARGIN_S and Span(word.start, word.end).middle > context_s
+        ]
+        return replace(result, words=words) if words and not result.is_repetitive else None
 
-def _unless_stopped_short(done_s: float, last_word_s: float, voice: Sequence[Span], part: Span) -> float:
-    unheard_s = sum(max(0, min(span.end, part.end) - max(span.start, last_word_s)) for span in voice)
-    stopped = unheard_s > UNHEARD_S and last_word_s > part.start + MARGIN_S
-    return min(last_word_s, done_s) if stopped else done_s
-
-
-def stitch(earlier: Sequence[Word], later: Sequence[Word]) -> list[Word]:
-    """Two hearings of an overlap. Each is poor at its cut edge, so they meet where they agree."""
-    if not earlier or not later:
-        return [*earlier, *later]
-    shared = [word for word in later if word.start < earlier[-1].end + 1]
-    matcher = SequenceMatcher(None, [*map(plain, earlier)], [*map(plain, shared)], autojunk=False)
-    runs = [
-        (size, old + size // 2, new + size // 2)
-        for old, new, size in matcher.get_matching_blocks()
-        if size and abs(earlier[old + size // 2].end - shared[new + size // 2].end) < 1
-    ]
-    if runs:
-        _, old, new = max(runs)
-        return [*earlier[:old], *later[new:]]
-    middle_s = (earlier[0].start + earlier[-1].end) / 2
-    return [*(w for w in earlier if w.end <= middle_s), *(w for w in later if w.end > middle_s)]
+    def _words_by_halves(self, passage: Passage, language: str) -> list[Word]:
+        return [word for half in passage.halves() for word in self._words(half, language)]
 
 
-def plain(word: Word) -> str:
-    return "".join(filter(str.isalnum, word.text.casefold()))
+def _loops(result: Transcription, passage: Passage) -> bool:
+    characters = sum(len(word.text) for word in result.words)
+    return result.is_repetitive and characters > MOST_CHARACTERS_PER_S * passage.span.duration
+
+
+def _is_sure(result: Transcription, clarity: Clarity) -> bool:
+    if result.is_repetitive:
+        return False
+    if clarity is Clarity.BRIEF and result.no_speech_probability <= SPOKEN_NO_SPEECH_PROBABILITY:
+        return True
+    return result.log_probability - result.no_speech_probability >= LEAST_CERTAINTY
+
+
+def _placed(word: Word, passage: Passage, *, is_last: bool) -> Word:
+    """In the recording's time. Whisper stretches a word over any pause or skipped speech beside it."""
+    span = Span(passage.start_s + word.start, passage.start_s + word.end)
+    voiced = [part for voice in passage.voice if (part := span.overlap(voice)).duration > 0]
+    possible = [part for part in voiced if part.duration <= LONGEST_WORD_S] or voiced or [span]
+    if is_last:
+        start, end = max(possible, key=lambda part: min(part.duration, SYLLABLE_S))  # the first, of equals
+        return word._replace(start=start, end=min(end, start + LONGEST_WORD_S))
+    start, end = max(possible, key=lambda part: part.duration)
+    return word._replace(start=max(start, end - LONGEST_WORD_S), end=end)
+
+
+def _skipped(passage: Passage, words: Sequence[Word]) -> Iterator[Passage]:
+    """The stretches of voice that no word covers."""
+    utterances = [utterance.voice_span for utterance in passage.utterances()]
+    edges = [Span(passage.span.start, passage.span.start), *words, Span(passage.span.end, passage.span.end)]
+    for before, after in pairwise(edges):
+        gap = Span(before.end, after.start)
+        part = passage.within(gap)
+        if part is None or part.voiced_s > passage.voiced_s - SHORTEST_WORD_S:
+            continue
+        holds_utterance = any(utterance.overlap(gap) == utterance for utterance in utterances)
+        if holds_utterance or part.voiced_s >= SKIPPED_S:
+            yield part

@@ -1,35 +1,35 @@
-"""One window of a voice to timed words. CTranslate2 runs the network, and `words` encodes it once."""
+"""A Whisper model, run by faster-whisper."""
 
-import re
-import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, partial
-from itertools import pairwise
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 from faster_whisper import WhisperModel
+from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import merge_punctuations
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import ModelError
-from act_core.speech import RATE_HZ
-from act_core.speech.voice import Span
+from act_core.speech import RATE_HZ, WINDOW_S
 
-WINDOW_S = 30
-HURRIED_WINDOW_S = 14  # less than Whisper learnt from, which it bears, and a third of the work
 FRAMES_PER_S = 100
-TOKENS_PER_S = 35  # enough for the scripts that Whisper spells out; it ends a search that runs in circles
-MOST_TOKENS, LEAST_DIVIDED_S = 224, 4
-BRIEF_S = 3
-LOYALTY = 20  # a few words are poor evidence, so the last language heard is this much likelier
-# The more that it doubts there being speech, the surer it must be of the words: (doubt, log-probability).
-DOUBTS = ((0.1, -1.5), (0.3, -1.0), (0.6, -0.3))
-MOST_COMPRESSION = 2.4  # Whisper's own test of a search that ran in circles
-_OPENING, _CLOSING = "\"'“¿¡([{-", "\"'.。,\uff0c!\uff01?\uff1f:\uff1a”)]}、"
+# Windows shorter than Whisper was trained on are faster, and about as good for these uses.
+LIVE_WINDOW_S = 14
+LANGUAGE_WINDOW_S = 8
+LIVE_PADDING_S = 4
+LIVE_BEAM_S = 2  # up to this length there are few tokens, so a beam search costs little
+
+BEAM_SIZE = 5
+TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
+MOST_TOKENS = 440
+TOKENS_PER_S = 70  # ample for scripts that Whisper spells byte by byte; it ends a search that loops
+MOST_COMPRESSION = 2.4  # Whisper's own test of a search that loops
 
 
 class Word(NamedTuple):
@@ -39,20 +39,59 @@ class Word(NamedTuple):
     language: str
 
 
+@dataclass(frozen=True)
+class Transcription:
+    """What Whisper wrote, and how sure it was."""
+
+    words: Sequence[Word] = ()
+    log_probability: float = -np.inf  # the mean over its tokens
+    no_speech_probability: float = 1
+    is_repetitive: bool = False
+
+
+class _Runtime(WhisperModel):  # type: ignore[misc]
+    """faster-whisper, with a window that can be shortened. Detecting and transcribing share an encoding."""
+
+    window_s = WINDOW_S
+    _features: Any = None
+    _encoded: Any = None
+
+    def encode(self, features: Any) -> Any:
+        features = features[..., : self.window_s * FRAMES_PER_S]
+        if not np.array_equal(features, self._features):
+            self._encoded = super().encode(features)
+            self._features = features
+        return self._encoded
+
+    def features_of(self, wave: Samples) -> Any:
+        """As `transcribe` makes them for its first window."""
+        return pad_or_trim(self.feature_extractor(level.normalise(wave))[:, :-1])
+
+
 class Whisper:
+    """For one thread at a time. A `live` one saves time with a shorter window and a greedy search."""
+
     def __init__(
-        self, folder: Path, device: str = "cpu", *, threads: int = 0, precision: str = "auto"
+        self,
+        folder: Path,
+        device: str = "cpu",
+        *,
+        threads: int = 0,
+        precision: str = "auto",
+        live: bool = False,
     ) -> None:
-        self.notices: list[str] = []
+        self.warnings: list[str] = []
+        self.is_live = live
         if not (folder / "tokenizer.json").is_file():  # or the runtime would fetch one
             raise ModelError(f"{folder}: damaged speech model: it has no tokenizer.json")
         if device == "cuda":
             try:
                 self._load(folder, "cuda", "float32" if precision == "float32" else "float16", threads)
-                self._encode(np.zeros(RATE_HZ, np.float32), WINDOW_S)  # its CUDA libraries load on first use
+                silence = self._runtime.features_of(np.zeros(RATE_HZ, np.float32))
+                self._runtime.encode(silence)  # its CUDA libraries load on first use
                 return
             except (RuntimeError, ValueError) as error:
-                self.notices.append(f"Whisper runs on the CPU, since it could not use the GPU ({error})")
+                self.warnings.append(f"Whisper runs on the CPU, since it could not use the GPU ({error})")
         try:
             self._load(folder, "cpu", "float32" if precision == "float32" else "int8", threads)
         except Exception as error:  # the tokeniser's reader raises nothing narrower
@@ -61,114 +100,99 @@ class Whisper:
             ) from error
 
     def _load(self, folder: Path, device: str, precision: str, threads: int) -> None:
-        self._runtime = WhisperModel(str(folder), device, compute_type=precision, cpu_threads=threads)
+        self._runtime = _Runtime(str(folder), device, compute_type=precision, cpu_threads=threads)
 
-    def words(
-        self,
-        wave: Samples,
-        voice: Sequence[Span],
-        *,
-        language: str | None,
-        translate: bool,
-        expected: str | None = None,
-        hurried: bool = False,
-    ) -> list[Word]:
-        """Of up to 30 s. With no `language` it is detected, and `expected` is the likeliest."""
-        seconds, network = len(wave) / RATE_HZ, self._runtime.model
-        heard = self._encode(
-            wave, min(WINDOW_S, max(HURRIED_WINDOW_S, round(seconds) + 4)) if hurried else WINDOW_S
-        )
-        if not network.is_multilingual:
-            language = "en"
-        elif language is None:
-            odds = {token[2:-2]: chance for token, chance in network.detect_language(heard)[0]}
-            language = max(odds, key=lambda code: odds[code] * (LOYALTY if code == expected else 1))
-        task = "translate" if translate else "transcribe"
-        tokenizer = Tokenizer(self._runtime.hf_tokenizer, network.is_multilingual, task, language)
-        if not (tokens := self._search(heard, tokenizer, seconds, beams=1 if hurried else 3)):
-            return []
-        if len(tokens) >= MOST_TOKENS and seconds > LEAST_DIVIDED_S:  # it ran out of room before the end
-            again = partial(self.words, language=language, translate=translate, hurried=hurried)
-            at_s = _middle_pause(voice, seconds)
-            first, second = np.split(wave, [round(at_s * RATE_HZ)])
-            later = again(second, [Span(span.start - at_s, span.end - at_s) for span in voice])
-            return [
-                *again(first, voice),
-                *(w._replace(start=w.start + at_s, end=w.end + at_s) for w in later),
-            ]
-        [aligned] = self._runtime.find_alignment(
-            tokenizer, [tokens], heard, max(2, round(seconds * FRAMES_PER_S))
-        )
-        merge_punctuations(aligned, _OPENING, _CLOSING)
-        return [
-            Word(*_within(Span(float(one["start"]), float(one["end"])), voice), one["word"], language)
-            for one in aligned
-            if one["word"].strip()
-        ]
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._runtime.model.is_multilingual)
 
-    def odds(self, wave: Samples, languages: Collection[str]) -> Callable[[str], float]:
-        """The log-probability that a brief wave begins with a text. It is encoded when first asked."""
-        network, heard = self._runtime.model, cache(lambda: self._encode(wave, HURRIED_WINDOW_S))
+    def language_probabilities(self, wave: Samples) -> dict[str, float]:
+        self._runtime.window_s = self._window_s(wave) if self.is_live else LANGUAGE_WINDOW_S
+        _, _, probabilities = self._runtime.detect_language(features=self._runtime.features_of(wave))
+        return dict(probabilities)
+
+    def transcribe(
+        self, wave: Samples, language: str, *, translate: bool, careful: bool = False, sample: bool = False
+    ) -> Transcription:
+        """Times are from the wave's start. `careful` takes no live shortcut, and `sample` escapes a loop."""
+        duration_s = len(wave) / RATE_HZ
+        fits_window = duration_s <= WINDOW_S
+        is_greedy = self.is_live and not careful and duration_s > LIVE_BEAM_S
+        self._runtime.window_s = WINDOW_S if careful else self._window_s(wave)
+        windows, _ = self._runtime.transcribe(
+            level.normalise(wave),
+            language=self._known_code(language),
+            task="translate" if translate else "transcribe",
+            beam_size=1 if is_greedy else BEAM_SIZE,
+            # Its fallback to sampling would reword a sentence that really is repeated.
+            temperature=TEMPERATURES if sample else 0,
+            condition_on_previous_text=False,
+            no_speech_threshold=None,
+            without_timestamps=fits_window,
+            word_timestamps=True,
+            max_new_tokens=min(MOST_TOKENS, round(TOKENS_PER_S * duration_s) + 20),
+        )
+        # It would go on to the silence after the last word, and invent words there.
+        segments = list(islice(windows, 1) if fits_window else windows)
+        pieces = (
+            Word(float(word.start), float(word.end), word.word, language)
+            for segment in segments
+            for word in segment.words
+        )
+        words = whole_words(pieces, is_english=translate)
+        if not any(character.isalnum() for word in words for character in word.text):
+            return Transcription()
+        return Transcription(
+            words,
+            log_probability=fmean(segment.avg_logprob for segment in segments),
+            no_speech_probability=fmean(segment.no_speech_prob for segment in segments),
+            is_repetitive=any(segment.compression_ratio > MOST_COMPRESSION for segment in segments),
+        )
+
+    def text_scorer(self, wave: Samples, languages: Collection[str]) -> Callable[[str], float]:
+        """Gives the log-probability that a brief wave begins with a text, in the likeliest of `languages`."""
+        runtime = self._runtime
         frames = max(2, len(wave) * FRAMES_PER_S // RATE_HZ)
 
-        def odds_in(language: str, text: str) -> float:
-            tokenizer = Tokenizer(self._runtime.hf_tokenizer, network.is_multilingual, "transcribe", language)
+        def log_probability(text: str, language: str) -> float:
+            runtime.window_s = self._window_s(wave)
+            encoded = runtime.encode(runtime.features_of(wave))
+            code = self._known_code(language)
+            tokenizer = Tokenizer(runtime.hf_tokenizer, self.is_multilingual, "transcribe", code)
             tokens = tokenizer.encode(f" {text[:1].upper()}{text[1:]}")[:MOST_TOKENS]
-            [aligned] = network.align(heard(), tokenizer.sot_sequence, [tokens], frames)
+            [aligned] = runtime.model.align(encoded, tokenizer.sot_sequence, [tokens], frames)
             return float(np.log(np.maximum(aligned.text_token_probs, 1e-30)).sum())
 
-        return lambda text: max(odds_in(language, text) for language in languages)
+        return lambda text: max(log_probability(text, language) for language in languages)
 
-    def _encode(self, wave: Samples, window_s: int) -> Any:
-        padded = np.pad(level.normalise(wave), (0, max(0, window_s * RATE_HZ - len(wave))))
-        return self._runtime.encode(self._runtime.feature_extractor(padded)[:, : window_s * FRAMES_PER_S])
+    def _window_s(self, wave: Samples) -> int:
+        if not self.is_live:
+            return WINDOW_S
+        return min(WINDOW_S, max(LIVE_WINDOW_S, round(len(wave) / RATE_HZ) + LIVE_PADDING_S))
 
-    def _search(self, heard: Any, tokenizer: Tokenizer, seconds: float, *, beams: int) -> list[int]:
-        """No tokens, if Whisper itself doubts that it heard speech."""
-        for result in self._attempts(heard, tokenizer, seconds, beams):
-            tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-            text = tokenizer.decode(tokens)
-            if any(result.no_speech_prob > doubt and result.scores[0] < least for doubt, least in DOUBTS):
-                return []
-            if not _runs_in_circles(text):
-                break
-            if seconds < BRIEF_S:  # it had nothing to go on
-                return []
-        return tokens if any(map(str.isalnum, text)) else []
-
-    def _attempts(self, heard: Any, tokenizer: Tokenizer, seconds: float, beams: int) -> Iterator[Any]:
-        prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        special = range(tokenizer.eot + 1, tokenizer.timestamp_begin)
-        for forbidden_repeat in (0, 4):
-            yield self._runtime.model.generate(
-                heard,
-                [prompt],
-                beam_size=beams,
-                # CTranslate2 writes at most half of this.
-                max_length=2 * min(MOST_TOKENS, round(10 + TOKENS_PER_S * seconds)),
-                no_repeat_ngram_size=forbidden_repeat,
-                suppress_tokens=[*tokenizer.non_speech_tokens, *special],
-                return_scores=True,
-                return_no_speech_prob=True,
-            )[0]
+    def _known_code(self, language: str) -> str:
+        """Models before large-v3 learnt Cantonese as Chinese."""
+        lacks_cantonese = self._runtime.hf_tokenizer.token_to_id("<|yue|>") is None
+        return "zh" if language == "yue" and lacks_cantonese else language
 
 
-def _runs_in_circles(text: str) -> bool:
-    stutters = re.search(r"([^\d\s])\1{7}", text)
-    return bool(stutters) or len(text.encode()) / len(zlib.compress(text.encode())) > MOST_COMPRESSION
+def whole_words(pieces: Iterable[Word], *, is_english: bool) -> list[Word]:
+    """Join the pieces of a word.
 
-
-def _middle_pause(voice: Sequence[Span], seconds: float) -> float:
-    pauses = ((a.end + b.start) / 2 for a, b in pairwise(voice))
-    central = (at_s for at_s in pauses if seconds / 5 < at_s < 4 * seconds / 5)
-    return min(central, key=lambda at_s: abs(at_s - seconds / 2), default=seconds / 2)
-
-
-def _within(word: Span, voice: Sequence[Span]) -> Span:
-    """The alignment gives each pause to a word beside it.
-
-    A word keeps the stretch of voice that holds most of it.
+    For a language without spaces faster-whisper gives every token as a word, even in a translation.
     """
-    parts = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voice]
-    longest = max(parts, key=lambda part: part.end - part.start, default=word)
-    return longest if longest.start < longest.end else word
+    words: list[Word] = []
+    for piece in pieces:
+        if words and _continues(words[-1].text, piece.text, is_english=is_english):
+            words[-1] = words[-1]._replace(end=piece.end, text=words[-1].text + piece.text)
+        else:
+            words.append(piece)
+    return [word for word in words if word.text.strip()]
+
+
+def _continues(word: str, piece: str, *, is_english: bool) -> bool:
+    if piece[0].isspace():
+        return False
+    is_latin = word[-1].isascii() and piece[0].isascii()
+    is_mark = unicodedata.category(piece[0]).startswith("M")
+    return is_english or is_latin or is_mark

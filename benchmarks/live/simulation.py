@@ -56,8 +56,7 @@ class Simulation:
         scorer = _KeepingScorer.for_captioner(captioner)
         scorer.kept = self.windows if keep_windows else None
         live_captioner = LiveCaptioner(captioner.pipeline, options)
-        on_speech = self._transcriber.notice if self._transcriber else lambda _: None
-        self._scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append, on_speech)
+        self._scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append)
 
     @on_one_core()
     def play(self, waves: Iterable[Samples]) -> None:

@@ -24,11 +24,7 @@ class Room:
         self.transcriber = None
         self.lines = []
         live_captioner = LiveCaptioner(captioner.pipeline, Options())
-        self.scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append, self._on_speech)
-
-    def _on_speech(self, end_s):
-        if self.transcriber:
-            self.transcriber.notice(end_s)
+        self.scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append)
 
     def play(self, *waves, alerts=ALL_SOUNDS, block_s=0.08):
         wave = np.concatenate(waves)

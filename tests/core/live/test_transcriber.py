@@ -1,6 +1,8 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+from recordings import RATE_HZ
 from voices import quiet, say, words_of
 
 from act_core.live.alerts import words
@@ -17,9 +19,15 @@ NAMES = AlertSettings.from_stored({"word:priya": "normal", "word:michael": "norm
 
 
 @pytest.fixture
+def room(fake_room):
+    """Its tagger hears no speech in a voice, and the words must not depend on that."""
+    return fake_room
+
+
+@pytest.fixture
 def transcriber(room, whisper):
     alerts = WordAlerts(lambda: NAMES, room.lines.append)
-    model = Transcriber(Whisper(Path(whisper)), Options(), hurried=True)
+    model = Transcriber(Whisper(Path(whisper), threads=1, live=True), Options(), "en")
     room.transcriber = LiveTranscriber(model, room.ring, alerts)
     return room.transcriber
 
@@ -41,15 +49,25 @@ def test_a_stop_in_mid_sentence_keeps_the_last_words(room, transcriber):
     assert room.lines_of("speech")[-1].final
 
 
-def test_stale_speech_is_dropped_and_the_history_says_so(room, transcriber):
-    transcriber.notice(2)
-    room.ring.write(quiet(26)[:, None])
-    transcriber.notice(26)
+def test_short_calls_are_all_written(room, transcriber):
+    calls = ["help", "stop", "fire", "wait", "sorry"]
+    room.play(*(part for call in calls for part in (say(call), quiet(1.5))))
+    assert words_of(room.lines_of("speech")) == calls
+
+
+def test_stale_speech_is_skipped_and_the_history_says_so(room, transcriber):
+    room.ring.write(np.concatenate([say("Good morning."), quiet(26)])[: 26 * RATE_HZ, None])
     transcriber.step()
     assert room.texts_of("notice") == ["20 s of speech were skipped to keep up"]
 
 
+def test_stale_silence_is_skipped_without_a_notice(room, transcriber):
+    room.ring.write(quiet(26)[:, None])
+    transcriber.step()
+    assert room.lines == []
+
+
 def test_a_name_called_on_its_own_alerts_once_however_whisper_spells_it(room, transcriber, monkeypatch):
     monkeypatch.setattr(words, "contains_phrase", lambda *_: False)
-    room.play(quiet(1), say("Michael!"), quiet(2), say("Thank you."), quiet(2))
+    room.play(quiet(1), say("Michael!"), quiet(2), say("Thank you."), quiet(2), alerts=NAMES)
     assert room.texts_of("alert") == ["Someone may have said “michael”"]
