@@ -63,6 +63,10 @@ def left_waiting(error: CaptionerError) -> str:
     )
 
 
+def not_compared(count: int) -> str:
+    return f"{count_of(count, 'sound')} from another model could not be compared."
+
+
 def left_offline(count: int) -> str:
     return f"{count_of(count, 'sound')} could not be captioned, because a drive or folder went away."
 

@@ -53,6 +53,7 @@ def fill(library: Library, rows: int) -> None:
                 duration,
                 "made up",
                 caption,
+                confidence=tags[0].score,
                 tags=tags,
                 segments=segments,
                 embedding=vector,

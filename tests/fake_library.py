@@ -10,7 +10,7 @@ import soundfile
 from act_core import AudioError, Segment, Timeline
 from act_core.audio.files.opening import open_file
 from act_core.options import ModelChoice
-from act_core.timeline import Alternative, Event, Failure, Provenance, Speech, Stage, Tag
+from act_core.timeline import SURE_SCORE, Alternative, Event, Failure, Provenance, Speech, Stage, Tag
 
 SOUNDS = {  # by pitch: caption, tag, score
     300: ("A dog barks", "Bark", 0.9),
@@ -78,7 +78,8 @@ class PitchCaptioner:
             duration=duration,
             model=self.name,
             caption=caption,
-            uncertain=score < 0.5,
+            uncertain=score < SURE_SCORE,
+            confidence=score,
             alternatives=(Alternative(f"{caption} twice", 0.2),),
             tags=(Tag(tag, "", score), Tag("Wind", "", 0.05)),
             segments=segments,

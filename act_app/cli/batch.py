@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from act_app import error_log
 from act_app.cli.choices import options_of
+from act_app.cli.offer import offer_efficientat
 from act_app.loading import JobModels
 from act_app.wording import left_offline, left_waiting, pace_of
 from act_core import CaptionerError, Library
@@ -27,6 +28,7 @@ DEFAULTS = JobSettings(Owner.COMMAND_LINE)
 
 
 def run(arguments: Namespace) -> int:
+    offer_efficientat(arguments.model)
     models = JobModels()
     with Library(arguments.library) as library:
         flags = _given_flags(arguments)

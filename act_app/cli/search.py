@@ -6,6 +6,8 @@ from argparse import Namespace
 from dataclasses import replace
 
 from act_app.cli.previews import existing_library, ids_at
+from act_app.wording import not_compared
+from act_core import Library
 from act_core.formats.times import clock
 from act_core.library.export_entry import ExportEntry
 from act_core.library.export_formats import to_dict
@@ -21,7 +23,7 @@ def run(arguments: Namespace) -> int:
         ids = library.ids(query, order=arguments.order)
         if arguments.like:
             [sound, *_] = ids_at(library, [arguments.like])
-            ids = library.finder.like(sound, 1 + (arguments.limit or SIMILAR_SOUNDS), among=ids)[1:]
+            ids = _similar(library, sound, ids, arguments.limit or SIMILAR_SOUNDS)
         ids = ids[: arguments.limit]
         if arguments.format == "csv":
             sys.stdout.writelines(library.exports.render(ids, "csv"))
@@ -34,6 +36,16 @@ def run(arguments: Namespace) -> int:
             else:
                 print(_line(record, moment))
     return 0
+
+
+def _similar(library: Library, sound: int, among: list[int], count: int) -> list[int]:
+    finder = library.finder
+    left_out = set(finder.from_other_encoders(finder.encoder_of(sound))).intersection(among)
+    if left_out:
+        advice = "To include them, run: act-captioner batch --again"
+        print(f"warning: {not_compared(len(left_out))} {advice}", file=sys.stderr)
+    _itself, *similar = finder.like(sound, count + 1, among=among)
+    return similar
 
 
 def _line(record: Record, moment: float | None) -> str:

@@ -38,7 +38,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, button, column, frame, geometry_of, row
 from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
-from act_core.model_store.catalogue import EFFICIENTAT, default_model
+from act_core.model_store.catalogue import EFFICIENTAT, FUSED, is_installed
 
 if TYPE_CHECKING:
     from act_app.window.train.page import TrainPage
@@ -241,7 +241,7 @@ class MainWindow(QMainWindow):
 
     def _use_download(self, name: str) -> None:
         if name == EFFICIENTAT:
-            self.notices.add("EfficientAT is installed and in use.")
+            self.notices.add("EfficientAT is installed, and now works together with the built-in model.")
             new = replace(self.settings, model=None)
         else:
             self.notices.add(f"{name} is installed and in use.")
@@ -250,13 +250,15 @@ class MainWindow(QMainWindow):
 
     def _follow_model(self, name: str, new_name: str | None) -> None:
         """Keep the settings valid when a model is installed, renamed or removed."""
-        if name == self.settings.model or (self.settings.model is None and name == EFFICIENTAT):
+        if name == self.settings.model:
             self._apply_settings(replace(self.settings, model=new_name), reload=True)
+        elif name == EFFICIENTAT and self.settings.model in (None, FUSED):
+            self._apply_settings(replace(self.settings, model=None), reload=True)
         else:
             self._apply_settings(self.settings)
 
     def _refresh(self) -> None:
-        lacks_efficientat = default_model() != EFFICIENTAT
+        lacks_efficientat = not is_installed(EFFICIENTAT)
         has_sounds = self.controller.total > 0
         self.sounds.welcome.download_card.setVisible(lacks_efficientat)
         self.sounds.welcome.download_button.setEnabled(not self.download.task.busy)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from act_app.settings import Appearance, Settings
 from act_app.window.widgets import Label, check_box, column
-from act_core.model_store.catalogue import WHISPERS, default_model, installed_models
+from act_core.model_store.catalogue import FUSED, WHISPERS, default_model, installed_models
 from act_core.model_store.whispers import RECOMMENDED, is_at_hand
 from act_core.options import LANGUAGES, LIMITS
 
@@ -33,7 +33,7 @@ class SettingsDialog(QDialog):
         self._settings = settings
         models = {model.name: f"{model.name} ({model.megabytes:.0f} MB)" for model in installed_models()}
         gpu = {"mps": "Apple GPU (MPS)"} if sys.platform == "darwin" else {"cuda": "NVIDIA GPU (CUDA)"}
-        default: dict[str | None, str] = {None: f"Default ({default_model()})"}
+        default: dict[str | None, str] = {None: _default_label()}
         self.model = _combo_box(default | models, settings.model)
         self.device = _combo_box(
             {"auto": "Automatic (GPU if available)", "cpu": "CPU", **gpu}, settings.device
@@ -105,6 +105,10 @@ class SettingsDialog(QDialog):
             translate=self.translate.isChecked(),
             appearance=self.appearance.currentData(),
         )
+
+
+def _default_label() -> str:
+    return "Default (built-in and EfficientAT together)" if default_model() == FUSED else "Default (built-in)"
 
 
 def _whisper_label(name: str) -> str:

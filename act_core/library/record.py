@@ -136,7 +136,12 @@ class Record:
         elif len(segments) == 1:
             segments = (replace(segments[0], caption=self.caption),)
         return replace(
-            timeline, path=self.path, caption=self.caption, uncertain=self.uncertain, segments=segments
+            timeline,
+            path=self.path,
+            caption=self.caption,
+            uncertain=self.uncertain,
+            confidence=self.confidence,
+            segments=segments,
         )
 
 

@@ -77,7 +77,7 @@ class Records:
                 digest=digest,
                 audio_checksum=None if timeline.audio_checksum is None else str(timeline.audio_checksum),
                 duration=timeline.duration,
-                confidence=timeline.tags[0].score if timeline.tags else None,
+                confidence=timeline.confidence,
             )
             self.index(sound)
 

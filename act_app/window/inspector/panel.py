@@ -200,6 +200,8 @@ class Inspector(QFrame):
         if self.record is None or changed not in (self.record.id, None):
             return
         record = next(self._controller.editor.records([self.record.id]), self.record)
+        if record.audio_changed_at != self.record.audio_changed_at:
+            self._open(None)  # so that the new audio is drawn
         self.record = record
         reachable = record.presence is Presence.HERE
         self._open(record.path if reachable and record.state is not State.FAILED else None, record.track)

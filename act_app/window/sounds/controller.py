@@ -132,6 +132,10 @@ class LibraryController(QObject):
 
         self.jobs.start(enqueue, then=lambda _: self.pause(False))
 
+    def renew_embeddings(self) -> None:
+        """Caption again the sounds that cannot be compared with those of the window's model."""
+        self.worker.find_other_encoders(then=self.caption)
+
     def choose_track(self, sound: int, track: int) -> None:
         """Caption another of a video's sound tracks."""
         # The window's own jobs follow its settings, which name no track.
@@ -251,7 +255,10 @@ class LibraryController(QObject):
         self.progressed.emit()
 
     def _show_batch(self, batch: BatchProgress | None) -> None:
+        has_ended = self.batch is not None and batch is None
         self.batch = batch
+        if has_ended and self.view.like is not None:
+            self.show()
         self.progressed.emit()
 
     def _show_region(self, request: RegionRequest, result: Result) -> None:

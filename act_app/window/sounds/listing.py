@@ -23,6 +23,7 @@ class _Found(NamedTuple):
     ids: list[int]
     total: int
     query_error: str = ""
+    not_compared: int = 0
 
 
 class Listing(QObject):
@@ -53,6 +54,11 @@ class Listing(QObject):
         """Why the query was refused, if it was."""
         return self._found.query_error
 
+    @property
+    def not_compared(self) -> int:
+        """How many sounds a list by similarity leaves out, because another encoder made their embeddings."""
+        return self._found.not_compared
+
     def show(self, *, from_top: bool = False, select: int | None = None, **changes: Any) -> None:
         """List the sounds again, with these changes to the view. `from_top` selects the first."""
         self._select_first |= from_top
@@ -69,9 +75,10 @@ class Listing(QObject):
             ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
         except QueryError as error:
             return _Found(view, [], finder.count(), f"{error}.")
-        if view.like is not None:
-            ids = finder.like(view.like, among=ids)
-        return _Found(view, ids, finder.count())
+        if view.like is None:
+            return _Found(view, ids, finder.count())
+        left_out = set(finder.from_other_encoders(finder.encoder_of(view.like))).intersection(ids)
+        return _Found(view, finder.like(view.like, among=ids), finder.count(), not_compared=len(left_out))
 
     def _list(self, found: _Found) -> None:
         if found.view == self._found.view and not self._select_first:

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.theme import Theme
-from act_app.window.widgets import ShortenedLabel, button, column, frame, row, tip
+from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, tip
+from act_app.wording import not_compared
 
 HELP = """dog OR cat, "a man speaks", NOT music
 tag:  caption:  name:  speech:  path:  model:
@@ -46,7 +47,14 @@ class SearchBar(QWidget):
         self.filters.addItems([preset.label for preset in Filter])
         self._similar_to = ShortenedLabel()
         stop = button(theme, "Show all sounds", "close", lambda: controller.show(like=None), "flat")
-        strip = row(self._similar_to, stop, grow=self._similar_to)
+        self.not_compared = Label(role="muted", wrap=True)
+        self.renew_button = button(theme, "Caption again", "", controller.renew_embeddings)
+        self.renew_button.setToolTip("Caption every sound that another model captioned, with the one in use")
+        strip = column(
+            row(self._similar_to, stop, grow=self._similar_to),
+            row(self.not_compared, self.renew_button, grow=self.not_compared),
+            spacing=0,
+        )
         strip.setContentsMargins(10, 2, 2, 2)
         self._strip = frame(strip, "strip")
         self.setLayout(column(row(self.box, self.filters, grow=self.box), self._strip, margin=6))
@@ -78,5 +86,8 @@ class SearchBar(QWidget):
         matching = [index for index, preset in enumerate(Filter) if view.query.startswith(preset.query)]
         self.filters.setCurrentIndex(matching[-1])  # the first, ALL, matches every query
         self._strip.setVisible(view.like is not None)
+        left_out = self._controller.listing.not_compared
+        self.not_compared.say(not_compared(left_out) if left_out else "")
+        self.renew_button.setVisible(left_out > 0)
         if view.like is not None:
             self._similar_to.setText(f"Similar to {self._controller.library.records[view.like].name}")

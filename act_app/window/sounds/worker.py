@@ -1,6 +1,6 @@
 """Runs the library's job queue off the window's thread, and turns its events into signals."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from act_core.errors import CaptionerError
 from act_core.library.batch import BatchProgress
 from act_core.library.jobs import JobSettings, Owner
 from act_core.library.runner import JobRunner, RegionRequest, RunObserver
+from act_core.library.search.finder import Encoder
 from act_core.options import ModelChoice
 from act_core.timeline import Result
 
@@ -86,6 +87,16 @@ class CaptionWorker(QObject):
     def withdraw(self, sounds: Collection[int] | None = None) -> None:
         """Stop work on these sounds, or on all."""
         self._runner.withdraw(sounds)
+
+    def find_other_encoders(self, then: Callable[[list[int]], object]) -> None:
+        """Call `then` with the sounds whose embeddings are not those of the window's model."""
+
+        def find(run: Run) -> list[int]:
+            captioner = self._window_captioner(run)
+            encoder = Encoder(captioner.name, captioner.pipeline.taggers.encoder_hash)
+            return self._library.finder.from_other_encoders(encoder)
+
+        self.task.start(find, then=then)
 
     def skips(self, settings: JobSettings) -> bool:
         """Whether the model or the Whisper of these settings has failed to load."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from act_core.errors import LibraryError
 from act_core.library.record import Record, State
@@ -19,6 +20,15 @@ _SORT_KEYS = {
     "duration": "duration, id",
     "certainty": "reviewed, confidence IS NULL, confidence, id",
 }
+_REMOVED = "SELECT id FROM sounds WHERE removed = 1"
+_SAME_ENCODER = "iif(weights_hash = '' OR ?2 = '', model = ?1, weights_hash = ?2)"
+
+
+class Encoder(NamedTuple):
+    """What made an embedding. Two are the same if their hashes are or, where one is unknown, their names."""
+
+    model: str
+    weights_hash: str
 
 
 class SoundFinder:
@@ -51,25 +61,26 @@ class SoundFinder:
     def can_compare(self, sound: int) -> bool:
         return bool(self._database.value("SELECT 1 FROM embeddings WHERE sound = ?", sound))
 
-    def like(self, sound: int, count: int = 100, *, among: Iterable[int] | None = None) -> list[int]:
-        """The sound itself, then the most similar first.
+    def encoder_of(self, sound: int) -> Encoder:
+        rows = self._database.rows("SELECT model, weights_hash FROM embeddings WHERE sound = ?", sound)
+        if not rows:
+            raise LibraryError(f"{self._records[sound].path}: it is silent, or not captioned yet")
+        return Encoder(*rows[0])
 
-        Embeddings can be compared if their encoders' weights have the same hash or, where either hash is
-        unknown, if their models have the same name.
-        """
+    def from_other_encoders(self, encoder: Encoder) -> list[int]:
+        """The sounds whose embeddings cannot be compared with this encoder's."""
+        query = f"SELECT sound AS id FROM embeddings WHERE NOT {_SAME_ENCODER} AND sound NOT IN ({_REMOVED})"
+        return self._ids_from(Sql(query, encoder))
+
+    def like(self, sound: int, count: int = 100, *, among: Iterable[int] | None = None) -> list[int]:
+        """The sound itself, then the most similar first. Those from other encoders are left out."""
         import numpy as np
 
-        encoder = self._database.rows("SELECT model, weights_hash FROM embeddings WHERE sound = ?", sound)
-        if not encoder:
-            raise LibraryError(f"{self._records[sound].path}: it is silent, or not captioned yet")
-        model, weights_hash = encoder[0]
         rows = self._database.rows(
-            "SELECT sound, vector FROM embeddings "
-            "WHERE iif(weights_hash = '' OR ?3 = '', model = ?2, weights_hash = ?3) "
-            "AND sound NOT IN (SELECT id FROM sounds WHERE removed = 1 AND id != ?1)",
+            f"SELECT sound, vector FROM embeddings WHERE {_SAME_ENCODER} "
+            f"AND (sound = ?3 OR sound NOT IN ({_REMOVED}))",
+            *self.encoder_of(sound),
             sound,
-            model,
-            weights_hash,
         )
         ids = np.array([row["sound"] for row in rows])
         packed = b"".join(row["vector"] for row in rows)

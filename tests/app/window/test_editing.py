@@ -202,8 +202,10 @@ def test_an_edit_that_cannot_be_stored_holds_the_window_open_until_it_is(
 
 
 def test_a_sound_whose_audio_changed_is_marked_until_it_is_accepted(page, library, drive, until):
+    until(lambda: page.inspector.plots.is_drawn)
     fill(library, record_tone(drive / "dog.wav", DOG, 2))
     until(lambda: cells(page, Column.STATE)[0] == "Changed")
+    until(lambda: page.inspector.plots.duration_s == 2)
     assert "The audio in this file changed" in page.inspector.note.text()
     press(Key.Key_Return)
     assert cells(page, Column.STATE)[0] == "Accepted"

@@ -88,6 +88,18 @@ def test_the_window_follows_another_program_and_the_drive(page, library, drive, 
     until(lambda: "Offline" not in cells(page, Column.STATE))
 
 
+def test_sounds_that_cannot_be_compared_are_counted_and_captioned_again(page, window, library, until):
+    window.controller.caption(library.ids("cat"))
+    dog_encoder = library.finder.encoder_of(named(library, "dog.wav").id)
+    until(lambda: library.finder.from_other_encoders(dog_encoder))
+    page.find_similar()
+    until(page.search.renew_button.isVisible)
+    assert page.search.not_compared.text() == "1 sound from another model could not be compared."
+    page.search.renew_button.click()
+    until(lambda: len(cells(page, Column.FILE)) == 3)
+    assert not page.search.renew_button.isVisible()
+
+
 def test_many_are_edited_at_once(page, window, library):
     page.table.selectAll()
     window.library_actions.edit_many()
