@@ -16,6 +16,7 @@ from act_app import error_log
 from act_app.cli.choices import options_of
 from act_app.cli.live_alerts import AlertFlagError, alert_settings
 from act_app.cli.live_printer import LivePrinter
+from act_app.cli.offer import offer_efficientat
 from act_core.audio.devices.microphone import list_microphones
 from act_core.audio.files.opening import open_file
 from act_core.errors import AudioError, DeviceError
@@ -38,6 +39,7 @@ def run(arguments: Namespace) -> int:
         arguments.speech = True
     live_input = _choose_input(arguments)
     options = options_of(arguments)
+    offer_efficientat(arguments.model)
 
     # These load torch, so the arguments are checked first.
     from act_core import Captioner
