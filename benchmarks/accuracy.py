@@ -19,7 +19,7 @@ from benchmarks.reporting import report
 
 Timelines = dict[Clip, Timeline]
 
-SCORE_BIN_EDGES = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
+CONFIDENCE_BIN_EDGES = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
 MIN_CLIPS_PER_CLASS = 3
 
 
@@ -58,16 +58,16 @@ def measure_naming(timelines: Timelines) -> None:
 
 
 def measure_calibration(timelines: Timelines) -> None:
-    """Whether the best tag is right as often as its score says."""
-    scores = np.array([timeline.tags[0].score for timeline in timelines.values()])
+    """Whether the best tag is right as often as the timeline's confidence says."""
+    confidences = np.array([timeline.confidence for timeline in timelines.values()])
     is_right = np.array([timeline.tags[0].mid in _true_classes(clip) for clip, timeline in timelines.items()])
-    bins = np.digitize(scores, SCORE_BIN_EDGES)
+    bins = np.digitize(confidences, CONFIDENCE_BIN_EDGES)
     calibration_error = 0.0
     for number in np.unique(bins):
         in_bin = bins == number
-        mean_score = scores[in_bin].mean()
-        report(f"Best tags that score {mean_score:.2f} on average are right", is_right[in_bin])
-        calibration_error += in_bin.mean() * abs(mean_score - is_right[in_bin].mean())
+        mean_confidence = confidences[in_bin].mean()
+        report(f"At a confidence of {mean_confidence:.2f}, the best tag is right", is_right[in_bin])
+        calibration_error += in_bin.mean() * abs(mean_confidence - is_right[in_bin].mean())
     print(f"Expected calibration error: {calibration_error:.3f}")
 
 

@@ -19,7 +19,7 @@ def report(name: str, values: Iterable[float], form: str = ".1%") -> None:
     resampled = np.random.default_rng(0).choice(samples, (BOOTSTRAP_SAMPLES, len(samples)))
     low, high = np.percentile(resampled.mean(1), [2.5, 97.5])
     interval = f"{low:{form}} to {high:{form}}"
-    print(f"{name:52}{samples.mean():{form}}  ({interval}; n = {len(samples)})", flush=True)
+    print(f"{name:55} {samples.mean():{form}}  ({interval}; n = {len(samples)})", flush=True)
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

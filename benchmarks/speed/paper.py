@@ -83,7 +83,7 @@ def measure(corpus: Path) -> None:
     precisions = ["float32", "int8"] if int8.is_available() else ["float32"]
     for precision in precisions:
         placement = choose_placement("cpu", precision)
-        pipeline = Pipeline("ACT_m", act_m(), placement)
+        pipeline = Pipeline("ACT_m", [act_m()], placement)
         print(f"ACT_m, {placement}: {naive_s / _seconds_per_clip(pipeline, waves):.1f} times its throughput")
         if precision == "float32":
             _measure_encoder(pipeline, waves)

@@ -5,6 +5,7 @@ import soundfile
 from data_sets import RATE_HZ, synthesise
 
 from act_core import Captioner
+from act_core.class_ids import DOG, SIREN
 from act_core.live.alerts.head import AlertHead
 from act_training.alerts import embeddings, windows
 from act_training.alerts.train import train_alert_head
@@ -54,7 +55,10 @@ def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_p
 
     assert status == 0, errors
     model = tmp_path / "run" / "model"
-    assert Captioner(model).caption(corpus / "0.wav").caption
+    captioner = Captioner(model)
+    assert captioner.caption(corpus / "0.wav").caption
+    assert DOG in captioner.pipeline.model.untrained_ids
+    assert SIREN not in captioner.pipeline.model.untrained_ids
     assert (model / "background.safetensors").exists()
     card = (model / "README.md").read_text()
     assert "trained on 2 labelled clips" in card

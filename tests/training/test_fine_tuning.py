@@ -7,7 +7,7 @@ from data_sets import CAPTIONS, RATE_HZ, synthesise, tiny
 
 from act_core import Captioner
 from act_core.class_ids import DOG
-from act_core.model_store.catalogue import installed_models
+from act_core.model_store.catalogue import FUSED, installed_models
 from act_core.model_store.import_efficientat import install_efficientat
 from act_core.models.bridges import Sound
 from act_resources import SAMPLES
@@ -56,9 +56,10 @@ def test_the_built_in_model_learns_new_sounds_keeps_its_old_and_can_be_taught_ag
 
 
 @pytest.mark.slow
-def test_efficientat_learns_new_sounds(teach, examples, shared):
+def test_efficientat_is_the_default_base_and_learns_new_sounds(teach, examples, shared):
     install_efficientat(shared / "efficientat/mn04_as.safetensors")
-    model, _ = teach(examples, "efficientat")
+    model, _ = teach(examples, "none")
+    assert model.pipeline.model.config.tagger.kind == "efficientat"
     assert captions_of_new_takes(model) == CAPTIONS
 
 
@@ -70,6 +71,13 @@ def test_a_model_with_the_papers_bridge_learns_new_words(teach, cli, examples, t
     cli("train", "act_s", "--output", tmp_path / "act", *settings)
     model, _ = teach(examples, tmp_path / "act" / "model", "schedule.learning_rate=0.003")
     assert captions_of_new_takes(model) == CAPTIONS
+
+
+def test_the_fused_model_is_refused_as_a_base(cli, examples, tmp_path):
+    settings = [f"examples={examples}", f"model={FUSED}"]
+    status, _, errors = cli("train", "finetune", "--output", tmp_path, "--set", *settings)
+    assert status == 1
+    assert "choose builtin or efficientat" in errors
 
 
 def test_an_extended_decoder_writes_as_before_until_it_is_trained(captioner):

@@ -56,7 +56,7 @@ class Data(Frozen):
     test: SourceOrPath | None = None
     held_out: float = Field(default=0.1, gt=0, lt=1)  # of `train`, where there is no `validation`
     compose_captions: bool = False  # for examples that have only AudioSet labels
-    exclude: tuple[Location, ...] = ()  # tables whose clips must not be learnt from
+    exclude: tuple[Location, ...] = ()  # tables whose clips are left out of training
     cache: Location | None = None
 
 
@@ -135,7 +135,7 @@ class Comparison(Frozen):
 class FineTuning(Frozen):
     kind: Literal["finetune"]
     examples: SourceOrPath
-    model: NameOrPath | None = None  # None: the best one installed
+    model: NameOrPath | None = None  # None: EfficientAT if it is installed, or else the built-in model
     held_out: Share = 0.2
     variations: Count  # augmented copies of each example
     replays: PositiveInt  # random sets of tags, for which the decoder must keep its old captions

@@ -9,7 +9,15 @@ from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Grid, Label, ask_where_to_save, button, column, row
 from act_core.errors import CaptionerError
-from act_core.model_store.catalogue import BUILTIN, free_name, installed_models, remove_model, rename_model
+from act_core.model_store.catalogue import (
+    BUILTIN,
+    EFFICIENTAT,
+    FUSED,
+    free_name,
+    installed_models,
+    remove_model,
+    rename_model,
+)
 
 SUFFIX = "actmodel"
 
@@ -43,9 +51,10 @@ class ModelsCard(QFrame):
         self._in_use = in_use or self._in_use
         models = installed_models()
         self._names = [model.name for model in models]
+        names_in_use = (BUILTIN, EFFICIENTAT) if self._in_use == FUSED else (self._in_use,)
         self.table.show_rows(
             [
-                (model.name, f"{model.megabytes:.0f} MB", "In use" if model.name == self._in_use else "")
+                (model.name, f"{model.megabytes:.0f} MB", "In use" if model.name in names_in_use else "")
                 for model in models
             ]
         )

@@ -21,7 +21,9 @@ def brief_recipe(monkeypatch):
 
 
 @pytest.mark.slow
-def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, until, examples, tmp_path):
+def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(
+    qtbot, open_window, until, examples, tmp_path
+):
     folder = shutil.copytree(examples, tmp_path / "Kitchen")
     (folder / "zorb" / "<b>bad.wav").write_text("notes")
     window = open_window()
@@ -45,7 +47,7 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(open_window, u
     window.show_page(window.train_container)
     train = window.train
     train.resume_button.click()
-    until(train.use_button.isEnabled)
+    qtbot.waitUntil(train.use_button.isEnabled, timeout=240_000)  # the rest of a training run
     assert len(train.curves.lines["loss"].getData()[0]) == 5
     assert cells(train.results, 3) == cells(train.results, 1)
     assert cells(train.results, 2) != cells(train.results, 1)
@@ -69,3 +71,13 @@ def test_the_setting_follows_a_model_that_is_renamed_or_removed(window, until, t
     models.remove("yours")
     assert Settings.load().model is None
     assert cells(models.table, 2) == ["In use", ""]
+
+
+def test_both_taggers_of_the_fused_model_are_in_use_and_one_is_the_base(qtbot, window, home):
+    (home / "models" / "efficientat").mkdir(parents=True)
+    (home / "models" / "efficientat" / "config.json").touch()
+    train = page.TrainPage(Settings(), window.theme)
+    qtbot.addWidget(train)
+    train.set_settings(Settings())
+    assert cells(train.models.table, 2) == ["In use", "In use"]
+    assert train.base.currentText() == "efficientat"

@@ -23,7 +23,7 @@ from act_training.builtin.text.sampler import CaptionSampler
 from act_training.builtin.train_decoder import DecoderObjective
 from act_training.builtin.train_resnet import ResNetObjective
 from act_training.builtin.train_whisper import WhisperObjective
-from act_training.data.corpus import columns_of
+from act_training.data.corpus import columns_of, with_ancestors
 from act_training.errors import TrainingError
 from act_training.finetune.augmentation import loudest
 from act_training.finetune.embeddings import embed
@@ -72,6 +72,8 @@ class BuiltinTrainer:
     def train(self) -> dict[str, Any]:
         encoders = [self._train_resnet(), self._train_whisper()]
         model = _assemble(encoders, self._train_decoder())
+        trained_ids = with_ancestors(label for clip in self._clips for label in clip.labels)
+        model.untrained_ids = [class_id for class_id in model.ontology.ids if class_id not in trained_ids]
         self._processes.run_on_main(lambda: self._save(model))
         return self._metrics_by_part
 

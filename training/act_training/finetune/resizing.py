@@ -51,6 +51,7 @@ def extend_writer(old: CaptionWriter, words_by_class: Mapping[ClassId, Sequence[
 def extend_model(old: Model, classes: Sequence[SoundClass], head: TaughtHead, writer: CaptionWriter) -> Model:
     changes = {"decoder": writer.config, "taught": (*old.config.taught, len(classes))}
     model = Model(old.config.model_copy(update=changes), Ontology([*old.ontology, *classes]), writer)
+    model.untrained_ids = old.untrained_ids
     model.tagger.load_state_dict(old.tagger.state_dict(), strict=False)
     model.tagger.taught[-1].load_state_dict(head.state_dict())
     return model.eval()

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from act_core import Captioner
 from act_core.captioning.selection import Selector
-from act_core.model_store.catalogue import find_model
+from act_core.model_store.catalogue import default_base_model, find_model
 from act_core.model_store.folder import save_model
 from act_core.models.vocabulary import split_words
 from act_core.models.writer import CaptionWriter
@@ -67,7 +67,9 @@ class FineTuner:
         self._run = run
         self._processes = processes
         self._report = report
-        self._old_captioner = Captioner(recipe.model, device=processes.device.type, precision="float32")
+        base_model = recipe.model or default_base_model()
+        _, base_folder = find_model(base_model)  # first, because it refuses a fused model
+        self._old_captioner = Captioner(base_model, device=processes.device.type, precision="float32")
         self._old_model = self._old_captioner.pipeline.model
         self._tagger = self._old_captioner.pipeline.tagger
         self._classes = new_classes(self._old_model.ontology, (sound.name for sound in sounds))
@@ -86,8 +88,7 @@ class FineTuner:
             report=report,
         )
 
-        _, model_folder = find_model(recipe.model)
-        self._recorded_background = Background.load(model_folder)
+        self._recorded_background = Background.load(base_folder)
         self._background = self._recorded_background or self._synthetic_background()
 
     def run(self) -> dict[str, Any]:
