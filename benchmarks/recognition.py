@@ -78,7 +78,7 @@ def measure_everyday(trials: Sequence[Trial]) -> None:
     bands = np.digitize(confidences, CONFIDENCE_BANDS)
     for band in np.unique(bands):
         mean = confidences[bands == band].mean()
-        report(f"  at a confidence of about {mean:.2f}, the best tag is right", right[bands == band])
+        report(f"  at confidence {mean:.2f}, the best tag is right", right[bands == band])
 
 
 def measure_effects(trials: Sequence[Trial]) -> None:
@@ -99,7 +99,7 @@ def measure_busy_scenes(captioner: Captioner, folder: Path) -> None:
     for row in read_rows(folder / "captions.csv", "file_name", "labels"):
         trial = Trial(parse_labels(row["labels"]), None, captioner.caption(folder / row["file_name"]))
         found += [trial.finds([label], among=5) for label in trial.labels if label not in speech]
-    report("audiocaps-dev: labels, but speech, in the best five", found)
+    report("audiocaps-dev: non-speech labels in the best five", found)
 
 
 def fit_calibration(trials: Sequence[Trial]) -> None:

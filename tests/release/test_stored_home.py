@@ -104,16 +104,22 @@ def test_a_newly_captioned_sound_is_compared_with_the_stored_ones(library, exact
     assert nearest.name in {"birds.flac", "street.ogg"}
 
 
+def with_kept_ucs_name(export):
+    """The release suggested a new name even for a file that had a valid UCS name."""
+    return export.replace("MUSCMisc_Music Plays_NONE_NONE.ogg", "MUSCMisc_Music Plays_AB_Reel7.ogg")
+
+
 def test_the_json_export_is_unchanged(cli, expected):
     _, output, _ = cli("export", "--format", "json")
-    for line, released in zip(output.splitlines(), expected["json_export"], strict=True):
+    released_lines = json.loads(with_kept_ucs_name(json.dumps(expected["json_export"])))
+    for line, released in zip(output.splitlines(), released_lines, strict=True):
         keys = released.keys() - {"settings", "tags"}  # their own tests allow for additions and edits
         assert restricted_to(keys, json.loads(line)) == restricted_to(keys, released)
 
 
 def test_the_csv_export_is_unchanged(cli, expected):
     _, output, _ = cli("export", "--format", "csv")
-    released_rows = csv.DictReader(io.StringIO(expected["csv_export"]))
+    released_rows = csv.DictReader(io.StringIO(with_kept_ucs_name(expected["csv_export"])))
     for row, released in zip(csv.DictReader(io.StringIO(output)), released_rows, strict=True):
         assert restricted_to(released, row) == released
 
