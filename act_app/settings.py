@@ -15,7 +15,7 @@ from act_core.atomic import staged
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.tables import TableError, read_text
 from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
-from act_core.model_store.whispers import is_at_hand
+from act_core.model_store.whispers import is_available
 from act_core.options import DEVICES, LANGUAGES, LIMITS, STYLES, Options, Style
 from act_core.paths import home
 
@@ -84,7 +84,7 @@ class Settings:
     def options(self) -> Options:
         """The captioning options. Speech is off unless its model is installed, so nothing is downloaded."""
         options = Options(beam_size=self.beam_size, style=self.style)
-        if not (self.speech_model and is_at_hand(self.speech_model)):
+        if not (self.speech_model and is_available(self.speech_model)):
             return options
         return replace(
             options,

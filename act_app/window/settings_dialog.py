@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from act_app.settings import Appearance, Settings
 from act_app.window.widgets import Label, check_box, column
 from act_core.model_store.catalogue import FUSED, WHISPERS, default_model, installed_models
-from act_core.model_store.whispers import RECOMMENDED, is_at_hand
+from act_core.model_store.whispers import RECOMMENDED, is_available
 from act_core.options import LANGUAGES, LIMITS
 
 STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
@@ -115,7 +115,7 @@ def _whisper_label(name: str) -> str:
     label = f"Whisper {name.removeprefix('whisper-')}"
     if name == RECOMMENDED:
         label += ", recommended"
-    if not is_at_hand(name):
+    if not is_available(name):
         label += f" ({WHISPERS[name]:,} MB download)"
     return label
 

@@ -65,7 +65,7 @@ class SpeechThread:
     def problem(self) -> str | None:
         """A message for the user."""
         if not self.ready:
-            return "Spoken words are not ready yet. Sounds and alerts are."
+            return "The speech model is loading. Captions and alerts already work."
         if self._failure:
             return self._failure
         if self._current and self._current.behind_s > SLOW_S:

@@ -44,13 +44,16 @@ class LiveTranscriber:
         self._final_s = 0.0  # all words before this time are final
         self._last_pass_s = 0.0
         self._partial: Line | None = None
-        self.behind_s = 0.0
+
+    @property
+    def behind_s(self) -> float:
+        """How much sound has arrived since the last pass began. It grows during a slow pass too."""
+        return self._ring.now_s - self._last_pass_s
 
     def step(self, *, last: bool = False) -> bool:
         """Transcribe what has arrived, and return whether there was enough to. `last` ends the utterance."""
         now_s = self._ring.now_s
         if now_s <= self._final_s or (not last and now_s - self._last_pass_s < PASS_INTERVAL_S):
-            self.behind_s = 0
             return False
         self._last_pass_s = now_s
         if now_s - self._final_s > STALE_S:
@@ -63,7 +66,6 @@ class LiveTranscriber:
             self._finish(passage)
         else:
             self._continue(passage, now_s)
-        self.behind_s = self._ring.now_s - now_s
         return True
 
     def _find_passage(self, end_s: float) -> Passage | None:

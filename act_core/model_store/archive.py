@@ -18,24 +18,10 @@ MOST_BYTES = 4 << 30
 def export_model(model: str, path: Path) -> None:
     """With its decoder, even a borrowed one, so that it captions the same wherever it goes."""
     refuse_to_overwrite(path)
-    folder = find_model(model)[1]
+    _, folder = find_model(model)
     try:
         with tempfile.TemporaryDirectory() as scratch, staged(path) as partial:
-            loaded = load_model(folder)
-            if loaded.config.decoder is None:
-                loaded.config = loaded.config.model_copy(update={"decoder": loaded.writer.config})
-                card = (
-                    (folder / CARD).read_text(encoding="utf-8", errors="replace")
-                    if (folder / CARD).exists()
-                    else ""
-                )
-                save_model(loaded, folder := Path(scratch, "model"), card=card)
-            with zipfile.ZipFile(
-                partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-            ) as archive:
-                for name in FILES:
-                    if (folder / name).exists():
-                        archive.write(folder / name, name)
+            _pack(_with_own_decoder(folder, Path(scratch, "model")), partial)
     except OSError as error:
         raise ModelError(f"{path}: could not be written: {cause_of(error)}") from error
 
@@ -47,7 +33,10 @@ def import_model(source: Path, name: str) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
         with staged(target) as partial:
             partial.mkdir()
-            (_copy if source.is_dir() else _unpack)(source, partial)
+            if source.is_dir():
+                _copy(source, partial)
+            else:
+                _unpack(source, partial)
             if not (partial / CONFIG).exists():
                 raise ValueError("it holds no model for the app")
             try:
@@ -61,8 +50,29 @@ def import_model(source: Path, name: str) -> Path:
     return target
 
 
+def _with_own_decoder(folder: Path, copy: Path) -> Path:
+    """`folder`, or if its model borrows the built-in decoder, a `copy` that includes that."""
+    model = load_model(folder)
+    if model.config.decoder is not None:
+        return folder
+    model.config = model.config.model_copy(update={"decoder": model.writer.config})
+    card = folder / CARD
+    save_model(model, copy, card=card.read_text(encoding="utf-8", errors="replace") if card.exists() else "")
+    return copy
+
+
+def _pack(folder: Path, path: Path) -> None:
+    with zipfile.ZipFile(
+        path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+        for name in FILES:
+            if (folder / name).exists():
+                archive.write(folder / name, name)
+
+
 def _copy(source: Path, folder: Path) -> None:
-    source = source if (source / CONFIG).exists() else source / "model"
+    if not (source / CONFIG).exists():
+        source = source / "model"  # where a training run keeps it
     for name in FILES:
         if (source / name).exists():
             shutil.copyfile(source / name, folder / name)
@@ -71,9 +81,8 @@ def _copy(source: Path, folder: Path) -> None:
 def _unpack(source: Path, folder: Path) -> None:
     """Only files of the names that a model has, so nothing in the archive chooses where it is written."""
     with zipfile.ZipFile(source) as archive:
-        members = {
-            name: member for member in archive.infolist() if (name := member.filename.split("/")[-1]) in FILES
-        }
+        by_name = {member.filename.rpartition("/")[2]: member for member in archive.infolist()}
+        members = {name: member for name, member in by_name.items() if name in FILES}
         if sum(member.file_size for member in members.values()) > MOST_BYTES:
             raise ValueError("it unpacks to more than any model holds")
         for name, member in members.items():

@@ -14,13 +14,14 @@ from torch import Tensor
 
 def read_weights(file: io.BufferedReader | io.BytesIO) -> dict[str, Tensor]:
     """The tensors of a torch or safetensors file, from under its "model" key if it has one."""
-    start = file.read(9)
+    is_safetensors = file.read(9)[8:] == b"{"  # the header's length, and then its JSON
     file.seek(0)
     try:
         with warnings.catch_warnings(action="ignore"):  # of pickle protocols, which users cannot act on
-            content = load(file.read()) if start[8:] == b"{" else torch.load(file, "cpu", weights_only=True)
+            content = load(file.read()) if is_safetensors else torch.load(file, "cpu", weights_only=True)
     except Exception as error:  # a damaged pickle can raise nearly anything
-        if not isinstance(error, SafetensorError) and (code := re.search(r"GLOBAL (\S+)", str(error))):
+        code = re.search(r"GLOBAL (\S+)", str(error))  # how torch names a function that it refused
+        if code and not isinstance(error, SafetensorError):
             raise ValueError(f"loading it would run code ({code[1]}), so it was refused") from error
         raise ValueError("it is cut off, damaged or not a checkpoint") from error
     weights = content.get("model", content) if isinstance(content, dict) else None

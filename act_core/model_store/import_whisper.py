@@ -8,7 +8,7 @@ import json
 import shutil
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctranslate2.specs import WhisperSpec
 from safetensors.torch import load_file
@@ -16,6 +16,16 @@ from tokenizers import Tokenizer
 from torch import Tensor, cat, zeros_like
 
 COPIED = ("tokenizer.json", "preprocessor_config.json")
+MOST_LAYERS_OR_HEADS = 64
+
+
+class _Shape(NamedTuple):
+    """Named as in config.json, in the order that `WhisperSpec` takes them."""
+
+    encoder_layers: int
+    encoder_attention_heads: int
+    decoder_layers: int
+    decoder_attention_heads: int
 
 
 class _Weights:
@@ -35,14 +45,15 @@ class _Weights:
         return self._tensors[name]
 
     def linear(self, spec: Any, *names: str) -> None:
-        """Several layers become one. Whisper's keys have no bias."""
+        """Fuse the named layers. Whisper's key projections have no bias, so theirs is zero."""
         spec.weight = cat([self[f"{name}.weight"] for name in names])
         spec.bias = cat(
             [self._tensors.get(f"{name}.bias", zeros_like(self[f"{name}.weight"][:, 0])) for name in names]
         )
 
     def norm(self, spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = self[f"{name}.weight"], self[f"{name}.bias"]
+        spec.gamma = self[f"{name}.weight"]
+        spec.beta = self[f"{name}.bias"]
 
     def attention(self, spec: Any, name: str, *groups: tuple[str, ...]) -> None:
         self.norm(spec.layer_norm, f"{name}_layer_norm")
@@ -51,30 +62,20 @@ class _Weights:
 
 
 def convert_whisper(source: Path, target: Path) -> None:
-    """Raises OSError, ValueError, KeyError or the readers' own errors if `source` is no whole Whisper."""
+    """Raises OSError, ValueError, KeyError or the readers' own errors if `source` is not a whole model."""
     config = json.loads((source / "config.json").read_bytes())
     if not isinstance(config, dict) or config.get("model_type") != "whisper":
         raise ValueError("it is not a Whisper model")
-    shape = [
-        config[f"{half}_{key}"] for half in ("encoder", "decoder") for key in ("layers", "attention_heads")
-    ]
-    if not all(isinstance(number, int) and 0 < number <= 64 for number in shape):
+    shape = _Shape(*(config[key] for key in _Shape._fields))
+    if not all(isinstance(number, int) and 0 < number <= MOST_LAYERS_OR_HEADS for number in shape):
         raise ValueError("config.json gives an impossible shape")
-    spec, weights = WhisperSpec(*shape), _Weights(source)
+    spec = WhisperSpec(*shape)
+    weights = _Weights(source)
     _fill(spec, weights)
-
-    tokenizer = Tokenizer.from_str((source / "tokenizer.json").read_text(encoding="utf-8"))
-    ids = range(len(weights["decoder.embed_tokens.weight"]))
-    # One token is empty, and CTranslate2 knows a multilingual model by it.
-    tokens = map(tokenizer.id_to_token, ids)
-    spec.register_vocabulary([f"<|{at}|>" if token is None else token for at, token in enumerate(tokens)])
-    settings = source / "generation_config.json"
-    generation = json.loads(settings.read_bytes()) if settings.exists() else {}
-    later_heads = list(product(range(shape[2] // 2, shape[2]), range(shape[3])))
-    spec.config.alignment_heads = generation.get("alignment_heads", later_heads)
-    spec.config.suppress_ids, spec.config.suppress_ids_begin = [], config.get("begin_suppress_tokens") or []
-    first, last = (tokenizer.get_vocab()[token] for token in ("<|startoftranscript|>", "<|translate|>"))
-    spec.config.lang_ids = list(range(first + 1, last))
+    _add_vocabulary(spec, source / "tokenizer.json", len(weights["decoder.embed_tokens.weight"]))
+    spec.config.alignment_heads = _alignment_heads(source / "generation_config.json", shape)
+    spec.config.suppress_ids = []
+    spec.config.suppress_ids_begin = config.get("begin_suppress_tokens") or []
 
     spec.validate()
     spec.optimize(quantization="float16")
@@ -83,12 +84,28 @@ def convert_whisper(source: Path, target: Path) -> None:
         shutil.copyfile(source / name, target / name)
 
 
+def _add_vocabulary(spec: Any, path: Path, size: int) -> None:
+    tokenizer = Tokenizer.from_str(path.read_text(encoding="utf-8"))
+    tokens = map(tokenizer.id_to_token, range(size))
+    # One token is empty, and CTranslate2 knows a multilingual model by it.
+    spec.register_vocabulary([f"<|{id_}|>" if token is None else token for id_, token in enumerate(tokens)])
+    ids = tokenizer.get_vocab()
+    spec.config.lang_ids = list(range(ids["<|startoftranscript|>"] + 1, ids["<|translate|>"]))
+
+
+def _alignment_heads(path: Path, shape: _Shape) -> Any:
+    """The attention heads that give word times. By default, those of the decoder's later half."""
+    later_layers = range(shape.decoder_layers // 2, shape.decoder_layers)
+    default = list(product(later_layers, range(shape.decoder_attention_heads)))
+    generation = json.loads(path.read_bytes()) if path.exists() else {}
+    return generation.get("alignment_heads", default)
+
+
 def _fill(spec: Any, weights: _Weights) -> None:
     for name in ("conv1", "conv2"):
         convolution = getattr(spec.encoder, name)
-        convolution.weight, convolution.bias = (
-            weights[f"encoder.{name}.{key}"] for key in ("weight", "bias")
-        )
+        convolution.weight = weights[f"encoder.{name}.weight"]
+        convolution.bias = weights[f"encoder.{name}.bias"]
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
     for half in ("encoder", "decoder"):
         stack = getattr(spec, half)

@@ -1,4 +1,4 @@
-"""The speech models that are installed, and the way to more. Nothing here imports torch."""
+"""Find, install and remove speech models. Nothing here imports torch."""
 
 import hashlib
 import json
@@ -14,39 +14,42 @@ from act_core.model_store.download import ByteProgress, download_whisper
 from act_core.paths import home
 
 FORMAT_VERSION = 1
-STAMP, WEIGHTS = "act-captioner.json", "model.bin"
+STAMP = "act-captioner.json"  # marks a folder that this app converted
+WEIGHTS = "model.bin"
 RECOMMENDED = "whisper-base"
 
 
 def installed_whispers() -> list[Installed]:
     """The smallest first."""
-    return [Installed(name, _folder(name)) for name in WHISPERS if _is_whole(_folder(name))]
+    return [Installed(name, _folder(name)) for name in WHISPERS if _is_converted(_folder(name))]
 
 
-def is_at_hand(model: str) -> bool:
-    return os.path.isdir(model) or _is_whole(_folder(whisper_name(model)))  # noqa: PTH112
+def is_available(model: str) -> bool:
+    """Whether it can be used without a download."""
+    return os.path.isdir(model) or _is_converted(_folder(whisper_name(model)))  # noqa: PTH112
 
 
 def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgress = lambda *_: None) -> Path:
-    """The folder of a model given by size, folder or hub id. To name one is to ask for it to be fetched."""
+    """The folder of a model given by size, folder or hub id. A missing one is downloaded if `fetch`."""
     if model is None:
         if installed := installed_whispers():
-            return _checked(installed[-1].folder)
+            return _check_version(installed[-1].folder)
         raise ModelError(
             f"no speech model is installed: fetch one with: act-captioner models get {RECOMMENDED}"
         )
     name = whisper_name(model)
     if name not in WHISPERS and Path(model).is_dir():
         return _from_folder(Path(model))
-    if name not in WHISPERS and not (HUB_ID.fullmatch(name) and not Path(name).parent.is_dir()):
+    is_hub_id = HUB_ID.fullmatch(name) and not Path(name).parent.is_dir()
+    if name not in WHISPERS and not is_hub_id:
         raise ModelError(
             f"there is no speech model or folder called {model!r} (sizes: {', '.join(WHISPERS)})"
         )
-    if not _is_whole(_folder(name)):
+    if not _is_converted(_folder(name)):
         if not fetch:
             raise ModelError(f"the speech model {name} is not installed")
         install_whisper(name, progress=progress)
-    return _checked(_folder(name))
+    return _check_version(_folder(name))
 
 
 def whisper_hash(folder: Path) -> str:
@@ -65,7 +68,7 @@ def _file_hash(path: Path, _modified_ns: int) -> str:
 
 
 def whisper_name(model: str) -> str:
-    """`base`, `whisper-base` and `openai/whisper-base` are one, unless a folder is called so."""
+    """`base`, `whisper-base` and `openai/whisper-base` name one model, unless a folder has that name."""
     name = f"whisper-{model.removeprefix('openai/').removeprefix('whisper-')}"
     return name if name in WHISPERS and not Path(model).is_dir() else model
 
@@ -97,19 +100,19 @@ def _folder(name: str) -> Path:
     return home() / "speech" / name
 
 
-def _is_whole(folder: Path) -> bool:
-    """Of one that we converted. A name that no file could have is simply not there."""
+def _is_converted(folder: Path) -> bool:
+    """`os.path` gives False for a name that is too long for a file, where `Path` raises."""
     return os.path.exists(folder / STAMP)  # noqa: PTH110
 
 
 def _from_folder(source: Path) -> Path:
-    """One in the hub's layout is converted once, into the cache, and is itself left as it is."""
+    """A folder in the hub's layout is converted once, into the cache. The folder itself is only read."""
     if (source / WEIGHTS).exists():
-        return _checked(source)
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.iterdir())]
-    key = hashlib.sha256(os.fsencode(f"{source.resolve()}{stamps}")).hexdigest()[:16]
+        return _check_version(source)
+    files = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.iterdir())]
+    key = hashlib.sha256(os.fsencode(f"{source.resolve()}{files}")).hexdigest()[:16]
     cached = home() / "cache" / "whisper" / key
-    return _checked(cached) if _is_whole(cached) else _convert(source, cached)
+    return _check_version(cached) if _is_converted(cached) else _convert(source, cached)
 
 
 def _convert(source: Path, folder: Path) -> Path:
@@ -128,12 +131,13 @@ def _convert(source: Path, folder: Path) -> Path:
     return folder
 
 
-def _checked(folder: Path) -> Path:
+def _check_version(folder: Path) -> Path:
+    if not _is_converted(folder):
+        return folder
     try:
-        version = json.loads((folder / STAMP).read_bytes())["format_version"] if _is_whole(folder) else 0
-        newer = version > FORMAT_VERSION
+        is_newer = json.loads((folder / STAMP).read_bytes())["format_version"] > FORMAT_VERSION
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"{folder / STAMP}: damaged speech model; remove it, and fetch it again") from error
-    if newer:
+    if is_newer:
         raise ModelError(f"{folder}: this speech model needs a newer ACT Captioner")
     return folder

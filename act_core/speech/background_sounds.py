@@ -18,7 +18,7 @@ from act_core.ontology import Ontology
 from act_core.options import Options
 from act_core.speech.classes import speech_classes
 from act_core.tagging.fusion import TaggerGroup
-from act_core.timeline import SURE_SCORE, Segment, Speech, tells_of_speech
+from act_core.timeline import Segment, Speech, tells_of_speech
 
 SHORTEST_PAUSE_S = 0.4
 MARGIN_S = 0.1
@@ -63,7 +63,7 @@ class BackgroundCaptioner:
             if is_spoken:
                 voice_db = peak_db
             span = self._tag_without_speech(audio) if peak_db > voice_db - FAINT_DB else None
-            if span and span.scores.max() >= (SURE_SCORE if is_spoken else PAUSE_SCORE):
+            if span and _is_worth_naming(span, behind_speech=is_spoken):
                 yield Segment(start, end, self._generator.best_caption(span, options), span.confidence)
             else:
                 yield replace(segment, start=start, end=end)
@@ -71,6 +71,10 @@ class BackgroundCaptioner:
     def _tag_without_speech(self, audio: MonoAudio) -> TaggedSpan:
         [tags] = self._taggers.tag([audio])
         return replace(TaggedSpan.of(tags), scores=tags.scores.without(self._speech_classes))
+
+
+def _is_worth_naming(span: TaggedSpan, *, behind_speech: bool) -> bool:
+    return not span.uncertain if behind_speech else span.scores.max() >= PAUSE_SCORE
 
 
 def _stretches(segment: Segment, lines: Sequence[Speech]) -> Iterator[_Stretch]:

@@ -101,7 +101,10 @@ class Transcriber:
         self, result: Transcription, passage: Passage, language: str, clarity: Clarity
     ) -> Transcription | None:
         """Whisper makes words of barks and music too, but in its full window it is seldom sure of them."""
-        if self._whisper.is_live and _is_sure(result, clarity):
+        is_promising = result.no_speech_probability <= SPOKEN_NO_SPEECH_PROBABILITY or _is_sure(
+            result, clarity
+        )
+        if self._whisper.is_live and is_promising:
             result = self._whisper.transcribe(passage.wave, language, translate=self._translate, careful=True)
         return result if _is_sure(result, clarity) else None
 

@@ -61,6 +61,13 @@ def test_stale_speech_is_skipped_and_the_history_says_so(room, transcriber):
     assert room.texts_of("notice") == ["20 s of speech were skipped to keep up"]
 
 
+def test_sound_that_waits_for_a_pass_counts_as_delay(room, transcriber):
+    room.ring.write(quiet(5)[:, None])
+    assert transcriber.behind_s == 5
+    transcriber.step()
+    assert transcriber.behind_s == 0
+
+
 def test_stale_silence_is_skipped_without_a_notice(room, transcriber):
     room.ring.write(quiet(26)[:, None])
     transcriber.step()
