@@ -10,6 +10,7 @@ from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.words import WordAlerts
 from act_core.live.transcriber import LiveTranscriber
 from act_core.options import Options
+from act_core.runtime.threads import core_count
 from act_core.speech.transcription import Transcriber
 from act_core.speech.whisper import Whisper
 
@@ -27,7 +28,7 @@ def room(fake_room):
 @pytest.fixture
 def transcriber(room, whisper):
     alerts = WordAlerts(lambda: NAMES, room.lines.append)
-    model = Transcriber(Whisper(Path(whisper), threads=1, live=True), Options(), "en")
+    model = Transcriber(Whisper(Path(whisper), threads=core_count(), live=True), Options(), "en")
     room.transcriber = LiveTranscriber(model, room.ring, alerts)
     return room.transcriber
 
