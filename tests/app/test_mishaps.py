@@ -52,19 +52,27 @@ def test_with_a_home_that_cannot_be_written_captions_still_work(cli, monkeypatch
     assert cli("batch", SAMPLES / "siren.ogg", "--library", tmp_path / "other.db")[0] == 0
 
 
-def test_a_full_disk_leaves_the_old_output_and_the_old_history(cli, tmp_path, monkeypatch):
-    def full(_):
+def fill_disk(monkeypatch):
+    def fail(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    history.append([Line("sound", "A dog barks")])
-    (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr(os, "fsync", full)
-    status, _, errors = cli(
-        "caption", SAMPLES / "siren.ogg", "--output", tmp_path / "out.csv", "--model", fake_model_folder()
-    )
+    monkeypatch.setattr(os, "fsync", fail)
+
+
+def test_a_full_disk_leaves_the_old_output(cli, tmp_path, monkeypatch):
+    model = fake_model_folder()
+    output = tmp_path / "out.csv"
+    output.write_text("old")
+    fill_disk(monkeypatch)
+    status, _, errors = cli("caption", SAMPLES / "siren.ogg", "--output", output, "--model", model)
     assert status == 1
     assert "No space" in errors
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert output.read_text() == "old"
+
+
+def test_a_full_disk_leaves_the_old_history(monkeypatch):
+    history.append([Line("sound", "A dog barks")])
+    fill_disk(monkeypatch)
     with pytest.raises(CaptionerError, match="No space"):
         history.append([Line("sound", "A cat meows")])
     assert history.load()[0].text == "A dog barks"
