@@ -1,10 +1,9 @@
 """Divide a passage where its language changes."""
 
-from collections.abc import Mapping
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from itertools import groupby, pairwise
 
-from act_core.speech.passages import Passage
-from act_core.speech.voice import Span
+from act_core.speech.passages import UTTERANCE_PAUSE_S, Passage
 from act_core.speech.whisper import Whisper
 
 SHORTEST_S = 0.6  # of voice; less says nothing of its language
@@ -18,38 +17,35 @@ def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) 
     """Each utterance takes the likeliest of the languages that are sure here, or were spoken just before."""
     utterances = passage.utterances()
     scores = [
-        whisper.language_probabilities(utterance.wave) if utterance.voiced_s >= SHORTEST_S else None
+        whisper.language_probabilities(utterance.wave) if utterance.voiced_s >= SHORTEST_S else {}
         for utterance in utterances
     ]
-    candidates = {
-        _likeliest(score)
+    sure = [
+        _likeliest(score, score)
         for utterance, score in zip(utterances, scores, strict=True)
         if score and _is_sure(score, utterance)
-    }
-    if not candidates:
+    ]
+    if not sure:
         together = whisper.language_probabilities(passage.wave)
-        keeps_language = previous and not _is_sure(together, passage)
-        return [(passage, previous if previous and keeps_language else _likeliest(together))]
+        if previous and not _is_sure(together, passage):
+            return [(passage, previous)]
+        return [(passage, _likeliest(together, together))]
 
-    if previous:
-        candidates.add(previous)
-    detected = [score and _likeliest({code: score.get(code, 0) for code in candidates}) for score in scores]
-    language = previous or next(code for code in detected if code)
-    labelled = []
-    for utterance, code in zip(utterances, detected, strict=True):
-        language = code or language
-        labelled.append((utterance.span, language))
+    language = previous or sure[0]
+    candidates = [language, *sure]
+    languages = []
+    for score in scores:
+        if score:
+            language = _likeliest(candidates, score)
+        languages.append(language)
 
-    parts = []
-    for language, group in groupby(labelled, key=lambda pair: pair[1]):
-        spans = [span for span, _ in group]
-        if part := passage.within(Span(spans[0].start, spans[-1].end)):
-            parts.append((part, language))
-    return parts
+    pauses = [pause for pause in passage.pauses if pause.duration >= UTTERANCE_PAUSE_S]
+    changes = [pause for pause, (old, new) in zip(pauses, pairwise(languages), strict=True) if old != new]
+    return list(zip(passage.split(changes), (code for code, _ in groupby(languages)), strict=True))
 
 
-def _likeliest(probabilities: Mapping[str, float]) -> str:
-    return max(probabilities, key=probabilities.__getitem__)
+def _likeliest(languages: Iterable[str], probabilities: Mapping[str, float]) -> str:
+    return max(languages, key=lambda code: probabilities.get(code, 0))
 
 
 def _is_sure(probabilities: Mapping[str, float], passage: Passage) -> bool:

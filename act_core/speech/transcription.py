@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -154,9 +153,9 @@ def _placed(word: Word, passage: Passage, *, is_last: bool) -> Word:
 def _skipped(passage: Passage, words: Sequence[Word]) -> Iterator[Passage]:
     """The stretches of voice that no word covers."""
     utterances = [utterance.voice_span for utterance in passage.utterances()]
-    edges = [Span(passage.span.start, passage.span.start), *words, Span(passage.span.end, passage.span.end)]
-    for before, after in pairwise(edges):
-        gap = Span(before.end, after.start)
+    gap_starts = [passage.span.start, *(word.end for word in words)]
+    gap_ends = [*(word.start for word in words), passage.span.end]
+    for gap in map(Span, gap_starts, gap_ends):
         part = passage.within(gap)
         if part is None or part.voiced_s > passage.voiced_s - SHORTEST_WORD_S:
             continue
