@@ -261,9 +261,10 @@ class _FrameConverter:
         if key not in self._resamplers:
             layout = frame.layout if frame.layout.nb_channels == self._channels else f"{self._channels}c"
             self._resamplers[key] = av.AudioResampler("flt", layout, self._rate_hz)
-        arrays = [converted.to_ndarray().ravel() for converted in self._resamplers[key].resample(frame)]
-        interleaved: Samples = np.concatenate([np.zeros(0, np.float32), *arrays])
-        return interleaved.reshape(-1, self._channels)
+        interleaved = b"".join(
+            converted.to_ndarray().data for converted in self._resamplers[key].resample(frame)
+        )
+        return np.frombuffer(interleaved, np.float32).reshape(-1, self._channels)
 
 
 def _join(pieces: Iterable[Samples], block_frames: int) -> Iterator[Samples]:
