@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from mutagen import mp4
 
-from act_core.audio.files.decoders import open_container
+from act_core.audio.files.ffmpeg import open_container
 from act_core.metadata import entries
 from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
 from act_core.metadata.container import Container

@@ -13,7 +13,7 @@ import av
 import mutagen
 
 from act_core.atomic import flush
-from act_core.audio.files.decoders import open_container
+from act_core.audio.files.ffmpeg import open_container
 from act_core.errors import MetadataError, cause_of
 from act_core.metadata import aiff, flac, id3, mp3, mp4, ogg, riff, wave
 from act_core.metadata.attributes import copy_attributes, replace_file

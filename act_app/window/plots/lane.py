@@ -78,7 +78,7 @@ class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
         visible = np.flatnonzero((ends > view.left()) & (starts < view.right()))
         # In a long recording many blocks fall on the same pixels, so only one of those is painted.
         pixels = np.column_stack([rows[visible], self._spans[visible, :2] * to_pixels.m11() // 2])
-        _, distinct = np.unique(pixels, axis=0, return_index=True)
+        distinct = np.unique(pixels, axis=0, return_index=True)[1]
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for index in visible[distinct]:

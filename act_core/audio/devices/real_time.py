@@ -11,8 +11,8 @@ import av
 import numpy as np
 
 from act_core.audio.devices.ring_buffer import RingBuffer, writer_thread
-from act_core.audio.files.decoders import FfmpegStream
 from act_core.audio.files.discovery import has_signature
+from act_core.audio.files.ffmpeg import FfmpegStream
 from act_core.audio.files.headers import check_format
 from act_core.audio.files.opening import open_file
 from act_core.audio.mono import Downmix

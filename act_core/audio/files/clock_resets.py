@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import av
 
-from act_core.audio.files.decoders import open_container
+from act_core.audio.files.ffmpeg import open_container
 from act_core.audio.files.raw_file import Part, RawFile
 
 MAX_STEP_BACK_S = 1

@@ -13,10 +13,11 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from act_core.audio.files.chain import ChainedStream
-from act_core.audio.files.decoders import FfmpegStream, SndfileStream
+from act_core.audio.files.ffmpeg import FfmpegStream
 from act_core.audio.files.headers import check_format
 from act_core.audio.files.parts import find_parts
 from act_core.audio.files.raw_file import Part, RawFile
+from act_core.audio.files.sndfile import SndfileStream
 from act_core.audio.files.tracks import check_track, open_track_with_sound
 from act_core.audio.stream import ArrayStream, Stream
 from act_core.errors import AudioError, cause_of

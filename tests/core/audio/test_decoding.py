@@ -11,7 +11,7 @@ from act_core import AudioError
 from act_core.audio import spool
 from act_core.audio.decoding import decode
 from act_core.audio.files import prefetch
-from act_core.audio.files.decoders import SndfileStream
+from act_core.audio.files.sndfile import SndfileStream
 from act_core.audio.measurements import Measurements
 from act_core.audio.mono import MonoAudio
 from act_core.audio.stream import ArrayStream

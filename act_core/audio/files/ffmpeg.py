@@ -1,4 +1,4 @@
-"""The two decoders: libsndfile through soundfile, and FFmpeg through PyAV."""
+"""Decoding with FFmpeg, through PyAV."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -8,7 +8,6 @@ from typing import BinaryIO
 
 import av
 import numpy as np
-import soundfile
 
 from act_core.audio.files.timestamps import JITTER_S, Timestamps, trusted_times
 from act_core.audio.files.tracks import check_track
@@ -28,39 +27,6 @@ _PROMPT_OPTIONS = {"probesize": "4096", "analyzeduration": "1", "max_probe_packe
 _PATIENT_OPTIONS = {"probesize": str(256 << 20), "analyzeduration": str(3_600 * av.time_base)}
 
 
-class SndfileStream(Stream):
-    def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
-        self._file = file
-        self._decoder = soundfile.SoundFile(file)
-        cleanup.callback(lambda: self._decoder.close())
-        rate_hz = self._decoder.samplerate
-        super().__init__(
-            rate_hz=rate_hz, channels=self._decoder.channels, duration_s=self._decoder.frames / rate_hz
-        )
-
-    def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
-        if first >= self._decoder.frames:
-            return
-        try:
-            if self._decoder.seekable():
-                self._decoder.seek(first)
-            else:
-                self._rewind_and_skip(first)
-            while len(block := self._decoder.read(block_frames, dtype="float32", always_2d=True)):
-                yield block
-        except soundfile.SoundFileError:
-            self.warn(CUT_OFF)
-
-    def _rewind_and_skip(self, frames: int) -> None:
-        """Seek in a codec that cannot, such as GSM."""
-        self._decoder.close()
-        self._file.seek(0)
-        self._decoder = soundfile.SoundFile(self._file)
-        step = 1 << 16
-        for start in range(0, frames, step):
-            self._decoder.read(min(step, frames - start), dtype="int16")
-
-
 def open_container(file: BinaryIO, **options: str) -> av.container.InputContainer:
     """With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL."""
     return av.open(
@@ -73,11 +39,9 @@ def _open_with_late_tracks(file: BinaryIO) -> av.container.InputContainer:
     file.seek(0)
     container = open_container(file)
     streams = container.streams.audio
-    if container.format.name == "mpegts":  # which does list its tracks
-        may_be_late = any(stream.codec_context and not _is_decodable(stream) for stream in streams)
-    else:
-        may_be_late = container.format.name in ("flv", "mpeg") and not any(map(_is_decodable, streams))
-    if not may_be_late:
+    name = container.format.name
+    may_have_sound = name in ("flv", "mpeg") or (name == "mpegts" and streams)  # which lists its tracks
+    if not may_have_sound or any(map(_is_decodable, streams)):
         return container
     container.close()
     file.seek(0)
@@ -115,7 +79,7 @@ class FfmpegStream(Stream):
         streams = self._container.streams.audio
         self.track = streams.index(self._stream) + 1
         self.tracks = tuple(
-            Track(number, stream.metadata.get("title", ""), (stream.language or "").replace("und", ""))
+            Track(number, stream.metadata.get("title", ""), _language_of(stream))
             for number, stream in enumerate(streams, start=1)
             if _is_decodable(stream)
         )
@@ -246,6 +210,10 @@ def _find_track(container: av.container.InputContainer, number: int | None) -> a
 
 def _is_decodable(stream: av.AudioStream) -> bool:
     return stream.codec_context is not None and stream.rate > 0 and stream.channels > 0
+
+
+def _language_of(stream: av.AudioStream) -> str:
+    return "" if stream.language in (None, "und") else str(stream.language)  # "und" is "undetermined"
 
 
 class _FrameConverter:

@@ -1,0 +1,42 @@
+"""Decoding with libsndfile, through soundfile."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import BinaryIO
+
+import soundfile
+
+from act_core.audio.stream import CUT_OFF, Samples, Stream
+
+
+class SndfileStream(Stream):
+    def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
+        self._file = file
+        self._decoder = soundfile.SoundFile(file)
+        cleanup.callback(lambda: self._decoder.close())
+        rate_hz = self._decoder.samplerate
+        super().__init__(
+            rate_hz=rate_hz, channels=self._decoder.channels, duration_s=self._decoder.frames / rate_hz
+        )
+
+    def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
+        if first >= self._decoder.frames:
+            return
+        try:
+            if self._decoder.seekable():
+                self._decoder.seek(first)
+            else:
+                self._rewind_and_skip(first)
+            while len(block := self._decoder.read(block_frames, dtype="float32", always_2d=True)):
+                yield block
+        except soundfile.SoundFileError:
+            self.warn(CUT_OFF)
+
+    def _rewind_and_skip(self, frames: int) -> None:
+        """Seek in a codec that cannot, such as GSM."""
+        self._decoder.close()
+        self._file.seek(0)
+        self._decoder = soundfile.SoundFile(self._file)
+        step = 1 << 16
+        for start in range(0, frames, step):
+            self._decoder.read(min(step, frames - start), dtype="int16")
