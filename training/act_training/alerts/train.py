@@ -62,8 +62,8 @@ def _find_thresholds(windows: EmbeddedWindows) -> Tensor:
     thresholds = negative_logits.nanquantile(1 - FALSE_POSITIVE_RATE, dim=0)
     for column, key in enumerate(KINDS):
         positive_logits = logits[targets[:, column] == 1, column]
-        recall = (positive_logits > thresholds[column]).float().mean()
-        print(f"{key}: threshold {thresholds[column]:.1f}, recall {recall:.0%}")
+        detected = int((positive_logits > thresholds[column]).sum())
+        print(f"{key}: threshold {thresholds[column]:.1f}, detects {detected} of {len(positive_logits)}")
     return thresholds
 
 
