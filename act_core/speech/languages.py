@@ -1,6 +1,7 @@
 """Divide a passage where its language changes."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from act_core.speech.passages import UTTERANCE_PAUSE_S, Passage
@@ -8,31 +9,35 @@ from act_core.speech.whisper import Whisper
 
 SHORTEST_S = 0.6  # of voice; less says nothing of its language
 BRIEF_S = 2
-# What a language must score to be believed. A few words are poor evidence.
-SURE_PROBABILITY = 0.5
-SURE_PROBABILITY_IF_BRIEF = 0.8
+# What a language must score to be considered. A few words are poor evidence.
+LIKELY_PROBABILITY = 0.5
+LIKELY_PROBABILITY_IF_BRIEF = 0.8
+CERTAIN_PROBABILITY = 0.9
+
+Probabilities = Mapping[str, float]  # by language
 
 
 def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) -> list[tuple[Passage, str]]:
-    """Each utterance takes the likeliest of the languages that are sure here, or were spoken just before."""
+    """Each utterance takes the likeliest of the expected language and any that is proved in this passage."""
     utterances = passage.utterances()
     scores = [
         whisper.language_probabilities(utterance.wave) if utterance.voiced_s >= SHORTEST_S else {}
         for utterance in utterances
     ]
-    sure = [
-        _likeliest(score, score)
-        for utterance, score in zip(utterances, scores, strict=True)
-        if score and _is_sure(score, utterance)
-    ]
-    if not sure:
+    if not any(scores):
         together = whisper.language_probabilities(passage.wave)
-        if previous and not _is_sure(together, passage):
-            return [(passage, previous)]
-        return [(passage, _likeliest(together, together))]
+        if previous is None:
+            return [(passage, _likeliest(together, together))]
+        return [(passage, _proved(passage, together, previous, whisper) or previous)]
 
-    language = previous or sure[0]
-    candidates = [language, *sure]
+    expected = previous or _main_language(utterances, scores)
+    candidates = [expected]
+    for utterance, score in zip(utterances, scores, strict=True):
+        is_new = score and _likeliest(score, score) not in candidates
+        if is_new and (proved := _proved(utterance, score, expected, whisper)):
+            candidates.append(proved)
+
+    language = previous or _likeliest(candidates, next(filter(None, scores)))
     languages = []
     for score in scores:
         if score:
@@ -44,10 +49,25 @@ def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) 
     return list(zip(passage.split(changes), (code for code, _ in groupby(languages)), strict=True))
 
 
-def _likeliest(languages: Iterable[str], probabilities: Mapping[str, float]) -> str:
+def _likeliest(languages: Iterable[str], probabilities: Probabilities) -> str:
     return max(languages, key=lambda code: probabilities.get(code, 0))
 
 
-def _is_sure(probabilities: Mapping[str, float], passage: Passage) -> bool:
-    needed = SURE_PROBABILITY if passage.voiced_s >= BRIEF_S else SURE_PROBABILITY_IF_BRIEF
-    return max(probabilities.values()) >= needed
+def _main_language(utterances: Sequence[Passage], scores: Sequence[Probabilities]) -> str:
+    seconds = defaultdict[str, float](float)
+    for utterance, score in zip(utterances, scores, strict=True):
+        for language, probability in score.items():
+            seconds[language] += probability * utterance.voiced_s
+    return _likeliest(seconds, seconds)
+
+
+def _proved(passage: Passage, score: Probabilities, expected: str, whisper: Whisper) -> str | None:
+    """The detected language, if it is believed. An accent can pass for a language, but transcribes worse."""
+    language = _likeliest(score, score)
+    if language == expected or score[language] >= CERTAIN_PROBABILITY:
+        return language
+    if score[language] < (LIKELY_PROBABILITY if passage.voiced_s >= BRIEF_S else LIKELY_PROBABILITY_IF_BRIEF):
+        return None
+    as_detected = whisper.transcribe(passage.wave, language, translate=False)
+    as_expected = whisper.transcribe(passage.wave, expected, translate=False)
+    return language if as_detected.log_probability > as_expected.log_probability else None
