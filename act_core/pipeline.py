@@ -43,7 +43,7 @@ class Pipeline:
     def __init__(
         self, name: str, models: Sequence[Model], placement: Placement, speech_precision: str = "auto"
     ) -> None:
-        """The scores of all `models` are fused. The first gives the classes, the embedding and the decoder."""
+        """The scores of `models` are fused. The first gives the classes, the embedding and the decoder."""
         model = models[0]
         self.name = name
         self.model = model

@@ -47,7 +47,7 @@ class Attention(nn.Module):
         return output
 
     def weights(self, x: Tensor, source: KeysValues, mask: Tensor) -> Tensor:
-        """The attention weights, which the fused kernel hides, averaged over heads: [rows, queries, tokens]."""
+        """The weights that the fused kernel hides, averaged over heads: [rows, queries, tokens]."""
         scores = self._split(self.query(x)) @ source.keys.mT / math.sqrt(source.keys.shape[-1])
         return scores.masked_fill(~mask, -torch.inf).softmax(-1).mean(1)
 

@@ -23,7 +23,7 @@ OTHER = [
     ("cp1250", "Pes štěká"),
     ("cp1250", "Ktoś głośno puka do drzwi"),
     ("cp1250", "Valaki erősen kopog az ajtón"),
-    ("cp1254", "Köpek dışarıda havlıyor"),
+    ("cp1254", "Köpek dışarıda havlıyor"),  # noqa: RUF001
     ("cp936", "一只狗在远处叫"),
     ("cp949", "개가 멀리서 짖는다"),
 ]

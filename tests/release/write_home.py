@@ -19,12 +19,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
+from act_core.live.news import Line
 
 from act_app.cli.main import main
 from act_app.settings import Settings
 from act_core import Captioner, Library, Segment
 from act_core.live import history
-from act_core.live.news import Line
 from act_resources import SAMPLES
 
 STORED = Path(__file__).with_name("stored")

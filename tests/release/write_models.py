@@ -18,16 +18,16 @@ from pathlib import Path
 from unittest.mock import patch
 
 import torch
+from act_core.models.efficientat import MobileNet
 from act_core.store.archive import export_model, import_model
 from act_core.store.import_efficientat import install_efficientat
+from act_training.trainer.team import assemble
 
 from act_core import Captioner
-from act_core.models.efficientat import MobileNet
 from act_resources import SAMPLES
 from act_training.recipe import load_recipe
 from act_training.runs import Run
 from act_training.train import train
-from act_training.trainer.team import assemble
 
 FINE_TUNING = [
     "model=builtin",
