@@ -210,7 +210,9 @@ class Inspector(QFrame):
         version = (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
         if version != self._version:
             self._version = version
-            self._show_timeline(self._library.records.timeline(record))
+            from_model = self._library.records.stages.timeline(record.id)
+            self._show_timeline(record.corrected(from_model) if from_model else None)
+            self.tag_bars.show_tags(from_model.tags if from_model else ())
         self.editor.show_caption(record.caption)
         self.review.show_record(record, can_edit=self._controller.editor.is_enabled)
         self.editor.setPlaceholderText(
@@ -254,7 +256,6 @@ class Inspector(QFrame):
         self.editor.attention = timeline.attention if timeline else ()
         self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
-        self.tag_bars.show_tags(timeline.tags if timeline else ())
         self.alternatives.clear()
         for number, other in enumerate(timeline.alternatives if timeline else (), start=1):
             item = QListWidgetItem(f"{number}   {other.caption}", self.alternatives)

@@ -113,3 +113,12 @@ def test_speech_has_a_lane_and_a_list_that_seeks(window, until, tmp_path, whispe
     inspector.transcript.lines.setCurrentRow(0)
     inspector.transcript.lines.itemActivated.emit(inspector.transcript.lines.item(0))
     assert inspector.player.position_s == pytest.approx(2, abs=0.3)
+
+
+def test_the_bars_show_the_model_s_tags_whatever_the_user_has_typed(inspector, qtbot):
+    heard = inspector.tag_bars.tags
+    inspector.review.tags.selectAll()
+    qtbot.keyClicks(inspector.review.tags, "Rex")
+    inspector.commit()
+    assert inspector.record.tags == ("Rex",)
+    assert inspector.tag_bars.tags == heard
