@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from act_core.errors import LibraryError
 from act_core.library.database import Database
@@ -15,6 +16,7 @@ from act_core.library.files import canonical
 
 # A name's invalid bytes are exported as escapes such as \udce9, whose backslash is no separator.
 _SEPARATOR = re.compile(r"[/\\](?!udc[0-9a-f]{2})")
+_FILE_URL = re.compile(r"file://(?:localhost)?(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
 _ROOT = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 
 Parts = tuple[str, ...]
@@ -66,6 +68,10 @@ class PathMatcher:
 
     def _resolved(self, path: str) -> str:
         """Spell a path on this computer as the library does."""
+        if path.startswith('"') and path.endswith('"'):  # as from Windows' "Copy as path"
+            path = path[1:-1]
+        if url := _FILE_URL.match(path):  # as Linux file managers copy it
+            path = unquote(path[url.end() :])
         if path.startswith(("~/", "~\\")):
             path = str(Path.home() / path[2:])
         if path.startswith(("../", "..\\")):

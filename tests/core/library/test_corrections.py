@@ -52,6 +52,9 @@ def test_only_the_apps_own_ids_choose_between_equal_names(corrected):
         "../tapes/reel2/side-b.wav",
         "E:\\reel2\\side-b.wav",
         "/Volumes/Archive/tapes/reel2/side-b.wav",
+        '"""E:\\reel2\\side-b.wav"""',
+        "file:///Volumes/My%20Archive/tapes/reel2/side%2Db.wav",
+        "file:///E:/reel2/side-b.wav",
     ],
 )
 def test_a_path_may_be_partial_or_from_another_computer(corrected, path):
