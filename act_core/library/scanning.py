@@ -1,20 +1,22 @@
 """Update the library from the disk: files that are new, changed, moved or gone."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from act_core.audio.files.discovery import find_recordings
-from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, stamp_of, under
+from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, under
 from act_core.library.record import Presence, State, UserEdits
 from act_core.library.records import Records
 
 # Files are added in chunks, each in one short transaction, so that an edit never waits long.
 CHUNK = 200
 CHUNK_S = 0.2
+_SELECT = "SELECT id, path, size, modified_ns, touched_ns, digest FROM sounds"
 
 
 @dataclass
@@ -28,16 +30,35 @@ class Scan:
     problems: list[str] = field(default_factory=list)
 
 
-@dataclass
 class _File:
-    path: str
-    stamp: Stamp
-    checkpoint: Callable[[], object]
+    """A file as it is on the disk now."""
+
+    def __init__(self, path: str, checkpoint: Callable[[], object]) -> None:
+        self.path = path
+        self._checkpoint = checkpoint
+        try:
+            status = Path(path).stat()
+        except OSError:
+            self.stamp = Stamp(0, 0)
+            self.touched_ns = None
+        else:
+            self.stamp = Stamp(status.st_size, status.st_mtime_ns)
+            self.touched_ns = status.st_ctime_ns
 
     @cached_property
     def digest(self) -> bytes | None:
         """Computed only if it is needed, since it reads the whole file."""
-        return digest_of(self.path, self.checkpoint)
+        return digest_of(self.path, self._checkpoint)
+
+    def matches(self, sound: sqlite3.Row) -> bool:
+        """Whether it has the content that the library recorded for this sound."""
+        digest = sound["digest"]
+        if self.stamp != Stamp(sound["size"], sound["modified_ns"]):
+            return digest is not None and digest == self.digest
+        if digest is None or sound["touched_ns"] in (None, self.touched_ns):
+            return True
+        # Takes of one length can share their size and date, and some editors keep a file's date.
+        return self.digest in (digest, None)
 
 
 class Scanner:
@@ -117,18 +138,17 @@ class Scanner:
 
     def _examine(self, path: str, restore_removed: bool) -> Callable[[], int]:
         """Gives a function that records the file in the database, and returns its id."""
-        file = _File(path, stamp_of(path) or Stamp(0, 0), self._report)
+        file = _File(path, self._report)
         if sound := self._unchanged_sound(file):
-            return partial(self._mark_present, sound, file.stamp, restore_removed)
+            return partial(self._mark_present, sound, file, restore_removed)
         if sound := self._moved_sound(file):
-            return partial(self._mark_moved, sound, path, file.stamp, restore_removed)
-        return partial(self._mark_new_or_changed, path, file.stamp, self._former_edits(file), restore_removed)
+            return partial(self._mark_moved, sound, file, restore_removed)
+        return partial(self._mark_new_or_changed, file, self._former_edits(file), restore_removed)
 
     def _unchanged_sound(self, file: _File) -> int | None:
-        query = "SELECT id, size, modified_ns, digest FROM sounds WHERE path = ?"
-        for sound, size, modified_ns, digest in self._database.rows(query, os.fsencode(file.path)):
-            if file.stamp == Stamp(size, modified_ns) or (digest and digest == file.digest):
-                return int(sound)
+        for sound in self._database.rows(f"{_SELECT} WHERE path = ?", os.fsencode(file.path)):
+            if file.matches(sound):
+                return int(sound["id"])
         return None
 
     def _moved_sound(self, file: _File) -> int | None:
@@ -155,10 +175,10 @@ class Scanner:
         """Sounds that are no longer at their paths, by digest or, if they have none, by modification time."""
         if size not in self._departed:
             departed = self._departed.setdefault(size, {})
-            query = "SELECT id, path, modified_ns, digest FROM sounds WHERE size = ?"
-            for sound, path, modified_ns, digest in self._database.rows(query, size):
-                if not _is_still_at(os.fsdecode(path), Stamp(size, modified_ns), digest):
-                    departed.setdefault(digest or modified_ns, []).append(sound)
+            for sound in self._database.rows(f"{_SELECT} WHERE size = ?", size):
+                file = _File(os.fsdecode(sound["path"]), self._report)
+                if file.stamp.size != size or not file.matches(sound):
+                    departed.setdefault(sound["digest"] or sound["modified_ns"], []).append(sound["id"])
         return self._departed[size]
 
     def _with_same_name(self, candidates: list[int], path: str) -> int | None:
@@ -168,37 +188,40 @@ class Scanner:
                 return record.id
         return None
 
-    def _mark_present(self, sound: int, stamp: Stamp, restore_removed: bool) -> int:
+    def _mark_present(self, sound: int, file: _File, restore_removed: bool) -> int:
         self._database.rows(
-            "UPDATE sounds SET size = ?1, modified_ns = ?2, presence = ?3, removed = removed AND NOT ?4 "
-            "WHERE id = ?5 AND (size != ?1 OR modified_ns != ?2 OR presence != ?3 OR (removed AND ?4))",
-            stamp.size,
-            stamp.modified_ns,
+            "UPDATE sounds SET (size, modified_ns, touched_ns, presence) = (?1, ?2, ?3, ?4), "
+            "removed = removed AND NOT ?5 WHERE id = ?6 "
+            "AND ((size, modified_ns, touched_ns, presence) IS NOT (?1, ?2, ?3, ?4) OR (removed AND ?5))",
+            file.stamp.size,
+            file.stamp.modified_ns,
+            file.touched_ns,
             Presence.HERE,
             restore_removed,
             sound,
         )
         return sound
 
-    def _mark_moved(self, sound: int, path: str, stamp: Stamp, restore_removed: bool) -> int:
+    def _mark_moved(self, sound: int, file: _File, restore_removed: bool) -> int:
         self.scan.moved += 1
-        move(self._records, sound, path)
+        move(self._records, sound, file.path)
         # It may have failed only because it was moved while it waited.
         self._database.rows(
             "UPDATE sounds SET state = ? WHERE id = ? AND state = ?", State.WAITING, sound, State.FAILED
         )
-        return self._mark_present(sound, stamp, restore_removed)
+        return self._mark_present(sound, file, restore_removed)
 
-    def _mark_new_or_changed(self, path: str, stamp: Stamp, edits: str, restore_removed: bool) -> int:
-        sound: int | None = self._database.value("SELECT id FROM sounds WHERE path = ?", os.fsencode(path))
+    def _mark_new_or_changed(self, file: _File, edits: str, restore_removed: bool) -> int:
+        path = os.fsencode(file.path)
+        sound: int | None = self._database.value("SELECT id FROM sounds WHERE path = ?", path)
         if sound is None:
             self.scan.new += 1
             sound = self._database.value(
                 "INSERT INTO sounds (path, name, size, modified_ns, own) "
                 "VALUES (?, '', ?, ?, ?) RETURNING id",
-                os.fsencode(path),
-                stamp.size,
-                stamp.modified_ns,
+                path,
+                file.stamp.size,
+                file.stamp.modified_ns,
                 edits,
             )
             self._records.index(sound)
@@ -207,7 +230,7 @@ class Scanner:
             self._records.versions.note_change(sound)
             self._records.update(sound, state=State.WAITING, error="")
             self._records.index(sound)
-        return self._mark_present(sound, stamp, restore_removed)
+        return self._mark_present(sound, file, restore_removed)
 
 
 def move(records: Records, sound: int, path: str) -> None:
@@ -224,13 +247,6 @@ def move(records: Records, sound: int, path: str) -> None:
         records.update(sound, path=new)
         records.index(sound)
         database.rows("INSERT OR REPLACE INTO former_paths VALUES (?, ?)", old, sound)
-
-
-def _is_still_at(path: str, stamp: Stamp, digest: bytes | None) -> bool:
-    current = stamp_of(path)
-    if current is None or current.size != stamp.size:
-        return False
-    return current == stamp or (digest is not None and digest_of(path) == digest)
 
 
 def _chunks(paths: Iterable[str]) -> Iterator[list[str]]:

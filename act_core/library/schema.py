@@ -134,6 +134,8 @@ MIGRATIONS = [
 
     -- Of the decoded samples. It is text because it need not fit a signed integer.
     ALTER TABLE sounds ADD audio_checksum TEXT;
+    -- The file's ctime at the last scan. Unlike `modified_ns`, no program can set it back.
+    ALTER TABLE sounds ADD touched_ns INTEGER;
 
     -- A job lasts until its sound is captioned. A sound that was only added waits without one.
     CREATE TABLE job_settings (

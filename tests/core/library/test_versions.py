@@ -1,6 +1,7 @@
 """Files that change: after they were captioned, and while they are."""
 
 import hashlib
+import os
 import shutil
 
 import pytest
@@ -124,3 +125,34 @@ def test_a_file_that_keeps_growing_is_marked_and_the_next_scan_completes_it(libr
     assert "still being written" in warning
     fill(library)
     assert named(library, "take.wav").duration == 1 + len(reads)
+
+
+def test_other_audio_of_the_same_size_and_date_loses_the_review(library, dog, drive):
+    file = drive / "dog.wav"
+    before = file.stat()
+    record_tone(file, CAT, library.records[dog].duration)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert file.stat().st_size == before.st_size
+    assert library.add().changed == 1
+    assert not library.records[dog].reviewed
+
+
+def test_a_change_of_permissions_keeps_the_review(library, dog, drive):
+    (drive / "dog.wav").chmod(0o400)
+    assert library.add().changed == 0
+    assert library.records[dog].reviewed
+
+
+def test_takes_of_the_same_size_and_date_that_change_places_keep_their_own_edits(library, tmp_path):
+    folder = tmp_path / "unzipped"
+    folder.mkdir()
+    for name, pitch in (("1.wav", DOG), ("2.wav", CAT)):
+        record_tone(folder / name, pitch, 1.5)
+        os.utime(folder / name, (1e9, 1e9))
+    fill(library, folder)
+    [first] = library.edits.edit(library.ids_at(folder / "1.wav"), caption="Rex")
+    (folder / "1.wav").rename(folder / "0.wav")
+    (folder / "2.wav").rename(folder / "1.wav")
+    (folder / "0.wav").rename(folder / "2.wav")
+    library.add(folder)
+    assert library.records[first].name == "2.wav"
