@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from act_core.metadata import id3
+from act_core.metadata import id3, other_chunks, xmp
 from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
 from act_core.metadata.container import Container
 from act_core.metadata.entries import Entry, texts_of
@@ -13,6 +13,7 @@ from act_core.metadata.fields import Changes, Description, changes_under, decode
 from act_core.metadata.riff import FORM_HEADER_BYTES, Chunk, body_of, is_chunk_header
 
 _TEXT_CHUNKS = (b"NAME", b"AUTH", b"(c) ", b"ANNO")
+_XMP_APPLICATION = b"XMP "
 _MAX_FORM_BYTES = 0xFFFFFFFF
 
 
@@ -30,6 +31,7 @@ class AiffFile(Container):
         self._chunk = tagged[0] if tagged else Chunk(b"ID3 ", self._form_end, 0, self._form_end)
         self._tag = id3.Id3Tag(body_of(file, self._chunk) or id3.EMPTY)
         self.stored = prefixed("AIFF", texts_of(_own_entries(file, chunks)))
+        self.stored |= _xml_texts(file, chunks)
         self.stored |= prefixed("ID3", self._tag.texts())
         if len(tagged) > 1:
             self.refusal = f"it has {len(tagged)} ID3 chunks"
@@ -83,6 +85,16 @@ def _own_entries(file: BinaryIO, chunks: list[Chunk]) -> Iterator[Entry]:
             yield Entry(chunk.name.decode().strip(), decode(body.rstrip(b"\0")), body)
         elif chunk.name == b"COMT":
             yield from _comments(body_of(file, chunk))
+
+
+def _xml_texts(file: BinaryIO, chunks: list[Chunk]) -> dict[str, str]:
+    texts = {}
+    for chunk in chunks:
+        if chunk.name == b"iXML":
+            texts |= other_chunks.texts_of(chunk.name, body_of(file, chunk))
+        elif chunk.name == b"APPL" and read_at(file, chunk.start + 8, 4) == _XMP_APPLICATION:
+            texts |= prefixed("XMP", xmp.texts_of(body_of(file, chunk).removeprefix(_XMP_APPLICATION)))
+    return texts
 
 
 def _comments(body: bytes) -> Iterator[Entry]:

@@ -39,13 +39,17 @@ _FIELDS_BY_ROLE = {
         bext\ Description
         | iXML\ (NOTE | BEXT/BWF_DESCRIPTION | (USER|ASWG)/(DESCRIPTION|COMMENTS?|NOTES?))
         | INFO\ (ICMT|ISBJ)
-        | (XMP|aXML)\ (description|logComment)
-        | ID3\ (TIT3 | COMM | COMM:(?!iTun|Songs-DB|MusicMatch|MediaMonkey).* | TXXX:(description|comment))
+        | ((ID3\ )?XMP|aXML)\ (description|logComment)
+        | ID3\ (TIT3 | TDES | TXXX:(description|comment))
+        | ID3\ COMM(:(?!iTun|Songs-DB|MusicMatch|MediaMonkey).*)?
         | (ID3v1|APE|Vorbis)\ (DESCRIPTION|COMMENTS?)
         | AIFF\ (ANNO|COMT)
-        | (MP4|QuickTime)\ (desc|ldes|dscp|©cmt|©des | ----:.*:(description|comment))
+        | (MP4|QuickTime)\ (desc|ldes|dscp|©cmt|©des|©inf | (----:.*:|.*\.)?(description|comment|information))
     """,
-    Role.KEYWORDS: r"iXML\ USER/KEYWORDS | INFO\ IKEY | ID3\ TXXX:KEYWORDS | Vorbis\ KEYWORDS | MP4\ keyw",
+    Role.KEYWORDS: r"""
+        iXML\ USER/KEYWORDS | INFO\ IKEY | (ID3\ )?XMP\ subject | ID3\ (TXXX:KEYWORDS|TKWD)
+        | (APE|Vorbis)\ KEYWORDS | (MP4|QuickTime)\ (keyw | (----:.*:|.*\.)?keywords)
+    """,
     Role.CATEGORY: r"""
         iXML\ (USER|ASWG)/(CATID|CATEGORY|SUBCATEGORY) | (ID3\ TXXX: | Vorbis\  | MP4\ ----:.*:)CATID
     """,

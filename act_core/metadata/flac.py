@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from act_core.metadata import id3, vorbis
+from act_core.metadata import id3, other_chunks, vorbis
 from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
 from act_core.metadata.container import Container
 from act_core.metadata.fields import Changes, Description
@@ -12,7 +12,9 @@ from act_core.metadata.outer_tags import read_outer_tags
 
 SIGNATURE = b"fLaC"
 BLOCK_HEADER_BYTES = 4
-_COMMENTS = 4  # a block's type
+# The types of blocks.
+_APPLICATION = 2
+_COMMENTS = 4
 _IS_LAST = 0x80
 _MAX_BLOCK_BYTES = 0xFFFFFF
 
@@ -41,6 +43,7 @@ class FlacFile(Container):
         raw = read_at(file, found[0].start, found[0].end - found[0].start) if found else vorbis.EMPTY
         self._comments = vorbis.VorbisComments(raw)
         self.stored = self._comments.fields() | read_outer_tags(file, id3_tags)
+        self.stored |= _kept_wave_texts(file, self._blocks)
         if len(found) > 1:
             self.refusal = f"it has {len(found)} blocks of Vorbis comments"
 
@@ -69,6 +72,16 @@ class FlacFile(Container):
                     yield bytes([block.kind])
                     yield from blocks(file, block.start, block.end)
             yield from blocks(file, self._blocks[-1].end, self._size)
+
+
+def _kept_wave_texts(file: BinaryIO, found: list[_Block]) -> dict[str, str]:
+    """`flac --keep-foreign-metadata` keeps each chunk of the WAV file in a block of its own."""
+    texts = {}
+    for block in found:
+        if block.kind == _APPLICATION and read_at(file, block.start, 4) == b"riff":
+            chunk = read_at(file, block.start, block.end - block.start).removeprefix(b"riff")
+            texts |= other_chunks.texts_of(chunk[:4], chunk[8:])
+    return texts
 
 
 def _blocks_of(file: BinaryIO, position: int) -> list[_Block]:

@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from act_core.metadata import entries
+from act_core.metadata import entries, xmp
 from act_core.metadata.binary import MAX_ENTRIES, MAX_TAG_BYTES, read_at
 from act_core.metadata.entries import Entry
-from act_core.metadata.fields import VALUE_SEPARATOR, Changes, Description, decode, encode
+from act_core.metadata.fields import VALUE_SEPARATOR, Changes, Description, decode, encode, prefixed
 
 EMPTY = b"ID3\3\0\0\0\0\0\0"  # more programs read version 2.3 than 2.4
 HEADER_BYTES = 10
@@ -22,10 +22,13 @@ _LATIN_1, _UTF_16, _UTF_16_BE, _UTF_8 = range(4)
 _V22_IDS = {
     "COMM": "COM",
     "TALB": "TAL",
+    "TCOM": "TCM",
     "TCON": "TCO",
+    "TCOP": "TCR",
     "TIT2": "TT2",
     "TIT3": "TT3",
     "TPE1": "TP1",
+    "TPE2": "TP2",
     "TRCK": "TRK",
     "TXXX": "TXX",
     "TYER": "TYE",
@@ -33,6 +36,7 @@ _V22_IDS = {
 }
 _IDS_FROM_V22 = {short: long for long, short in _V22_IDS.items()}
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
+_XMP_OWNER = b"XMP\0"  # of a private frame
 
 
 class _FrameFlags(NamedTuple):
@@ -100,7 +104,11 @@ class Id3Tag:
         self._entries = self._with_main_comment_named([self._entry(frame) for frame in frames])
 
     def texts(self) -> dict[str, str]:
-        return entries.texts_of(self._entries)
+        texts = entries.texts_of(self._entries)
+        for entry in self._entries:
+            if entry.name == "PRIV" and (content := self._content(entry.raw)).startswith(_XMP_OWNER):
+                texts |= prefixed("XMP", xmp.texts_of(content.removeprefix(_XMP_OWNER)))
+        return texts
 
     def with_changes(self, changes: Changes) -> bytes:
         """The whole tag, or nothing if it is left empty.

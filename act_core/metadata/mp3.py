@@ -18,6 +18,9 @@ _FRAMES_FOR_OLD_FIELDS = {
     "Comment": "COMM",
     "Track": "TRCK",
     "Genre": "TCON",
+    "Composer": "TCOM",
+    "Copyright": "TCOP",
+    "Album Artist": "TPE2",
 }
 
 
@@ -40,7 +43,10 @@ class Mp3File(Container):
         for field, frame in _FRAMES_FOR_OLD_FIELDS.items():
             if frame == "TYER" and self._tag.version == 4:
                 frame = "TDRC"
-            copies[frame] = self.stored.get(f"APE {field}") or self.stored.get(f"ID3v1 {field}", "")
+            # More programs show ID3v1 than APE, but ID3v1 cuts its text short.
+            short = self.stored.get(f"ID3v1 {field}", "")
+            whole = self.stored.get(f"APE {field}", "")
+            copies[frame] = whole if whole.startswith(short) else short
         return prefixed("ID3", copies)
 
     def write(self, copy: BinaryIO, changes: Changes) -> None:

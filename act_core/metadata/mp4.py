@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from mutagen import mp4
 
 from act_core.audio.files.ffmpeg import open_container
-from act_core.metadata import entries
+from act_core.metadata import entries, xmp
 from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
 from act_core.metadata.container import Container
 from act_core.metadata.entries import Entry
@@ -35,6 +35,7 @@ _PARENTS = {"moov", "moov/trak", "moov/trak/mdia", "moov/trak/mdia/minf", _SAMPL
 # These hold positions in the file, which move with the text. Demuxing the copy proves them.
 _OFFSET_TABLES = {f"{_SAMPLE_TABLE}/stco", f"{_SAMPLE_TABLE}/co64", "moof"}
 _FREEFORM = "----"
+_XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _UTF_8 = 1  # the types of an item's data
 _UTF_16 = 2
 
@@ -62,9 +63,12 @@ class Mp4File(Container):
         self._items = _items_of(_body(file, item_lists[0])) if item_lists else []
         self.stored = prefixed("MP4", entries.texts_of(self._items))
         self.stored |= prefixed("QuickTime", entries.texts_of(_user_data(file, self._leaves)))
+        self.stored |= _keyed_and_xmp_texts(file, self._leaves)
         handlers = [_body(file, box)[8:12] for box in self._leaves if box.path == _HANDLER]
         if len(item_lists) > 1 or b"mdta" in handlers:
             self.refusal = "its metadata is not one iTunes-style list, so adding to it could hide some"
+        elif any(box.path == "mfra" for box in self._leaves):
+            self.refusal = "it is a fragmented MP4 file, and new text would break its index"
 
     def fit(self, description: Description, *, replace: bool = False) -> dict[str, str]:
         texts = {
@@ -164,6 +168,34 @@ def _user_data(file: BinaryIO, leaves: list[_Box]) -> Iterator[Entry]:
             continue
         body = _body(file, box)
         yield Entry(box.name, decode(body[text_start:].partition(b"\0")[0]), body)
+
+
+def _keyed_and_xmp_texts(file: BinaryIO, leaves: list[_Box]) -> dict[str, str]:
+    """The text that Apple's devices and Adobe's programs write, which is only read."""
+    texts = {}
+    for box in leaves:
+        if box.path == "moov/meta":
+            with suppress(ValueError):
+                texts |= prefixed("QuickTime", _keyed_texts(_body(file, box)))
+        elif box.path == f"{_USER_DATA}/XMP_":
+            texts |= prefixed("XMP", xmp.texts_of(_body(file, box)))
+        elif box.path == "uuid" and read_at(file, box.body, len(_XMP_UUID)) == _XMP_UUID:
+            texts |= prefixed("XMP", xmp.texts_of(_body(file, box).removeprefix(_XMP_UUID)))
+    return texts
+
+
+def _keyed_texts(meta: bytes) -> dict[str, str]:
+    """Each of these items is named by its number in a list of keys."""
+    stream = io.BytesIO(meta.removeprefix(bytes(4)))  # it has a version in MP4, and none in QuickTime
+    children = {box.name: box for box in _boxes(stream, "", 0, size_of(stream))}
+    if "keys" not in children or "ilst" not in children:
+        return {}
+    keys = _boxes(stream, "", children["keys"].body + 8, children["keys"].end)  # after a version and a count
+    texts = entries.texts_of(_items_of(_body(stream, children["ilst"])))
+    return {
+        _body(stream, key).decode("latin-1"): texts.get(number.to_bytes(4, "big").decode("latin-1"), "")
+        for number, key in enumerate(keys, start=1)
+    }
 
 
 def _render(name: str, values: list[str]) -> list[bytes]:

@@ -13,6 +13,7 @@ from act_core.metadata import flac, vorbis
 from act_core.metadata.binary import blocks, size_of
 from act_core.metadata.container import Container
 from act_core.metadata.fields import Changes, Description
+from act_core.metadata.outer_tags import read_outer_tags
 
 SIGNATURE = b"OggS"
 _OGG_FLAC = b"\x7fFLAC"
@@ -32,7 +33,7 @@ class OggFile(Container):
         prefix_bytes = _COMMENT_PREFIX_BYTES[self._codec]
         self._prefix = packet[:prefix_bytes]
         self._comments = vorbis.VorbisComments(packet[prefix_bytes:])
-        self.stored = self._comments.fields()
+        self.stored = self._comments.fields() | read_outer_tags(file, [])
 
     def fit(self, description: Description, *, replace: bool = False) -> dict[str, str]:
         return vorbis.fit(description)

@@ -122,6 +122,8 @@ def _find_damage(file: BinaryIO, chunks: list[Chunk], end: int) -> str:
     if not _is_harmless_tail(file, chunks, end):
         return "its chunks do not add up to its length, so it is cut short or its header is unfinished"
     names = [chunk.name for chunk in chunks]
+    if b"RIFF" in names:
+        return "it is several WAV files joined end to end, and one header cannot describe them all"
     if names.count(b"data") != 1 or b"fmt " not in names:
         return "its header is damaged: it needs a 'fmt' chunk and one 'data' chunk"
     return ""

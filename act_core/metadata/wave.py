@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
-from xml.etree import ElementTree
 
-from act_core.metadata import bext, id3, info, ixml, riff
+from act_core.metadata import bext, id3, info, ixml, other_chunks, riff
 from act_core.metadata.binary import blocks, read_at
 from act_core.metadata.container import Container
 from act_core.metadata.fields import Changes, Description, Role, changes_under, prefixed, tag_of
@@ -16,7 +15,6 @@ from act_core.metadata.outer_tags import read_outer_tags
 _BEXT_DESCRIPTION = "bext Description"
 _IXML_COPY_OF_BEXT = f"iXML {ixml.BEXT_DESCRIPTION}"
 _NUENDO_ATTRIBUTE = "iXML STEINBERG/ATTR_LIST/ATTR/"
-_READ_ONLY_XML = {b"_PMX": "XMP", b"axml": "aXML"}
 
 
 class _Text(Protocol):
@@ -57,8 +55,8 @@ class WaveFile(Container):
         for kind in _KINDS:
             self._read(file, kind)
         for chunk in self._layout.chunks:
-            if prefix := _READ_ONLY_XML.get(chunk.name):
-                self.stored |= prefixed(prefix, _descriptions_in(riff.body_of(file, chunk)))
+            if chunk.name in other_chunks.XML_PREFIXES:
+                self.stored |= other_chunks.texts_of(chunk.name, riff.body_of(file, chunk))
         self.stored |= read_outer_tags(file, leading_tags)
         self.refusal = self._layout.damage
         if leading_tags:
@@ -95,11 +93,13 @@ class WaveFile(Container):
             for name, text in parts.items():
                 fields[f"iXML USER/{name.upper()}"] = text
                 fields[f"iXML ASWG/{name}"] = text
-        # An ID3 chunk is never started, but text that it has must not go stale.
-        id3_fields = prefixed("ID3", id3.fit(description))
-        fields |= {name: text for name, text in id3_fields.items() if name in self.stored}
         fields["iXML USER/MACHINE_MADE"] = description.provenance
         fields["INFO IMCH"] = description.provenance
+        id3_fields = prefixed("ID3", id3.fit(description))
+        if self._is_tagged_only_in_id3():
+            fields = {name: text for name, text in fields.items() if tag_of(name) == "iXML"} | id3_fields
+        else:  # an ID3 chunk is never started, but text that it has must not go stale
+            fields |= {name: text for name, text in id3_fields.items() if name in self.stored}
         return {name: text for name, text in fields.items() if text and tag_of(name) in self._writable}
 
     def required_with(self, changes: Changes) -> dict[str, str]:
@@ -143,6 +143,8 @@ class WaveFile(Container):
             texts = [kind.parse(riff.body_of(file, chunk) or kind.empty) for chunk in found]
         except ValueError as error:
             self.warnings.append(f"{error}, so its {kind.prefix} was not changed")
+            for chunk in found:
+                self.stored |= other_chunks.texts_of(chunk.name, riff.body_of(file, chunk))
             return
         for number, text in enumerate(texts, start=1):
             suffix = f" ({number})" if number > 1 else ""
@@ -158,6 +160,11 @@ class WaveFile(Container):
 
     def _changed_chunks(self, changes: Changes) -> list[_TextChunk]:
         return [chunk for prefix, chunk in self._writable.items() if changes_under(prefix, changes)]
+
+    def _is_tagged_only_in_id3(self) -> bool:
+        """FFmpeg 5, which many programs use, ignores an ID3 chunk as soon as there is a bext or INFO."""
+        tags = set(map(tag_of, self.stored))
+        return "ID3" in tags and "INFO" not in tags and not self._layout.named(b"bext")
 
     def _ixml_repeats_bext(self) -> bool:
         texts = (chunk.text for chunk in self._writable.values())
@@ -187,18 +194,3 @@ class WaveFile(Container):
                 year, month, day, time = match.groups()
                 return f"{year}-{month}-{day}", time or "00:00:00"
         return f"{file_time:%Y-%m-%d}", f"{file_time:%H:%M:%S}"
-
-
-def _descriptions_in(xml: bytes) -> dict[str, str]:
-    """The descriptions in Adobe's XMP or the EBU's XML, which may be elements or attributes."""
-    try:
-        root = ElementTree.fromstring(xml.partition(b"\0")[0].strip())
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return {}
-    found = {}
-    for name in ("description", "logComment"):
-        texts = ["".join(element.itertext()) for element in root.iterfind(f".//{{*}}{name}")]
-        for element in root.iter():
-            texts += [text for key, text in element.items() if key.endswith(f"}}{name}")]
-        found[name] = " ".join(" ".join(texts).split())
-    return found
