@@ -2,11 +2,13 @@
 
 import csv
 import html
+import json
 import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
@@ -17,23 +19,32 @@ from act_core.text import decode_text
 _ALGORITHMS = r"md5 | sha-?(1|224|256|384|512|3)? | b2 | b3 | blake[23]b? | xxh(32|64|128|3)? | crc(32)?"
 _MANIFEST_NAME = re.compile(
     rf"""
-    .*\.(({_ALGORITHMS})(sums?)? | sfv | mhl | hash | cksum | checksums?)(\.txt)?
+    .*\.(({_ALGORITHMS})(sums?)? | sfv | ffp | exf | mhl | hash | cksum | checksums?)(\.(txt|asc))?
     | (.*[^a-z])?({_ALGORITHMS} | checksum | hash(es|deep)? | fixity | manifest)(s | sums?)?
-      ([^a-z.][^.]*)? (\.\d+)* (\.(txt|csv|tsv|xml))?
+      ([^a-z.][^.]*)? (\.\d+)* (\.(txt|asc|csv|tsv|xml|json))?
+    | inventory\.json  # OCFL
+    | .*_files\.xml  # the Internet Archive
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_MANIFEST_FOLDERS = ("ascmhl",)  # their manifests list the files of the folder above
+# The manifests in these list the files of the folder above.
+_MANIFEST_FOLDER = re.compile(
+    rf"ascmhl | metadata | fixity | (checksum|manifest)s? | {_ALGORITHMS}", re.VERBOSE | re.IGNORECASE
+)
 _MAX_DEPTH = 64
 _MAX_LINE_LENGTH = 5_000  # more than the longest path and digest
 _DIGEST = r"[0-9a-fA-F]{8,}"
 _LINE_FORMATS = [
     re.compile(rf"\\?(?:XXH3_)?{_DIGEST}[ \t]+\*?(.+)"),  # md5sum, sha256sum and BagIt
     re.compile(rf"\\?[\w-]+ ?\((.+)\) ?= ?{_DIGEST}"),  # BSD and OpenSSL
-    re.compile(rf"(.+?)[ \t]+{_DIGEST}"),  # SFV
+    re.compile(rf"(.+?)[ \t:]+{_DIGEST}"),  # SFV and FLAC fingerprints
+    re.compile(rf"{_DIGEST} \?\w+\*(.+)"),  # ExactFile
     re.compile(rf"\w+[ \t]+{_DIGEST}[ \t]+(.+)"),  # PowerShell's Get-FileHash
 ]
 _XML_PATH = re.compile(r"<(?:file|path|filename)\b[^<>]*>([^<]+)<", re.IGNORECASE)
+_CERTUTIL_HEADING = re.compile(r"\w+ hash of (?:file )?(.+):")  # the digest is on the next line
+_QUOTED = re.compile(r'''"(?:[^"\\\n]|\\.)*"''')
+_LONG_DIGEST = re.compile(r"[0-9a-fA-F]{32}")
 
 
 class _Entry(NamedTuple):
@@ -79,8 +90,8 @@ def _index(folder: Path) -> _Index:
     A manifest may have been made from another folder, or before the files were moved.
     """
     index = defaultdict(list)
-    for place in (folder, *(folder / name for name in _MANIFEST_FOLDERS)):
-        for manifest in _manifests_in(place):
+    for place in (folder, *_named_in(folder, _MANIFEST_FOLDER)):
+        for manifest in filter(os.path.isfile, _named_in(place, _MANIFEST_NAME)):
             for parts, entry in _entries_of(manifest, folder):
                 for start in range(len(parts)):
                     index[parts[start:]].append(entry)
@@ -104,20 +115,38 @@ def _entries_of(manifest: Path, folder: Path) -> Iterator[tuple[tuple[str, ...],
                 yield _ascii_only(parts), _Entry(manifest, path)
 
 
-def _manifests_in(folder: Path) -> list[Path]:
+def _named_in(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
     try:
         with os.scandir(folder) as found:
-            return sorted(Path(one) for one in found if _MANIFEST_NAME.fullmatch(one.name) and one.is_file())
+            return sorted(Path(one) for one in found if pattern.fullmatch(one.name))
     except OSError:
         return []
 
 
 def _listed_paths(text: str, manifest: Path) -> Iterator[str]:
     if text.lstrip().startswith("<"):
-        yield from map(html.unescape, _XML_PATH.findall(text))
-        return
+        attributes = [quoted.strip('"') for quoted in _quoted_if_checksummed(text)]
+        yield from map(html.unescape, _XML_PATH.findall(text) + attributes)
+    elif manifest.suffix.lower() == ".json":
+        for quoted in _quoted_if_checksummed(text):
+            with suppress(ValueError):
+                yield json.loads(quoted)
+    else:
+        yield from _paths_in_lines(text, manifest)
+
+
+def _quoted_if_checksummed(text: str) -> list[str]:
+    """Many files called "manifest" list recordings without any checksums."""
+    return _QUOTED.findall(text) if _LONG_DIGEST.search(text) else []
+
+
+def _paths_in_lines(text: str, manifest: Path) -> Iterator[str]:
     for line in map(str.strip, text.splitlines()):
-        if len(line) > _MAX_LINE_LENGTH or not re.search(_DIGEST, line):
+        if len(line) > _MAX_LINE_LENGTH:
+            continue
+        if heading := _CERTUTIL_HEADING.fullmatch(line):
+            yield heading[1]
+        if not re.search(_DIGEST, line):
             continue
         if re.fullmatch(_DIGEST, line):  # it is for the file that the manifest is named after
             yield manifest.stem

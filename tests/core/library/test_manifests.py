@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from act_core.library.manifests import Manifests
@@ -24,6 +26,14 @@ def recording(tmp_path):
         ("hashes.txt", f"MD5             {MD5}       D:\\bag\\data\\Café 1.wav\n"),
         ("card.mhl", f"<hashlist><hash><file>data/Café 1.wav</file><md5>{MD5}</md5></hash></hashlist>"),
         ("ascmhl/0001.mhl", '<hashlist><hash><path size="0">data/Café 1.wav</path></hash></hashlist>'),
+        ("all.ffp", f"data/Café 1.wav:{MD5}\n"),
+        ("reel.exf", f"{MD5} ?MD5*data\\Café 1.wav\n"),
+        ("SHA256SUMS.asc", f"-----BEGIN PGP SIGNED MESSAGE-----\n\n{MD5 * 2}  data/Café 1.wav\n"),
+        ("checksums.txt", f"MD5 hash of data\\Café 1.wav:\r\n{MD5}\r\nCertUtil: completed successfully.\r\n"),
+        ("inventory.json", json.dumps({"manifest": {MD5 * 4: ["data/Café 1.wav"]}})),
+        ("item_files.xml", f'<files><file name="data/Café 1.wav"><md5>{MD5}</md5></file></files>'),
+        ("metadata/checksum.md5", f"{MD5}  ../data/Café 1.wav\n"),
+        ("Checksums/all.md5", f"{MD5}  data/Café 1.wav\n"),
         ("data/Café 1.wav.md5", MD5),
         ("data/Café 1.md5", f"{MD5}\n"),
     ],
@@ -51,4 +61,9 @@ def test_other_files_and_other_lists_do_not_count(recording, name, listed):
     namesake.parent.mkdir()
     namesake.touch()
     recording.with_name(name).write_text(f"{MD5}  {listed}\n", encoding="utf-8")
+    assert Manifests().listing(str(recording)) is None
+
+
+def test_a_json_manifest_without_checksums_protects_nothing(recording):
+    recording.with_name("manifest.json").write_text(json.dumps({"audio": recording.name, "text": "Hello"}))
     assert Manifests().listing(str(recording)) is None
