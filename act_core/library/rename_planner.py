@@ -112,15 +112,13 @@ class RenamePlanner:
         sidecars = self._listing(recording.parent).sidecars_of(recording)
         folder = self._copy_to or recording.parent
         listing = self._listing(folder)
-        endings = [recording.suffix, *(sidecar.ending for sidecar in sidecars)]
         first_take = folder / f"{first_stem}{recording.suffix}"
         for take in count(self._last_takes.get(first_take, 1)):
             stem = first_stem if take == 1 else name.stem(take)
-            if not any(listing.is_taken(stem + ending) for ending in endings):
+            if listing.has_room_for(stem, recording.suffix, sidecars):
                 break
         self._last_takes[first_take] = take
-        for ending in endings:
-            listing.take(stem + ending)
+        listing.take(stem, recording.suffix, sidecars)
         if not self._copy_to:
             listing.remove_recording(recording)
 

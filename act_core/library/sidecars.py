@@ -39,13 +39,25 @@ class FolderListing:
             else:
                 for start in _starts(name):
                     self._others[start.casefold()].append(name)
+        self._recording_stems = set(self._recordings)
+        self._sidecar_stems = set(self._others)
 
-    def is_taken(self, name: str) -> bool:
-        """Names that differ only by case count as one, as they do on macOS and Windows."""
-        return name.casefold() in self._taken
+    def has_room_for(self, stem: str, suffix: str, sidecars: list[Sidecar]) -> bool:
+        """Whether a recording can have this name, without sidecars seeming to belong to another recording.
 
-    def take(self, name: str) -> None:
-        self._taken.add(name.casefold())
+        Names that differ only by case count as one, as they do on macOS and Windows.
+        """
+        key = stem.casefold()
+        if key + suffix.casefold() in self._taken or key in self._sidecar_stems:
+            return False
+        return not (sidecars and key in self._recording_stems)
+
+    def take(self, stem: str, suffix: str, sidecars: list[Sidecar]) -> None:
+        key = stem.casefold()
+        self._taken.add(key + suffix.casefold())
+        self._recording_stems.add(key)
+        if sidecars:
+            self._sidecar_stems.add(key)
 
     def remove_recording(self, recording: Path) -> None:
         """It keeps its claim to its sidecars, but no longer shares any."""

@@ -4,6 +4,7 @@ import dataclasses
 import filecmp
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -18,6 +19,8 @@ from act_core.library.records import Records
 from act_core.library.rename_journal import RenameJournal
 from act_core.library.rename_planner import Action, RenamePlanner, plan_undo
 from act_core.library.scanning import move
+
+_DEFAULT_MODE = 0o666  # before the umask
 
 
 class UcsRenamer:
@@ -141,7 +144,9 @@ class UcsRenamer:
     def _copy(self, change: Change) -> None:
         source, target = _paths_of(change)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _reserved(target), staged(target) as partial:
+        # The copy of a private file is private too, but the copy of a read-only one can be written to.
+        mode = stat.S_IMODE(source.stat().st_mode) & _DEFAULT_MODE | stat.S_IWUSR
+        with _reserved(target, mode), staged(target) as partial:
             shutil.copyfile(source, partial)
         if change.field == Action.COPY:  # so that the copy has the edits too, if it is ever added
             query = "INSERT OR REPLACE INTO former_paths VALUES (?, ?)"
@@ -192,10 +197,10 @@ def _paths_of(change: Change) -> tuple[Path, Path]:
 
 
 @contextmanager
-def _reserved(target: Path) -> Iterator[None]:
+def _reserved(target: Path, mode: int = _DEFAULT_MODE) -> Iterator[None]:
     """Holds a name with an empty file, so that moving a file there can overwrite no other."""
     try:
-        target.touch(exist_ok=False)
+        target.touch(mode, exist_ok=False)
     except FileExistsError:
         raise ValueError(f"{target.name} exists already") from None
     try:

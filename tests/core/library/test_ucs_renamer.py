@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -205,3 +206,20 @@ def test_raising_from_the_report_stops_before_the_next_file(library, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         library.naming.apply(library.naming.plan(library.ids(), copy_to=tmp_path / "out"), report=stop)
     assert len(names_in(tmp_path / "out")) == 1
+
+
+@pytest.mark.parametrize("with_subtitles", ["a", "b"])
+def test_sidecars_do_not_come_to_share_a_name_with_another_recording(library, folder, with_subtitles):
+    record_tone(folder / "a.wav", DOG)
+    record_tone(folder / "b.flac", DOG, 2, format="FLAC")
+    write_texts(folder, f"{with_subtitles}.srt")
+    rename(library, folder)
+    [subtitles] = folder.glob("*.srt")
+    assert len(list(folder.glob(f"{subtitles.stem}.*"))) == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it checks POSIX permissions")
+def test_the_copy_of_a_private_recording_is_private(library, folder, tmp_path):
+    record_tone(folder / "a.wav", DOG).chmod(0o400)
+    rename(library, folder, copy_to=tmp_path / "copies")
+    assert (tmp_path / "copies" / f"{DOG_STEM}.wav").stat().st_mode & 0o777 == 0o600
