@@ -128,6 +128,8 @@ def _changes(record: Record, row: Row) -> Iterator[Change]:
     current = correctable_cells(record)
     exported = _exported_hashes(row)
     has_tag_column = any(column in row.cells for column in _TAG_COLUMNS)
+    if _hash_of(unguarded(row.first(*_TAG_COLUMNS))) == exported.get("tags"):
+        del given["tags"]  # splitting would change a single tag that has a comma in it
     for field, new in given.items():
         if new == current[field] or _hash_of(new) == exported.get(field):
             continue

@@ -50,7 +50,15 @@ class PathMatcher:
 
     def find(self, path: str, exported_id: int | None = None) -> int:
         """The sound's id. `exported_id` only decides between sounds that the path fits equally well."""
-        path = self._resolved(path)
+        beside_table = self._table_folder / path.replace("\\", "/")
+        if not _ROOT.match(path) and os.path.isfile(beside_table):  # noqa: PTH113 (a name may be too long)
+            # If that file is not in the library, the row does not mean a namesake of it that is.
+            sound = self._best_fit(canonical(beside_table), exported_id)
+            if path.startswith(("./", ".\\")):
+                return sound
+        return self._best_fit(self._resolved(path), exported_id)
+
+    def _best_fit(self, path: str, exported_id: int | None) -> int:
         parts = _parts_of(path)
         if not parts:
             raise NoMatchError("this row names no file")
@@ -83,7 +91,7 @@ class PathMatcher:
         stored_folders = stored.parts[:-1]
         if not _ROOT.match(path):
             return _Fit.END if _ends_with(stored_folders, folders) else _Fit.NONE
-        if path == stored.text:
+        if path.split() == stored.text.split():  # a table's cells have their spacing tidied
             return _Fit.WHOLE
         if folders == stored_folders:
             return _Fit.WHOLE_IGNORING_CASE

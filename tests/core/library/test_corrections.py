@@ -87,3 +87,38 @@ def test_the_same_name_in_another_folder_is_another_recording(corrected, tapes, 
 )
 def test_a_folder_in_another_column_counts(corrected, cells):
     assert corrected(**cells) == "reel2/side-a.wav"
+
+
+@pytest.mark.parametrize("path", ["side-b.wav", "./side-b.wav"])
+def test_a_recording_beside_the_table_is_not_taken_for_its_namesake(corrected, tmp_path, path):
+    record_tone(tmp_path / "tables/side-b.wav", DOG, 3)
+    assert "not in the library" in corrected(path=path)
+
+
+def test_a_path_from_the_tables_own_folder_chooses_between_equal_names(tapes):
+    table = tapes / "reel2/notes.csv"
+    table.write_text("path,caption\n./side-a.wav,An air raid\n")
+    with Library() as library:
+        fill(library, tapes)
+        [change] = library.corrections.plan(table)
+    assert change.path == str(tapes / "reel2/side-a.wav")
+
+
+def test_names_that_differ_only_in_spacing_are_not_confused(tmp_path):
+    record_tone(tmp_path / "tapes/side a.wav", DOG)
+    wide = record_tone(tmp_path / "tapes/side  a.wav", RAIN)
+    table = tmp_path / "all.csv"
+    with Library() as library:
+        fill(library, wide.parent)
+        library.export(library.ids_at(wide), "csv", table)
+        table.write_bytes(table.read_bytes().replace(b"Rain", b"Hail", 1))
+        [change] = library.corrections.plan(table)
+    assert change.path == str(wide)
+
+
+def test_an_unchanged_export_does_not_split_a_tag_at_its_comma(tapes, tmp_path):
+    with Library() as library:
+        fill(library, tapes)
+        library.edits.edit([1], tags=["loud, close"])
+        library.export([1], "csv", tmp_path / "all.csv")
+        assert library.corrections.plan(tmp_path / "all.csv") == []
