@@ -10,7 +10,7 @@ from act_core.formats.guesses import ReviewedSegment, WrittenSegment, sure_label
 from act_core.library.record import Record
 from act_core.library.records import Records
 from act_core.library.versions import FormerVersion
-from act_core.timeline import Segment, Timeline
+from act_core.timeline import Segment, Timeline, is_silence
 
 
 class ExportEntry:
@@ -37,7 +37,16 @@ class ExportEntry:
         timeline = self.timeline or Timeline(record.path, record.duration or 0, record.model, record.caption)
         segments = timeline.segments if record.edits.segments is None else record.edits.segments
         timeline = replace(timeline, segments=tuple(map(self._with_review, segments)))
-        return timeline if self._include_unsure else without_unsure_segments(timeline)
+        if self._include_unsure:
+            return timeline
+        sure = without_unsure_segments(timeline)
+        has_written_caption = record.caption and not record.caption_by
+        guesses = _sounds_in(timeline)
+        if has_written_caption and record.edits.segments is None and guesses and not _sounds_in(sure):
+            # The model only guessed at the parts, so the person's caption stands for them all.
+            written = WrittenSegment(guesses[0].start, guesses[-1].end, record.caption, 1)
+            return replace(timeline, segments=(written,))
+        return sure
 
     @cached_property
     def archive_item(self) -> ArchiveItem:
@@ -100,3 +109,7 @@ class ExportEntry:
             if self._records.database.value(query, os.fsencode(folder)):
                 return PurePosixPath(*path.relative_to(folder).parts)
         return PurePosixPath(path.name)
+
+
+def _sounds_in(timeline: Timeline) -> list[Segment]:
+    return [segment for segment in timeline.segments if not is_silence(segment.caption)]

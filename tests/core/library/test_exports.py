@@ -166,6 +166,13 @@ def test_correcting_one_segment_does_not_vouch_for_the_others(library, format_na
     assert "gun fires" not in text
 
 
+def test_a_corrected_caption_stands_for_segments_that_are_all_guesses(library):
+    segments = (Segment(0, 5, "Silence", 1), Segment(5, 15, "Rain falls", 0.3), GUESS)
+    storm = caption_again(library, "storm.wav", segments=segments)
+    library.edits.edit([storm], caption="A tap runs")
+    assert exported(library, "srt", "name:storm") == "1\n00:00:05,000 --> 00:00:11,000\n[tap runs]\n\n"
+
+
 def test_a_corrected_caption_is_a_subtitle_however_unsure_the_model_was(library):
     library.caption(PitchCaptioner(), library.ids("cat"), again=True, speech=True)
     library.edits.edit(library.ids("cat"), caption="A child whispers")
