@@ -7,15 +7,15 @@ NO = ("no", "n", "false", "0")
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _WINDOWS_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "big5", "gb18030")
-_ASCII_LINE = re.compile(rb"^[\t\r -~]*\n", re.MULTILINE)
+_ASCII_CELL = re.compile(rb"(?<![^,;\t\n])[^,;\t\n\0\x80-\xff]*[,;\t\n]")
 
 
 def decode_text(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or a Windows code page. Invalid bytes become replacement characters."""
     import chardet  # imported late, so that commands start quickly
 
-    # chardet scores only the first 16 KB, which a long table's English rows would fill.
-    detected = chardet.detect(_ASCII_LINE.sub(b"", data), include_encodings=_UNICODE + _WINDOWS_CODE_PAGES)
+    # ASCII cells would sway chardet's guess at the language, and fill the 16 KB that it scores.
+    detected = chardet.detect(_ASCII_CELL.sub(b"", data), include_encodings=_UNICODE + _WINDOWS_CODE_PAGES)
     return data.decode(detected["encoding"] or "cp1252", "replace").replace("\ufeff", "")
 
 

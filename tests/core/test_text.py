@@ -52,3 +52,11 @@ def test_ascii_is_unchanged(text):
 
 def test_utf_16_that_was_cut_short_keeps_its_whole_characters():
     assert decode_text("Café".encode("utf-16")[:-1]) == "Caf\ufffd"
+
+
+@pytest.mark.parametrize(
+    "captions", [["Sirène de police"], ["Porte fermée", "Città"], ["Tür schlägt zu", "Très près"]]
+)
+def test_file_names_do_not_make_a_western_table_look_slovene(captions):
+    table = "path;caption\r\n" + "".join(f"take_{n}.wav;{text}\r\n" for n, text in enumerate(captions))
+    assert decode_text(table.encode("cp1252")) == table
