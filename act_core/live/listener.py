@@ -17,7 +17,7 @@ from act_core.live.inputs import LiveInput
 from act_core.live.scheduler import LiveScheduler
 from act_core.live.speech_thread import SpeechThread
 from act_core.options import Options
-from act_core.runtime.threads import lower_priority, on_one_core
+from act_core.runtime.threads import on_one_core
 
 STALL_S = 2.0  # an unplugged device often just stops delivering
 RETRY_S = 2.0
@@ -48,6 +48,7 @@ class Listener:
         self._word_alerts = WordAlerts(lambda: self.alert_settings, report)
         self._speech: SpeechThread | None = None
         self._fitting_thread: Thread | None = None
+        self._has_ended = False
         self._input_is_lost = False
 
     @property
@@ -73,6 +74,7 @@ class Listener:
             else:
                 self._listen_to_recording(live_input, stop)
         finally:
+            self._has_ended = True
             if self._speech:
                 self._speech.finish()
             if self._fitting_thread:
@@ -171,15 +173,19 @@ class Listener:
 
     @on_one_core()
     def _fit_taught_sounds(self, previous_thread: Thread | None) -> None:
+        """At normal priority: at a lower one, a busy computer would miss these sounds for minutes."""
         if previous_thread:
             previous_thread.join()
-        lower_priority()
         heads = {}
         sounds, problems = taught_sounds()
-        for sound in sounds:
+        turned_on = self.alert_settings.sensitivities
+        for sound in sorted(sounds, key=lambda sound: sound.key not in turned_on):
+            if self._has_ended:  # the next listener waits for this one, and no alert works meanwhile
+                return
             takes = sound.takes()
             if len(takes) >= MIN_TAKES:
                 heads[sound.key] = fit_taught_head(takes, self._scorer)
+                self._scorer.taught_heads = {**self._scorer.taught_heads, **heads}
             else:
                 problems.append(f"{sound.folder}: recordings of {sound.name} are damaged; teach it again")
         self._scorer.taught_heads = heads

@@ -11,6 +11,7 @@ from recordings import RATE_HZ
 from act_core.live import listener
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
+from act_core.live.alerts.taught import MIN_TAKES, teach
 from act_core.live.events import InputLost, InputRestored, Line, ProblemKind, Status
 from act_core.live.inputs import device_input
 from act_core.options import Options
@@ -101,3 +102,23 @@ def test_alerts_go_on_when_speech_cannot_start(listen, sound_card):
     assert "whisper-tiny" in running.next_problem(ProblemKind.SPEECH_IMPAIRED).message
     sound_card.room = tone(SIREN_HZ, 1, RATE_HZ)
     assert running.next(Line, lambda line: line.alert == SIREN).text == "Siren"
+
+
+def test_stopping_does_not_wait_for_every_taught_sound_to_be_fitted(sound_card, monkeypatch, home):
+    use_fake_alerts(monkeypatch)
+    names = ("Gate", "Kettle", "Oven")
+    for name in names:
+        teach(name, [tone(KNOCK_HZ, 1, 16_000)] * MIN_TAKES)
+    stop = threading.Event()
+    stop.set()
+    stopped = listener.Listener(fake_captioner(), Options(), AlertSettings({}), lambda _: None)
+    fitted = []
+
+    def fit_until_the_listener_ends(takes, scorer):
+        while not stopped._has_ended:
+            time.sleep(0.01)
+        fitted.append(takes)
+
+    monkeypatch.setattr(listener, "fit_taught_head", fit_until_the_listener_ends)
+    stopped.run(device_input(None), stop)
+    assert len(fitted) <= 1
