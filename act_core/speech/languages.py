@@ -1,11 +1,10 @@
 """Divide a passage where its language changes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import groupby, pairwise
 
 from act_core.speech.passages import UTTERANCE_PAUSE_S, Passage
-from act_core.speech.whisper import Whisper
+from act_core.speech.whisper import LEAST_LOG_PROBABILITY, Whisper
 
 SHORTEST_S = 0.6  # of voice; less says nothing of its language
 BRIEF_S = 2
@@ -21,23 +20,24 @@ def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) 
     """Each utterance takes the likeliest of the expected language and any that is proved in this passage."""
     utterances = passage.utterances()
     scores = [
-        whisper.language_probabilities(utterance.wave) if utterance.voiced_s >= SHORTEST_S else {}
+        whisper.language_probabilities(utterance.wave, quick=True) if utterance.voiced_s >= SHORTEST_S else {}
         for utterance in utterances
     ]
-    if not any(scores):
+    expected = previous
+    if expected is None:
         together = whisper.language_probabilities(passage.wave)
-        if previous is None:
-            return [(passage, _likeliest(together, together))]
-        return [(passage, _proved(passage, together, previous, whisper) or previous)]
+        expected = _likeliest(together, together)
+    elif not any(scores):
+        together = whisper.language_probabilities(passage.wave)
+        expected = _proved(passage, together, expected, whisper) or expected
 
-    expected = previous or _main_language(utterances, scores)
     candidates = [expected]
     for utterance, score in zip(utterances, scores, strict=True):
         is_new = score and _likeliest(score, score) not in candidates
         if is_new and (proved := _proved(utterance, score, expected, whisper)):
             candidates.append(proved)
 
-    language = previous or _likeliest(candidates, next(filter(None, scores)))
+    language = expected
     languages = []
     for score in scores:
         if score:
@@ -53,21 +53,15 @@ def _likeliest(languages: Iterable[str], probabilities: Probabilities) -> str:
     return max(languages, key=lambda code: probabilities.get(code, 0))
 
 
-def _main_language(utterances: Sequence[Passage], scores: Sequence[Probabilities]) -> str:
-    seconds = defaultdict[str, float](float)
-    for utterance, score in zip(utterances, scores, strict=True):
-        for language, probability in score.items():
-            seconds[language] += probability * utterance.voiced_s
-    return _likeliest(seconds, seconds)
-
-
 def _proved(passage: Passage, score: Probabilities, expected: str, whisper: Whisper) -> str | None:
     """The detected language, if it is believed. An accent can pass for a language, but transcribes worse."""
     language = _likeliest(score, score)
-    if language == expected or score[language] >= CERTAIN_PROBABILITY:
+    if language == expected:
         return language
     if score[language] < (LIKELY_PROBABILITY if passage.voiced_s >= BRIEF_S else LIKELY_PROBABILITY_IF_BRIEF):
         return None
     as_detected = whisper.transcribe(passage.wave, language, translate=False)
+    if score[language] >= CERTAIN_PROBABILITY and as_detected.log_probability >= LEAST_LOG_PROBABILITY:
+        return language
     as_expected = whisper.transcribe(passage.wave, expected, translate=False)
     return language if as_detected.log_probability > as_expected.log_probability else None

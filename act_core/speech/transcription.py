@@ -11,12 +11,15 @@ from act_core.speech.languages import split_by_language
 from act_core.speech.lines import UNCLEAR
 from act_core.speech.passages import MARGIN_S, Passage
 from act_core.speech.voice import Clarity, Span, clarity_of
-from act_core.speech.whisper import Transcription, Whisper, Word
+from act_core.speech.whisper import (
+    LEAST_LOG_PROBABILITY,
+    MOST_NO_SPEECH_PROBABILITY,
+    Transcription,
+    Whisper,
+    Word,
+)
 
-# Whisper doubts a stretch that fails both of these. They are its own thresholds.
-MOST_NO_SPEECH_PROBABILITY = 0.6
-LEAST_LOG_PROBABILITY = -1.0
-# A voice that is not clear has to pass stricter ones.
+# A voice that is not clear has to pass stricter tests than Whisper's own.
 SPOKEN_NO_SPEECH_PROBABILITY = 0.3  # singing scores more
 LEAST_CERTAINTY = -0.85  # the log-probability, less the probability of no speech
 

@@ -29,6 +29,9 @@ BEAM_SIZE = 5
 TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
 MOST_TOKENS = 440
 TOKENS_PER_S = 70  # ample for scripts that Whisper spells byte by byte; it ends a search that loops
+# Whisper doubts a stretch that fails both of these. They are its own thresholds.
+MOST_NO_SPEECH_PROBABILITY = 0.6
+LEAST_LOG_PROBABILITY = -1.0
 MOST_COMPRESSION = 2.4  # Whisper's own test of a search that loops
 
 
@@ -106,8 +109,9 @@ class Whisper:
     def is_multilingual(self) -> bool:
         return bool(self._runtime.model.is_multilingual)
 
-    def language_probabilities(self, wave: Samples) -> dict[str, float]:
-        self._runtime.window_s = self._window_s(wave) if self.is_live else LANGUAGE_WINDOW_S
+    def language_probabilities(self, wave: Samples, *, quick: bool = False) -> dict[str, float]:
+        """`quick` hears only the first seconds."""
+        self._runtime.window_s = LANGUAGE_WINDOW_S if quick and not self.is_live else self._window_s(wave)
         _, _, probabilities = self._runtime.detect_language(features=self._runtime.features_of(wave))
         return dict(probabilities)
 
