@@ -167,7 +167,7 @@ def _unless_blocked(changes: list[Change], file: Container, manifests: Manifests
     if not due:
         return changes
     whole_file = dataclasses.replace(due[0], field="file", old=None, new=None)
-    if reason := why_unwritable(file):
+    if reason := why_unwritable(file, {change.field: change.new for change in due}):
         return [dataclasses.replace(whole_file, skipped=reason, is_error=True)]
     if manifests and (manifest := manifests.listing(whole_file.path)):
         return [dataclasses.replace(whole_file, skipped=listed_in(manifest))]

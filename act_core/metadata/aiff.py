@@ -10,7 +10,8 @@ from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
 from act_core.metadata.container import Container
 from act_core.metadata.entries import Entry, texts_of
 from act_core.metadata.fields import Changes, Description, changes_under, decode, prefixed
-from act_core.metadata.riff import FORM_HEADER_BYTES, Chunk, body_of, is_chunk_header
+from act_core.metadata.outer_tags import read_outer_tags
+from act_core.metadata.riff import FORM_HEADER_BYTES, Chunk, body_of, is_chunk_header, is_id3v1_at
 
 _TEXT_CHUNKS = (b"NAME", b"AUTH", b"(c) ", b"ANNO")
 _XMP_APPLICATION = b"XMP "
@@ -31,10 +32,12 @@ class AiffFile(Container):
         self._chunk = tagged[0] if tagged else Chunk(b"ID3 ", self._form_end, 0, self._form_end)
         self._tag = id3.Id3Tag(body_of(file, self._chunk) or id3.EMPTY)
         self.stored = prefixed("AIFF", texts_of(_own_entries(file, chunks)))
-        self.stored |= _xml_texts(file, chunks)
+        self.stored |= _xml_texts(file, chunks) | read_outer_tags(file, [])
         self.stored |= prefixed("ID3", self._tag.texts())
         if len(tagged) > 1:
             self.refusal = f"it has {len(tagged)} ID3 chunks"
+        elif is_id3v1_at(file, self._form_end):
+            self.refusal_of_new_text = "it ends with an ID3v1 tag, which new text would hide"
         elif self._form_end != self._size:
             self.refusal = "its chunks do not add up to its length, so its header may be unfinished"
 
@@ -49,7 +52,7 @@ class AiffFile(Container):
             if tag:
                 copy.write(self._chunk.name + struct.pack(">I", len(tag)) + tag + b"\0" * (len(tag) % 2))
             copy.writelines(blocks(file, self._chunk.end, self._size))
-        form_size = copy.tell() - 8
+        form_size = copy.tell() - (self._size - self._form_end) - 8
         if form_size > _MAX_FORM_BYTES:
             raise ValueError("it would pass the 4 GiB that an AIFF file can hold")
         copy.seek(4)
@@ -69,7 +72,7 @@ def _chunks_of(file: BinaryIO) -> list[Chunk]:
     position = FORM_HEADER_BYTES
     while len(chunks) < MAX_ENTRIES and is_chunk_header(header := read_at(file, position, 8)):
         name, length = struct.unpack(">4sI", header)
-        if position + 8 + length > size:
+        if position + 8 + length > size or is_id3v1_at(file, position):
             break
         end = min(position + 8 + length + length % 2, size)
         chunks.append(Chunk(name, position, length, end))
@@ -88,7 +91,7 @@ def _own_entries(file: BinaryIO, chunks: list[Chunk]) -> Iterator[Entry]:
 
 
 def _xml_texts(file: BinaryIO, chunks: list[Chunk]) -> dict[str, str]:
-    texts = {}
+    texts: dict[str, str] = {}
     for chunk in chunks:
         if chunk.name == b"iXML":
             texts |= other_chunks.texts_of(chunk.name, body_of(file, chunk))

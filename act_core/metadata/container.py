@@ -17,6 +17,7 @@ class Container(ABC):
         self.stored: dict[str, str] = {}  # all its text, in a form that encodes to the file's own bytes
         self.warnings: list[str] = []  # of parts that cannot be written
         self.refusal = ""  # why nothing can be written, if that is so
+        self.refusal_of_new_text = ""  # why text can only be removed, as undoing an earlier write does
 
     @cached_property
     def fields(self) -> dict[str, str]:

@@ -76,7 +76,7 @@ class FlacFile(Container):
 
 def _kept_wave_texts(file: BinaryIO, found: list[_Block]) -> dict[str, str]:
     """`flac --keep-foreign-metadata` keeps each chunk of the WAV file in a block of its own."""
-    texts = {}
+    texts: dict[str, str] = {}
     for block in found:
         if block.kind == _APPLICATION and read_at(file, block.start, 4) == b"riff":
             chunk = read_at(file, block.start, block.end - block.start).removeprefix(b"riff")

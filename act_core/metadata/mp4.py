@@ -66,9 +66,11 @@ class Mp4File(Container):
         self.stored |= _keyed_and_xmp_texts(file, self._leaves)
         handlers = [_body(file, box)[8:12] for box in self._leaves if box.path == _HANDLER]
         if len(item_lists) > 1 or b"mdta" in handlers:
-            self.refusal = "its metadata is not one iTunes-style list, so adding to it could hide some"
+            self.refusal_of_new_text = (
+                "its metadata is not one iTunes-style list, so adding to it could hide some"
+            )
         elif any(box.path == "mfra" for box in self._leaves):
-            self.refusal = "it is a fragmented MP4 file, and new text would break its index"
+            self.refusal_of_new_text = "it is a fragmented MP4 file, and new text would break its index"
 
     def fit(self, description: Description, *, replace: bool = False) -> dict[str, str]:
         texts = {
@@ -172,7 +174,7 @@ def _user_data(file: BinaryIO, leaves: list[_Box]) -> Iterator[Entry]:
 
 def _keyed_and_xmp_texts(file: BinaryIO, leaves: list[_Box]) -> dict[str, str]:
     """The text that Apple's devices and Adobe's programs write, which is only read."""
-    texts = {}
+    texts: dict[str, str] = {}
     for box in leaves:
         if box.path == "moov/meta":
             with suppress(ValueError):

@@ -9,7 +9,7 @@ from act_core.metadata.binary import read_at, size_of
 from act_core.metadata.fields import prefixed
 from act_core.metadata.id3 import Id3Tag
 
-_ID3V1_BYTES = 128
+ID3V1_BYTES = 128
 _ID3V1_TEXTS = {
     "Title": slice(3, 33),
     "Artist": slice(33, 63),
@@ -34,8 +34,8 @@ def is_legacy_field(name: str) -> bool:
 
 
 def _read_id3v1(file: BinaryIO) -> dict[str, str]:
-    tag = read_at(file, max(0, size_of(file) - _ID3V1_BYTES), _ID3V1_BYTES)
-    if len(tag) < _ID3V1_BYTES or not tag.startswith(b"TAG"):
+    tag = read_at(file, max(0, size_of(file) - ID3V1_BYTES), ID3V1_BYTES)
+    if len(tag) < ID3V1_BYTES or not tag.startswith(b"TAG"):
         return {}
     texts = {
         name: tag[place].partition(b"\0")[0].rstrip(b" ").decode("latin-1")

@@ -30,15 +30,15 @@ def read_metadata(path: str) -> Container:
         return _open(Path(path), Path(path).suffix)
 
 
-def why_unwritable(file: Container) -> str:
-    """Why the file must not be replaced, or nothing if it may be."""
+def why_unwritable(file: Container, changes: Changes) -> str:
+    """Why these changes must not be made to the file, or nothing if they may be."""
     with _as_metadata_errors(str(file.path)):
         status = file.path.stat()
     if not status.st_mode & stat.S_IWUSR or not os.access(file.path, os.W_OK):
         return "the file is read-only"
     if status.st_nlink > 1:
         return "it has hard links, which would keep the old text"
-    return file.refusal
+    return file.refusal or (file.refusal_of_new_text if any(changes.values()) else "")
 
 
 def rewrite(
@@ -57,7 +57,7 @@ def rewrite(
     with _as_metadata_errors(path):
         identity = _identity(target)
         original = _open(target, suffix)
-        if reason := why_unwritable(original):
+        if reason := why_unwritable(original, changes):
             raise ValueError(reason)
         if any(original.fields.get(name) != text for name, text in expected.items()):
             raise ValueError("its text has changed since the preview")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from act_core.metadata.binary import MAX_ENTRIES, blocks, read_at, size_of
+from act_core.metadata.outer_tags import ID3V1_BYTES
 
 FORM_HEADER_BYTES = 12
 DS64_FILE_SIZE_END = 16  # within the ds64 chunk, whose first field is the size of the file
@@ -43,6 +44,11 @@ def is_chunk_header(header: bytes) -> bool:
     return len(header) == 8 and all(32 <= byte < 127 for byte in header[:4])
 
 
+def is_id3v1_at(file: BinaryIO, position: int) -> bool:
+    """Such a tag ends the file, and with a short title it looks like a chunk."""
+    return size_of(file) - position == ID3V1_BYTES and read_at(file, position, 3) == b"TAG"
+
+
 def parse(file: BinaryIO, offset: int = 0) -> Layout:
     """`offset` is where the RIFF header begins."""
     size = size_of(file)
@@ -55,6 +61,8 @@ def parse(file: BinaryIO, offset: int = 0) -> Layout:
 
     chunks: list[Chunk] = []
     while len(chunks) < MAX_ENTRIES and is_chunk_header(header := read_at(file, position, 8)):
+        if is_id3v1_at(file, position):
+            break
         name, length = struct.unpack("<4sI", header)
         if length == _SIZE_IS_IN_DS64:
             length = large_sizes.get(name, length)
@@ -122,8 +130,6 @@ def _find_damage(file: BinaryIO, chunks: list[Chunk], end: int) -> str:
     if not _is_harmless_tail(file, chunks, end):
         return "its chunks do not add up to its length, so it is cut short or its header is unfinished"
     names = [chunk.name for chunk in chunks]
-    if b"RIFF" in names:
-        return "it is several WAV files joined end to end, and one header cannot describe them all"
     if names.count(b"data") != 1 or b"fmt " not in names:
         return "its header is damaged: it needs a 'fmt' chunk and one 'data' chunk"
     return ""

@@ -61,6 +61,8 @@ class WaveFile(Container):
         self.refusal = self._layout.damage
         if leading_tags:
             self.refusal = "it has an ID3 tag before its WAV header, which new text would hide"
+        if self._layout.named(b"RIFF"):
+            self.refusal_of_new_text = "it is several WAV files joined end to end"
 
     def texts_in(self, role: Role) -> dict[str, str]:
         texts = super().texts_in(role)

@@ -19,7 +19,7 @@ from tagged_files import (
 from act_core import MetadataError
 from act_core.metadata import riff
 from act_core.metadata.fields import Role
-from act_core.metadata.rewrite import read_metadata
+from act_core.metadata.rewrite import read_metadata, rewrite
 
 PISTOL = b"Pistol, Glock 17"
 XMP = (
@@ -135,3 +135,16 @@ def test_joined_wav_files_are_left_alone(tmp_path):
     path = tone(tmp_path / "a.wav")
     with pytest.raises(MetadataError, match="joined"):
         write_caption(append(path, path.read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("name", "tail"),
+    [("a.m4a", box(b"mfra", b"")), ("a.aiff", id3v1_tag()), ("a.wav", b"TAGx".ljust(127, b"\0") + b"\x0c")],
+    ids=["fragment index", "ID3v1", "ID3v1 that looks like a chunk"],
+)
+def test_an_earlier_write_can_be_undone_whatever_ends_the_file(tmp_path, name, tail):
+    path = tone(tmp_path / name)
+    undo = write_caption(path)
+    rewrite(str(append(path, tail)), undo, expected={})
+    assert texts_in(path) == []
+    assert path.read_bytes().endswith(tail)
