@@ -32,9 +32,12 @@ def run(arguments: Namespace) -> int:
         # A folder with no recordings stays in the list, so that it is reported in order.
         paths += list(find_recordings([given])) or [given]
     is_subtitles = format_name in SUBTITLE_FORMATS
-    into_folder = is_subtitles and output is not None and output.is_dir()
+    names_folder = output is not None and (output.is_dir() or arguments.output.endswith(("/", os.sep)))
+    into_folder = is_subtitles and names_folder
+    if names_folder and not is_subtitles:
+        raise OutputError(f"{output}: this is a folder; name a file to write")
     if is_subtitles and len(paths) > 1 and not into_folder:
-        arguments.usage_error("for subtitles of several recordings, --output must be an existing folder")
+        arguments.usage_error("for subtitles of several recordings, --output must be a folder, such as out/")
 
     captioning = CaptionResults(arguments, paths)
     results = _without_guesses(captioning) if is_subtitles and not arguments.include_unsure else captioning
@@ -130,7 +133,7 @@ def _save_in_folder(timeline: Timeline, format_name: str, folder: Path, files: E
     for number in count(1):
         ending = f".{format_name}" if number == 1 else f" ({number}).{format_name}"
         path = folder / fitted_name(recording.stem, ending)
-        outcome = files.save(text, path, os.path.realpath(recording))
+        outcome = files.save(text, path, os.path.realpath(recording), make_folder=True)
         if outcome is SaveOutcome.SAVED:
             if number > 1:
                 tqdm.write(f"note: {recording}: its subtitles are in {path}", file=sys.stderr)

@@ -36,6 +36,11 @@ def test_subtitles_do_not_replace_those_of_another_recording(caption, tmp_path, 
     assert "rain" in (folder / "film (2).srt").read_text()
 
 
+def test_an_output_that_ends_in_a_slash_is_a_folder(caption, tmp_path):
+    caption(record_tone(tmp_path / "film.wav", DOG_HZ), "--format", "srt", "--output", f"{tmp_path}/new/")
+    assert names_in(tmp_path / "new") == ["film.srt"]
+
+
 def test_a_named_file_is_replaced_unless_nothing_could_be_captioned(caption, tmp_path, folder):
     (subtitles := folder / "film.srt").write_text("old")
     status, _, _ = caption(tmp_path / "mistyped.wav", "--output", subtitles)
