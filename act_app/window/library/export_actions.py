@@ -58,17 +58,16 @@ class ExportActions:
     def export(
         self, ids: list[int], format_name: str, output: str | None, *, include_unsure: bool = False
     ) -> None:
-        def announce(errors: list[str]) -> None:
-            if errors:
-                notice = f"{count_of(len(errors), 'file')} could not be exported. {errors[0]}"
+        def export_and_describe(_: object) -> str:
+            if errors := self._library.export(ids, format_name, output, include_unsure=include_unsure):
+                notice = f"{count_of(len(errors), 'file')} could not be exported. {errors[0]}."
             else:
                 notice = f"Exported to {output or 'sidecar files'}."
-            self._controller.noticed.emit(notice)
+            if not include_unsure and (unsure := self._library.exports.count_with_guesses(ids, format_name)):
+                notice += f" Unsure guesses about {count_of(unsure, 'sound')} were left out."
+            return notice
 
-        self._controller.jobs.start(
-            lambda _: self._library.export(ids, format_name, output, include_unsure=include_unsure),
-            then=announce,
-        )
+        self._controller.jobs.start(export_and_describe, then=self._controller.noticed.emit)
 
     def embed(self) -> None:
         dialog = self._preview("Write captions into the files", "Write")

@@ -36,3 +36,7 @@ def test_a_handmade_sidecar_is_kept_and_named(export_sidecars, drive):
     notice = export_sidecars(include_unsure=False)
     assert "dog.srt" in notice
     assert (drive / "dog.srt").read_text() == "Typed by hand"
+
+
+def test_the_window_says_that_guesses_were_left_out(export_sidecars):
+    assert "were left out" in export_sidecars(include_unsure=False)
