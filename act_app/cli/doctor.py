@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     _print_row("ACT Captioner", f"{__version__} on Python {platform.python_version()}, {platform.platform()}")
     _print_row("Libraries", ", ".join(f"{name} {version(name)}" for name in LIBRARIES))
     placement = choose_placement()
-    _print_row("Device", str(placement))
+    _print_row("Device", placement.name)
     if placement.why_not_gpu:
         _print_row("Why not a GPU", placement.why_not_gpu)
     _print_row("Data folder", str(home()))
@@ -36,7 +36,9 @@ def run(arguments: Namespace) -> int:
         _print_row("Sound", str(error))
     sample = sample_sounds()[0]
     try:
-        _print_row("Test caption", f"{sample.name}: {Captioner().caption(sample).caption}")
+        captioner = Captioner()  # the precision depends on the model too
+        _print_row("In use", f"{captioner.name} on {captioner.placement}")
+        _print_row("Test caption", f"{sample.name}: {captioner.caption(sample).caption}")
     except CaptionerError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from act_core import Captioner
 from act_resources import SAMPLES, sample_sounds
 
 SIREN, BIRDS = SAMPLES / "siren.ogg", SAMPLES / "birds.ogg"
@@ -86,6 +87,7 @@ def test_doctor_names_the_device_and_tries_a_caption(cli, sound_card):
     assert status == 0
     assert "USB <mic>" in out
     assert "Test caption" in out
+    assert f"builtin on {Captioner().placement}" in out
     assert "Why not a GPU" in out or "CUDA" in out or "MPS" in out
 
 
