@@ -100,13 +100,20 @@ def _filter(field: str, text: str) -> Sql:
 
 
 def _comparison(field: str, text: str) -> Sql:
+    amount = _probability if field == "confidence" else _amount
     if span := re.fullmatch(rf"({_AMOUNT})(?:\.\.|-)({_AMOUNT})", text):
-        return Sql(f"{field} BETWEEN ? AND ?", tuple(sorted(map(_amount, span.groups()))))
+        return Sql(f"{field} BETWEEN ? AND ?", tuple(sorted(map(amount, span.groups()))))
     if bound := re.fullmatch(rf"(<=|>=|<|>)({_AMOUNT})", text):
-        return Sql(f"{field} {bound[1]} ?", (_amount(bound[2]),))
+        return Sql(f"{field} {bound[1]} ?", (amount(bound[2]),))
     if exact := re.fullmatch(rf"=?({_AMOUNT})", text):
-        return Sql(f"abs({field} - ?) <= ?", (_amount(exact[1]), _TOLERANCES[field]))
+        return Sql(f"abs({field} - ?) <= ?", (amount(exact[1]), _TOLERANCES[field]))
     return _NOTHING
+
+
+def _probability(text: str) -> float:
+    """A number above 1 can only be a percentage."""
+    amount = _amount(text)
+    return amount / 100 if amount > 1 and not text.endswith("%") else amount
 
 
 def _amount(text: str) -> float:

@@ -32,6 +32,7 @@ PIECES = [*"dog AND OR NOT tag: duration: changed: ..".split(), *"-()\"*<5:' ^ðŸ
         ("duration:0:05..0:30", [MEOW, STORM]),
         ("duration:6s", [MEOW]),
         ("confidence:<50%", [MEOW]),
+        ("confidence:<50", [MEOW]),
         ("uncertain:yes", [MEOW]),
         ("path:PETS/", [MEOW]),
         ("path:d_g.wav OR path:p%s/", []),
