@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
         self.show_page(self.sounds)
         self.sounds.setFocus()
-        for problem in (self.settings.load_error, self.controller.library_notice):
+        for problem in (self.settings.load_error, *self.controller.library_notices):
             if problem:
                 self.notices.add(problem)
 

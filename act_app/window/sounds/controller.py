@@ -97,9 +97,9 @@ class LibraryController(QObject):
         return self.listing.total
 
     @property
-    def library_notice(self) -> str:
+    def library_notices(self) -> list[str]:
         """What to tell the user if the library could not be opened."""
-        return f"{self.library_error}. {EDITING_IS_OFF}" if self.library_error else ""
+        return [f"{self.library_error}.", EDITING_IS_OFF] if self.library_error else []
 
     def show(self, **changes: Any) -> None:
         """List the sounds again. The arguments are those of `Listing.show`."""

@@ -47,7 +47,7 @@ def without_library(fake_model, home, open_window, until, tmp_path):
 
 def test_with_a_damaged_library_the_window_says_so_and_still_captions(without_library, home):
     assert "library.db" in without_library.notices.messages[0]
-    assert "Editing is off" in without_library.notices.messages[0]
+    assert "Editing is off" in without_library.notices.messages[1]
     assert "siren" in without_library.sounds.inspector.editor.toPlainText()
     assert (home / "library.db").read_text() == DAMAGED
 
@@ -60,6 +60,7 @@ def test_with_a_damaged_library_no_edit_is_taken(without_library, qtbot):
     page.accept()
     assert page.inspector.editor.toPlainText() == caption
     assert page.inspector.review.tags.isReadOnly()
+    assert "".join(without_library.notices.messages).count("Editing is off") == 1
     assert without_library.controller.library.ids("reviewed:yes") == []
 
 
