@@ -85,6 +85,7 @@ def summary_of(changes: Sequence[Change]) -> str:
         sentences.append("1 file already has a description, which was kept.")
     elif kept:
         sentences.append(f"{len(kept):,} files already have descriptions, which were kept.")
+    skipped -= changed  # a file that changes may still have a field that is skipped
     if skipped:
         sentences.append(f"{count_of(len(skipped), 'sound')} will be skipped, as the list explains.")
     return " ".join(sentences)

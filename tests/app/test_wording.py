@@ -27,3 +27,8 @@ def test_a_previews_summary_counts_files_rather_than_fields():
         "This will change 1 sound. 1 file already has a description, which was kept. "
         "1 sound will be skipped, as the list explains."
     )
+
+
+def test_a_file_that_changes_is_not_counted_as_skipped_too():
+    changes = [Change(1, "a.wav", "INFO ICMT", new="Rain"), Change(1, "a.wav", "iXML", skipped="damaged")]
+    assert summary_of(changes) == "This will change 1 sound."
