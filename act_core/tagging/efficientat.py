@@ -8,6 +8,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
+from act_core import class_ids as ids
 from act_core.audio.stream import Samples
 from act_core.audio.windows import WINDOW_S
 from act_core.models.config import TaggerConfig
@@ -28,6 +29,7 @@ class EfficientAtNetwork(TaggerNetwork):
     config_type = EfficientAtConfig
     rate_hz = 32_000
     normalises_level = True
+    mistaken_ids = frozenset([ids.SPEECH_SYNTHESIZER])  # it hears one in a third of clean human readings
 
     def __init__(self, config: EfficientAtConfig, classes: int) -> None:
         super().__init__(config, classes)

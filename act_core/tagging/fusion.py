@@ -29,7 +29,7 @@ class TaggerGroup:
 
         knows = np.zeros((len(taggers), len(self.class_ids)), np.float32)
         for row, tagger, columns in zip(knows, taggers, self._columns, strict=True):
-            row[columns] = [class_id not in tagger.untrained_ids for class_id in tagger.class_ids]
+            row[columns] = [class_id not in tagger.unreliable_ids for class_id in tagger.class_ids]
         shares = knows / knows.sum(0).clip(min=1)
         self._weights = [row[columns] for row, columns in zip(shares, self._columns, strict=True)]
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from act_core.audio.stream import Samples
 from act_core.models.config import TaggerConfig
+from act_core.ontology import ClassId
 
 
 class NetworkOutput(NamedTuple):
@@ -27,6 +28,7 @@ class TaggerNetwork(nn.Module, ABC):
     normalises_level: bool
     embedding_width: int
     tokens_per_step = 1
+    mistaken_ids = frozenset[ClassId]()  # classes that it often scores highly when they are absent
 
     def __init__(self, config: Any, classes: int) -> None:
         """`config` is a `config_type`. `classes` counts its own outputs, without those that a user taught."""

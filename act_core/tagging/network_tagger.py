@@ -35,7 +35,7 @@ class NetworkTagger:
         self.network = network
         self.rate_hz = network.rate_hz
         self.class_ids = tuple(class_ids)
-        self.untrained_ids = frozenset(untrained_ids)
+        self.unreliable_ids = network.mistaken_ids.union(untrained_ids)
         self._executor = executor
         self._step_samples = round(STEP_S * self.rate_hz)
 

@@ -41,7 +41,7 @@ class WindowTags:
 class Tagger(Protocol):
     rate_hz: int
     class_ids: tuple[ClassId, ...]  # the classes that it scores
-    untrained_ids: frozenset[ClassId]  # those of them that it never heard, which fusion leaves to others
+    unreliable_ids: frozenset[ClassId]  # those that it does not really know, which fusion leaves to others
     weights_hash: str  # changes whenever its scores may
     encoder_hash: str  # changes whenever its embeddings may
 

@@ -41,9 +41,17 @@ def test_once_installed_it_is_fused_with_the_built_in_tagger(shared, exact, sire
     np.testing.assert_allclose(timelines[2].embedding, timelines[0].embedding, atol=1e-3)
 
 
+@pytest.mark.slow
+def test_the_fused_model_does_not_take_a_human_reader_for_a_synthesizer(shared):
+    install_efficientat(shared / "efficientat/mn04_as.safetensors")
+    [reading] = (shared / "speech" / "readers").rglob("1688-142285-0002.*")
+    tags = Captioner().caption(reading, end_s=3).tags
+    assert "Speech synthesizer" not in [tag.label for tag in tags]
+
+
 def test_the_classes_that_the_built_in_model_lists_as_untrained_never_score(exact, knocking):
     timeline = exact.caption(knocking, rate_hz=44_100, top_tags=527)
-    untrained = exact.pipeline.tagger.untrained_ids
+    untrained = exact.pipeline.tagger.unreliable_ids
     assert max(tag.score for tag in timeline.tags if tag.mid in untrained) < 1e-5
 
 

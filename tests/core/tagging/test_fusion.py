@@ -13,7 +13,7 @@ class FixedTagger:
     def __init__(self, rate_hz, scores, untrained=()):
         self.rate_hz = rate_hz
         self.class_ids = tuple(scores)
-        self.untrained_ids = frozenset(untrained)
+        self.unreliable_ids = frozenset(untrained)
         self.weights_hash = self.encoder_hash = str(rate_hz)
         self.lengths = []
         self._scores = ClassScores.of(self.class_ids, scores)
