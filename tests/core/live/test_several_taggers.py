@@ -19,7 +19,7 @@ class TaggerAt16kHz:
     """The fake pitch tagger, at another rate."""
 
     rate_hz = 16_000
-    untrained_ids = frozenset()
+    unreliable_ids = frozenset()
 
     def __init__(self, tagger):
         self._tagger = tagger
@@ -34,7 +34,7 @@ class ConstantTagger:
     """At 32 kHz. It knows only the classes of `scores`."""
 
     rate_hz = 32_000
-    untrained_ids = frozenset()
+    unreliable_ids = frozenset()
     weights_hash = encoder_hash = "constant"
 
     def __init__(self, scores):
