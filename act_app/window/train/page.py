@@ -18,7 +18,7 @@ from act_app.window.train.process import TrainingProcess
 from act_app.window.widgets import STRETCH, Grid, Label, button, column, frame, row
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.times import clock
-from act_core.model_store.catalogue import FUSED, default_base_model, default_model, installed_models
+from act_core.model_store.catalogue import BUILTIN, FUSED, default_model, installed_models
 from act_core.paths import home
 from act_training.progress import Progress
 from act_training.recipe import read_values, validate
@@ -99,7 +99,7 @@ class TrainPage(QWidget):
         self.models.refresh(in_use)
         self.base.clear()
         self.base.addItems([model.name for model in installed_models()])
-        self.base.setCurrentText(default_base_model() if in_use == FUSED else in_use)
+        self.base.setCurrentText(BUILTIN if in_use == FUSED else in_use)
         self.base.setCurrentText(chosen)  # this does nothing if that model has gone
 
     def start(self) -> None:

@@ -80,4 +80,4 @@ def test_both_taggers_of_the_fused_model_are_in_use_and_one_is_the_base(qtbot, w
     qtbot.addWidget(train)
     train.set_settings(Settings())
     assert cells(train.models.table, 2) == ["In use", "In use"]
-    assert train.base.currentText() == "efficientat"
+    assert train.base.currentText() == "builtin"

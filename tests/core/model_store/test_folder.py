@@ -39,7 +39,7 @@ def test_a_damaged_model_is_refused_with_the_reason(tmp_path, name, damage, mess
         Captioner(tmp_path / "model")
 
 
-@pytest.mark.parametrize("name", ["builtin", "..", "../models", "", "absent"])
+@pytest.mark.parametrize("name", ["builtin", "builtin+efficientat", "..", "../models", "", "absent"])
 def test_only_an_installed_model_can_be_removed(home, name):
     (home / "models" / "mine").mkdir(parents=True)
     with pytest.raises(ModelError):
