@@ -19,9 +19,9 @@ CODECS = {  # by extension: for the picture, and for the sound
 }
 
 
-def write_video(path, seconds, *tracks, clock_start_s=0, default_track=1):
+def write_video(path, seconds, *tracks, clock_start_s=0, default_track=1, codecs=None):
     """Each track maps a time in seconds to the mono wave that starts then. Between them it has no packets."""
-    picture_codec, sound_codec = CODECS[path.suffix]
+    picture_codec, sound_codec = codecs or CODECS[path.suffix]
     with av.open(str(path), "w") as container:
         video = container.add_stream(picture_codec, rate=25, width=32, height=32)
         streams = [container.add_stream(sound_codec, rate=RATE_HZ, layout="mono") for _ in tracks]

@@ -24,7 +24,11 @@ _FORMATS_WITH_EXACT_LENGTH = {"ape", "flac", "mov", "mxf", "tak", "tta", "wv"}
 _FORMATS_WITH_TIMESTAMPS = {"flv", "matroska", "mov", "mpegts"}
 # Without these, FFmpeg reads a pipe for seconds before it gives the first frame.
 _PROMPT_OPTIONS = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"}
-_PATIENT_OPTIONS = {"probesize": str(256 << 20), "analyzeduration": str(3_600 * av.time_base)}
+_PATIENT_OPTIONS = {
+    "probesize": str(256 << 20),
+    "analyzeduration": str(3_600 * av.time_base),
+    "scan_all_pmts": "1",  # or FFmpeg does not wait for a track whose kind a transport stream leaves unsaid
+}
 
 
 def open_container(file: BinaryIO, **options: str) -> av.container.InputContainer:
@@ -41,7 +45,7 @@ def _open_with_late_tracks(file: BinaryIO) -> av.container.InputContainer:
     streams = container.streams.audio
     name = container.format.name
     may_have_sound = name in ("flv", "mpeg") or (name == "mpegts" and streams)  # which lists its tracks
-    if not may_have_sound or any(map(_is_decodable, streams)):
+    if not may_have_sound or (streams and all(map(_is_decodable, streams))):
         return container
     container.close()
     file.seek(0)

@@ -70,6 +70,17 @@ def test_sound_that_starts_after_ffmpegs_first_look_is_found(tmp_path, extension
     assert onsets_s(path) == pytest.approx([30], abs=0.05)
 
 
+@pytest.mark.parametrize("extension", [".ts", ".m2ts", ".mpg"])
+def test_a_second_track_that_starts_after_ffmpegs_first_look_is_found(tmp_path, extension):
+    path = write_video(tmp_path / f"a{extension}", 32, {0: np.tile(SILENCE, 32)}, {30: BARK})
+    assert onsets_s(path) == pytest.approx([30], abs=0.05)
+
+
+def test_a_late_track_of_unstated_kind_is_found(tmp_path):
+    path = write_video(tmp_path / "a.m2ts", 16, {8: np.tile(BARK, 6)}, codecs=("mpeg2video", "mp2"))
+    assert onsets_s(path) == pytest.approx([8], abs=0.05)
+
+
 @pytest.mark.parametrize("bit", [0x01, 0x40])
 def test_one_damaged_timestamp_moves_nothing(tmp_path, bit):
     path = write_video(tmp_path / "a.ts", 4, {0: np.pad(BARK, (3 * RATE_HZ, 0))}, clock_start_s=50)
