@@ -66,7 +66,11 @@ class Transcriber:
         result = self._whisper.transcribe(passage.wave, language, translate=self._translate)
         clarity = clarity_of(passage.wave)
         is_clear = clarity is Clarity.CLEAR
-        may_be_speech = is_clear or result.no_speech_probability <= SPOKEN_NO_SPEECH_PROBABILITY
+        # Long pauses raise Whisper's probability of no speech, whatever is said between them.
+        is_mostly_pauses = passage.voiced_s < passage.voice_span.duration / 2
+        may_be_speech = (
+            is_clear or is_mostly_pauses or result.no_speech_probability <= SPOKEN_NO_SPEECH_PROBABILITY
+        )
         if may_be_speech and result.is_repetitive and passage.pauses:
             # Only hearing the parts separately tells a real repeat from a search that loops.
             return self._words_by_halves(passage, language)
@@ -81,9 +85,13 @@ class Transcriber:
             return [Word(*passage.voice_span, UNCLEAR, language)] if is_clear else []
 
         words = [_placed(word, passage, is_last=word is believed.words[-1]) for word in believed.words]
-        for skipped in _skipped(passage, words):
-            words += self._words(skipped, language)
-        return sorted(words, key=lambda word: word.start)
+        recovered = [word for skipped in _skipped(passage, words) for word in self._words(skipped, language)]
+        if believed.is_repetitive:
+            # Whisper can give one take the time of the next, which leaves a gap, and words with no duration.
+            timed = [word for word in words if word.end > word.start]
+            if len(timed) + len(recovered) >= len(words):
+                words = timed
+        return sorted(words + recovered, key=lambda word: word.start)
 
     def _believe_clear_voice(
         self, result: Transcription, passage: Passage, language: str

@@ -96,6 +96,25 @@ def test_a_search_that_loops_is_run_again_on_the_parts(transcribe):
     assert numbers_in(transcribe(speak(9, 0.5), loop)) == list(range(9))
 
 
+def test_a_repeat_that_is_given_the_wrong_time_is_not_doubled(transcribe, monkeypatch):
+    def misplace(result):
+        if len(result.words) < 3:
+            return result
+        first, second, third = result.words
+        misplaced = second._replace(start=third.start, end=third.start)
+        return replace(result, words=[first, misplaced, third], is_repetitive=True)
+
+    monkeypatch.setattr(passages.Passage, "pauses", [])
+    assert numbers_in(transcribe(speak(3, 0.5), misplace)) == [0, 1, 2]
+
+
+def test_calls_are_kept_though_their_pauses_make_whisper_doubt_them(transcribe):
+    def doubt_many(result):
+        return replace(result, no_speech_probability=0.7) if len(result.words) > 3 else result
+
+    assert numbers_in(transcribe(speak(9, 1.5), doubt_many, clarity=Clarity.BRIEF)) == list(range(9))
+
+
 def test_a_doubted_voice_is_marked_as_unclear(transcribe):
     [line] = transcribe([Span(2, 25)], doubt)
     assert line.text == "[unclear]"
