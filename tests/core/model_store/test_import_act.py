@@ -33,7 +33,7 @@ def test_an_imported_checkpoint_matches_its_authors_code(cli, shared, act_files,
         "paper",
     )
     assert status == 0
-    assert "Its caption for the sample" in out
+    assert "Test caption for" in out
     model = load_model(home / "models" / "paper")
     expected = np.load(shared / "act-reference/expected_m_seed0.npz")
     assert model.config == PRESETS["ACT_m"]
