@@ -29,6 +29,7 @@ class Stream(ABC):
         self.rate_hz = rate_hz
         self.channels = channels
         self.duration_s = duration_s  # as the header claims, if it does
+        self.picture_end_s = 0.0  # in a broadcast, whose picture may outlast its sound
         self.track = 1  # the number of the one that is read
         self.tracks: tuple[Track, ...] = (Track(1),)
         self.warnings: list[str] = []

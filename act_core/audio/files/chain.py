@@ -18,6 +18,7 @@ TAIL_S = 2  # decoded to find where a stream really ends
 class _Link:
     open: OpenStream
     stated_duration_s: float | None
+    least_duration_s: float  # the next link waits for the end of this one's picture
     measured_duration_s: float | None = None
 
     def duration_s(self) -> float:
@@ -29,7 +30,7 @@ class _Link:
                     self.measured_duration_s = start_s + frames / stream.rate_hz
                     if frames:
                         break
-        return self.measured_duration_s or 0
+        return max(self.measured_duration_s or 0, self.least_duration_s)
 
 
 class ChainedStream(Stream):
@@ -43,12 +44,16 @@ class ChainedStream(Stream):
             try:
                 with open_stream() as stream:
                     streams.append(stream)
-                    self._links.append(_Link(open_stream, stream.duration_s))
+                    self._links.append(_Link(open_stream, stream.duration_s, stream.picture_end_s))
             except ValueError as error:
                 errors.append(error)
         if not streams:
             raise errors[0]
-        durations_s = [stream.duration_s for stream in streams]
+        self._links[-1].least_duration_s = 0
+        durations_s = [
+            link.stated_duration_s and max(link.stated_duration_s, link.least_duration_s)
+            for link in self._links
+        ]
         super().__init__(
             rate_hz=max(stream.rate_hz for stream in streams),
             channels=max(stream.channels for stream in streams),
@@ -65,10 +70,15 @@ class ChainedStream(Stream):
             if start_s and start_s >= link.duration_s():
                 start_s -= link.duration_s()
                 continue
+            missing_frames = round((link.least_duration_s - start_s) * self.rate_hz)
             with link.open() as stream:
-                yield from self._converted(stream.blocks(start_s, block_frames=block_frames), stream)
+                for block in self._converted(stream.blocks(start_s, block_frames=block_frames), stream):
+                    missing_frames -= len(block)
+                    yield block
                 for warning in stream.warnings:
                     self.warn(warning)
+            for frames in range(missing_frames, 0, -block_frames):
+                yield np.zeros((min(frames, block_frames), self.channels), np.float32)
             start_s = 0
 
     def _converted(self, blocks: Iterable[Samples], source: Stream) -> Iterator[Samples]:

@@ -80,6 +80,9 @@ class FfmpegStream(Stream):
         super().__init__(
             rate_hz=self._stream.rate, channels=self._stream.channels, duration_s=self._stated_duration_s()
         )
+        if self._format in ("mpeg", "mpegts"):
+            ends_s = [_end_s(video) - self._origin_s for video in self._container.streams.video]
+            self.picture_end_s = max([0, *ends_s])
         streams = self._container.streams.audio
         self.track = streams.index(self._stream) + 1
         self.tracks = tuple(
@@ -214,6 +217,10 @@ def _find_track(container: av.container.InputContainer, number: int | None) -> a
 
 def _is_decodable(stream: av.AudioStream) -> bool:
     return stream.codec_context is not None and stream.rate > 0 and stream.channels > 0
+
+
+def _end_s(stream: av.VideoStream) -> float:
+    return float(((stream.start_time or 0) + (stream.duration or 0)) * (stream.time_base or 0))
 
 
 def _language_of(stream: av.AudioStream) -> str:

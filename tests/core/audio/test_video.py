@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from fake_tagger import DOG_HZ, RAIN_HZ, fake_captioner, fake_model_folder, tone
 from recordings import read, write
-from videos import CODECS, RATE_HZ, write_video
+from videos import CODECS, PICTURES_PER_S, RATE_HZ, write_video
 
 from act_core import AudioError
 from act_core.audio.files import clock_resets, overview, tracks
@@ -100,6 +100,15 @@ def test_events_follow_the_picture(captioner, tmp_path):
 def test_a_broadcasts_clock_starts_at_its_first_picture(tmp_path):
     path = write_video(tmp_path / "a.ts", 5, {2: BARK}, clock_start_s=50_000)
     assert onsets_s(path) == pytest.approx([2], abs=0.05)
+
+
+@pytest.mark.parametrize("start_s", [0, 4, 6.5])
+@pytest.mark.parametrize("extension", [".ts", ".mpg"])
+def test_a_joined_broadcast_waits_for_the_picture_before_it(tmp_path, extension, start_s):
+    once = write_video(tmp_path / f"once{extension}", 6, {1: BARK}).read_bytes()
+    joined = tmp_path / f"joined{extension}"
+    joined.write_bytes(2 * once)
+    assert onsets_s(joined, start_s)[-1] == pytest.approx(7, abs=2 / PICTURES_PER_S)
 
 
 @pytest.mark.parametrize("second_clock_s", [100, 0, 5_000])
