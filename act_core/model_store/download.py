@@ -56,7 +56,13 @@ def download(release: Release, progress: ByteProgress) -> bytes:
 
 def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> None:
     """Fetch the files that conversion reads. Those that arrived whole are kept for the next try."""
-    _run_cancellable(partial(_fetch_whisper, repository, folder), progress)
+    try:
+        _run_cancellable(partial(_fetch_whisper, repository, folder), progress)
+    finally:
+        # The hub's client never resumes these, and cannot remove them if the program ends first.
+        for unfinished in folder.rglob("*.incomplete"):
+            with suppress(OSError):  # Windows keeps an open file, until the next try
+                unfinished.unlink()
 
 
 def download_from_hub(repository: str, folder: Path) -> None:

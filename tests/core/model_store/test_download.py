@@ -134,6 +134,20 @@ def test_cancel_does_not_wait_for_a_stalled_hub(hub, tmp_path):
     assert not hub.resumed.is_set()
 
 
+def test_quitting_straight_after_a_cancel_leaves_no_unfinished_file(hub, tmp_path):
+    hub.stalls_at = "model.safetensors"
+    with pytest.raises(Cancel):
+        download_whisper("a/b", tmp_path, hub.cancel_once_stalled)
+    assert list(tmp_path.rglob("*.incomplete")) == []
+
+
+def test_what_a_killed_download_left_is_removed(hub, tmp_path):
+    left = tmp_path / "earlier.incomplete"
+    left.write_bytes(WEIGHTS)
+    download_whisper("a/b", tmp_path, lambda *_: None)
+    assert not left.exists()
+
+
 def test_cancel_does_not_wait_for_a_stalled_release(hub):
     hub.stalls_at = "model.safetensors"
     with pytest.raises(Cancel):
