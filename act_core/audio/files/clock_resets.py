@@ -16,6 +16,7 @@ from act_core.audio.files.raw_file import Part, RawFile
 
 MAX_STEP_BACK_S = 1
 MAX_STEP_FORWARD_S = 600  # a shorter jump is a loss of signal, which players keep as a pause
+MAX_LEAD_S = 1  # of the sound over the picture that is stored beside it
 SMALL_FILE_BYTES = 8 << 20  # searched whole; a larger file is probed
 PROBES = 64
 MAX_PACE_RATIO = 3  # how far a variable bit rate takes a stretch from the usual seconds per byte
@@ -83,8 +84,8 @@ class _ResetFinder:
             old_s = stamps[before].time_s
             new_s = stamps[after].time_s
             if not -MAX_STEP_BACK_S <= new_s - old_s <= MAX_STEP_FORWARD_S:
-                # The new recording's sound can come before its picture.
-                between = stamps[before : after + 1]
+                # The new recording's sound can come before its picture, but so can the old one's last packet.
+                between = [one for one in stamps[before : after + 1] if one.time_s <= new_s + MAX_LEAD_S]
                 yield next(one.offset for one in between if abs(one.time_s - new_s) < abs(one.time_s - old_s))
 
     def _stamps_from(self, offset: int) -> Iterator[_Stamp]:
