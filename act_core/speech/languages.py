@@ -1,6 +1,6 @@
 """Divide a passage where its language changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from act_core.speech.passages import UTTERANCE_PAUSE_S, Passage
@@ -19,10 +19,7 @@ Probabilities = Mapping[str, float]  # by language
 def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) -> list[tuple[Passage, str]]:
     """Each utterance takes the likeliest of the expected language and any that is proved in this passage."""
     utterances = passage.utterances()
-    scores = [
-        whisper.language_probabilities(utterance.wave, quick=True) if utterance.voiced_s >= SHORTEST_S else {}
-        for utterance in utterances
-    ]
+    scores = [_detect(utterance, whisper) for utterance in utterances]
     expected = previous
     if expected is None:
         together = whisper.language_probabilities(passage.wave)
@@ -39,9 +36,9 @@ def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) 
 
     language = expected
     languages = []
-    for score in scores:
+    for utterance, score in zip(utterances, scores, strict=True):
         if score:
-            language = _likeliest(candidates, score)
+            language = _best_fit(utterance, score, candidates, whisper)
         languages.append(language)
 
     pauses = [pause for pause in passage.pauses if pause.duration >= UTTERANCE_PAUSE_S]
@@ -49,8 +46,30 @@ def split_by_language(passage: Passage, whisper: Whisper, previous: str | None) 
     return list(zip(passage.split(changes), (code for code, _ in groupby(languages)), strict=True))
 
 
+def _detect(utterance: Passage, whisper: Whisper) -> Probabilities:
+    """Whisper's full window is slower, and is used where its short one leaves a sentence in doubt."""
+    if utterance.voiced_s < SHORTEST_S:
+        return {}
+    score = whisper.language_probabilities(utterance.wave, quick=True)
+    if utterance.voiced_s >= BRIEF_S and max(score.values()) < LIKELY_PROBABILITY:
+        careful = whisper.language_probabilities(utterance.wave)
+        if _likeliest(careful, careful) == _likeliest(score, score):  # with an accent they tend to differ
+            return careful
+    return score
+
+
 def _likeliest(languages: Iterable[str], probabilities: Probabilities) -> str:
     return max(languages, key=lambda code: probabilities.get(code, 0))
+
+
+def _best_fit(passage: Passage, score: Probabilities, candidates: Sequence[str], whisper: Whisper) -> str:
+    """If detection favours none of the candidates, the one that transcribes best."""
+    likeliest = _likeliest(candidates, score)
+    if len(candidates) == 1 or score.get(likeliest, 0) >= LIKELY_PROBABILITY:
+        return likeliest
+    return max(
+        candidates, key=lambda code: whisper.transcribe(passage.wave, code, translate=False).log_probability
+    )
 
 
 def _proved(passage: Passage, score: Probabilities, expected: str, whisper: Whisper) -> str | None:

@@ -116,6 +116,8 @@ class Transcriber:
         )
         if self._whisper.is_live and is_promising:
             result = self._whisper.transcribe(passage.wave, language, translate=self._translate, careful=True)
+        if self._recent and result.log_probability >= LEAST_LOG_PROBABILITY:
+            clarity = Clarity.BRIEF  # just after speech, a doubtful voice is likely to be more of it
         return result if _is_sure(result, clarity) else None
 
     def _in_context(self, passage: Passage, language: str) -> Transcription | None:

@@ -141,5 +141,14 @@ def test_a_call_in_noise_is_kept_and_a_snatch_of_song_is_not(transcribe, no_spee
     assert numbers_in(transcribe(speak(1, 1), hesitate, clarity=Clarity.BRIEF)) == expected
 
 
+@pytest.mark.parametrize(("pause_s", "expected"), [(5, [0, 1]), (20, [0])])
+def test_a_doubtful_call_is_kept_only_soon_after_speech(transcribe, pause_s, expected):
+    def hesitate_at_the_second(result):
+        return replace(result, log_probability=-0.9) if result.words[0].text == " 1" else result
+
+    lines = transcribe(speak(2, pause_s), hesitate_at_the_second, clarity=Clarity.DOUBTFUL)
+    assert numbers_in(lines) == expected
+
+
 def test_a_shout_that_the_detector_doubts_is_kept_if_whisper_is_sure(transcribe):
     assert numbers_in(transcribe(speak(3, 1), clarity=Clarity.DOUBTFUL)) == [0, 1, 2]
