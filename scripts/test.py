@@ -9,6 +9,8 @@ if __name__ == "__main__":
     try:
         prepare(for_tests=True)
         os.chdir(ROOT)
-        exec_in_venv("-m", "pytest", *sys.argv[1:])
+        # Otherwise each process's idle torch threads spin, and take the cores from the other.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        exec_in_venv("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)
