@@ -143,6 +143,8 @@ def _own_folder(name: str, to_be: str) -> Path:
     if name == BUILTIN:
         raise ModelError(f"the built-in model is part of the app, and cannot be {to_be}")
     if not folder_for(name).is_dir():
+        if name in WHISPERS:
+            raise ModelError(f"{name} is a speech model, which cannot be {to_be}")
         if name == FUSED:
             raise ModelError(f"{FUSED} is two models, and only {EFFICIENTAT} can be {to_be}")
         raise ModelError(f"no model called {name!r} is installed")
