@@ -1,4 +1,7 @@
-"""Delays and processor load by the clock, with a recording played in real time."""
+"""Delays and processor load by the clock, with a recording played in real time.
+
+It uses the default model, which depends on whether EfficientAT is installed.
+"""
 
 import tempfile
 import time
@@ -66,9 +69,7 @@ class EventLog:
 
 def play(waves: Iterable[Samples], speech_model: str) -> EventLog:
     log = EventLog()
-    listener = Listener(
-        Captioner("builtin"), Options(speech=True, speech_model=speech_model), ALL_SOUNDS, log.add
-    )
+    listener = Listener(Captioner(), Options(speech=True, speech_model=speech_model), ALL_SOUNDS, log.add)
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/room.wav"
         soundfile.write(path, np.concatenate([*waves, np.zeros(LATE_S * RATE_HZ)]), RATE_HZ)

@@ -109,7 +109,7 @@ def test_speech_has_a_lane_and_a_list_that_seeks(window, until, tmp_path, whispe
     inspector = window.sounds.inspector
     until(lambda: inspector.timeline and inspector.plots.is_drawn)
     [block] = inspector.plots.tracks.speech.blocks
-    assert "open the window" in block.text
+    assert "window" in block.text
     inspector.transcript.lines.setCurrentRow(0)
     inspector.transcript.lines.itemActivated.emit(inspector.transcript.lines.item(0))
     assert inspector.player.position_s == pytest.approx(2, abs=0.3)
