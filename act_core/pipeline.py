@@ -17,6 +17,7 @@ from act_core.runtime.executor import Executor
 from act_core.runtime.placement import Placement
 from act_core.speech.stage import SpeechStage
 from act_core.tagging.calibration import calibration_of
+from act_core.tagging.categories import best_categories
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.scores import ClassScores
@@ -127,6 +128,7 @@ class Pipeline:
             warnings=tuple(warnings),
             alternatives=_best_alternatives(other_wordings + other_readings, best, options.beam_size - 1),
             tags=scores.best_tags(self.ontology, options.top_tags),
+            categories=() if whole.is_silent else best_categories(whole.scores, whole.categories),
             segments=tuple(analysis.segments),
             events=tuple(
                 find_events(whole.track, self.ontology, start_s=start_s, end_s=start_s + duration_s)

@@ -45,6 +45,12 @@ class Tag:
 
 
 @dataclass(frozen=True)
+class CategoryScore:
+    cat_id: str  # of the Universal Category System
+    score: float
+
+
+@dataclass(frozen=True)
 class Alternative:
     caption: str
     score: float  # the decoder's probability, normalised for length
@@ -92,7 +98,7 @@ class WordAttention:
 class Stage(StrEnum):
     """A part of a result that can be made again without the others."""
 
-    TAGS = "tags"  # the tags, the events and the duration
+    TAGS = "tags"  # the tags, categories, attributes and events, and the duration
     CAPTIONS = "captions"  # the caption, its alternatives and attention, and the segments
     SPEECH = "speech"
     EMBEDDING = "embedding"
@@ -125,6 +131,8 @@ class Timeline:
     segments: tuple[Segment, ...] = ()
     events: tuple[Event, ...] = ()
     speech: tuple[Speech, ...] = ()
+    categories: tuple[CategoryScore, ...] = ()  # the best three, from the audio alone
+    attributes: Mapping[str, float | str] = field(default_factory=dict)  # those whose measure is sure
     confidence: float | None = field(default=None, compare=False, repr=False)  # `uncertain` follows it
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     embedding: "NDArray[np.float32] | None" = field(default=None, compare=False, repr=False)
@@ -144,8 +152,9 @@ class Timeline:
             "warnings": list(self.warnings),
             **{
                 key: list(map(_rounded, getattr(self, key)))
-                for key in ("alternatives", "tags", "segments", "events", "speech")
+                for key in ("alternatives", "tags", "categories", "segments", "events", "speech")
             },
+            "attributes": dict(self.attributes),
         }
 
 

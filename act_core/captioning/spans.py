@@ -60,6 +60,7 @@ class TaggedSpan:
     patch_logits: PatchLogits | None = None  # of its most typical window
     patch_logits_step: int = 0  # the step at which that window begins
     calibration: Calibration = field(default_factory=Calibration)
+    categories: ClassScores | None = None  # by CatID: the mean over its audible windows
 
     @classmethod
     def of(cls, tags: WindowTags) -> Self:
@@ -73,6 +74,7 @@ class TaggedSpan:
             tags.embedding,
             tags.patch_logits,
             calibration=tags.calibration,
+            categories=tags.categories,
         )
 
     @property
@@ -105,6 +107,7 @@ class ScoreAccumulator:
         self._score_sum = np.zeros(len(class_ids))
         self._square_sum = np.zeros(len(class_ids))
         self._embedding_sum: Floats | None = None
+        self._category_sum: Floats | float = 0.0
         self._typical: _WeightedWindow | None = None
 
     def add(self, tags: WindowTags, *, first_step: int, steps: int) -> None:
@@ -117,6 +120,8 @@ class ScoreAccumulator:
         self._square_sum += steps * tags.scores.vector.astype(np.float64) ** 2
         if tags.embedding is not None:
             self._add_embedding(steps * tags.embedding)
+        if tags.categories is not None:
+            self._category_sum = self._category_sum + steps * tags.categories.vector
         self._keep_if_more_typical(_WeightedWindow(tags, first_step, steps))
 
     def absorb(self, following: Self) -> None:
@@ -124,6 +129,7 @@ class ScoreAccumulator:
         self._audible_steps += following._audible_steps
         self._score_sum += following._score_sum
         self._square_sum += following._square_sum
+        self._category_sum = self._category_sum + following._category_sum
         if following._embedding_sum is not None:
             self._add_embedding(following._embedding_sum)
         if following._typical:
@@ -142,6 +148,10 @@ class ScoreAccumulator:
         embedding = None
         if self._embedding_sum is not None:
             embedding = self._embedding_sum / np.float32(self._audible_steps)
+        categories = self._typical.tags.categories
+        if categories is not None:
+            mean = np.asarray(self._category_sum / self._audible_steps, np.float32)
+            categories = ClassScores(categories.class_ids, mean)
         return TaggedSpan(
             self.steps,
             self.scores,
@@ -150,6 +160,7 @@ class ScoreAccumulator:
             patch_logits=self._typical.tags.patch_logits,
             patch_logits_step=self._typical.first_step,
             calibration=self._typical.tags.calibration,
+            categories=categories,
         )
 
     def _add_embedding(self, weighted: Floats) -> None:

@@ -53,9 +53,14 @@ class ClassScores(Mapping[ClassId, float]):
             return float(self.vector @ other.vector) / norms
         return 0.0 if self.vector.any() or other.vector.any() else 1.0
 
+    def best(self, count: int) -> dict[ClassId, float]:
+        """The highest scores, in order."""
+        positions = np.argsort(-self.vector, kind="stable")[:count]
+        return {self.class_ids[position]: float(self.vector[position]) for position in positions}
+
     def best_tags(self, ontology: Ontology, count: int) -> tuple[Tag, ...]:
-        best = [self.class_ids[position] for position in np.argsort(-self.vector, kind="stable")[:count]]
-        return tuple(Tag(ontology.name(class_id), class_id, self[class_id]) for class_id in best)
+        best = self.best(count)
+        return tuple(Tag(ontology.name(class_id), class_id, score) for class_id, score in best.items())
 
     def _known_positions(self, class_ids: Iterable[ClassId]) -> list[int]:
         return [self._positions[class_id] for class_id in class_ids if class_id in self._positions]

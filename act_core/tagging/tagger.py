@@ -31,6 +31,7 @@ class WindowTags:
     patch_logits: PatchLogits | None = None
     is_silent: bool = False
     calibration: Calibration = field(default_factory=Calibration)  # of `scores`
+    categories: ClassScores | None = None  # by CatID, from a tagger that has a head for them
 
     @classmethod
     def silence(cls, class_ids: tuple[ClassId, ...], steps: int) -> Self:
