@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from act_core.attributes.names import Attributes
 from act_core.captioning.families import ENVIRONMENTS
 from act_core.ontology import ClassId
 from act_core.tagging.calibration import Calibration
@@ -61,6 +62,7 @@ class TaggedSpan:
     patch_logits_step: int = 0  # the step at which that window begins
     calibration: Calibration = field(default_factory=Calibration)
     categories: ClassScores | None = None  # by CatID: the mean over its audible windows
+    attributes: Attributes = field(default_factory=dict)
 
     @classmethod
     def of(cls, tags: WindowTags) -> Self:

@@ -1,0 +1,1 @@
+"""How a sound sounds: its count, pace, loudness, tempo and so on, measured from the audio."""
