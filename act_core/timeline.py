@@ -78,6 +78,15 @@ class Speech:
     end: float
     text: str
     language: str  # that was spoken, even if the text is a translation
+    speaker: str | None = None  # such as "Speaker 1", or a name; None unless speakers were told apart
+
+
+@dataclass(frozen=True)
+class SpokenWord:
+    start: float
+    end: float
+    text: str  # with the space before it, in a script that has spaces
+    probability: float  # Whisper's
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,7 @@ class Timeline:
     attributes: Mapping[str, float | str] = field(default_factory=dict)  # those whose measure is sure
     confidence: float | None = field(default=None, compare=False, repr=False)  # `uncertain` follows it
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
+    words: tuple[SpokenWord, ...] = field(default=(), compare=False, repr=False)  # of `speech`
     embedding: "NDArray[np.float32] | None" = field(default=None, compare=False, repr=False)
     # It has an entry for each stage that ran, so "no speech" differs from "not transcribed".
     provenance: Mapping[Stage, Provenance] = field(default_factory=dict, compare=False, repr=False)

@@ -39,6 +39,7 @@ class Line:
     alert: AlertKey | None = None
     id: str = field(default_factory=new_id)
     time: datetime = field(default_factory=now)
+    speaker: str | None = None  # such as "Speaker 1"; None unless speakers are told apart
 
     @property
     def is_silence(self) -> bool:
@@ -65,6 +66,7 @@ class Line:
             "final": self.final,
             "uncertain": self.uncertain,
             "language": self.language,
+            "speaker": self.speaker,
             "alert": str(self.alert) if self.alert else None,
             "id": self.id,
             "time": self.time.isoformat(timespec="milliseconds"),
