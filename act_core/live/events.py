@@ -52,7 +52,8 @@ class Line:
             case "sound":
                 return f"[{self.text}, unsure]" if self.uncertain else f"[{self.text}]"
             case "speech":
-                return self.text if self.final else f"{self.text.rstrip('.,')} …"
+                words = self.text if self.final else f"{self.text.rstrip('.,')} …"
+                return f"{self.speaker}: {words}" if self.speaker else words
             case "alert":
                 return f"ALERT: {self.text}"
         return f"({self.text.rstrip('.')})"

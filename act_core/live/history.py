@@ -101,6 +101,7 @@ def _parse_row(row: bytes) -> Line | None:
         return Line(
             **{name: stored[name] for name in _REQUIRED_FIELDS},
             language=stored.get("language"),
+            speaker=stored.get("speaker"),
             alert=AlertKey.parse(alert) if isinstance(alert, str) else None,
             time=datetime.fromisoformat(stored["time"]),
         )

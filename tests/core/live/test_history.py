@@ -24,6 +24,11 @@ def test_format_1_opens():
     assert history.as_text(history.load()) == "2026-12-25 09:30:00  Grüß Gott\n"
 
 
+def test_a_line_keeps_its_speaker():
+    history.append([Line("speech", "Hello.", speaker="Speaker 2")])
+    assert history.load()[0].display_text == "Speaker 2: Hello."
+
+
 def test_a_crash_loses_only_the_row_that_it_cut_short():
     partial = Line("speech", "Mind the", final=False)
     history.append([partial, Line("alert", "Doorbell"), replace(partial, text="Mind the step")])
