@@ -9,8 +9,19 @@ import soundfile
 
 from act_core import AudioError, Segment, Timeline
 from act_core.audio.files.opening import open_file
+from act_core.ontology import audioset
 from act_core.options import ModelChoice
-from act_core.timeline import SURE_SCORE, Alternative, Event, Failure, Provenance, Speech, Stage, Tag
+from act_core.timeline import (
+    SURE_SCORE,
+    Alternative,
+    CategoryScore,
+    Event,
+    Failure,
+    Provenance,
+    Speech,
+    Stage,
+    Tag,
+)
 
 SOUNDS = {  # by pitch: caption, tag, score
     300: ("A dog barks", "Bark", 0.9),
@@ -82,6 +93,8 @@ class PitchCaptioner:
             confidence=score,
             alternatives=(Alternative(f"{caption} twice", 0.2),),
             tags=(Tag(tag, "", score), Tag("Wind", "", 0.05)),
+            categories=(CategoryScore(audioset().category(audioset().find(tag).mid).cat_id, score),),
+            attributes={"pitch_hz": round(pitch_hz)},
             segments=segments,
             events=events,
             speech=speech,

@@ -11,6 +11,7 @@ from act_core.options import Options
 from act_core.text import printable
 from act_core.timeline import (
     Alternative,
+    CategoryScore,
     Event,
     Provenance,
     Segment,
@@ -22,7 +23,7 @@ from act_core.timeline import (
 )
 
 FIELDS = {  # of a timeline, by the stage that makes them
-    Stage.TAGS: ("duration", "warnings", "tags", "events"),
+    Stage.TAGS: ("duration", "warnings", "tags", "categories", "attributes", "events"),
     Stage.CAPTIONS: ("caption", "uncertain", "alternatives", "segments", "attention"),
     Stage.SPEECH: ("speech",),
     Stage.EMBEDDING: (),  # the vector is in the table `embeddings`
@@ -100,6 +101,9 @@ class Stages:
             segments=tuple(Segment(**segment) for segment in fields["segments"]),
             events=tuple(Event(**event) for event in fields["events"]),
             speech=_speech(fields),
+            # Version 0.1.0 stored neither of these.
+            categories=tuple(CategoryScore(**category) for category in fields.get("categories", ())),
+            attributes=fields.get("attributes", {}),
             attention=tuple(
                 WordAttention(word, start, base64.b64decode(weights))
                 for word, start, weights in fields["attention"]

@@ -11,6 +11,7 @@ ICON = _ROOT / "icon.svg"
 SAMPLES = _ROOT / "samples"
 UCS_MAPPING = _ROOT / "tables" / "audioset_to_ucs.tsv"
 UCS_TABLE = _ROOT / "tables" / "ucs.tsv"
+UCS_WORDS = _ROOT / "tables" / "ucs_words.tsv"
 
 
 def read_rows(table: Path) -> list[list[str]]:

@@ -1,7 +1,8 @@
 import pytest
 
 from act_core.formats.ucs import category_of, fx_name, parse_name, suggest
-from act_core.ontology import audioset
+from act_core.formats.ucs_words import explanation_words
+from act_core.ontology import audioset, find_category
 
 
 @pytest.mark.parametrize(
@@ -39,3 +40,21 @@ def test_an_ordinary_name_has_no_category(name):
 @pytest.mark.parametrize(("tags", "cat_id"), [(["Bark"], "METLImpt"), (["Bark", "DOORWood"], "DOORWood")])
 def test_the_category_in_a_name_yields_only_to_a_chosen_one(tags, cat_id):
     assert category_of("METLImpt_Anvil.wav", tags).cat_id == cat_id
+
+
+def test_no_class_is_taken_for_performed_foley():
+    categories = filter(None, map(audioset().category, audioset().ids))
+    assert "FOLEY" not in {category.category for category in categories}
+
+
+@pytest.mark.parametrize(
+    ("name", "cat_id"),
+    [("Foghorn", "HORNAir"), ("Train whistle", "WHSTMech"), ("Sigh", "HMNBrth"), ("Timpani", "MUSCPerc")],
+)
+def test_a_class_goes_where_the_explanations_send_it(name, cat_id):
+    assert audioset().category(audioset().find(name).mid).cat_id == cat_id
+
+
+def test_an_explanation_gives_its_own_words_and_not_those_of_other_categories():
+    words = explanation_words(find_category("AEROJet"))
+    assert {"commercial", "military"} & set(words) == {"commercial"}

@@ -116,3 +116,11 @@ def test_embeddings_are_compared_by_their_encoders_weights(library):
     library.caption(PitchCaptioner("tuned", encoder="weights of pitch"), library.ids("cat"), again=True)
     library.caption(PitchCaptioner("pitch", encoder="other weights"), library.ids("rain"), again=True)
     assert [record.model for record in library.like(named(library, "dog.wav").id)] == ["tuned"]
+
+
+def test_the_categories_are_stored(library, dog):
+    assert [category.cat_id for category in library.timeline(dog).categories] == ["ANMLDog"]
+
+
+def test_the_attributes_are_stored(library, dog):
+    assert library.timeline(dog).attributes["pitch_hz"] == DOG
