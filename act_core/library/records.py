@@ -5,16 +5,16 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import islice, pairwise
-from pathlib import PurePath
+from itertools import islice
 
 from act_core.errors import LibraryError
 from act_core.library.database import Database
-from act_core.library.keywords import SEPARATOR, keywords_of, with_ancestors
+from act_core.library.keywords import keywords_of
 from act_core.library.record import Presence, Record, State, UserEdits
+from act_core.library.search.indexing import index_sound
 from act_core.library.stages import Stages, settings_of
 from act_core.library.versions import FileVersions
-from act_core.text import one_line, printable
+from act_core.text import printable
 from act_core.timeline import Stage, Timeline
 
 PAGE = 200
@@ -106,11 +106,6 @@ class Records:
         """Update the search index, after any change to the sound's name, result or edits."""
         record = self[sound]
         stored = self.stages.fields(sound)
-        parts = [segment["caption"] for segment in stored.get("segments", ())]
-        if record.edits.segments is not None:
-            parts = [segment.caption for segment in record.edits.segments]
-        elif len(parts) == 1:  # it only repeats the model's caption, which a person may have corrected
-            parts = []
         self.update(
             sound,
             name=record.name,
@@ -119,28 +114,7 @@ class Records:
             reviewed=record.reviewed,
             edited=record.edits.edited,
         )
-        self.database.rows(
-            "INSERT OR REPLACE INTO words (rowid, caption, tags, speech, name) VALUES (?, ?, ?, ?, ?)",
-            sound,
-            SEPARATOR.join(dict.fromkeys([record.caption, *parts])),
-            with_ancestors(record.tags),
-            " ".join(line["text"] for line in stored.get("speech", ())),
-            name_words(record.path),
-        )
-
-
-def name_words(path: str) -> str:
-    """The file's name, and again split at capitals and digits, so that "bark" finds DogBark01.wav."""
-    name = one_line(PurePath(path).name)
-    split = "".join(
-        f"{letter} " if _is_word_boundary(letter, following) else letter
-        for letter, following in pairwise(f"{name} ")
-    )
-    return name if split.split() == name.split() else name + SEPARATOR + split
-
-
-def _is_word_boundary(before: str, after: str) -> bool:
-    return (before.islower() and after.isupper()) or before.isdigit() != after.isdigit()
+        index_sound(self.database, record, stored)
 
 
 def _record(row: sqlite3.Row) -> Record:

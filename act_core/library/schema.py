@@ -168,5 +168,20 @@ MIGRATIONS = [
 
     -- The recording for which an export was written. Version 1 did not record it.
     ALTER TABLE sidecars ADD sound INTEGER REFERENCES sounds;
+
+    -- A ranked search reads more of a sound. All but its folders are filled in when it is next indexed.
+    ALTER TABLE words RENAME TO former_words;
+    CREATE VIRTUAL TABLE words USING fts5 (
+        caption, tags, speech, name, folders, metadata, attributes, category, heard, explanation,
+        tokenize = 'porter unicode61 remove_diacritics 2', prefix = '1 2'
+    );
+    INSERT INTO words (rowid, caption, tags, speech, name, folders)
+    SELECT id, former.caption, tags, speech, former.name,
+        substr(CAST(path AS TEXT), 1, length(CAST(path AS TEXT)) - length(sounds.name))
+    FROM former_words AS former JOIN sounds ON id = former.rowid;
+    DROP TABLE former_words;
+    -- The order in which sounds were last indexed, by which the indexes in memory catch up.
+    CREATE TABLE index_changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, sound INTEGER NOT NULL UNIQUE);
+    INSERT INTO index_changes (sound) SELECT id FROM sounds;
     """,
 ]

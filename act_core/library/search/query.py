@@ -15,7 +15,7 @@ MAX_CHARACTERS = 20_000
 MAX_WORDS = 900
 MAX_DEPTH = 8
 
-TEXT_FIELDS = {  # each one's column in the search index. No field means every column.
+TEXT_FIELDS = {  # each one's column in the search index. No field means all four.
     "": "",
     "caption": "caption",
     "tag": "tags",

@@ -17,6 +17,7 @@ _MARKS = {
     "uncertain": "uncertain",
     "changed": "(audio_changed_at != '')",
 }
+_EXACT_COLUMNS = "{caption tags speech name}"
 _ALL_TEXT = "caption || ' ' || tags || ' ' || speech || ' ' || name"
 
 
@@ -46,7 +47,7 @@ def match_of(term: Term) -> str:
         stem = re.sub(r"(?<=\w{3})(in?|e)$", "", text)
         if stem != text:
             phrase = f'({phrase} OR "{stem}")'
-    return f"({TEXT_FIELDS[term.field]} : {phrase})" if term.field else phrase
+    return f"({TEXT_FIELDS[term.field] or _EXACT_COLUMNS} : {phrase})"
 
 
 def _as_match(node: Node) -> str | None:
