@@ -14,6 +14,9 @@ class Measurements:
     rate_hz: int
     frames: int = 0
     checksum: int = 0  # the CRC-32 of the decoded samples
+    # These are known only once the recording has ended.
+    loudness_lufs: float | None = None
+    true_peak_db: float | None = None
 
     @property
     def duration_s(self) -> float:

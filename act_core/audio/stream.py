@@ -14,6 +14,9 @@ BLOCK_SAMPLES = 1 << 18  # over all channels, so that a block's size does not gr
 LARGEST_SAMPLE = 1e15  # sums of squares of larger ones would overflow
 CUT_OFF = "the file is cut off or damaged; what is there was read"
 
+# The usual order of channels, by their number, with FFmpeg's names.
+_SPEAKERS = {4: "FL FR BL BR", 5: "FL FR FC BL BR", 6: "FL FR FC LFE BL BR", 8: "FL FR FC LFE BL BR SL SR"}
+
 
 @dataclass(frozen=True)
 class Track:
@@ -28,6 +31,7 @@ class Stream(ABC):
     def __init__(self, *, rate_hz: int, channels: int, duration_s: float | None) -> None:
         self.rate_hz = rate_hz
         self.channels = channels
+        self.speakers = _SPEAKERS[channels].split() if channels in _SPEAKERS else [""] * channels
         self.duration_s = duration_s  # as the header claims, if it does
         self.picture_end_s = 0.0  # in a broadcast, whose picture may outlast its sound
         self.track = 1  # the number of the one that is read

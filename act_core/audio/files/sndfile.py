@@ -8,6 +8,9 @@ import soundfile
 
 from act_core.audio.stream import CUT_OFF, Samples, Stream
 
+# Ogg has its own order of channels, which libsndfile keeps.
+_OGG_SPEAKERS = {6: "FL FC FR BL BR LFE", 7: "FL FC FR SL SR BC LFE", 8: "FL FC FR SL SR BL BR LFE"}
+
 
 class SndfileStream(Stream):
     def __init__(self, file: BinaryIO, cleanup: ExitStack) -> None:
@@ -18,6 +21,8 @@ class SndfileStream(Stream):
         super().__init__(
             rate_hz=rate_hz, channels=self._decoder.channels, duration_s=self._decoder.frames / rate_hz
         )
+        if self._decoder.format == "OGG" and self.channels in _OGG_SPEAKERS:
+            self.speakers = _OGG_SPEAKERS[self.channels].split()
 
     def _decode(self, first: int, block_frames: int) -> Iterator[Samples]:
         if first >= self._decoder.frames:

@@ -1,0 +1,103 @@
+"""Separate short sounds, such as knocks, barks and steps: how many there are, and how fast they come."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from act_core.attributes.excerpt import FRAME_S, Excerpt
+from act_core.attributes.names import COUNT, MAX_COUNT, PACE, REPETITION, Attributes
+from act_core.audio.stream import Samples
+
+# A hit is clear if it is this near the loudest, with a dip this deep on each side.
+CLEAR_RANGE_DB = 14
+CLEAR_DIP_DB = 11
+# A count is sure only if laxer rules find no more.
+POSSIBLE_RANGE_DB = 20
+POSSIBLE_DIP_DB = 7
+MIN_GAP_S = 0.07  # nearer peaks are heard as one sound
+
+BODY_DB = 10  # a hit lasts while it is this near its peak
+LONGEST_HIT_S = 1.0
+ABOVE_FLOOR_DB = 14
+ALIKE = 0.75  # the cosine between two hits' spectra
+
+FAST_S = 0.33  # between hits
+SLOW_S = 0.75
+MIN_HITS_FOR_PACE = 3
+
+
+class Hit(NamedTuple):
+    peak: int
+    body: range  # of frames
+
+
+def find_hits(excerpt: Excerpt, range_db: float = CLEAR_RANGE_DB, dip_db: float = CLEAR_DIP_DB) -> list[Hit]:
+    level_db = excerpt.level_db
+    # Only a longer excerpt shows what lies between sounds: a short one may be a hit from end to end.
+    floor_db = float(np.quantile(level_db, 0.1)) if excerpt.duration_s > LONGEST_HIT_S else -math.inf
+    if floor_db > -ABOVE_FLOOR_DB:
+        return []
+    peaks: list[int] = []
+    for peak in _peaks([floor_db, *level_db.tolist(), floor_db], dip_db):
+        if level_db[peak - 1] < max(-range_db, floor_db + dip_db):
+            continue
+        if peaks and (peak - 1 - peaks[-1]) * FRAME_S < MIN_GAP_S:
+            peaks[-1] = max(peaks[-1], peak - 1, key=level_db.__getitem__)
+        else:
+            peaks.append(peak - 1)
+    return [Hit(peak, _body(level_db, peak)) for peak in peaks]
+
+
+def describe_hits(excerpt: Excerpt, hits: list[Hit]) -> Attributes:
+    """The count, repetition and pace, if `hits` are short sounds of one kind."""
+    if not hits or max(len(hit.body) for hit in hits) * FRAME_S > LONGEST_HIT_S:
+        return {}
+    is_alike = _likeness(excerpt, hits) >= ALIKE
+    possible = find_hits(excerpt, POSSIBLE_RANGE_DB, POSSIBLE_DIP_DB)
+    attributes: dict[str, float | str] = {}
+    if is_alike.all() and len(possible) == len(hits) <= MAX_COUNT:
+        attributes = {COUNT: len(hits), REPETITION: "single" if len(hits) == 1 else "repeated"}
+    if len(hits) >= MIN_HITS_FOR_PACE and is_alike.mean() >= 0.8:
+        attributes[REPETITION] = "repeated"
+        if (pace := _pace(hits)) and pace == _pace(possible):
+            attributes[PACE] = pace
+    return attributes
+
+
+def _peaks(level_db: list[float], dip_db: float) -> list[int]:
+    """The highest frame between each two dips."""
+    peaks = []
+    is_rising, extreme = False, 0
+    for frame, level in enumerate(level_db):
+        if (level > level_db[extreme]) == is_rising:
+            extreme = frame
+        elif abs(level - level_db[extreme]) >= dip_db:
+            if is_rising:
+                peaks.append(extreme)
+            is_rising, extreme = not is_rising, frame
+    return peaks
+
+
+def _body(level_db: Samples, peak: int) -> range:
+    outside = np.flatnonzero(level_db < level_db[peak] - BODY_DB)
+    after = int(np.searchsorted(outside, peak))
+    return range(outside[after - 1] + 1 if after else 0, outside[after] if after < len(outside) else len(level_db))
+
+
+def _likeness(excerpt: Excerpt, hits: list[Hit]) -> Samples:
+    """How like each hit is to the typical one."""
+    spectra = np.sqrt([excerpt.bands[hit.body.start : hit.body.stop].sum(0) for hit in hits])
+    spectra /= np.linalg.norm(spectra, axis=1, keepdims=True)
+    cosines: Samples = spectra @ spectra.T
+    likeness: Samples = cosines[cosines.sum(1).argmax()]
+    return likeness
+
+
+def _pace(hits: list[Hit]) -> str | None:
+    if len(hits) < MIN_HITS_FOR_PACE:
+        return None
+    gaps_s = np.diff([hit.peak for hit in hits]) * FRAME_S
+    if np.mean(gaps_s <= FAST_S) >= 0.75:
+        return "fast"
+    return "slow" if np.mean(gaps_s >= SLOW_S) >= 0.75 else None
