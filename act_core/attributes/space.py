@@ -17,7 +17,7 @@ ECHO_S = 0.2  # a reverberation time of 0.8 s
 FLOOR_MARGIN_DB = 5
 
 # A bell or an explosion dies away slowly wherever it is. These do so only in a room that echoes.
-DAMPED = (ids.SPEECH, ids.DOG, ids.KNOCK, "/m/0k65p", "/m/0l15bq", "/m/07pbtc8", "/m/01b_21")
+DAMPED = (ids.SPEECH, ids.DOG, ids.KNOCK, ids.CLAPPING, ids.COUGH, ids.WALK)
 DAMPED_SCORE = 0.3
 
 

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
+from act_core.attributes.accumulator import AttributeAccumulator
 from act_core.audio.decoding import DecodedBlock
 from act_core.audio.measurements import Measurements
 from act_core.audio.mono import MonoAudio
@@ -13,7 +14,9 @@ from act_core.audio.windows import Window, cut_windows
 from act_core.captioning.decode_queue import DecodeQueue
 from act_core.captioning.generation import CaptionGenerator
 from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, TaggedWindow, split_at_changes
+from act_core.captioning.span_attributes import RecordingAttributes
 from act_core.captioning.spans import ScoreAccumulator, TaggedSpan, TagTrack
+from act_core.ontology import Ontology
 from act_core.options import Options
 from act_core.runtime.memory import release_freed_memory
 from act_core.tagging.fusion import TaggerGroup
@@ -54,19 +57,25 @@ class RecordingAnalysis:
 def analyse(
     recordings: Sequence[Recording],
     taggers: TaggerGroup,
+    ontology: Ontology,
     generator: CaptionGenerator,
     options: Options,
     batch_size: int,
 ) -> list[RecordingAnalysis | Failure]:
     """The recordings share batches, so that several short files fill one as a long file does."""
     queue = DecodeQueue(generator, options, batch_size)
-    analysers = [_Analyser(recording, taggers, queue, batch_size) for recording in recordings]
+    analysers = [_Analyser(recording, taggers, ontology, queue, batch_size) for recording in recordings]
     first_batches = [list(islice(analyser.windows, batch_size)) for analyser in analysers]
     first_tags = iter(taggers.tag([window.audio for window in chain.from_iterable(first_batches)]))
     for analyser, windows in zip(analysers, first_batches, strict=True):
         analyser.run([TaggedWindow(window, next(first_tags)) for window in windows])
     queue.flush()
     return [analyser.result() for analyser in analysers]
+
+
+class _PooledSegment(NamedTuple):
+    tags: ScoreAccumulator
+    attributes: AttributeAccumulator
 
 
 class _QueuedSegment(NamedTuple):
@@ -80,7 +89,7 @@ class _Analyser:
     """The state of one recording's pass."""
 
     def __init__(
-        self, recording: Recording, taggers: TaggerGroup, queue: DecodeQueue, batch_size: int
+        self, recording: Recording, taggers: TaggerGroup, ontology: Ontology, queue: DecodeQueue, batch_size: int
     ) -> None:
         self._recording = recording
         self._taggers = taggers
@@ -88,6 +97,7 @@ class _Analyser:
         self._batch_size = batch_size
         self._track = TagTrack(taggers.class_ids)
         self._whole = ScoreAccumulator(0, taggers.class_ids)
+        self._attributes = RecordingAttributes(ontology)
         self._whole_span: TaggedSpan | None = None
         self._whole_captions: list[Alternative] = []
         self._segments: list[_QueuedSegment] = []
@@ -99,13 +109,14 @@ class _Analyser:
         windows = chain(first_windows, self._tag_remaining_windows())
         pieces = self._retag(split_at_changes(windows))
         for segment in _merge_similar(self._pool_segments(pieces)):
-            span = segment.span(self._track)
+            attributes = self._attributes.of_segment(segment.attributes)
+            span = replace(segment.tags.span(self._track), attributes=attributes)
             captions = self._queue.submit(span)
             self._segments.append(_QueuedSegment(span.steps, span.confidence, span.is_silent, captions))
             self._whole_span = span  # the first is the whole, unless another follows
             self._whole_captions = captions
         if len(self._segments) > 1:
-            self._whole_span = self._whole.span(self._track)
+            self._whole_span = replace(self._whole.span(self._track), attributes=self._attributes.of_whole())
             self._whole_captions = self._queue.submit(self._whole_span)
 
     def result(self) -> RecordingAnalysis | Failure:
@@ -129,6 +140,7 @@ class _Analyser:
     def _read(self) -> Iterator[MonoAudio]:
         for block in self._recording.blocks:
             self._last_block = block
+            self._attributes.add_block(block)
             self._recording.progress(block.measurements.duration_s, block.expected_s)
             yield block.audio
 
@@ -150,16 +162,18 @@ class _Analyser:
                 else:
                     yield piece
 
-    def _pool_segments(self, pieces: Iterable[Piece]) -> Iterator[ScoreAccumulator]:
-        segment: ScoreAccumulator | None = None
+    def _pool_segments(self, pieces: Iterable[Piece]) -> Iterator[_PooledSegment]:
+        segment: _PooledSegment | None = None
         for piece in pieces:
             if piece.begins_segment or segment is None:
                 if segment:
                     yield segment
-                segment = ScoreAccumulator(piece.steps.start, self._taggers.class_ids)
+                tags = ScoreAccumulator(piece.steps.start, self._taggers.class_ids)
+                segment = _PooledSegment(tags, AttributeAccumulator())
             source = piece.source
             self._track.extend(source.track_of(piece.steps))
-            for accumulator in (segment, self._whole):
+            self._attributes.add_piece(piece, segment.attributes)
+            for accumulator in (segment.tags, self._whole):
                 accumulator.add(source.tags, first_step=source.window.first_step, steps=len(piece.steps))
         if segment:
             yield segment
@@ -187,11 +201,12 @@ def merge_equal_captions(segments: Iterable[Segment]) -> list[Segment]:
     return merged
 
 
-def _merge_similar(segments: Iterable[ScoreAccumulator]) -> Iterator[ScoreAccumulator]:
-    current: ScoreAccumulator | None = None
+def _merge_similar(segments: Iterable[_PooledSegment]) -> Iterator[_PooledSegment]:
+    current: _PooledSegment | None = None
     for segment in segments:
-        if current and current.scores.similarity(segment.scores) >= SAME_SOUND:
-            current.absorb(segment)
+        if current and current.tags.scores.similarity(segment.tags.scores) >= SAME_SOUND:
+            current.tags.absorb(segment.tags)
+            current.attributes.absorb(segment.attributes)
             continue
         if current:
             yield current
