@@ -7,6 +7,7 @@ from pathlib import Path
 from torch import nn
 
 from act_core import class_ids as ids
+from act_core.attributes.accumulator import of_recording
 from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
 from act_core.captioning.events import find_events
 from act_core.captioning.generation import CaptionGenerator
@@ -84,7 +85,9 @@ class Pipeline:
     def _analyse(
         self, recordings: Sequence[Recording], options: Options
     ) -> list[RecordingAnalysis | Failure]:
-        return analyse(recordings, self.taggers, self.generator, options, self.executor.batch_size)
+        return analyse(
+            recordings, self.taggers, self.ontology, self.generator, options, self.executor.batch_size
+        )
 
     def _timelines(
         self,
@@ -129,6 +132,7 @@ class Pipeline:
             alternatives=_best_alternatives(other_wordings + other_readings, best, options.beam_size - 1),
             tags=scores.best_tags(self.ontology, options.top_tags),
             categories=() if whole.is_silent else best_categories(whole.scores, whole.categories),
+            attributes={**whole.attributes, **of_recording(analysis.measurements)},
             segments=tuple(analysis.segments),
             events=tuple(
                 find_events(whole.track, self.ontology, start_s=start_s, end_s=start_s + duration_s)

@@ -90,7 +90,9 @@ def _agreed_value(name: str, parts: Sequence[Part]) -> float | str | None:
     agreeing_s = sum(time_s for other, time_s in seconds.items() if _is_same(value, other))
     share = agreeing_s / sum(part.duration_s for part in parts)
     if name in MUSICAL:
-        return value if share >= MIN_MUSICAL_SHARE and agreeing_s >= MIN_SHARE * sum(seconds.values()) else None
+        return (
+            value if share >= MIN_MUSICAL_SHARE and agreeing_s >= MIN_SHARE * sum(seconds.values()) else None
+        )
     return value if share >= MIN_SHARE else None
 
 

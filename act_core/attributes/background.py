@@ -47,5 +47,7 @@ def background(excerpt: Excerpt) -> str | None:
         return None
     if in_quiet[behind] < in_loud[behind]:
         return None
-    lineages = [{ontology.ids[column], *ontology.ancestors(ontology.ids[column])} for column in (behind, in_front)]
+    lineages = [
+        {ontology.ids[column], *ontology.ancestors(ontology.ids[column])} for column in (behind, in_front)
+    ]
     return None if lineages[0] & lineages[1] else ontology.name(ontology.ids[behind])

@@ -82,7 +82,9 @@ def _peaks(level_db: list[float], dip_db: float) -> list[int]:
 def _body(level_db: Samples, peak: int) -> range:
     outside = np.flatnonzero(level_db < level_db[peak] - BODY_DB)
     after = int(np.searchsorted(outside, peak))
-    return range(outside[after - 1] + 1 if after else 0, outside[after] if after < len(outside) else len(level_db))
+    return range(
+        outside[after - 1] + 1 if after else 0, outside[after] if after < len(outside) else len(level_db)
+    )
 
 
 def _likeness(excerpt: Excerpt, hits: list[Hit]) -> Samples:

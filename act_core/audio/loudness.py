@@ -96,4 +96,7 @@ def _k_weighting(rate_hz: int) -> list[Biquad]:
     middle = high**0.4996667741545416
     a0 = 1 + k / q + k * k
     b = (high + middle * k / q + k * k, 2 * (k * k - high), high - middle * k / q + k * k)
-    return [Biquad(b[0] / a0, b[1] / a0, b[2] / a0, 2 * (k * k - 1) / a0, (1 - k / q + k * k) / a0), high_pass]
+    return [
+        Biquad(b[0] / a0, b[1] / a0, b[2] / a0, 2 * (k * k - 1) / a0, (1 - k / q + k * k) / a0),
+        high_pass,
+    ]

@@ -89,7 +89,12 @@ class _Analyser:
     """The state of one recording's pass."""
 
     def __init__(
-        self, recording: Recording, taggers: TaggerGroup, ontology: Ontology, queue: DecodeQueue, batch_size: int
+        self,
+        recording: Recording,
+        taggers: TaggerGroup,
+        ontology: Ontology,
+        queue: DecodeQueue,
+        batch_size: int,
     ) -> None:
         self._recording = recording
         self._taggers = taggers
