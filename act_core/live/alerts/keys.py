@@ -44,6 +44,11 @@ class AlertKey:
         return self.trigger.value + self.name
 
     @property
+    def is_urgent(self) -> bool:
+        """Whether life may depend on it."""
+        return self == SMOKE_ALARM
+
+    @property
     def display_name(self) -> str:
         match self.trigger:
             case Trigger.BUILTIN_SOUND:

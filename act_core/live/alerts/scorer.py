@@ -13,7 +13,7 @@ from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.kinds import KINDS
 from act_core.model_store.catalogue import BUILTIN
 from act_core.ontology import Ontology
-from act_core.tagging.scores import ClassScores
+from act_core.tagging.scores import ClassScores, Floats
 from act_core.tagging.tagger import Tagger
 from act_core.tagging.taught.head import TaughtHead
 from act_core.timeline import STEP_S
@@ -27,6 +27,7 @@ class ScoredWindow(NamedTuple):
     end_s: float
     scores: ClassScores
     alert_logits: Mapping[AlertKey, float]  # empty for silence
+    embedding: Floats | None = None  # the built-in tagger's; None for silence
 
 
 class AlertScorer:
@@ -70,4 +71,4 @@ class AlertScorer:
         }
         for key, head in self.taught_heads.items():
             logits[key] = float(head(embedding))
-        return ScoredWindow(end_s, tags.scores, logits)
+        return ScoredWindow(end_s, tags.scores, logits, tags.embedding)

@@ -15,6 +15,7 @@ from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, CaptionerError, cause_of
 from act_core.live.alerts.keys import AlertKey
+from act_core.live.alerts.recordings import RATE_HZ, read_recording, write_recording
 from act_core.live.events import new_id
 from act_core.live.private import make_private_folder
 from act_core.paths import home
@@ -22,7 +23,6 @@ from act_core.text import one_line
 
 FORMAT_VERSION = 1
 INFO_FILE = "sound.json"
-RATE_HZ = 16_000
 MIN_TAKES = 3
 MAX_NAME_LENGTH = 60
 LEAD_S = 0.3  # of a take, before its sound begins
@@ -43,7 +43,7 @@ class TaughtSound:
     def takes(self) -> list[Samples]:
         """The takes that can be read, oldest first. A damaged one stays on the disk, and is skipped."""
         files = sorted(self.folder.glob("take-*.flac"), key=lambda file: (len(file.name), file.name))
-        takes = (_read_take(file) for file in files)
+        takes = (read_recording(file) for file in files)
         return [take for take in takes if take is not None]
 
 
@@ -128,26 +128,12 @@ def _taught_folder() -> Path:
     return home() / "taught"
 
 
-def _read_take(file: Path) -> Samples | None:
-    import soundfile
-
-    try:
-        take: Samples = soundfile.read(file, dtype="float32")[0]
-    except (OSError, soundfile.SoundFileError):
-        return None
-    return take if take.ndim == 1 and not level.is_silent(take) else None
-
-
 def _add_takes(folder: Path, takes: Sequence[Samples]) -> None:
-    import soundfile
-
     make_private_folder(folder)
     files = (folder / f"take-{number}.flac" for number in count(1))
     unused_files = (file for file in files if not file.exists())
     for take in takes:
-        with staged(next(unused_files)) as partial:
-            partial.touch(PRIVATE_FILE)
-            soundfile.write(partial, level.normalise(take), RATE_HZ, format="FLAC")
+        write_recording(next(unused_files), take)
 
 
 def _write_info(folder: Path, name: str) -> None:
