@@ -12,7 +12,8 @@ from act_core.audio.mono import to_mono
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, CaptionerError
 from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
-from act_core.live.alerts.taught import RATE_HZ, find_taught, forget, taught_sounds, teach, trim_take
+from act_core.live.alerts.recordings import RATE_HZ
+from act_core.live.alerts.taught import find_taught, forget, taught_sounds, teach, trim_take
 from act_core.text import count_of
 
 MAX_READ_S = 60  # of each file

@@ -1,18 +1,17 @@
 """The live loop. It runs until it is stopped, reopens a device that is lost, and reports every problem."""
 
 import time
-from threading import Event, Thread
+from threading import Event
 
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioner import Captioner
 from act_core.errors import AudioError, DeviceError
-from act_core.live.alerts.fitting import fit_taught_head
+from act_core.live.alerts.learner import HomeLearner
 from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.settings import AlertSettings
-from act_core.live.alerts.taught import MIN_TAKES, taught_sounds
 from act_core.live.alerts.words import WordAlerts
 from act_core.live.captioner import LiveCaptioner
-from act_core.live.events import InputLost, InputRestored, Line, Problem, ProblemKind, Report, Status
+from act_core.live.events import InputLost, InputRestored, Problem, ProblemKind, Report, Status
 from act_core.live.inputs import LiveInput
 from act_core.live.scheduler import LiveScheduler
 from act_core.live.speech_thread import SpeechThread
@@ -47,8 +46,7 @@ class Listener:
         self._scorer = AlertScorer.for_captioner(captioner)
         self._word_alerts = WordAlerts(lambda: self.alert_settings, report)
         self._speech: SpeechThread | None = None
-        self._fitting_thread: Thread | None = None
-        self._has_ended = False
+        self._learner = HomeLearner(self._scorer, lambda: self.alert_settings, report)
         self._input_is_lost = False
 
     @property
@@ -56,11 +54,8 @@ class Listener:
         return self._speech is not None and not self._speech.works
 
     def reload_taught_sounds(self) -> None:
-        """Fit a head for each on another thread, since each takes about a second."""
-        self._fitting_thread = Thread(
-            target=self._fit_taught_sounds, args=[self._fitting_thread], name="act-fitting", daemon=True
-        )
-        self._fitting_thread.start()
+        """Also the answers to alerts. It returns at once."""
+        self._learner.reload()
 
     @on_one_core()
     def run(self, live_input: LiveInput, stop: Event) -> None:
@@ -74,18 +69,16 @@ class Listener:
             else:
                 self._listen_to_recording(live_input, stop)
         finally:
-            self._has_ended = True
+            self._learner.stop()
             if self._speech:
                 self._speech.finish()
-            if self._fitting_thread:
-                self._fitting_thread.join()
+            self._learner.wait()
 
     def _listen_to_recording(self, live_input: LiveInput, stop: Event) -> None:
         # Unlike a device, a file or a pipe can wait until everything is loaded.
         while self._speech and not self._speech.ready and not stop.is_set():
             stop.wait(0.05)
-        if self._fitting_thread:
-            self._fitting_thread.join()
+        self._learner.wait()
         with live_input.open() as ring:
             problem = self._listen(live_input, ring, stop)
         if problem:
@@ -170,27 +163,6 @@ class Listener:
         kind = ProblemKind.SPEECH_IMPAIRED if self._speech.ready else ProblemKind.SPEECH_LOADING
         message = self._speech.problem
         return Problem(kind, message) if message else None
-
-    @on_one_core()
-    def _fit_taught_sounds(self, previous_thread: Thread | None) -> None:
-        """At normal priority: at a lower one, a busy computer would miss these sounds for minutes."""
-        if previous_thread:
-            previous_thread.join()
-        heads = {}
-        sounds, problems = taught_sounds()
-        turned_on = self.alert_settings.sensitivities
-        for sound in sorted(sounds, key=lambda sound: sound.key not in turned_on):
-            if self._has_ended:  # the next listener waits for this one, and no alert works meanwhile
-                return
-            takes = sound.takes()
-            if len(takes) >= MIN_TAKES:
-                heads[sound.key] = fit_taught_head(takes, self._scorer)
-                self._scorer.taught_heads = {**self._scorer.taught_heads, **heads}
-            else:
-                problems.append(f"{sound.folder}: recordings of {sound.name} are damaged; teach it again")
-        self._scorer.taught_heads = heads
-        for problem in problems:
-            self._report(Line("notice", f"A taught sound will not raise alerts: {problem}"))
 
 
 class _SleepDetector:

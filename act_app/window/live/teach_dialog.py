@@ -13,10 +13,10 @@ from act_app.window.widgets import STRETCH, Label, announce, button, column, row
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.errors import CaptionerError
+from act_core.live.alerts.recordings import RATE_HZ
 from act_core.live.alerts.taught import (
     MAX_NAME_LENGTH,
     MIN_TAKES,
-    RATE_HZ,
     TaughtSound,
     find_taught,
     teach,

@@ -9,8 +9,9 @@ from torch.nn import functional
 
 from act_core.audio.stream import Samples
 from act_core.live.alerts.detector import SENSITIVITY_BIAS
+from act_core.live.alerts.recordings import RATE_HZ
 from act_core.live.alerts.scorer import WINDOW_S, AlertScorer
-from act_core.live.alerts.taught import LEAD_S, RATE_HZ
+from act_core.live.alerts.taught import LEAD_S
 from act_core.tagging.tagger import Tagger
 from act_core.tagging.taught.background import Background
 from act_core.tagging.taught.fitting import fit_head

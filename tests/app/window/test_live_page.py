@@ -24,6 +24,7 @@ from act_app.settings import Settings
 from act_app.window.live import controller, teach_dialog, tray_notifier
 from act_app.window.live.controller import ListeningState
 from act_core.live import listener
+from act_core.live.alerts import learner
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.taught import taught_sounds, teach
 from act_core.live.events import Line, ProblemKind
@@ -40,7 +41,7 @@ def fake_model(monkeypatch):
 
     Settings(model=str(fake_model_folder())).save()
     use_fake_alerts(monkeypatch)
-    monkeypatch.setattr(listener, "fit_taught_head", fit_cat_head)
+    monkeypatch.setattr(learner, "fit_taught_head", fit_cat_head)
 
 
 @pytest.fixture(autouse=True)

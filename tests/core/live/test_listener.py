@@ -9,6 +9,7 @@ from fake_tagger import KNOCK_HZ, SIREN_HZ, fake_captioner, tone
 from recordings import RATE_HZ
 
 from act_core.live import listener
+from act_core.live.alerts import learner
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.taught import MIN_TAKES, teach
@@ -119,6 +120,6 @@ def test_stopping_does_not_wait_for_every_taught_sound_to_be_fitted(sound_card, 
             time.sleep(0.01)
         fitted.append(takes)
 
-    monkeypatch.setattr(listener, "fit_taught_head", fit_until_the_listener_ends)
+    monkeypatch.setattr(learner, "fit_taught_head", fit_until_the_listener_ends)
     stopped.run(device_input(None), stop)
     assert len(fitted) <= 1
