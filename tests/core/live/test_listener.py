@@ -116,7 +116,7 @@ def test_stopping_does_not_wait_for_every_taught_sound_to_be_fitted(sound_card, 
     fitted = []
 
     def fit_until_the_listener_ends(takes, scorer):
-        while not stopped._has_ended:
+        while not stopped._learner._is_stopped:
             time.sleep(0.01)
         fitted.append(takes)
 
