@@ -23,6 +23,7 @@ Appearance = Literal["system", "light", "dark"]
 
 TEXT_SIZES = range(8, 97)
 OPACITIES = range(20, 101)
+VOLUMES_DB = range(-48, 13)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Settings:
     translate: bool = False
     appearance: Appearance = "system"
     geometry: str = ""
+    volume_db: int = 0
+    auto_play: bool = True
     microphone: str | None = None  # None: the system's default
     alerts: dict[str, Sensitivity] = field(default_factory=lambda: dict.fromkeys(KINDS, "normal"))
     keep_history: bool = False
@@ -116,6 +119,7 @@ _VALIDATORS: dict[str, Callable[[Any], object]] = {
     "language": (None, *LANGUAGES).__contains__,
     "appearance": get_args(Appearance).__contains__,
     "alerts": lambda alerts: all(level in SENSITIVITIES for level in alerts.values()),
+    "volume_db": VOLUMES_DB.__contains__,
     "overlay_size": TEXT_SIZES.__contains__,
     "overlay_opacity": OPACITIES.__contains__,
     "overlay_text": _COLOUR.fullmatch,
@@ -130,7 +134,7 @@ def _stored_keys() -> list[str]:
 def _normalise(key: str, value: object) -> Any:
     """Accept a value as a person might type it: "5" for 5, or "CPU" for "cpu"."""
     if type(getattr(Settings(), key)) is int:
-        number = re.fullmatch(r"(\d{1,9})(\.0*)?", str(value).strip())
+        number = re.fullmatch(r"([-+]?\d{1,9})(\.0*)?", str(value).strip())
         return int(number[1]) if number else value
     if key in _VALIDATORS and isinstance(value, str):
         return value.strip().lower()

@@ -56,11 +56,15 @@ class SoundCard:
         return Stream(start=threading.Thread(target=deliver, daemon=True).start, close=closed.set)
 
     def OutputStream(self, samplerate, channels, **_):
-        blocks = []
+        output = SimpleNamespace(rate_hz=samplerate, channels=channels, blocks=[], is_closed=False)
+        self.outputs.append(output)
 
         def write(block):
-            blocks.append(block.copy())
+            output.blocks.append(block.copy())
             time.sleep(0.002)
 
-        self.outputs.append(SimpleNamespace(rate_hz=samplerate, channels=channels, blocks=blocks))
-        return Stream(start=list, stop=list, close=list, write=write, latency=0)
+        def close():
+            output.is_closed = True
+
+        settings = {"samplerate": samplerate, "channels": channels, "latency": 0, "write_available": 4_096}
+        return Stream(start=list, abort=list, close=close, write=write, **settings)

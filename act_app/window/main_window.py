@@ -63,10 +63,10 @@ class MainWindow(QMainWindow):
         self.live = LivePage(self.listening, theme, self.ask_about_speech)
         self.banner = Banner(self.listening, theme)
         self.overlay = Overlay(self.listening, theme)
-        self.notices = Notices(theme)
         self.status = StatusBar(self.controller, self.download, theme)
         self.train_container = QWidget()  # holds `train`, once that is made
         self.pages = QStackedWidget()
+        self.notices = Notices(theme, over=self)
         self.export_actions = ExportActions(self.sounds, self.controller, theme)
         self.library_actions = LibraryActions(self.sounds, self.controller, theme)
         self._lay_out()
@@ -89,6 +89,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.geometry.encode(errors="ignore"))):
             self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
+        self.sounds.inspector.transport.restore(self.settings)
         self.show_page(self.sounds)
         self.sounds.setFocus()
         for problem in (self.settings.load_error, *self.controller.library_notices):
@@ -116,7 +117,7 @@ class MainWindow(QMainWindow):
             self._export_button,
             button(theme, "Settings", "cog-outline", self.ask_for_settings, "flat"),
         )
-        layout = column(top, self.banner, self.notices, self.pages, grow=self.pages, spacing=10)
+        layout = column(top, self.banner, self.pages, grow=self.pages, spacing=10)
         layout.setContentsMargins(12, 8, 12, 2)
         self.setCentralWidget(frame(layout))
         self.setStatusBar(self.status)
@@ -134,6 +135,7 @@ class MainWindow(QMainWindow):
             quit=self.close,
             set_appearance=lambda appearance: self.change(appearance=appearance),
             show_notice=self.notices.add,
+            show_recent_notices=self.notices.show_history,
         )
         return Menus(
             self.menuBar(),
@@ -319,7 +321,13 @@ class MainWindow(QMainWindow):
 
     def _shut_down(self) -> None:
         self._closed = True
-        self.change(geometry=geometry_of(self), overlay_geometry=self.overlay.plain_geometry())
+        player = self.sounds.inspector.player
+        self.change(
+            geometry=geometry_of(self),
+            overlay_geometry=self.overlay.plain_geometry(),
+            volume_db=round(player.controls.volume_db),
+            auto_play=player.auto_play,
+        )
         self.listening.changed.disconnect(self.overlay.refresh)
         self.overlay.hide()
         self.overlay.deleteLater()

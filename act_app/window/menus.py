@@ -49,6 +49,7 @@ class WindowCommands:
     quit: Command
     set_appearance: Callable[[Appearance], object]
     show_notice: Callable[[str], object]
+    show_recent_notices: Command
 
 
 class Menus:
@@ -83,6 +84,7 @@ class Menus:
         self._appearance_actions: dict[Appearance, QAction] = {}
         self._add_file_menu()
         self._add_sound_menu()
+        self._add_play_menu()
         self._add_review_menu()
         self._add_library_menu(status)
         self._add_live_menu(listening, live, overlay)
@@ -139,6 +141,31 @@ class Menus:
             _add(menu, "&Remove from Library", sounds.remove_selected, Key.Delete),
         ]
         self._sounds_page_actions += self.selection_actions
+
+    def _add_play_menu(self) -> None:
+        menu = self._bar.addMenu("&Play")
+        inspector = self._sounds.inspector
+        player, transport = inspector.player, inspector.transport
+        for text, switch, key in (
+            ("&Auto-Play", transport.auto_play_button, "A"),
+            ("&Loop", transport.loop_button, "L"),
+            ("&Reverse", transport.reverse_button, "R"),
+        ):
+            action = _add(menu, text, switch.click, key)
+            action.setCheckable(True)
+            action.setChecked(switch.isChecked())
+            switch.toggled.connect(action.setChecked)
+        _add(menu, "&Solo Next Channel", player.solo_next, "S")
+        menu.addSeparator()
+        _add(menu, "&Next Take", partial(inspector.step_to_take, 1), "]")
+        _add(menu, "&Previous Take", partial(inspector.step_to_take, -1), "[")
+        menu.addSeparator()
+        _add(menu, "&Faster", partial(transport.speed.nudge, 1), "=", "+")
+        _add(menu, "Slo&wer", partial(transport.speed.nudge, -1), "-")
+        _add(menu, "R&ecorded Speed", partial(transport.speed.setValue, 0), "0")
+        _add(menu, "Lou&der", partial(transport.volume.nudge, 3), "Ctrl+Up")
+        _add(menu, "&Quieter", partial(transport.volume.nudge, -3), "Ctrl+Down")
+        self._sounds_page_actions += menu.actions()
 
     def _add_review_menu(self) -> None:
         menu = self._bar.addMenu("&Review")
@@ -239,6 +266,7 @@ class Menus:
             _add(menu, "&Clear Region", plots.clear_region, "Esc"),
         ]
         menu.addSeparator()
+        _add(menu, "Recent &Notices…", self._commands.show_recent_notices)
         appearances = menu.addMenu("&Appearance")
         for name, text in APPEARANCES.items():
             action = _add(appearances, text, partial(self._commands.set_appearance, name))

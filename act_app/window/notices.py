@@ -1,33 +1,55 @@
-"""A strip for messages, which stay until they are dismissed and never block the window."""
+"""Messages that float over the window, and go away once there has been time to read them."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from collections import deque
+from datetime import datetime
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QWidget
 
 from act_app.window.theme import Theme
-from act_app.window.widgets import Label, button, row
+from act_app.window.widgets import Label, announce, button, column, row
+from act_core.text import printable
 
 MAX_SHOWN = 3
+MAX_REMEMBERED = 200
+SHORTEST_MS = 5_000
+LONGEST_MS = 30_000
+MS_PER_CHARACTER = 60
+MAX_WIDTH = 460  # pixels, so that it covers the list and not the player
+MARGIN = 22
+NO_NOTICES = "There have been no notices."
 
 
 class Notices(QFrame):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__()
+    """It lies over the lower left corner of `over`, and is in no layout."""
+
+    def __init__(self, theme: Theme, over: QWidget) -> None:
+        super().__init__(over)
         self.messages: list[str] = []
+        self.history = deque[str](maxlen=MAX_REMEMBERED)
+        self._over = over
         self._replaceable = ""
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         layout = row(self._label, button(theme, "Dismiss", "close", self.dismiss, "flat"), grow=self._label)
-        layout.setContentsMargins(14, 6, 6, 6)
+        layout.setContentsMargins(14, 8, 6, 8)
         self.setLayout(layout)
-        self.setProperty("role", "strip")
+        self.setProperty("role", "notice")
+        self.timer = QTimer(self, singleShot=True)
+        self.timer.timeout.connect(self._expire)
+        over.installEventFilter(self)
         self.hide()
 
     def add(self, message: str) -> None:
         """Show a message below the latest few. A repeated one is shown once."""
         others = [other for other in self.messages if other != message]
         self.messages = [*others, message][-MAX_SHOWN:]
-        self._label.setText("\n".join(self.messages))
+        self.history.append(f"{datetime.now():%H:%M}  {printable(message)}")
+        self._label.setText("\n\n".join(self.messages))
+        self._place()
         self.show()
+        self.timer.start(min(LONGEST_MS, SHORTEST_MS + MS_PER_CHARACTER * len(self._label.text())))
+        announce(self, message)
 
     def replace_last(self, message: str) -> None:
         """Like `add`, but it takes the place of the last message that was shown this way."""
@@ -37,4 +59,34 @@ class Notices(QFrame):
 
     def dismiss(self) -> None:
         self.messages = []
+        self.timer.stop()
         self.hide()
+
+    def show_history(self) -> None:
+        dialog = QDialog(self._over)
+        dialog.setWindowTitle("Recent notices")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        text = QPlainTextEdit("\n\n".join(reversed(self.history)) or NO_NOTICES, readOnly=True)
+        text.setAccessibleName("Recent notices")
+        dialog.setLayout(column(text, margin=10))
+        dialog.resize(600, 360)
+        dialog.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _expire(self) -> None:
+        """It waits while it is being read, or cannot be seen."""
+        if self.underMouse() or not self.isVisible() or self.window().isMinimized():
+            self.timer.start()
+        else:
+            self.dismiss()
+
+    def _place(self) -> None:
+        self.ensurePolished()
+        width = min(MAX_WIDTH, self._over.width() - 2 * MARGIN)
+        height = min(self.heightForWidth(width), self._over.height() - 2 * MARGIN)
+        self.setGeometry(MARGIN, self._over.height() - height - MARGIN // 2, width, height)
+        self.raise_()

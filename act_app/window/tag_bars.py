@@ -1,8 +1,8 @@
-"""The strongest tags, each with a bar for its probability."""
+"""The strongest tags, each written whole across a bar for its probability."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,9 +10,14 @@ from act_app.window.theme import Theme
 from act_core.timeline import Tag
 
 MIN_SCORE = 0.005  # anything less would be shown as 0%
+PADDING = 6  # pixels beside the text
+LEADING = 7
+WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
 
 
 class TagBars(QWidget):
+    """As high as `rows` single lines. A name that wraps takes its room from the weakest tag."""
+
     def __init__(self, theme: Theme, rows: int) -> None:
         super().__init__()
         self._theme = theme
@@ -26,27 +31,36 @@ class TagBars(QWidget):
         self.update()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(220, self._rows * (self.fontMetrics().height() + 8))
+        metrics = self.fontMetrics()
+        return QSize(22 * metrics.averageCharWidth(), self._rows * (metrics.height() + LEADING))
+
+    def name_boxes(self) -> list[QRect]:
+        """Where each tag's name is written, for as many as fit."""
+        metrics = self.fontMetrics()
+        width = self.width() - 2 * PADDING - metrics.horizontalAdvance(" 100%")
+        boxes = []
+        top = 0
+        for tag in self.tags:
+            height = metrics.boundingRect(QRect(0, 0, width, 0), WRAPPED, tag.label).height() + LEADING
+            if boxes and top + height > self.height():
+                break
+            boxes.append(QRect(PADDING, top, width, height))
+            top += height
+        return boxes
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = self._theme.colours
-        metrics = self.fontMetrics()
-        height = metrics.height() + 8
-        name_width = self.width() // 2
-        bar_width = self.width() - name_width - metrics.horizontalAdvance(" 100%")
-        middle = Qt.AlignmentFlag.AlignVCenter
+        fill = QColor(colours.accent)
+        fill.setAlphaF(0.3)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, tag in enumerate(self.tags):
-                line = QRectF(0, index * height, self.width(), height)
-                painter.setPen(QColor(colours.text))
-                painter.drawText(
-                    line, middle, metrics.elidedText(tag.label, Qt.TextElideMode.ElideRight, name_width - 8)
-                )
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"{tag.score:.0%}")
+            for tag, name in zip(self.tags, self.name_boxes(), strict=False):
                 painter.setPen(Qt.PenStyle.NoPen)
-                for fraction, colour in ((1, colours.raised), (tag.score, colours.accent)):
-                    length = max(3, fraction * bar_width)
-                    painter.setBrush(QColor(colour))
-                    painter.drawRoundedRect(QRectF(name_width, line.center().y() - 4, length, 8), 4, 4)
+                for fraction, colour in ((1, QColor(colours.window)), (tag.score, fill)):
+                    painter.setBrush(colour)
+                    bar = QRectF(0, name.top() + 1, max(4, fraction * self.width()), name.height() - 2)
+                    painter.drawRoundedRect(bar, 4, 4)
+                painter.setPen(QColor(colours.text))
+                painter.drawText(name, WRAPPED, tag.label)
+                score = QRect(0, name.top(), self.width() - PADDING, name.height())
+                painter.drawText(score, WRAPPED | Qt.AlignmentFlag.AlignRight, f"{tag.score:.0%}")

@@ -14,10 +14,11 @@ from act_app.window.icons import draw_icon
 
 # The values of a widget's "role" property, by which style.qss chooses its look.
 StyleRole = Literal[
-    "", "card", "drop-zone", "strip", "banner",  # frames
-    "display", "title", "heading", "muted", "warning", "error", "problem", "alert", "alert-note",  # labels
-    "caption", "words",  # other text
-    "primary", "flat", "page",  # buttons
+    "", "card", "drop-zone", "strip", "footer", "notice", "banner",  # frames
+    "display", "title", "heading", "muted", "changed",  # labels
+    "warning", "error", "problem", "alert", "alert-note",  # labels that need attention
+    "caption", "tags", "words",  # other text
+    "primary", "flat", "page", "handle", "solo",  # buttons
 ]  # fmt: skip
 
 

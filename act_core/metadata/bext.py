@@ -17,6 +17,8 @@ _TEXTS = {
     "CodingHistory": slice(_FIXED_BYTES, None),
 }
 _TIME_REFERENCE = slice(338, 346)
+_VERSION = slice(346, 348)
+_UMID_AND_LOUDNESS = slice(348, 422)
 _VERSION_1 = b"\1\0"
 EMPTY = (bytes(_TIME_REFERENCE.stop) + _VERSION_1).ljust(_FIXED_BYTES, b"\0")
 
@@ -46,6 +48,16 @@ class BextChunk:
 
     def unchanged_bytes(self, changes: Changes) -> Iterator[bytes]:
         yield self.with_changes(dict.fromkeys(changes))
+
+
+def for_excerpt(body: bytes, first_frame: int) -> bytes:
+    """With a later time reference, and without the whole file's id and loudness, as in version 1."""
+    cut = bytearray(body.ljust(_FIXED_BYTES, b"\0"))
+    reference = int.from_bytes(cut[_TIME_REFERENCE], "little") + first_frame
+    cut[_TIME_REFERENCE] = (reference % 2**64).to_bytes(8, "little")
+    cut[_VERSION] = _VERSION_1
+    cut[_UMID_AND_LOUDNESS] = bytes(len(cut[_UMID_AND_LOUDNESS]))
+    return bytes(cut)
 
 
 def as_description(caption: str) -> str:

@@ -1,7 +1,7 @@
-"""The chunks of a WAV or RF64 file: where they lie, and a copy with some of them exchanged."""
+"""The chunks of a WAV or RF64 file: where they lie, a copy with some exchanged, and a new file."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -11,6 +11,7 @@ from act_core.metadata.outer_tags import ID3V1_BYTES
 FORM_HEADER_BYTES = 12
 DS64_FILE_SIZE_END = 16  # within the ds64 chunk, whose first field is the size of the file
 _SIZE_IS_IN_DS64 = 0xFFFFFFFF
+_LARGEST_RIFF_BYTES = 0xFFFFFFFE
 _DS64_FIXED_BYTES = 28
 _DS64_ROW_BYTES = 12
 _APPENDED_TAGS = (b"TAG", b"ID3", b"APETAGEX")
@@ -117,6 +118,29 @@ def copy(
     if layout.is_rf64:
         target.seek(FORM_HEADER_BYTES + 8)
         target.write(struct.pack("<Q", riff_size))
+
+
+def write(target: BinaryIO, fmt: bytes, chunks: Iterable[bytes], samples: Iterable[bytes]) -> None:
+    """A new file from the body of its `fmt ` chunk, other packed chunks and its audio. RF64 if it must be."""
+    target.seek(FORM_HEADER_BYTES)
+    target.writelines([pack(b"JUNK", bytes(_DS64_FIXED_BYTES)), pack(b"fmt ", fmt), *chunks])  # room for ds64
+    data_start = target.tell()
+    target.seek(data_start + 8)
+    target.writelines(samples)
+    data_size = target.tell() - data_start - 8
+    target.write(b"\0" * (data_size % 2))
+    riff_size = target.tell() - 8
+
+    target.seek(0)
+    if riff_size > _LARGEST_RIFF_BYTES:
+        frames = data_size // int.from_bytes(fmt[12:14], "little")
+        target.write(struct.pack("<4sI4s", b"RF64", _SIZE_IS_IN_DS64, b"WAVE"))
+        target.write(pack(b"ds64", struct.pack("<QQQI", riff_size, data_size, frames, 0)))
+        data_size = _SIZE_IS_IN_DS64
+    else:
+        target.write(struct.pack("<4sI4s", b"RIFF", riff_size, b"WAVE"))
+    target.seek(data_start)
+    target.write(struct.pack("<4sI", b"data", data_size))
 
 
 def _has_pad_byte(file: BinaryIO, end: int, size: int) -> bool:

@@ -1,80 +1,33 @@
 """The caption, large and editable. It reports which word the pointer or the text cursor is on."""
 
-import math
 import re
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCursor
+from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from act_app.window.inspector.autosave import Autosave
+from act_app.window.inspector.field import Field
 from act_app.window.theme import Theme
 from act_app.window.widgets import holds_focus
 from act_core.timeline import WordAttention
 
-MAX_LINES = 3
 WORD = re.compile(r"[\w'-]+")
 
 
-class CaptionEditor(QTextEdit):
+class CaptionEditor(Field):
     committed = Signal(str)
-    return_pressed = Signal()
     word_changed = Signal(object)  # the WordAttention of the word under the pointer or the cursor, or None
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__()
+        super().__init__("Caption", "caption")
         self._theme = theme
-        self._caption = ""
         self.attention: tuple[WordAttention, ...] = ()
-        self.setProperty("role", "caption")
-        self.setAccessibleName("Caption")
-        self.setAcceptRichText(False)
-        self.setAcceptDrops(False)  # a file dropped here is the window's, not text
-        self.setTabChangesFocus(True)
         self.setMouseTracking(True)
-        self.autosave = Autosave(self, self.commit)
-        self.textChanged.connect(self.autosave.schedule)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
-
-    @property
-    def is_being_typed_in(self) -> bool:
-        return holds_focus(self) and self.document().isUndoAvailable()
-
-    def show_caption(self, caption: str) -> None:
-        """What the user is typing, or has the cursor in, is never replaced."""
-        self._caption = caption
-        if self.is_being_typed_in or (holds_focus(self) and self.toPlainText()):
-            return
-        self.document().clearUndoRedoStacks()
-        if caption != self.toPlainText():
-            self.setPlainText(caption)
-        self.document().setModified(False)
-
-    def start_editing(self) -> None:
-        self.setFocus()
-        self.moveCursor(QTextCursor.MoveOperation.End)
-
-    def commit(self) -> None:
-        """Emit `committed` if the text was edited."""
-        if self.document().isModified():
-            self.document().setModified(False)
-            self.committed.emit(self.toPlainText())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.clearFocus()
-            self.return_pressed.emit()
-        else:
-            super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.commit()
         self._point_at(None)
-        if not holds_focus(self):
-            self.autosave.end_session()
-            self.show_caption(self._caption)
+        super().focusOutEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -83,6 +36,13 @@ class CaptionEditor(QTextEdit):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
+
+    def _pass_on(self, text: str) -> None:
+        self.committed.emit(text)
+
+    def _is_in_use(self) -> bool:
+        """A caption that the cursor is in stays too, since the user may be pointing at its words."""
+        return self.is_being_typed_in or (holds_focus(self) and bool(self.text()))
 
     def _follow_cursor(self) -> None:
         self._point_at(self.textCursor().position() if self.hasFocus() else None)
@@ -117,10 +77,6 @@ class CaptionEditor(QTextEdit):
         mark.cursor = cursor
         mark.format.setBackground(QColor(self._theme.colours.tint))
         return mark
-
-    def _fit_height(self) -> None:
-        tallest = MAX_LINES * self.fontMetrics().lineSpacing() + 2 * self.document().documentMargin()
-        self.setFixedHeight(math.ceil(min(tallest, self.document().size().height())) + 4)
 
 
 def _utf16_span(word: re.Match[str]) -> tuple[int, int]:

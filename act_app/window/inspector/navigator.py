@@ -1,4 +1,4 @@
-"""Zooming, scrolling, seeking and selecting a region in a sound's plots."""
+"""Zooming, scrolling, seeking and selecting a region or a take in a sound's plots."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import column, row
-from act_core.audio.files.overview import Overview, draw_overview_isolated
+from act_core.audio.files.overview import Overview, draw_overview_isolated, find_takes_isolated
+from act_core.audio.takes import Take
 from act_core.library.edits import with_segment
 from act_core.timeline import Segment, Timeline, WordAttention
 
@@ -52,13 +53,20 @@ class Navigator(QWidget):
     region_changed = Signal(object)  # a TimeRange, or None
     segment_opened = Signal(float)  # a time in it
     retimed = Signal(list)  # all the segments
+    takes_found = Signal()
+    take_chosen = Signal()  # it is now the region
+    take_pulled = Signal()  # likewise, and it is being dragged out
+    solo_toggled = Signal(int)  # a channel
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
         self._task = Task(self)
+        self._takes_task = Task(self)
         self._path = ""
+        self.takes: Sequence[Take] = ()
         self.duration_s = 1.0
+        self._cursor_s = 0.0
         self.view = TimeRange(0, 1)  # what is visible
         self.region: TimeRange | None = None
         self._timeline: Timeline | None = None
@@ -72,7 +80,6 @@ class Navigator(QWidget):
         self._bar_row = row(self._bar)
         self._layout = column(self._bar_row, spacing=0)
         self.setLayout(self._layout)
-        self.setMinimumHeight(200)
 
     @cached_property
     def tracks(self) -> "Tracks":
@@ -82,12 +89,19 @@ class Navigator(QWidget):
 
         tracks = Tracks(self._theme)
         for plot in tracks.rows:
-            is_lane = plot.vb is tracks.captions.getViewBox()
-            plot.vb.clicked.connect(self._click_caption if is_lane else self._click)
-            plot.vb.dragged.connect(self._drag_caption if is_lane else self._drag)
+            if plot.vb is tracks.takes.getViewBox():
+                plot.vb.clicked.connect(self._click_take)
+                plot.vb.pulled.connect(self._pull_take, Qt.ConnectionType.QueuedConnection)
+            elif plot.vb is tracks.captions.getViewBox():
+                plot.vb.clicked.connect(self._click_caption)
+                plot.vb.dragged.connect(self._drag_caption)
+            else:
+                plot.vb.clicked.connect(self._click)
+                plot.vb.dragged.connect(self._drag)
             plot.vb.zoomed.connect(self._zoom)
             plot.vb.scrolled.connect(self._scroll)
         tracks.captions.getViewBox().double_clicked.connect(self.segment_opened)
+        tracks.waveforms.solo_toggled.connect(self.solo_toggled)
         self._bar_row.setContentsMargins(tracks.gutter, 0, OVERHANG, 0)
         self._layout.insertWidget(0, tracks, 1)
         tracks.draw_timeline(self._timeline)
@@ -105,9 +119,16 @@ class Navigator(QWidget):
     def segments(self) -> Sequence[Segment]:
         return self._timeline.segments if self._timeline else ()
 
+    @property
+    def take_index(self) -> int | None:
+        """Which take the region is, if it is one."""
+        return next((index for index, take in enumerate(self.takes) if take == self.region), None)
+
     def open(self, path: str | None, track: int | None = None) -> None:
         self.clear_region()
         self._task.cancel()
+        self._takes_task.cancel()
+        self._show_takes(())
         if self._has_tracks:
             self.tracks.draw_whole(None)
         self._path = path or ""
@@ -115,6 +136,10 @@ class Navigator(QWidget):
             self._task.start(
                 lambda run: draw_overview_isolated(path, 0, None, run.check, track), then=self._show_whole
             )
+
+    def show_solo(self, channels: frozenset[int]) -> None:
+        if self._has_tracks:
+            self.tracks.waveforms.show_solo(channels)
 
     def show_timeline(self, timeline: Timeline | None) -> None:
         self._timeline = timeline
@@ -148,10 +173,14 @@ class Navigator(QWidget):
         """Move the cursor, and scroll by a page when it leaves the view."""
         if self._has_tracks:
             self.tracks.draw_cursor(time_s)
-        # Playback leaves the view by a small step. If the cursor is far away, the user has scrolled from it.
-        step_s = max(0.1, 0.05 * self.view.length_s)
-        if self.view.end_s < time_s < self.view.end_s + step_s:
-            self._scroll(time_s - self.view.start_s)
+        # If the cursor was out of sight already, the user has scrolled away from it.
+        if self.is_drawn and self.view.includes(self._cursor_s):
+            is_a_step = abs(time_s - self._cursor_s) < max(0.1, 0.05 * self.view.length_s)
+            if time_s > self.view.end_s and is_a_step:
+                self._scroll(time_s - self.view.start_s)
+            elif time_s < self.view.start_s and is_a_step:
+                self._scroll(time_s - self.view.end_s)
+        self._cursor_s = time_s
 
     def step(self, from_s: float, direction: int) -> None:
         """Seek forward (1) or back (-1) by a twentieth of the visible length."""
@@ -159,6 +188,18 @@ class Navigator(QWidget):
         if self.is_drawn and not self.view.includes(time_s):
             self._scroll(time_s - self.view.middle_s)
         self.seek_requested.emit(time_s)
+
+    def step_to_take(self, from_s: float, direction: int) -> None:
+        """Select the next take (1) or the previous (-1), from the selected one or else from this time."""
+        if (index := self.take_index) is not None:
+            index += direction
+        elif direction > 0:
+            index = sum(take.end_s <= from_s for take in self.takes)
+        else:
+            index = sum(take.start_s < from_s for take in self.takes) - 1
+        if self.takes:
+            self._select_take(min(max(0, index), len(self.takes) - 1))
+            self.take_chosen.emit()
 
     def mark(self, *, start_s: float | None = None, end_s: float | None = None) -> None:
         """Move one end of the region."""
@@ -175,6 +216,41 @@ class Navigator(QWidget):
         self.tracks.draw_whole(overview)
         self.show_all()
         self.drawn.emit(overview)
+        path = self._path
+        self._takes_task.cancel()
+        self._takes_task.start(
+            lambda run: find_takes_isolated(path, run.check, overview.track), then=self._show_takes
+        )
+
+    def _show_takes(self, takes: Sequence[Take]) -> None:
+        self.takes = takes
+        if self._has_tracks:
+            self.tracks.draw_takes(takes, self.take_index)
+        self.takes_found.emit()
+
+    def _select_take(self, index: int) -> None:
+        take = TimeRange(*self.takes[index])
+        self._select(take)
+        if not (self.view.includes(take.start_s) and self.view.includes(take.end_s)):
+            length_s = max(self.view.length_s, take.length_s)
+            self._set_view(take.middle_s - length_s / 2, length_s)
+
+    def _take_at(self, time_s: float) -> int | None:
+        return next(
+            (index for index, take in enumerate(self.takes) if TimeRange(*take).includes(time_s)), None
+        )
+
+    def _click_take(self, time_s: float) -> None:
+        if (index := self._take_at(time_s)) is None:
+            self._click(time_s)
+        else:
+            self._select_take(index)
+            self.take_chosen.emit()
+
+    def _pull_take(self, time_s: float) -> None:
+        if (index := self._take_at(time_s)) is not None:
+            self._select(TimeRange(*self.takes[index]))
+            self.take_pulled.emit()
 
     def _set_view(self, start_s: float, length_s: float) -> None:
         start_s = max(0, min(start_s, self.duration_s - length_s))
@@ -257,6 +333,8 @@ class Navigator(QWidget):
             self.tracks.draw_region(region)
         if region != self.region:
             self.region = region
+            if self.takes:
+                self.tracks.draw_takes(self.takes, self.take_index)
             self.region_changed.emit(region)
 
     def _clamp(self, time_s: float) -> float:

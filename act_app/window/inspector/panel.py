@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
 from act_app.window.dragging import drag_files
@@ -16,10 +17,11 @@ from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.inspector.track_chooser import TrackChooser
 from act_app.window.inspector.transcript import Transcript
+from act_app.window.inspector.transport import Transport
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
-from act_app.window.widgets import STRETCH, Label, ShortenedLabel, button, column, frame, row, tip
+from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, scrolled, tip
 from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
 from act_core.formats.times import clock
@@ -46,7 +48,6 @@ class Inspector(QFrame):
         super().__init__()
         self._controller = controller
         self._library = controller.library
-        self._theme = theme
         self.record: Record | None = None
         self._path: str | None = None
         self._track: int | None = None  # None: the default one
@@ -59,17 +60,16 @@ class Inspector(QFrame):
         self.editor = CaptionEditor(theme)
         self.plots = Navigator(theme)
         self.player = Player(self)
-        self.region = RegionStrip(theme, self.plots.clear_region, self.edit_segment)
+        self.region = RegionStrip(theme, self.plots, self.edit_segment)
+        self.transport = Transport(self.player, theme)
         self.tag_bars = TagBars(theme, rows=4)
         self.review = ReviewRow(theme, self.accepted.emit)
         self.transcript = Transcript()
         self.alternatives = QListWidget()
-        self._time = Label(role="muted")
         self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
             theme, "Revert to the model's caption", "restore", lambda: self._replace_caption(""), "flat"
         )
-        self.play_button = button(theme, "Play or pause", "play", self.player.toggle, "flat")
         self._lay_out()
 
         controller.changed.connect(self._refresh)
@@ -81,7 +81,7 @@ class Inspector(QFrame):
         self.plots.segment_opened.connect(self.edit_segment)
         self.region.dragged_out.connect(self._drag_region)
         self.editor.return_pressed.connect(self.editing_finished)
-        self.review.tags.returnPressed.connect(self.editing_finished)
+        self.review.tags.return_pressed.connect(self.editing_finished)
         self.editor.word_changed.connect(self.plots.show_attention)
         self.alternatives.itemActivated.connect(
             lambda item: self.choose_alternative(self.alternatives.row(item))
@@ -92,13 +92,13 @@ class Inspector(QFrame):
         self.transcript.seek_requested.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
-        self.player.task.busy_changed.connect(
-            lambda on: theme.decorate(self.play_button, "pause" if on else "play")
-        )
+        self.player.changed.connect(lambda: self.plots.show_solo(self.player.controls.solo))
+        self.plots.solo_toggled.connect(self.player.toggle_solo)
+        self.plots.take_chosen.connect(self._play_take)
+        self.plots.take_pulled.connect(self._drag_region)
         self.player.task.failed.connect(controller.noticed)
 
     def _lay_out(self) -> None:
-        theme = self._theme
         plots = self.plots
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note.setIndent(5)
@@ -108,15 +108,6 @@ class Inspector(QFrame):
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
-        transport = row(
-            self.play_button,
-            self._time,
-            STRETCH,
-            button(theme, "Zoom out", "magnify-minus-outline", plots.zoom_out, "flat"),
-            button(theme, "Zoom in", "magnify-plus-outline", plots.zoom_in, "flat"),
-            button(theme, "Zoom to fit", "arrow-expand-horizontal", plots.show_all, "flat"),
-            spacing=4,
-        )
         findings = row(spacing=24)
         findings.addWidget(self.transcript, 2)
         for heading, widget in (
@@ -124,39 +115,51 @@ class Inspector(QFrame):
             ("What the model heard", self.tag_bars),
         ):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
-        self._body = frame(column(transport, plots, self.region, findings, grow=plots, spacing=6))
+        self._body = frame(column(plots, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(self.title, self.track_chooser, self.audio_format, grow=self.title)
         top.setContentsMargins(5, 0, 5, 0)
-        layout = column(
-            top, caption, self.review, self.note, self._body, grow=self._body, spacing=6, margin=14
-        )
+        layout = column(top, caption, self.review, self.note, self._body, grow=self._body, spacing=6)
+        layout.setContentsMargins(12, 10, 10, 0)
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
-        self._content = frame(layout)
+        # On a low screen the rest scrolls, and the controls stay in reach.
+        self._footer = frame(column(self.region, self.transport, spacing=4))
+        self._footer.setContentsMargins(10, 0, 10, 6)
+        details = scrolled(frame(layout))
+        self._content = frame(column(details, self._footer, grow=details, spacing=4))
         self.no_match = Label(NO_MATCH, "muted", wrap=True)
         self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.no_match.hide()
         self.setLayout(column(self._content, self.no_match))
         self.setProperty("role", "card")
 
-    def inspect(self, sound: int | None) -> None:
-        """Show the sound with this id, or nothing."""
+    def inspect(self, sound: int | None, *, audition: bool = False) -> None:
+        """Show the sound with this id, or nothing. `audition` also plays it, before anything is drawn."""
         shown = self.record.id if self.record else None
         if sound != shown:
             self.stop_editing()
             self.record = None if sound is None else self._library.records[sound]
             self._path = None
+            if self.record:
+                self.player.open(_playable_path(self.record), self.record.track)
+                self.player.duration_s = self.record.duration
+                self._seek_to_match(self.record)
+                if audition:
+                    self.player.audition()
             self._refresh(sound)
             if self.record and self.record.state is State.WAITING:
                 self._controller.prioritise(self.record.id)
+        elif self.record and not self.player.task.busy:
+            self._seek_to_match(self.record)
         self._content.setVisible(self.record is not None)
         self.no_match.setVisible(self.record is None)
         if self.record is None:
             self.no_match.setText(self._controller.listing.query_error or NO_MATCH)
             self._open(None)
-            return
+
+    def _seek_to_match(self, record: Record) -> None:
         with suppress(QueryError):  # the listing reports it
-            match_s = self._library.finder.moment(self.record, self._controller.view.query, typing=True)
+            match_s = self._library.finder.moment(record, self._controller.view.query, typing=True)
             if match_s is not None:
                 self.player.seek(match_s)
 
@@ -174,9 +177,15 @@ class Inspector(QFrame):
         self.editor.clearFocus()
         self.review.tags.clearFocus()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.release_speaker()  # while it is open, the Live page cannot look for new microphones
+
     def choose_alternative(self, index: int) -> None:
         if item := self.alternatives.item(index):
             self._replace_caption(item.data(Qt.ItemDataRole.UserRole))
+
+    def step_to_take(self, direction: int) -> None:
+        self.plots.step_to_take(self.player.position_s, direction)
 
     def edit_segment(self, time_s: float | None = None) -> None:
         """Edit the segment at `time_s`, by default the cursor. With a region or no segment, add one."""
@@ -204,7 +213,8 @@ class Inspector(QFrame):
             self._open(None)  # so that the new audio is drawn
         self.record = record
         reachable = record.presence is Presence.HERE
-        self._open(record.path if reachable and record.state is not State.FAILED else None, record.track)
+        self._open(_playable_path(record), record.track)
+        self.player.duration_s = record.duration
         self.title.setText(record.name)
         self.title.setToolTip(tip(record.path))
         version = (record.id, record.captioned_at, record.model_caption, record.settings, record.edits)
@@ -213,14 +223,15 @@ class Inspector(QFrame):
             from_model = self._library.records.stages.timeline(record.id)
             self._show_timeline(record.corrected(from_model) if from_model else None)
             self.tag_bars.show_tags(from_model.tags if from_model else ())
-        self.editor.show_caption(record.caption)
+        self.editor.show_text(record.caption)
         self.review.show_record(record, can_edit=self._controller.editor.is_enabled)
         self.editor.setPlaceholderText(
             "Captioning…" if record.state is State.WAITING and reachable else "No caption"
         )
         self.revert_button.setVisible(bool(record.model) and record.caption != record.model_caption)
         self.copy_button.setEnabled(bool(record.caption))
-        self._body.setVisible(reachable and record.state is not State.FAILED)
+        for part in (self._body, self._footer):
+            part.setVisible(reachable and record.state is not State.FAILED)
         self._show_note(record)
 
     def _show_note(self, record: Record) -> None:
@@ -265,7 +276,7 @@ class Inspector(QFrame):
 
     def _show_audio_format(self, overview: Overview) -> None:
         self.track_chooser.show_tracks(overview.tracks, overview.track)
-        self.player.set_track(overview.track)
+        self.player.set_track(overview.track, overview.channels)
         channels = {1: "mono", 2: "stereo"}.get(overview.channels, f"{overview.channels} channels")
         self.audio_format.setText(f"{overview.rate_hz / 1000:g} kHz  ·  {channels}")
         self._show_position(self.player.position_s)
@@ -274,18 +285,22 @@ class Inspector(QFrame):
 
     def _show_position(self, time_s: float) -> None:
         length = clock(self.plots.duration_s, decimals=1) if self.plots.is_drawn else "…"
-        self._time.setText(f"{clock(time_s, decimals=1)} / {length}")
+        self.transport.time.setText(f"{clock(time_s, decimals=1)} / {length}")
         self.plots.follow(time_s)
         self.transcript.follow(time_s)
 
     def _caption_region(self, region: tuple[float, float] | None) -> None:
-        self.region.show_region(region)
         self.player.set_region(region)
         if self.record:
             self._controller.caption_region(self.record.id, region)
 
+    def _play_take(self) -> None:
+        assert self.plots.region
+        self.player.seek(self.plots.region.start_s)
+        self.player.audition()
+
     def _drag_region(self) -> None:
-        from act_core.audio.files.excerpt import save_excerpt
+        from act_core.metadata.excerpt import save_excerpt
 
         if self.record and self.plots.region:
             try:
@@ -315,3 +330,7 @@ class Inspector(QFrame):
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.editor.toPlainText())
+
+
+def _playable_path(record: Record) -> str | None:
+    return record.path if record.presence is Presence.HERE and record.state is not State.FAILED else None

@@ -1,4 +1,4 @@
-"""The selected region's caption or, with no region, a hint of what the mouse can do."""
+"""The selected region's caption and its handle or, with no region, a hint of what can be done."""
 
 from collections.abc import Callable
 
@@ -7,45 +7,68 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QFrame
 
 from act_app.window.dragging import is_drag
+from act_app.window.inspector.navigator import Navigator
 from act_app.window.theme import StyleRole, Theme
 from act_app.window.widgets import Label, ShortenedLabel, button, restyle, row, tip
 from act_core.formats.times import clock
 from act_core.timeline import Failure, Result
 
-HINT = "Drag to caption a region  ·  Scroll to zoom  ·  Point at a word to see where it was heard"
+HINT = "Drag to select a region  ·  Scroll to zoom"
+TAKES_HINT = "{count} takes  ·  Left and Right step through them"
 
 
 class RegionStrip(QFrame):
     dragged_out = Signal()
 
-    def __init__(self, theme: Theme, clear: Callable[[], None], make_segment: Callable[[], None]) -> None:
+    def __init__(self, theme: Theme, plots: Navigator, make_segment: Callable[[], None]) -> None:
         super().__init__()
-        self._times = Label(role="heading")
+        self._plots = plots
+        self.times = Label(role="heading")
         self.caption = ShortenedLabel()
         self._copy = button(theme, "Copy region caption", "content-copy", self._copy_caption, "flat")
-        self._clear = button(theme, "Clear region", "close", clear, "flat")
+        self._clear = button(theme, "Clear region", "close", plots.clear_region, "flat")
         self._segment = button(
             theme, "Save region as a segment", "tooltip-plus-outline", make_segment, "flat"
         )
-        self.handle = button(theme, "Drag region out as a file", "drag", lambda: None, "flat")
+        self.handle = button(theme, "Drag out", "drag", lambda: None, "handle")
+        self.handle.setToolTip(
+            "Drag the region into a DAW or a folder, as a WAV file with this file's metadata"
+        )
         self.handle.setCursor(Qt.CursorShape.OpenHandCursor)
         self.handle.installEventFilter(self)
         self._pressed = QPoint()
-        layout = row(
-            self._times, self.caption, self._copy, self._segment, self.handle, self._clear, grow=self.caption
+        self._zoom_buttons = (
+            button(theme, "Zoom out", "magnify-minus-outline", plots.zoom_out, "flat"),
+            button(theme, "Zoom in", "magnify-plus-outline", plots.zoom_in, "flat"),
+            button(theme, "Zoom to fit", "arrow-expand-horizontal", plots.show_all, "flat"),
         )
-        layout.setContentsMargins(10, 2, 2, 2)
-        layout.addStrut(self._clear.sizeHint().height())
+        controls = (self._copy, self._segment, self.handle, self._clear, *self._zoom_buttons)
+        layout = row(self.times, self.caption, *controls, grow=self.caption, spacing=2)
+        layout.setContentsMargins(8, 1, 1, 1)
+        self.times.setContentsMargins(0, 0, 8, 0)
         self.setLayout(layout)
-        self.show_region(None)
+        plots.region_changed.connect(self._show_region)
+        plots.takes_found.connect(self._show_hint)
+        self._show_region(None)
 
-    def show_region(self, region: tuple[float, float] | None) -> None:
+    def _show_region(self, region: tuple[float, float] | None) -> None:
         self.model_caption = ""
-        self._times.say(" – ".join(clock(time_s, decimals=1) for time_s in region or ()))
-        self._show_text("Captioning…" if region else HINT, "muted")
+        times = " – ".join(clock(time_s, decimals=1) for time_s in region or ())
+        take = self._plots.take_index
+        self.times.say(times if take is None else f"Take {take + 1} of {len(self._plots.takes)}")
+        self.times.setToolTip(times)
+        self._show_text("Captioning…", "muted")
+        self._show_hint()
         for control in (self._clear, self._segment, self.handle):
             control.setVisible(region is not None)
+        for control in self._zoom_buttons:
+            control.setVisible(region is None)
         restyle(self, "role", "strip" if region else "")
+
+    def _show_hint(self) -> None:
+        if self._plots.region is None:
+            count = len(self._plots.takes)
+            self._show_text(TAKES_HINT.format(count=count) if count else HINT, "muted")
 
     def show_result(self, result: Result) -> None:
         if isinstance(result, Failure):

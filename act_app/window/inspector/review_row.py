@@ -3,58 +3,28 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from act_app.window.inspector.autosave import Autosave
+from act_app.window.inspector.field import Field
 from act_app.window.theme import Theme
-from act_app.window.widgets import Label, button, holds_focus, row
+from act_app.window.widgets import Label, button, row
 from act_core.library.edits import split_tags
 from act_core.library.record import Record
 
 
-class TagsEditor(QLineEdit):
+class TagsEditor(Field):
     committed = Signal(list)
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="Tags, separated by semicolons")
-        self._tags: Sequence[str] = ()
-        self.setAccessibleName("Tags")
-        self.setAcceptDrops(False)
-        self.autosave = Autosave(self, self.commit)
-        self.textEdited.connect(self.autosave.schedule)
-        self.returnPressed.connect(self.commit)
-
-    @property
-    def is_being_typed_in(self) -> bool:
-        return holds_focus(self) and self.isUndoAvailable()
+        super().__init__("Tags", "tags")
+        self.setPlaceholderText("Tags, separated by semicolons")
+        self.document().setDocumentMargin(5)
 
     def show_tags(self, tags: Sequence[str]) -> None:
-        """What the user is typing is never replaced."""
-        self._tags = tags
-        text = "; ".join(tags)
-        if not holds_focus(self):
-            self.setText(text)  # which also clears the undo history
-            self.setCursorPosition(0)
-        elif not self.is_being_typed_in and text != self.text():
-            self.setText(text)
+        self.show_text("; ".join(tags))
 
-    def start_editing(self) -> None:
-        self.setFocus()
-        self.end(False)
-
-    def commit(self) -> None:
-        """Emit `committed` if the text was edited."""
-        if self.isModified():
-            self.setModified(False)
-            self.committed.emit(split_tags(self.text()))
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.commit()
-        if not holds_focus(self):
-            self.autosave.end_session()
-            self.show_tags(self._tags)
+    def _pass_on(self, text: str) -> None:
+        self.committed.emit(split_tags(text.replace("\n", ";")))  # a pasted list has a tag on each line
 
 
 class ReviewRow(QWidget):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame
 from act_app.window.theme import Theme
 from act_core.formats.times import clock
 
+SPACING = 5  # pixels between rows
 OVERHANG = 20  # pixels by which a time label may extend past the end of its axis
 _SPACINGS_S = (
     *(milliseconds / 1000 for milliseconds in (1, 2, 5, 10, 20, 50, 100, 200, 500)),
@@ -38,8 +39,8 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
         self.theme = theme
         self.rows: list[Any] = []
         self.gutter = self.fontMetrics().horizontalAdvance("Captions") + 12
-        self.ci.setContentsMargins(0, 6, OVERHANG, 0)
-        self.ci.setSpacing(6)
+        self.ci.setContentsMargins(0, SPACING, OVERHANG, 0)
+        self.ci.setSpacing(SPACING)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # files dropped here are the window's

@@ -12,6 +12,7 @@ class TimeView(pyqtgraph.ViewBox):  # type: ignore[misc]
     clicked = Signal(float, float)  # time, and height in the row's own units
     double_clicked = Signal(float)
     dragged = Signal(float, float, bool)  # from, to, and whether the button is up
+    pulled = Signal(float)  # a drag has begun at this time
     zoomed = Signal(float, float)  # the factor on the visible length, and the time that stays put
     scrolled = Signal(float)
 
@@ -37,7 +38,10 @@ class TimeView(pyqtgraph.ViewBox):  # type: ignore[misc]
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         now = self._time(event.scenePos())
         if event.button() == Qt.MouseButton.LeftButton:
-            self.dragged.emit(self._time(event.buttonDownScenePos()), now, event.isFinish())
+            began = self._time(event.buttonDownScenePos())
+            if event.isStart():
+                self.pulled.emit(began)
+            self.dragged.emit(began, now, event.isFinish())
         else:
             self.scrolled.emit(self._time(event.lastScenePos()) - now)
         event.accept()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import tip
 from act_core.timeline import STEP_S, Event
 
-MIN_LABELLED_PIXELS = 36
+PADDING = 5  # pixels beside a label
+MIN_SHORTENED_PIXELS = 30
 
 
 class Block(NamedTuple):
@@ -81,18 +83,36 @@ class Lane(pyqtgraph.GraphicsObject):  # type: ignore[misc]
         distinct = np.unique(pixels, axis=0, return_index=True)[1]
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for index in visible[distinct]:
-            start, end, row, text, strength = self.blocks[index]
-            box = to_pixels.mapRect(QRectF(start, row, end - start, 1).intersected(view))
+        blocks = [self.blocks[index] for index in visible[distinct]]  # by row, and then by time
+        boxes = [
+            to_pixels.mapRect(QRectF(block.start, block.row, block.end - block.start, 1).intersected(view))
+            for block in blocks
+        ]
+        edges = to_pixels.mapRect(view)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for block, box in zip(blocks, boxes, strict=True):
             box.adjust(0, 1, -1, -1)
             box.setWidth(max(1.5, box.width()))
             fill = QColor(colours.accent if self._filled else colours.muted)
-            fill.setAlphaF(0.1 + 0.2 * strength)
-            painter.setPen(Qt.PenStyle.NoPen)
+            fill.setAlphaF(0.1 + 0.2 * block.strength)
             painter.setBrush(fill)
             painter.drawRoundedRect(box, 4, 4)
-            if box.width() > MIN_LABELLED_PIXELS:
-                box.adjust(6, 0, -2, 0)
-                painter.setPen(QColor(colours.text))
-                shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+        painter.setPen(QColor(colours.text))
+        for _, row in groupby(zip(blocks, boxes, strict=True), key=lambda pair: pair[0].row):
+            self._label_row(painter, list(row), edges.left(), edges.right())
+
+    def _label_row(
+        self, painter: QPainter, row: list[tuple[Block, QRectF]], left: float, right: float
+    ) -> None:
+        """A label that is wider than its block runs on into the empty part of the row."""
+        metrics = painter.fontMetrics()
+        limits = [box.left() for _, box in row[1:]] + [right]
+        for (block, box), limit in zip(row, limits, strict=True):
+            width = metrics.horizontalAdvance(block.text) + 2 * PADDING
+            start = max(left, min(box.left(), limit - width)) if limit - left >= width else box.left()
+            room = min(width, limit - start)
+            left = max(box.right(), start + room)
+            if room == width or room > MIN_SHORTENED_PIXELS:
+                text = metrics.elidedText(block.text, Qt.TextElideMode.ElideRight, int(room) - PADDING)
+                place = QRectF(start + PADDING, box.top(), room, box.height())
+                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

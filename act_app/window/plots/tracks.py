@@ -1,22 +1,24 @@
-"""A sound's rows: waveform, spectrogram, captions, speech and tags. It draws what it is given."""
+"""A sound's rows: waveforms, spectrogram, takes, captions, speech and tags. It draws what it is given."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph
-from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 
-from act_app.window.plots.canvas import Canvas
+from act_app.window.plots.canvas import SPACING, Canvas
 from act_app.window.plots.gestures import TimeView
 from act_app.window.plots.lane import Block, Lane, stack_events
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
+from act_app.window.plots.waveforms import Waveforms
 from act_app.window.theme import Theme
 from act_core.audio.files.overview import COLUMNS, Overview
+from act_core.audio.takes import Take
 from act_core.timeline import STEP_S, Segment, Timeline, WordAttention
 
 TAG_ROWS = 3
+SELECTED_STRENGTH = 2.5
 DARKEST_SHADE = 215  # opacities, of 255
 LIGHTEST_SHADE = 35
 
@@ -27,20 +29,21 @@ class Tracks(Canvas):
         line = self.fontMetrics().height() + 7
         self._line = line
         self.whole: Overview | None = None
-        self._wave_row = self.add_row(TimeView())
-        self._spectrum_row = self.add_row(TimeView(), stretch=4)
+        self.waveforms = Waveforms(self, self.add_row(TimeView(), stretch=2))
+        self._spectrum_row = self.add_row(TimeView(), stretch=3)
+        self.takes = self._add_lane("Takes", Lane(theme, 1, filled=True), line)
+        self.takes.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._takes_row = self.rows[-1]
         self.captions = self._add_lane("Captions", Lane(theme, 1, filled=True), line + 4)
         self.speech = self._add_lane("Speech", Lane(theme, 1, filled=True), line + 4)
         self._speech_row = self.rows[-1]
         self.tags = self._add_lane("Tags", Lane(theme, TAG_ROWS, filled=False), (TAG_ROWS + 1) * line)
         self.rows[-1].showAxis("bottom")
-        self._wave_row.setMinimumHeight(2 * line)
-        self._wave_row.setPreferredHeight(2 * line)
+        self._spectrum_row.setMinimumHeight(2 * line)
+        self._spectrum_row.setPreferredHeight(2 * line)
         self._spectrum_row.setYRange(0, 1)
         self._spectrum_row.vb.sigResized.connect(self._label_frequencies)
 
-        self.waveform = pyqtgraph.PlotCurveItem()
-        self._wave_row.addItem(self.waveform)
         # The whole file stays under the close-up, so that scrolling never shows a gap.
         self.spectrogram = Spectrogram()
         self.close_up = Spectrogram()
@@ -53,29 +56,26 @@ class Tracks(Canvas):
             for plot, item in zip(self.rows, items, strict=False):  # only the first two rows show the region
                 item.setZValue(10)
                 plot.addItem(item, ignoreBounds=True)
-        self.setAccessibleName("Waveform, spectrogram, captions, speech and tags")
+        self.setAccessibleName("Waveforms, spectrogram, takes, captions, speech and tags")
         self.recolour()
         self.draw_region(None)
+        self.draw_takes(())
         self.draw_timeline(None)
 
     def draw_whole(self, overview: Overview | None) -> None:
         self.whole = overview
         self.close_up.clear()
         self.spectrogram.clear()
-        self.waveform.clear()
+        self.waveforms.draw_whole(overview)
+        self._fit_rows()
         if overview:
             self._top_db = max(float(overview.decibels.max()), -60)
             self.spectrogram.draw(overview.decibels, overview.start_s, overview.end_s, top_db=self._top_db)
-            self._draw_waveform(overview)
-            peak = max(float(np.abs(overview.extremes).max()), 1e-3)
-            self._wave_row.setYRange(-1.05 * peak, 1.05 * peak)
-            marks = [(peak, f"{20 * np.log10(peak):z.0f} dB"), (0, "0")]
-            self._wave_row.getAxis("left").setTicks([marks])
             self._label_frequencies()
 
     def draw_close_up(self, overview: Overview) -> None:
         self.close_up.draw(overview.decibels, overview.start_s, overview.end_s, top_db=self._top_db)
-        self._draw_waveform(overview)
+        self.waveforms.draw_close_up(overview)
 
     def draw_timeline(self, timeline: Timeline | None) -> None:
         speech = timeline.speech if timeline else ()
@@ -89,6 +89,16 @@ class Tracks(Canvas):
         self.rows[-1].setFixedHeight((rows + 1) * self._line)
         self.rows[-1].setYRange(0, rows)
         self.tags.show_blocks(blocks)
+        self._fit_rows()
+
+    def draw_takes(self, takes: Sequence[Take], selected: int | None = None) -> None:
+        self.takes.show_blocks(
+            Block(*take, 0, str(index + 1), SELECTED_STRENGTH if index == selected else 0.5)
+            for index, take in enumerate(takes)
+        )
+        self._takes_row.setFixedHeight(self._line if takes else 0)
+        self._takes_row.setVisible(bool(takes))
+        self._fit_rows()
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:
         self.captions.show_blocks(
@@ -124,7 +134,7 @@ class Tracks(Canvas):
     def recolour(self) -> None:
         super().recolour()
         colours = self.theme.colours
-        self.waveform.setPen(colours.accent)
+        self.waveforms.recolour()
         for plot, cursor in zip(self.rows, self._cursors, strict=True):
             cursor.setPen("#ffffff" if plot is self._spectrum_row else colours.text)
         for region, colour in zip(self._regions, (colours.accent, "#ffffff"), strict=True):
@@ -142,21 +152,11 @@ class Tracks(Canvas):
         plot.addItem(lane, ignoreBounds=True)
         return lane
 
-    def _draw_waveform(self, overview: Overview) -> None:
-        """Draw `overview` where it reaches, and the whole file's coarser waveform either side of it."""
-        assert self.whole is not None
-        coarse = _zigzag(self.whole)
-        before = coarse[coarse[:, 0] < overview.start_s]
-        after = coarse[coarse[:, 0] > overview.end_s]
-        points = np.concatenate([before, _zigzag(overview), after])
-        self.waveform.setData(points[:, 0], points[:, 1])
+    def _fit_rows(self) -> None:
+        """A graphics view does not ask for the room that its contents need."""
+        gaps = 1 + sum(plot.isVisible() for plot in self.rows)
+        self.setMinimumHeight(round(sum(plot.minimumHeight() for plot in self.rows)) + SPACING * gaps)
 
     def _label_frequencies(self) -> None:
         if self.whole:
             label_frequencies(self._spectrum_row, self.whole.rate_hz)
-
-
-def _zigzag(overview: Overview) -> NDArray[np.float64]:
-    """Points [n, 2] of time and amplitude, which alternate between each column's extremes."""
-    times_s = np.linspace(overview.start_s, overview.end_s, overview.extremes.size)
-    return np.column_stack([times_s, overview.extremes.ravel()])

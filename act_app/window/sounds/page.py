@@ -55,7 +55,10 @@ class SoundsPage(QStackedWidget):
         self._split.setSizes([4500, 6500])
         self.addWidget(self.welcome)
         self.addWidget(self._split)
-        self.table.current_changed.connect(self.inspector.inspect)
+        self.table.current_changed.connect(
+            lambda sound: self.inspector.inspect(sound, audition=self.table.is_stepping)
+        )
+        self.table.stepped_sideways.connect(self.inspector.step_to_take)
         self.table.current_changed.connect(self._note_current)
         self.table.doubleClicked.connect(self.inspector.player.toggle)
         self.table.accepted.connect(self.accept)

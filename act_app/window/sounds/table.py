@@ -123,12 +123,14 @@ class SoundTable(QTableView):
     current_changed = Signal(object)  # a sound's id, or None
     accepted = Signal()
     key_pressed = Signal()
+    stepped_sideways = Signal(int)  # -1 for Left, and 1 for Right
 
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
         self._controller = controller
         self._model = SoundModel(controller, theme)
         self._pressed: QPoint | None = None
+        self.is_stepping = False  # true while Up or Down moves to another sound
         self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
         self._repaint.timeout.connect(self.viewport().update)
         self.setModel(self._model)
@@ -185,8 +187,13 @@ class SoundTable(QTableView):
             self.accepted.emit()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
             self.select_row(0 if event.key() == Qt.Key.Key_Home else len(self._model.ids))
+        elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.stepped_sideways.emit(1 if event.key() == Qt.Key.Key_Right else -1)
         else:
+            is_extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.is_stepping = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and not is_extending
             super().keyPressEvent(event)
+            self.is_stepping = False
 
     def keyboardSearch(self, search: str) -> None:
         """Disabled, because Qt's type-to-search would read every row."""

@@ -1,9 +1,10 @@
-"""A waveform and a spectrogram of any part of a file, with as many columns as a screen can show."""
+"""Waveforms and a spectrogram of any part of a file, in as many columns as a screen shows, and its takes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from act_core.audio.files.isolation import Emit, heartbeat, isolated
 from act_core.audio.mono import Downmix
 from act_core.audio.spectrum import MelAnalyser
 from act_core.audio.stream import Samples, Stream, Track
+from act_core.audio.takes import Take, find_takes
 from act_core.errors import AudioError
 
 COLUMNS = 1_400
@@ -26,7 +28,7 @@ class Overview:
     end_s: float
     rate_hz: int
     channels: int
-    extremes: Samples  # [columns, 2]: the lowest and highest sample
+    extremes: Samples  # [channels, columns, 2]: the lowest and highest sample
     decibels: Samples  # [columns, bands]
     track: int  # the number of the one that is drawn
     tracks: tuple[Track, ...]
@@ -36,15 +38,34 @@ def draw_overview_isolated(
     path: str, start_s: float, end_s: float | None, checkpoint: Callable[[], None], track: int | None = None
 ) -> Overview:
     """`draw_overview` in a child process, where a damaged file can neither crash nor stall a window."""
-    with closing(isolated(_send, path, start_s, end_s, track)) as items:
-        while (overview := next(items)) is None:  # a heartbeat
-            checkpoint()
-    assert isinstance(overview, Overview)
+    overview: Overview = _result_of(_send_overview, checkpoint, path, start_s, end_s, track)
     return overview
 
 
-def _send(emit: Emit, path: str, start_s: float, end_s: float | None, track: int | None) -> None:
+def find_takes_isolated(path: str, checkpoint: Callable[[], None], track: int | None = None) -> list[Take]:
+    """Unlike an overview, this reads all of even a long file."""
+    takes: list[Take] = _result_of(_send_takes, checkpoint, path, track)
+    return takes
+
+
+def _result_of(job: Callable[..., None], checkpoint: Callable[[], None], path: str, *rest: object) -> Any:
+    with closing(isolated(job, path, *rest)) as items:
+        while (result := next(items)) is None:  # a heartbeat
+            checkpoint()
+    return result
+
+
+def _send_overview(emit: Emit, path: str, start_s: float, end_s: float | None, track: int | None) -> None:
     emit(draw_overview(path, start_s, end_s, track=track, checkpoint=heartbeat(emit, HEARTBEAT_S)))
+
+
+def _send_takes(emit: Emit, path: str, track: int | None) -> None:
+    from act_core.audio.files.opening import open_file
+
+    beat = heartbeat(emit, HEARTBEAT_S)
+    with open_file(path, track, checkpoint=beat) as stream:
+        takes = find_takes(_checked_blocks(stream, beat), stream.rate_hz)
+    emit(takes)
 
 
 def draw_overview(
@@ -59,7 +80,9 @@ def draw_overview(
     from act_core.audio.files.opening import open_file  # so that the parent need not load FFmpeg
 
     with open_file(path, track, checkpoint=checkpoint) as stream:
-        end_s = end_s or stream.duration_s or _measure_duration_s(stream, checkpoint)
+        end_s = (
+            end_s or stream.duration_s or sum(map(len, _checked_blocks(stream, checkpoint))) / stream.rate_hz
+        )
         first = round(start_s * stream.rate_hz)
         last = round(end_s * stream.rate_hz)
         if last <= first:
@@ -70,44 +93,45 @@ def draw_overview(
             columns = _excerpts(stream, edges)
         else:
             columns = _columns(stream, edges, margin=analyse.size // 2)
-        extremes = []
+        extremes = np.zeros((stream.channels, len(edges) - 1, 2), np.float32)
         decibels = []
-        for column, with_margins in columns:
+        for index, (channels, mono) in enumerate(columns):
             checkpoint()
-            extremes.append((column.min(), column.max()) if len(column) else (0, 0))
-            decibels.append(analyse(with_margins))
+            if channels.size:
+                extremes[:, index, 0] = channels.min(1)
+                extremes[:, index, 1] = channels.max(1)
+            decibels.append(analyse(mono))
     return Overview(
         start_s=start_s,
         end_s=end_s,
         rate_hz=stream.rate_hz,
         channels=stream.channels,
-        extremes=np.array(extremes, np.float32),
+        extremes=extremes,
         decibels=np.stack(decibels),
         track=stream.track,
         tracks=stream.tracks,
     )
 
 
-def _measure_duration_s(stream: Stream, checkpoint: Callable[[], None]) -> float:
-    frames = 0
+def _checked_blocks(stream: Stream, checkpoint: Callable[[], None]) -> Iterator[Samples]:
     for block in stream.blocks():
         checkpoint()
-        frames += len(block)
-    return frames / stream.rate_hz
+        yield block
 
 
 def _columns(stream: Stream, edges: list[int], *, margin: int) -> Iterator[tuple[Samples, Samples]]:
-    """Each column's samples, alone and with `margin` more on either side."""
+    """Each column's samples [channels, frames], and their mix with `margin` more on either side."""
     buffer_start = edges[0] - margin
-    blocks = map(Downmix(), stream.blocks(max(0, buffer_start) / stream.rate_hz))
-    buffer = np.zeros(max(0, -buffer_start), np.float32)
+    downmix = Downmix()
+    blocks = (_with_mix(block, downmix) for block in stream.blocks(max(0, buffer_start) / stream.rate_hz))
+    buffer = _silence(stream, max(0, -buffer_start))
     for start, stop in pairwise(edges):
-        buffer = buffer[start - margin - buffer_start :]
+        buffer = buffer[:, start - margin - buffer_start :]
         buffer_start = start - margin
         length = stop - start + 2 * margin
-        while len(buffer) < length:
-            buffer = np.concatenate([buffer, next(blocks, np.zeros(length, np.float32))])
-        yield buffer[margin : length - margin], buffer[:length]
+        while buffer.shape[1] < length:
+            buffer = np.hstack([buffer, next(blocks, _silence(stream, length))])
+        yield buffer[:-1, margin : length - margin], buffer[-1, :length]
 
 
 def _excerpts(stream: Stream, edges: list[int]) -> Iterator[tuple[Samples, Samples]]:
@@ -116,5 +140,14 @@ def _excerpts(stream: Stream, edges: list[int]) -> Iterator[tuple[Samples, Sampl
     for start in edges[:-1]:
         start_s = start / stream.rate_hz
         blocks = stream.blocks(start_s, start_s + EXCERPT_S)
-        excerpt = np.concatenate([np.zeros(0, np.float32), *map(downmix, blocks)])
-        yield excerpt, excerpt
+        excerpt = np.hstack([_silence(stream, 0), *(_with_mix(block, downmix) for block in blocks)])
+        yield excerpt[:-1], excerpt[-1]
+
+
+def _with_mix(block: Samples, downmix: Downmix) -> Samples:
+    """A row for each channel, and a last one for their mix."""
+    return np.ascontiguousarray(np.vstack([block.T, downmix(block)]))
+
+
+def _silence(stream: Stream, frames: int) -> Samples:
+    return np.zeros((stream.channels + 1, frames), np.float32)

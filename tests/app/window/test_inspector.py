@@ -27,7 +27,7 @@ def test_a_dragged_region_is_captioned_and_played_alone(inspector, until, qtbot,
     assert inspector.plots.region == pytest.approx((4.5, 7.5), abs=0.05)
     until(lambda: "siren" in inspector.region.caption.text())
     assert "bark" not in inspector.region.caption.text().lower()
-    inspector.play_button.click()
+    inspector.transport.play_button.click()
     until(lambda: not inspector.player.task.busy)
     assert sum(map(len, sound_card.outputs[0].blocks)) / 44_100 == pytest.approx(3, abs=0.1)
     qtbot.keyClick(inspector, Qt.Key.Key_Escape)

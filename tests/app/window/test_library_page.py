@@ -114,7 +114,7 @@ def test_a_segment_is_retimed_by_its_edge_and_reworded(page, library, until):
     plots = page.inspector.plots
     storm = named(library, "storm.wav").id
     until(lambda: plots.tracks.whole and plots.duration_s == 25)
-    drag(plots.tracks, 15, 18, row=2)
+    drag(plots.tracks, 15, 18, row=3)
     rain, siren = library.timeline(storm).segments
     assert rain.end == siren.start
     assert rain.end == pytest.approx(18, abs=0.2)

@@ -44,7 +44,7 @@ def test_a_chosen_track_is_captioned_played_and_used_for_regions(on_third_track,
     assert inspector.timeline.tags[0].label == "Rain"
     drag(inspector.plots.tracks, 0.5, 1.5)
     until(lambda: "rain" in inspector.region.caption.text().lower())
-    inspector.play_button.click()
+    inspector.transport.play_button.click()
     until(lambda: not inspector.player.task.busy)
     played = np.concatenate(sound_card.outputs[0].blocks)[:, 0]
     pitch_hz = np.abs(np.fft.rfft(played)).argmax() * sound_card.outputs[0].rate_hz / len(played)

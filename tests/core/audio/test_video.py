@@ -11,8 +11,8 @@ from videos import CODECS, PICTURES_PER_S, RATE_HZ, write_video
 
 from act_core import AudioError
 from act_core.audio.files import clock_resets, overview, tracks
-from act_core.audio.files.excerpt import save_excerpt
 from act_core.audio.files.opening import open_file
+from act_core.metadata.excerpt import save_excerpt
 from act_core.options import Options
 
 BARK = tone(DOG_HZ, 1, RATE_HZ)
@@ -59,7 +59,7 @@ def test_the_waveform_shows_each_sound_at_its_time(late_with_a_gap, monkeypatch)
     monkeypatch.setattr(overview, "COLUMNS", 170)
     drawn = overview.draw_overview(str(late_with_a_gap))
     times_s = np.linspace(0, drawn.end_s, 170, endpoint=False)
-    loud_s = times_s[drawn.extremes[:, 1] > 0.2]
+    loud_s = times_s[drawn.extremes[0, :, 1] > 0.2]
     assert loud_s[0] == pytest.approx(3, abs=0.15)
     assert loud_s[-1] == pytest.approx(17, abs=0.25)
 
