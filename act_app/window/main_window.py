@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolic
 from act_app.settings import Settings
 from act_app.window.download import ModelDownload
 from act_app.window.dragging import accept_as_copy, dropped_paths
+from act_app.window.fitting import resize_within_screen
 from act_app.window.library.export_actions import ExportActions
 from act_app.window.library.library_actions import LibraryActions
 from act_app.window.live.banner import Banner
@@ -88,7 +89,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("ACT Captioner")
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.geometry.encode(errors="ignore"))):
-            self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(QSize(1320, 860)))
+            resize_within_screen(self, 1320, 860)
         self.sounds.inspector.transport.restore(self.settings)
         self.show_page(self.sounds)
         self.sounds.setFocus()

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QTableWidget,
     QTableWidgetItem,
@@ -147,30 +146,6 @@ def frame(layout: QLayout, role: StyleRole = "") -> QFrame:
     made.setProperty("role", role)
     made.setLayout(layout)
     return made
-
-
-def scrolled(content: QWidget) -> QScrollArea:
-    """`content`, which scrolls only where the screen is too low for it."""
-    area = _VerticalScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(content)
-    for widget in (content, area.viewport()):
-        widget.setAutoFillBackground(False)
-    return area
-
-
-class _VerticalScrollArea(QScrollArea):
-    def minimumSizeHint(self) -> QSize:
-        content = self.widget()
-        width = content.minimumSizeHint().width() if content else 0
-        return QSize(width + self.verticalScrollBar().sizeHint().width(), super().minimumSizeHint().height())
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:  # the content's minimum width may have changed
-            self.updateGeometry()
-        return super().viewportEvent(event)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

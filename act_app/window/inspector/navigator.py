@@ -72,6 +72,7 @@ class Navigator(QWidget):
         self._timeline: Timeline | None = None
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
         self._bar.setAccessibleName("Time")
+        self._bar.setEnabled(False)
         self._bar.actionTriggered.connect(
             lambda: self._scroll(self._bar.sliderPosition() / 1000 - self.view.start_s)
         )

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
 from act_app.window.dragging import drag_files
+from act_app.window.fitting import Scrolled
 from act_app.window.inspector.caption_editor import CaptionEditor
 from act_app.window.inspector.navigator import Navigator
 from act_app.window.inspector.player import Player
@@ -21,7 +22,7 @@ from act_app.window.inspector.transport import Transport
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
-from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, scrolled, tip
+from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, tip
 from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
 from act_core.formats.times import clock
@@ -54,6 +55,10 @@ class Inspector(QFrame):
         self._version: object = None  # of what is drawn
         self.timeline: Timeline | None = None
         self.title = ShortenedLabel(role="title")
+        self.unsure = Label(
+            "Unsure", "warning"
+        )  # beside the name, where it moves nothing as it comes and goes
+        self.unsure.setToolTip(UNSURE)
         self.audio_format = Label(role="muted")
         self.track_chooser = TrackChooser()
         self.note = Label(wrap=True)
@@ -117,7 +122,7 @@ class Inspector(QFrame):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(plots, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
-        top = row(self.title, self.track_chooser, self.audio_format, grow=self.title)
+        top = row(self.title, self.unsure, self.track_chooser, self.audio_format, grow=self.title, spacing=12)
         top.setContentsMargins(5, 0, 5, 0)
         layout = column(top, caption, self.review, self.note, self._body, grow=self._body, spacing=6)
         layout.setContentsMargins(12, 10, 10, 0)
@@ -125,7 +130,7 @@ class Inspector(QFrame):
         # On a low screen the rest scrolls, and the controls stay in reach.
         self._footer = frame(column(self.region, self.transport, spacing=4))
         self._footer.setContentsMargins(10, 0, 10, 6)
-        details = scrolled(frame(layout))
+        details = Scrolled(layout)
         self._content = frame(column(details, self._footer, grow=details, spacing=4))
         self.no_match = Label(NO_MATCH, "muted", wrap=True)
         self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -235,6 +240,7 @@ class Inspector(QFrame):
         self._show_note(record)
 
     def _show_note(self, record: Record) -> None:
+        self.unsure.setVisible(record.uncertain)
         if record.error:
             self.note.say(record.error, "error")
         elif record.presence is not Presence.HERE:
@@ -244,8 +250,6 @@ class Inspector(QFrame):
             notes = [f"{text[0].upper()}{text[1:]}." for text in warnings]
             if record.has_unreviewed_change:
                 notes.append(AUDIO_CHANGED.format(date=record.audio_changed_at[:10]))
-            if record.uncertain:
-                notes.append(UNSURE)
             self.note.say("\n".join(notes), "warning")
 
     def _choose_track(self, track: int) -> None:

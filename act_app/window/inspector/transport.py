@@ -1,6 +1,7 @@
 """The player's controls: play, loop, reverse, auto-play, the time, varispeed and volume."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -12,7 +13,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import Label, ShortenedLabel, button, row
 from act_core.audio.devices.playback import MAX_SEMITONES
 
-SLIDER_WIDTHS = (40, 110)  # pixels, the least and the most
+SLIDER_WIDTHS = (36, 100)  # pixels, the least and the most
 
 
 class Fader(QSlider):
@@ -40,7 +41,7 @@ class Transport(QFrame):
         self._theme = theme
         self.play_button = button(theme, "Play or pause (Space)", "play", player.toggle, "flat")
         self.loop_button = self._switch("Loop (L)", "repeat", player.toggle_loop)
-        self.reverse_button = self._switch("Play backwards (R)", "arrow-u-left-top", player.toggle_reverse)
+        self.reverse_button = self._switch("Play backwards (R)", "rewind-outline", player.toggle_reverse)
         self.auto_play_button = self._switch(
             "Play each sound as you step to it (A)", "playlist-play", player.toggle_auto_play
         )
@@ -55,8 +56,13 @@ class Transport(QFrame):
         layout = row(*buttons, spacing=2)
         layout.addSpacing(6)
         layout.addWidget(self.time, 1)
-        for fader, text in ((self.speed, self._speed_text), (self.volume, self._volume_text)):
-            layout.addSpacing(4)
+        for name, icon, fader, text in (
+            ("speed", "speedometer", self.speed, self._speed_text),
+            ("volume", "volume-medium", self.volume, self._volume_text),
+        ):
+            reset = button(theme, f"Reset the {name}", icon, partial(fader.setValue, 0), "flat")
+            reset.setFixedWidth(reset.iconSize().width() + 4)
+            layout.addWidget(reset)
             layout.addWidget(fader, 2)
             layout.addWidget(text)
         layout.setContentsMargins(0, 4, 0, 0)
@@ -84,7 +90,8 @@ class Transport(QFrame):
     def _read_out(self, widest: str) -> Label:
         """Of a fixed width, so that the slider beside it stays under the pointer."""
         label = Label(role="muted")
-        label.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 2)
+        label.setIndent(3)
+        label.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 4)
         return label
 
     def _refresh(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
+from act_app.window.fitting import resize_within_screen
 from act_app.window.widgets import Item, Label, column
 from act_core.text import count_of
 
@@ -32,8 +33,9 @@ class Dialog(QDialog):
         """Lay out the form, `items` and `note`, and open. `then` is called if the user confirms."""
         advice = [Label(note, "muted", wrap=True)] if note else []
         self.setLayout(column(self.form, *items, *advice, self.buttons, grow=grow, spacing=12, margin=20))
-        self.setMinimumWidth(860 if grow else 480)
-        self.setMinimumHeight(540 if grow else 0)
+        self.setMinimumWidth(480)
+        if grow:
+            resize_within_screen(self, 860, 540)
         if then:
             self.accepted.connect(then)
         self.open()

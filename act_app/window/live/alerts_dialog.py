@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from act_app.window.fitting import resize_within_screen
 from act_app.window.live.controller import LiveController
 from act_app.window.live.questions import ask
 from act_app.window.live.teach_dialog import TeachDialog
@@ -104,7 +105,7 @@ class AlertsDialog(QDialog):
         self.setWindowTitle("Alerts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._rebuild_list()
-        self.resize(780, 560)
+        resize_within_screen(self, 780, 560)
         self.open()
 
     def teach(self) -> TeachDialog:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QWidget
 
+from act_app.window.fitting import Scrolled, WrappingRow
 from act_app.window.live.alerts_dialog import AlertsDialog
 from act_app.window.live.controller import LiveController
 from act_app.window.live.history import HistoryPanel
@@ -15,7 +16,7 @@ from act_app.window.live.spoken_words import SpokenWords
 from act_app.window.tag_bars import TagBars
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
-from act_app.window.widgets import STRETCH, Label, button, column, frame, row
+from act_app.window.widgets import Label, button, column, frame, row
 from act_core.audio.devices.microphone import list_microphones
 from act_core.live.alerts.kinds import NO_SAFETY_DEVICE
 from act_core.live.events import ProblemKind
@@ -58,16 +59,9 @@ class LivePage(QWidget):
         self.microphones.setAccessibleName("Listen to")
         self.overlay_button.setCheckable(True)
         self.words.setProperty("role", "words")
-        controls = row(
-            self.start_button,
-            self.microphones,
-            self._refresh_button,
-            self.meter,
-            STRETCH,
-            self.speech_button,
-            self._alerts_button,
-            self.overlay_button,
-            self.record_button,
+        controls = WrappingRow(
+            row(self.start_button, self.microphones, self._refresh_button, self.meter),
+            row(self.speech_button, self._alerts_button, self.overlay_button, self.record_button),
         )
         current = frame(
             column(
@@ -81,7 +75,7 @@ class LivePage(QWidget):
         below.addWidget(self.history, 3)
         below.addWidget(frame(self._side, "card"), 2)
         warning = Label(f"{NO_SAFETY_DEVICE} No audio is saved unless you press Record.", "muted", wrap=True)
-        self.setLayout(column(current, below, warning, grow=below, spacing=10))
+        self.setLayout(column(Scrolled(column(current, below, warning, grow=below, spacing=10))))
 
     @cached_property
     def spectrogram(self) -> "ScrollingSpectrogram":

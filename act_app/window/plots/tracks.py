@@ -42,6 +42,7 @@ class Tracks(Canvas):
         self._spectrum_row.setMinimumHeight(2 * line)
         self._spectrum_row.setPreferredHeight(2 * line)
         self._spectrum_row.setYRange(0, 1)
+        self._spectrum_row.getAxis("left").setTicks([[]])
         self._spectrum_row.vb.sigResized.connect(self._label_frequencies)
 
         # The whole file stays under the close-up, so that scrolling never shows a gap.

@@ -34,6 +34,7 @@ class Waveforms(QObject):
         self.solo_buttons: list[QPushButton] = []
         self._peak = 1.0
         self._set_channels(1)
+        plot.getAxis("left").setTicks([[]])
         plot.vb.sigResized.connect(self._place_buttons)
 
     def draw_whole(self, overview: Overview | None) -> None:

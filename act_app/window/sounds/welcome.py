@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from act_app.window.fitting import Scrolled
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, column, frame, restyle, row
 from act_resources import sample_sounds
@@ -72,7 +73,7 @@ class Welcome(QWidget):
         self.download_card = frame(
             row(description, self.download_button, grow=description, margin=16), "card"
         )
-        self.setLayout(column(self._zone, self.download_card, grow=self._zone, spacing=10))
+        self.setLayout(column(Scrolled(column(self._zone, self.download_card, grow=self._zone, spacing=10))))
         theme.changed.connect(self._draw_icon)
         self._draw_icon()
 

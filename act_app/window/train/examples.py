@@ -5,9 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QListWidgetItem
 
+from act_app.window.fitting import WrappingRow
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
-from act_app.window.widgets import STRETCH, Grid, Label, ShortenedLabel, button, column, row, tip
+from act_app.window.widgets import Grid, Label, ShortenedLabel, button, column, row, tip
 from act_core.text import count_of, printable
 from act_training.data.examples import Problem
 from act_training.finetune.grouping import NewSound, find_new_sounds
@@ -40,12 +41,13 @@ class ExamplesCard(QFrame):
         self.problems.setWordWrap(True)
         self.problems.setMaximumHeight(110)
         self.problems.hide()
-        top = row(
-            Label("1. Choose examples", "title"),
-            STRETCH,
-            button(theme, "Folder…", "folder-outline", self._ask_for_folder),
-            button(theme, "CSV…", "table", self._ask_for_table),
-            button(theme, "My corrections", "pencil-outline", self.corrections_clicked.emit),
+        top = WrappingRow(
+            row(Label("1. Choose examples", "title")),
+            row(
+                button(theme, "Folder…", "folder-outline", self._ask_for_folder),
+                button(theme, "CSV…", "table", self._ask_for_table),
+                button(theme, "My corrections", "pencil-outline", self.corrections_clicked.emit),
+            ),
         )
         self.setLayout(
             column(top, self._path_label, self.summary, self.found, self.problems, grow=self.found, margin=14)

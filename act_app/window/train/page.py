@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSplitter, QWidget
 
 from act_app.settings import Settings
+from act_app.window.fitting import Scrolled, WrappingRow
 from act_app.window.theme import Theme
 from act_app.window.train.curves import Curves
 from act_app.window.train.examples import ExamplesCard
@@ -58,18 +59,14 @@ class TrainPage(QWidget):
 
     def _lay_out(self) -> None:
         self.base.setAccessibleName("Model to start from")
+        self.base.setMinimumWidth(100)
         self.base.setMaximumWidth(200)
         self.name.setAccessibleName("Name of the new model")
         self.name.setAcceptDrops(False)
         self.name.setMaximumWidth(200)
-        controls = row(
-            Label("2. Train", "title"),
-            STRETCH,
-            Label("Start from"),
-            self.base,
-            self.resume_button,
-            self.stop_button,
-            self.start_button,
+        controls = WrappingRow(
+            row(Label("2. Train", "title")),
+            row(Label("Start from"), self.base, self.resume_button, self.stop_button, self.start_button),
         )
         training = column(
             controls,
@@ -84,7 +81,7 @@ class TrainPage(QWidget):
         sides = row(spacing=10)
         sides.addWidget(_stack(self.examples, self.models, [6_000, 3_500]), 2)
         sides.addWidget(_stack(frame(training, "card"), frame(comparing, "card"), [4_000, 6_000]), 3)
-        self.setLayout(sides)
+        self.setLayout(column(Scrolled(sides)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.set_settings(self._settings)
