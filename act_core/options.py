@@ -9,7 +9,10 @@ Style = Literal["sentence", "label"]
 
 STYLES = get_args(Style)
 FORMATS = ("text", "json", "csv", "srt", "vtt")
-ORDERS = ("added", "name", "caption", "duration", "certainty")
+ORDERS = (
+    *("added", "name", "caption", "duration", "certainty", "category", "folder", "favourite"),
+    *("description", "rate", "depth", "channels", "loudness", "peak", "tempo", "key"),
+)
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("auto", "float32", "float16", "bfloat16", "int8")
 LANGUAGES = tuple(

@@ -11,7 +11,7 @@ from act_core.timeline import FUNCTION_WORDS
 FX_NAME_LENGTH = 25
 _MAX_PART_LENGTH = 40
 _VAGUE_WORDS = frozenset(["someone", "something", "person"])
-_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_WORD = re.compile(r"[^\W_]+")  # no hyphen, since UCS reads what is before one as a VendorCategory
 _UNSAFE_IN_A_PART = re.compile(r'[\s_<>:"/\\|?*\x00-\x1f]+')
 _NAME = re.compile(r"(?P<cat_id>[A-Za-z]+)(?P<user_category>-[^_]*)?(?:[_ ](?P<parts>.*))?", re.DOTALL)
 
@@ -27,9 +27,8 @@ class UcsName:
     user_category: str = ""  # with its hyphen
     user_data: str = ""
 
-    def stem(self, take: int = 1) -> str:
-        """Takes after the first are numbered."""
-        fx_name = self.fx_name if take == 1 else f"{self.fx_name} {take:02}"
+    def stem(self, take: int | None = None) -> str:
+        fx_name = self.fx_name if take is None else f"{self.fx_name} {take:02}"
         parts = [part or "NONE" for part in (fx_name, self.creator, self.source)]
         if self.user_data:
             parts.append(self.user_data)
@@ -39,26 +38,23 @@ class UcsName:
 def parse_name(path: str) -> UcsName | None:
     """The parts of a file's name, if it begins with a CatID. Later parts may be missing."""
     match = _NAME.fullmatch(PurePath(path).stem)
-    category = find_category(match["cat_id"]) if match else None
+    category = as_cat_id(match["cat_id"]) if match else None
     if not match or not category:
         return None
-    if category.cat_id.isupper() and match["cat_id"] != category.cat_id:
-        return None  # a CatID such as RAIN is also an ordinary word
     parts = (match["parts"] or "").split("_", 3)
     fx_name, creator, source, user_data = parts + [""] * (4 - len(parts))
     return UcsName(category, fx_name, creator, source, match["user_category"] or "", user_data)
 
 
-def category_of(path: str, tags: Sequence[str]) -> Category | None:
-    """A sound's category: one chosen by a tag, else one in its name, else what its tags suggest."""
-    name = parse_name(path)
-    return chosen_category(tags) or (name.category if name else suggest(tags))
-
-
 def chosen_category(tags: Iterable[str]) -> Category | None:
-    """The category of the first tag that is a CatID and not the name of a sound."""
-    categories = (find_category(tag) for tag in tags if not audioset().find(tag))
-    return next(filter(None, categories), None)
+    """The category of the first tag that is a CatID."""
+    return next(filter(None, map(as_cat_id, tags)), None)
+
+
+def as_cat_id(word: str) -> Category | None:
+    """Case is ignored, except in a CatID such as RAIN or MIX, which is also an ordinary word."""
+    category = find_category(word)
+    return None if category and category.cat_id.isupper() and word != category.cat_id else category
 
 
 def suggest(tags: Sequence[str]) -> Category | None:

@@ -2,14 +2,18 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any, TypedDict, Unpack
 
 from act_core.errors import CaptionerError
+from act_core.formats import ucs
+from act_core.library.categories.filing import Categories
 from act_core.library.journal import Action, EditSession, Journal
 from act_core.library.record import Record, UserEdits
 from act_core.library.records import AMONG, Records
-from act_core.ontology import audioset
+from act_core.ontology import audioset, find_category
 from act_core.text import one_line
 from act_core.timeline import Segment
 
@@ -19,64 +23,63 @@ ROUNDING_S = 1e-6
 Revision = Callable[[Record], UserEdits]  # from a record to the edits that it should have
 
 
+class Changes(TypedDict, total=False):
+    """What to change in each sound. A field that is absent or None stays as it is."""
+
+    caption: str | None
+    append: str  # to the caption
+    find_replace: tuple[str, str] | None  # in the caption and the tags, ignoring case
+    tags: Sequence[str] | None
+    add_tags: Sequence[str]
+    remove_tags: Sequence[str]
+    segments: Sequence[Segment] | None
+    category: str | None  # a CatID, or "" to go back to the suggested one
+    favourite: bool | None
+    reviewed: bool | None
+
+
 class Edits:
     """Each method that changes the library returns the ids of the sounds that it changed."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, categories: Categories) -> None:
         self._records = records
+        self._categories = categories
         self._database = records.database
         self.journal = Journal(records)
 
-    def edit(
-        self,
-        ids: Iterable[int],
-        *,
-        caption: str | None = None,
-        tags: Sequence[str] | None = None,
-        add_tags: Sequence[str] = (),
-        remove_tags: Sequence[str] = (),
-        segments: Sequence[Segment] | None = None,
-        reviewed: bool | None = None,
-    ) -> list[int]:
-        revision = self.revision(
-            caption=caption,
-            tags=tags,
-            add_tags=add_tags,
-            remove_tags=remove_tags,
-            segments=segments,
-            reviewed=reviewed,
-        )
-        return self.apply(ids, revision)
+    def edit(self, ids: Iterable[int], **changes: Unpack[Changes]) -> list[int]:
+        return self._passed_on(self.apply(ids, self.revision(**changes)))
 
-    def revision(
-        self,
-        *,
-        caption: str | None = None,
-        tags: Sequence[str] | None = None,
-        add_tags: Sequence[str] = (),
-        remove_tags: Sequence[str] = (),
-        segments: Sequence[Segment] | None = None,
-        reviewed: bool | None = None,
-    ) -> Revision:
+    def revision(self, **changes: Unpack[Changes]) -> Revision:
         """What `edit` does to each record. Calling it stores nothing."""
-        added = tidy_tags(add_tags)
-        removed = {tag.casefold() for tag in tidy_tags(remove_tags)}
+        if unknown := changes.keys() - Changes.__annotations__.keys():
+            raise TypeError(f"an edit has no field called {min(unknown)!r}")
+        added = tidy_tags(changes.get("add_tags", ()))
+        removed = {tag.casefold() for tag in tidy_tags(changes.get("remove_tags", ()))}
+        substitute = _substitution(*changes.get("find_replace") or ("", ""))
+        filing = _filing(changes)
 
         def revise(record: Record) -> UserEdits:
-            if caption is not None:
+            written = changes.get("caption")
+            caption = substitute(record.caption if written is None else written)
+            caption = _appended(caption, one_line(changes.get("append", "")))
+            if written is not None or caption != record.caption:
                 record = replace(record, edits=self.with_caption(record, caption))
-            if tags is not None or added or removed:
-                base = record.tags if tags is None else tidy_tags(tags)
+            tags = changes.get("tags")
+            base = [substitute(tag) for tag in (record.tags if tags is None else tidy_tags(tags))]
+            if added or removed or tuple(base) != record.tags:
                 kept = [tag for tag in tidy_tags([*base, *added]) if tag.casefold() not in removed]
                 record = replace(record, edits=with_tags(record, kept))
-            if segments is not None:
+            if (segments := changes.get("segments")) is not None:
                 record = replace(record, edits=replace(record.edits, segments=_checked(segments, record)))
+            record = replace(record, edits=replace(record.edits, **filing))
+            reviewed = changes.get("reviewed")
             return record.edits if reviewed is None else with_review(record, reviewed)
 
         return revise
 
     def revert(self, ids: Iterable[int]) -> list[int]:
-        return self.apply(ids, without_edits)
+        return self._passed_on(self.apply(ids, without_edits))
 
     def apply(self, ids: Iterable[int], revise: Revision, session: EditSession | None = None) -> list[int]:
         changes = []
@@ -108,11 +111,16 @@ class Edits:
 
     def undo(self) -> list[int]:
         step = self.journal.undo()
-        return step.ids if step else []
+        return self._passed_on(step.ids if step else [])
 
     def redo(self) -> list[int]:
         step = self.journal.redo()
-        return step.ids if step else []
+        return self._passed_on(step.ids if step else [])
+
+    def _passed_on(self, changed: list[int]) -> list[int]:
+        """A sound that was filed sways the suggestions for those like it. `apply` leaves that for later."""
+        self._categories.refresh()
+        return changed
 
     def with_caption(self, record: Record, caption: str) -> UserEdits:
         """The record's edits with this caption. An empty caption restores the model's."""
@@ -133,22 +141,38 @@ class Edits:
 
 
 def without_edits(record: Record) -> UserEdits:
-    return UserEdits()
+    """It stays a favourite, and in its collections."""
+    return UserEdits(favourite=record.edits.favourite, collections=record.edits.collections)
+
+
+def collecting(collection: int, *, is_member: bool = True) -> Revision:
+    """Put sounds into a collection, or take them out."""
+
+    def revise(record: Record) -> UserEdits:
+        others = set(record.edits.collections or ()) - {collection}
+        collections = sorted(others | {collection} if is_member else others)
+        return replace(record.edits, collections=tuple(collections) or None)
+
+    return revise
 
 
 def with_tags(record: Record, tags: Sequence[str]) -> UserEdits:
     if tuple(tags) == record.tags:
         return record.edits
-    return replace(record.edits, tags=tuple(tags), tags_by=None)
+    edits = replace(record.edits, tags=tuple(tags), tags_by=None)
+    is_new_choice = ucs.chosen_category(tag for tag in tags if tag not in record.tags)
+    return replace(edits, category=None) if is_new_choice else edits
 
 
 def with_review(record: Record, reviewed: bool) -> UserEdits:
-    """Accepting keeps the caption and tags as they are, so that no later model changes them unnoticed."""
+    """Accepting keeps the caption, tags and category, so that no later model changes them unnoticed."""
     if not (reviewed and record.caption):
         return record.edits.unreviewed()
     edits = replace(record.edits, caption=record.caption, caption_by=record.caption_by, reviewed=True)
     if record.model:
         edits = replace(edits, tags=record.tags, tags_by=record.tags_by)
+    if record.category and not record.suggestion.is_filed and not edits.has_own_words:
+        edits = replace(edits, accepted_category=record.category.cat_id)
     return edits
 
 
@@ -184,8 +208,32 @@ def tidy_tags(tags: Sequence[str]) -> list[str]:
     unique: dict[str, str] = {}
     for tag in tags:
         if tidy := one_line(tag.replace(";", ",")):
-            unique.setdefault(tidy.casefold(), tidy)
+            is_cat_id = tidy.isupper() and find_category(tidy)  # RAIN is not the tag "Rain"
+            unique.setdefault(tidy if is_cat_id else tidy.casefold(), tidy)
     return list(unique.values())
+
+
+def _substitution(old: str, new: str) -> Callable[[str], str]:
+    pattern = re.compile(re.escape(old), re.IGNORECASE)
+    return lambda text: pattern.sub(lambda _: new, text) if old else text
+
+
+def _appended(caption: str, ending: str) -> str:
+    space = "" if ending.startswith(tuple(",.;:!?")) else " "
+    return f"{caption}{space}{ending}" if ending else caption
+
+
+def _filing(changes: Changes) -> dict[str, Any]:
+    """The fields of `UserEdits` that become the same in every sound."""
+    fields: dict[str, Any] = {}
+    if (favourite := changes.get("favourite")) is not None:
+        fields["favourite"] = favourite
+    if (cat_id := changes.get("category")) is not None:
+        category = find_category(cat_id.strip())
+        if cat_id and not category:
+            raise CaptionerError(f"{cat_id} is not a CatID of the Universal Category System, such as ANMLDog")
+        fields["category"] = category.cat_id if category else None
+    return fields
 
 
 def _checked(segments: Sequence[Segment], record: Record) -> tuple[Segment, ...]:

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import PurePath, PurePosixPath
 
 from act_core.formats.archives import ArchiveItem, Authorship
-from act_core.formats.guesses import ReviewedSegment, WrittenSegment, sure_labels, without_unsure_segments
+from act_core.formats.guesses import ReviewedSegment, WrittenSegment, without_unsure_segments
 from act_core.library.record import Record
 from act_core.library.records import Records
+from act_core.library.sure_tags import with_sure_tags
 from act_core.library.versions import FormerVersion
 from act_core.timeline import Segment, Timeline, is_silence
 
@@ -59,7 +60,7 @@ class ExportEntry:
             duration=record.duration,
             caption=record.caption if self._include_unsure or not record.uncertain else "",
             caption_by=Authorship(record.caption_by, record.reviewed),
-            subjects=self._stated_tags(),
+            subjects=(record if self._include_unsure else with_sure_tags(record, self.timeline)).tags,
             subjects_by=Authorship(record.tags_by, reviewed=record.edits.tags is not None),
             segments=tuple((segment, Authorship(self._model_of(segment))) for segment in segments),
         )
@@ -93,13 +94,6 @@ class ExportEntry:
         if self._is_one_segment and self.record.reviewed:
             return ReviewedSegment(**vars(segment))
         return segment
-
-    def _stated_tags(self) -> tuple[str, ...]:
-        record = self.record
-        if self._include_unsure or record.edits.tags is not None or self.timeline is None:
-            return record.tags
-        sure = sure_labels(self.timeline)
-        return tuple(tag for tag in record.tags if tag in sure)
 
     def _location(self) -> PurePosixPath:
         """The path below the nearest folder that was added, or the name of a file that was added alone."""

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from act_core.formats import ucs
+from act_core.library.categories.suggestion import Evidence
 from act_core.library.record import Change, Record
 from act_core.library.skip_reasons import HAS_OTHER_TEXT, UNSURE
 from act_core.library.write_journal import WriteHistory
@@ -56,9 +57,14 @@ class FieldPlanner:
         self._history = history
         self._replace = replace
         self._ours = fields_written_by_app(file, history)
-        self._category, self._texts = _texts_of(record, users_name)
+        self._category, self._texts = _texts_of(record, users_name, include_unsure=include_unsure)
         is_guess = record.uncertain and not include_unsure
         self._withheld = {role for role, text in self._texts.items() if is_guess and text.model is not None}
+        if self._category:  # it rests on more than the caption does
+            self._withheld.discard(Role.CATEGORY)
+        # A category that the file already has needs no more fields, nor a title from another source.
+        is_in_file = Evidence.UCS_METADATA in record.suggestion.evidence
+        self._left_alone = {Role.CATEGORY, Role.FX_NAME} if is_in_file else set()
         self._targets: dict[str, str | None] = {}  # what each field that the app manages should hold
 
     def changes(self) -> Iterator[Change]:
@@ -80,7 +86,7 @@ class FieldPlanner:
         fitted = self._fit(self._description())
         their_roles = set()  # those in which the file will hold only someone else's text
         for role in self._texts:
-            if role in self._withheld:
+            if role in self._withheld | self._left_alone:
                 continue
             wanted = {name: text for name, text in fitted.items() if role_of(name) is role}
             theirs = self._their_texts(role, wanted)
@@ -114,7 +120,7 @@ class FieldPlanner:
     def _may_replace(self, role: Role) -> bool:
         """A valid UCS category gives way only to one that the user chose."""
         if role in (Role.CATEGORY, Role.FX_NAME) and users_ucs_fields(self._file, self._history):
-            return self._replace and ucs.chosen_category(self._record.tags) is not None
+            return self._replace and self._record.chosen_category is not None
         return self._replace
 
     def _beside_their_text(
@@ -155,21 +161,26 @@ class FieldPlanner:
         return Change(self._record.id, self._record.path, field, old, new, skipped=reason)
 
 
-def _texts_of(record: Record, users_name: ucs.UcsName | None) -> tuple[Category | None, dict[Role, _Text]]:
+def _texts_of(
+    record: Record, users_name: ucs.UcsName | None, *, include_unsure: bool
+) -> tuple[Category | None, dict[Role, _Text]]:
     caption = _Text(one_line(record.caption), record.caption_by, record.reviewed)
     # AudioSet's names list synonyms, as in "Caw, crow", and commas separate keywords.
     tags = [tag.partition(", ")[0] for tag in record.tags] if record.tags_by else record.tags
     tags_reviewed = record.reviewed and record.edits.tags is not None
     keywords = _Text(", ".join(dict.fromkeys(tags)), record.tags_by, tags_reviewed)
 
-    category = ucs.suggest(record.tags)
-    category_text = keywords._replace(value=category.cat_id if category else "")
+    category = record.category if include_unsure else record.sure_category
+    evidence = set(record.suggestion.evidence)
+    is_persons = Evidence.USERS_WORDS in evidence or (
+        record.suggestion.is_filed and Evidence.ACCEPTED not in evidence
+    )
+    category_text = _Text(
+        category.cat_id if category else "", None if is_persons else record.model, record.suggestion.is_filed
+    )
     fx_name = caption._replace(value=ucs.fx_name(record.caption))
-    if users_name:
-        category = ucs.chosen_category(record.tags) or users_name.category
-        category_text = _Text(category.cat_id, None, True)
-        if users_name.fx_name:
-            fx_name = _Text(one_line(users_name.fx_name), None, True)
+    if users_name and users_name.fx_name:
+        fx_name = _Text(one_line(users_name.fx_name), None, True)
     texts = {
         Role.DESCRIPTION: caption,
         Role.KEYWORDS: keywords,

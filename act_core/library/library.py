@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Self
 
 from act_core.errors import CaptionerError, ModelError
 from act_core.library.batch import BatchProgress
+from act_core.library.categories.filing import Categories
 from act_core.library.corrections import Corrections
 from act_core.library.database import Database, restore
 from act_core.library.edits import Edits
 from act_core.library.exports import Exports
+from act_core.library.file_reader import read_files
 from act_core.library.files import StrPath, absolute_if_folder, canonical, under
 from act_core.library.jobs import JobQueue, JobSettings, Owner
 from act_core.library.permissions import Permissions
@@ -22,6 +24,7 @@ from act_core.library.records import Records
 from act_core.library.runner import JobRunner, RunObserver
 from act_core.library.scanning import Scan, Scanner
 from act_core.library.search.finder import SoundFinder
+from act_core.library.shelves import Shelves
 from act_core.library.ucs_renamer import UcsRenamer
 from act_core.library.versions import FormerVersion
 from act_core.model_store.whispers import find_whisper
@@ -48,7 +51,9 @@ class Library:
         self.permissions = Permissions(self.database)
         self.queue = JobQueue(self.records)
         self.finder = SoundFinder(self.records)
-        self.edits = Edits(self.records)
+        self.categories = Categories(self.records, self.finder)
+        self.shelves = Shelves(self.database)
+        self.edits = Edits(self.records, self.categories)
         self.corrections = Corrections(self.records, self.edits)
         self.exports = Exports(self.records)
         self.naming = UcsRenamer(self.records, self.permissions)
@@ -75,10 +80,12 @@ class Library:
         *paths: StrPath,
         report: Callable[[Scan], object] = lambda _: None,
         queue_with: JobSettings | None = None,
+        read: bool = True,
     ) -> Scan:
         """Add files, and the recordings under folders. With no paths, scan every folder added before.
 
         With `queue_with`, a sound that needs captioning gets its job in the transaction that adds it.
+        With `read` off, the files' own text and formats wait for a call of `read_files`.
         """
 
         def on_found(ids: list[int]) -> None:
@@ -89,7 +96,11 @@ class Library:
                 self.queue.add(unqueued, queue_with)
 
         scanner = Scanner(self.records, report, on_found)
-        return scanner.add(paths) if paths else scanner.refresh()
+        scan = scanner.add(paths) if paths else scanner.refresh()
+        if read:
+            read_files(self.records, lambda: report(scan))
+            self.categories.refresh()
+        return scan
 
     def remove(self, ids: Iterable[int]) -> None:
         """From the library, but not from the disk. `edits.undo` brings them back."""
@@ -137,7 +148,9 @@ class Library:
                 find_whisper(wanted.options.speech_model, fetch=False)  # the caller asked for no download
             return captioner
 
-        return JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
+        batch = JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
+        self.categories.refresh()
+        return batch
 
     def _enqueue(self, ids: list[int], settings: JobSettings, *, replaced: list[int]) -> None:
         defaults = asdict(Options())

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from act_core.errors import LibraryError, MetadataError
 from act_core.library.field_planner import FieldPlanner
+from act_core.library.file_reader import text_in
 from act_core.library.files import digest_of, stamp_of
 from act_core.library.manifests import Manifests
 from act_core.library.permissions import READ_ONLY, Permissions
@@ -41,12 +42,12 @@ class MetadataWriter:
         is unsure of. `ignore_manifests` also changes files that a checksum manifest lists.
         """
         manifests = None if ignore_manifests else Manifests()
-        names = RenameJournal(self._database).generated_names()
+        names = RenameJournal(self._database)
         for record in self._records.each(ids):
             try:
                 file = self._open_captioned(record)
                 planner = FieldPlanner(
-                    record if include_unsure else with_sure_tags(self._records, record),
+                    record if include_unsure else with_sure_tags(record, self._records.timeline(record)),
                     file,
                     self._journal.history(record.id),
                     names.users_name(record.path),
@@ -147,6 +148,12 @@ class MetadataWriter:
             )
             if undone_jobs:
                 self._journal.mark_undone(record.id, undone_jobs[0])
+            if record.file_info:  # someone else's text may have been replaced, or put back
+                text = text_in(record.path, self._journal.history(record.id))
+                self._records.update(
+                    record.id, file_info=dataclasses.replace(record.file_info, **text).to_json()
+                )
+                self._records.index(record.id)
 
 
 def _undoing(record: Record, file: Container, history: WriteHistory) -> Iterator[Change]:

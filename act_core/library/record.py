@@ -7,9 +7,12 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any, Self
 
-from act_core.formats.ucs import category_of
+from act_core.attributes.names import Attributes
+from act_core.formats import ucs
+from act_core.library.categories.suggestion import Suggestion
+from act_core.library.file_info import FileInfo
 from act_core.library.keywords import with_keywords
-from act_core.ontology import Category
+from act_core.ontology import Category, find_category
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
 
@@ -37,16 +40,24 @@ class UserEdits:
     tags_by: str | None = None
     segments: tuple[Segment, ...] | None = None
     reviewed: bool = False
+    category: str | None = None  # the CatID that the person chose
+    accepted_category: str | None = None  # the one that was suggested when the person accepted the sound
+    favourite: bool = False
+    collections: tuple[int, ...] | None = None  # their ids
+
+    @property
+    def has_own_words(self) -> bool:
+        wrote_caption = bool(self.caption) and not self.caption_by
+        wrote_tags = self.tags is not None and not self.tags_by
+        return wrote_caption or wrote_tags
 
     @property
     def edited(self) -> bool:
-        wrote_caption = bool(self.caption) and not self.caption_by
-        wrote_tags = self.tags is not None and not self.tags_by
-        return wrote_caption or wrote_tags or self.segments is not None
+        return self.has_own_words or self.segments is not None
 
     def unreviewed(self) -> Self:
         """Without the review, and without the model's text that it accepted. A person's own text stays."""
-        edits = replace(self, reviewed=False)
+        edits = replace(self, reviewed=False, accepted_category=None)
         if edits.caption_by:
             edits = replace(edits, caption=None, caption_by=None)
         if edits.tags_by:
@@ -60,8 +71,8 @@ class UserEdits:
     @classmethod
     def from_json(cls, text: str) -> Self:
         stored = json.loads(text)
-        if "tags" in stored:
-            stored["tags"] = tuple(stored["tags"])
+        for name in stored.keys() & {"tags", "collections"}:
+            stored[name] = tuple(stored[name])
         if "segments" in stored:
             stored["segments"] = tuple(Segment(**segment) for segment in stored["segments"])
         return cls(**stored)
@@ -86,6 +97,9 @@ class Record:
     settings: dict[str, Any] = field(default_factory=dict, compare=False)
     captioned_at: str = ""
     audio_changed_at: str = ""  # when other audio was last found in the file, if ever
+    suggestion: Suggestion = field(default_factory=Suggestion)
+    attributes: Attributes = field(default_factory=dict, compare=False)
+    file_info: FileInfo | None = None  # None until the file has been read
 
     @property
     def name(self) -> str:
@@ -124,7 +138,16 @@ class Record:
 
     @property
     def category(self) -> Category | None:
-        return category_of(self.path, self.tags)
+        return self.chosen_category or self.suggestion.category
+
+    @property
+    def chosen_category(self) -> Category | None:
+        """The one that the user chose, or gave as a tag."""
+        return find_category(self.edits.category or "") or ucs.chosen_category(self.tags)
+
+    @property
+    def sure_category(self) -> Category | None:
+        return None if self.suggestion.is_guess and not self.chosen_category else self.category
 
     def corrected(self, timeline: Timeline) -> Timeline:
         """The model's timeline with the person's caption, tags and segments in it."""
@@ -156,6 +179,7 @@ class Change:
     new: str | None = None
     skipped: str = ""  # why it will not be made
     is_error: bool = False  # whether it was skipped because of a fault, rather than by a rule
+    guess: str = ""  # what is unsure about it, if anything is
 
 
 Outcome = str | None  # of changing one file: None, or why it was not changed

@@ -4,11 +4,15 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 
 from act_core.errors import LibraryError
+from act_core.library.categories.clues import clues_of
+from act_core.library.categories.suggestion import Suggestion, suggest
 from act_core.library.database import Database
+from act_core.library.file_info import FileInfo
 from act_core.library.keywords import keywords_of
 from act_core.library.record import Presence, Record, State, UserEdits
 from act_core.library.search.indexing import index_sound
@@ -21,7 +25,8 @@ PAGE = 200
 AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
 _SELECT = """
     SELECT id, path, state, presence, error, size, own, duration, confidence, uncertain,
-        model, results.caption, tags, warned, settings, captioned_at, audio_changed_at
+        model, results.caption, tags, warned, settings, captioned_at, audio_changed_at,
+        suggestion, attributes, file_info
     FROM sounds LEFT JOIN results ON sound = id
 """
 
@@ -35,7 +40,7 @@ class Records:
     def __getitem__(self, sound: int) -> Record:
         if not (rows := self.database.rows(f"{_SELECT} WHERE id = ?", sound)):
             raise LibraryError(f"{self.database.path}: it has no sound with the id {sound}")
-        return _record(rows[0])
+        return self._record(rows[0])
 
     def each(self, ids: Iterable[int]) -> Iterator[Record]:
         """In their order, a page at a time, so that any number fit in memory."""
@@ -43,7 +48,7 @@ class Records:
         while page := list(islice(remaining, PAGE)):
             rows = self.database.rows(f"{_SELECT} WHERE {AMONG}", json.dumps(page))
             found = {row["id"]: row for row in rows}
-            yield from (_record(found[sound]) for sound in page if sound in found)
+            yield from (self._record(found[sound]) for sound in page if sound in found)
 
     def timeline(self, record: Record) -> Timeline | None:
         """With the person's edits."""
@@ -78,6 +83,7 @@ class Records:
                 audio_checksum=None if timeline.audio_checksum is None else str(timeline.audio_checksum),
                 duration=timeline.duration,
                 confidence=timeline.confidence,
+                compared=None,
             )
             self.index(sound)
 
@@ -103,9 +109,12 @@ class Records:
             self.index(sound)
 
     def index(self, sound: int) -> None:
-        """Update the search index, after any change to the sound's name, result or edits."""
-        record = self[sound]
+        """Update its category and the search index, after any change to the sound's name, result or edits."""
+        [row] = self.database.rows(f"{_SELECT} WHERE id = ?", sound)
+        before = _record(row)
         stored = self.stages.fields(sound)
+        suggestion = suggest(clues_of(self.database, before, stored))
+        record = replace(before, suggestion=suggestion)
         self.update(
             sound,
             name=record.name,
@@ -113,8 +122,27 @@ class Records:
             uncertain=bool(stored.get("uncertain")) and not record.reviewed,
             reviewed=record.reviewed,
             edited=record.edits.edited,
+            favourite=record.edits.favourite,
+            attributes=json.dumps(stored.get("attributes", {})),
+            suggestion=suggestion.to_json(),
+            category=suggestion.category.cat_id if suggestion.category else "",
+            guessed=suggestion.is_guess,
+            filed=suggestion.is_filed,
         )
+        if suggestion.filed_as != before.suggestion.filed_as:
+            self.database.rows("INSERT OR IGNORE INTO refiled VALUES (?)", sound)
+        self.database.rows("DELETE FROM collected WHERE sound = ?", sound)
+        if collections := record.edits.collections:
+            insert = f"INSERT INTO collected SELECT id, ? FROM shelves WHERE {AMONG}"
+            self.database.rows(insert, sound, json.dumps(collections))
         index_sound(self.database, record, stored)
+
+    def _record(self, row: sqlite3.Row) -> Record:
+        record = _record(row)
+        if row["suggestion"] is None:  # version 1 stored none, and it has not been indexed since
+            clues = clues_of(self.database, record, self.stages.fields(record.id))
+            return replace(record, suggestion=suggest(clues))
+        return record
 
 
 def _record(row: sqlite3.Row) -> Record:
@@ -136,4 +164,7 @@ def _record(row: sqlite3.Row) -> Record:
         settings=json.loads(row["settings"] or "{}"),
         captioned_at=row["captioned_at"] or "",
         audio_changed_at=row["audio_changed_at"],
+        suggestion=Suggestion.from_json(row["suggestion"]) if row["suggestion"] else Suggestion(),
+        attributes=json.loads(row["attributes"]),
+        file_info=FileInfo.from_json(row["file_info"]) if row["file_info"] else None,
     )

@@ -1,7 +1,7 @@
 """The record of the files that were renamed or copied, by which that is recognised and undone."""
 
 import os
-from dataclasses import dataclass
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,17 +15,6 @@ class Renaming(NamedTuple):
     old: str
     new: str
     is_sidecar: bool
-
-
-@dataclass(frozen=True)
-class GeneratedNames:
-    """The paths whose UCS names the app made up."""
-
-    paths: frozenset[str]
-
-    def users_name(self, path: str) -> UcsName | None:
-        """The parts of a file's name, if someone else gave it a UCS name."""
-        return None if path in self.paths else parse_name(path)
 
 
 class RenameJournal:
@@ -74,11 +63,16 @@ class RenameJournal:
                 left.append(Renaming(sound, bool(copied), os.fsdecode(old), os.fsdecode(new), is_sidecar))
         return [left for left in reversed(by_sound.values()) if left]
 
-    def generated_names(self) -> GeneratedNames:
-        """A name that only completes or copies the user's own is still the user's."""
-        paths: set[str] = set()
-        for row in self._database.rows("SELECT old, new FROM namings WHERE NOT undone ORDER BY rowid"):
-            old, new = map(os.fsdecode, row)
-            if old in paths or not parse_name(old):
-                paths.add(new)
-        return GeneratedNames(frozenset(paths))
+    def given_path(self, path: str) -> str:
+        """The path that a file had before the app renamed or copied it."""
+        query = (
+            "SELECT old, rowid FROM namings WHERE new = ? AND rowid < ? AND NOT undone ORDER BY rowid DESC"
+        )
+        step = (os.fsencode(path), sys.maxsize)
+        while earlier := self._database.rows(query, *step):
+            step = tuple(earlier[0])
+        return os.fsdecode(step[0])
+
+    def users_name(self, path: str) -> UcsName | None:
+        """The parts of a UCS name that someone else gave, even if the app has since completed it."""
+        return parse_name(path) if parse_name(self.given_path(path)) else None

@@ -1,15 +1,19 @@
 """Choose the UCS names of recordings and their sidecars. A name or a category that the user gave is kept."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from act_core.errors import MetadataError
 from act_core.formats import ucs
 from act_core.formats.ucs import UcsName
+from act_core.library.categories.lexicon import terms_in, words_of
+from act_core.library.categories.suggestion import Evidence
 from act_core.library.files import StrPath, canonical
 from act_core.library.manifests import Manifests
 from act_core.library.record import Change, Presence, Record
@@ -17,7 +21,6 @@ from act_core.library.records import Records
 from act_core.library.rename_journal import RenameJournal, Renaming
 from act_core.library.sidecars import FolderListing, Sidecar
 from act_core.library.skip_reasons import UNSURE, listed_in
-from act_core.library.sure_tags import with_sure_tags
 from act_core.library.write_journal import WriteJournal
 
 
@@ -40,12 +43,18 @@ class Action(StrEnum):
         return self in (Action.RENAME_SIDECAR, Action.COPY_SIDECAR, Action.DELETE_SIDECAR_COPY)
 
 
+class _Proposal(NamedTuple):
+    name: UcsName
+    guess: str  # the parts that are unsure, if any are
+
+
 def suggested_name(record: Record) -> str | None:
     """A UCS name for a sound, found without opening its file."""
     given = ucs.parse_name(record.path)
-    name = _name_for(record, given)
-    if not name:
+    proposal = _propose(record, given, record.path)
+    if not proposal:
         return None
+    name = proposal.name
     return record.name if _keeps_its_name(record, name, given) else name.stem() + Path(record.path).suffix
 
 
@@ -70,22 +79,29 @@ class RenamePlanner:
         self._include_unsure = include_unsure
         self._manifests = None if copy_to or ignore_manifests else Manifests()
         self._writes = WriteJournal(records.database)
-        self._generated = RenameJournal(records.database).generated_names()
+        self._journal = RenameJournal(records.database)
         self._listing = cache(FolderListing)
-        self._last_takes: dict[Path, int] = {}  # by the path of the first take
+        self._takes = Counter[tuple[Path, str]]()  # how many sounds want each name in each folder
+        self._last_takes: dict[tuple[Path, str], int] = {}
 
-    def changes(self, record: Record) -> list[Change]:
+    def changes(self, ids: Sequence[int]) -> Iterator[Change]:
+        for record in self._records.each(ids):
+            proposal = self._propose(record, self._journal.users_name(record.path))
+            if proposal and (self._include_unsure or not proposal.guess):
+                self._takes[self._place(record, proposal.name)] += 1
+        for record in self._records.each(ids):
+            yield from self._changes_of(record)
+
+    def _changes_of(self, record: Record) -> list[Change]:
         if record.presence is not Presence.HERE:
             return [self._skip(record, f"it is {record.presence}")]
-        users_name = self._generated.users_name(record.path)
-        given = users_name or self._name_in_metadata(record)
-        name = _name_for(record, given, self._creator, self._source)
-        if not name:
-            return [self._skip(record, "its tags suggest no category")]
-        if not self._include_unsure:
-            name = _name_for(with_sure_tags(self._records, record), given, self._creator, self._source)
-            if not name or _has_unsure_words(record, given):
-                return [self._skip(record, UNSURE)]
+        users_name = self._journal.users_name(record.path)
+        proposal = self._propose(record, users_name or self._name_in_metadata(record))
+        if not proposal:
+            return [self._skip(record, "nothing suggests a category and a name for it")]
+        name, guess = proposal
+        if guess and not self._include_unsure:
+            return [dataclasses.replace(self._skip(record, UNSURE), guess=guess)]
         keeps_its_name = _keeps_its_name(record, name, users_name)
         if keeps_its_name and not self._copy_to:
             return [self._skip(record, "it already has a UCS name")]
@@ -93,8 +109,14 @@ class RenamePlanner:
             return []
         if self._manifests and (manifest := self._manifests.listing(record.path)):
             return [self._skip(record, listed_in(manifest))]
-        first_stem = Path(record.path).stem if keeps_its_name else name.stem()
-        return self._changes_to(record, name, first_stem)
+        recording, *sidecars = self._changes_to(record, name, keeps_its_name=keeps_its_name)
+        return [dataclasses.replace(recording, guess=guess), *sidecars]
+
+    def _propose(self, record: Record, given: UcsName | None) -> _Proposal | None:
+        return _propose(record, given, self._journal.given_path(record.path), self._creator, self._source)
+
+    def _place(self, record: Record, name: UcsName) -> tuple[Path, str]:
+        return self._copy_to or Path(record.path).parent, name.stem().casefold()
 
     def _name_in_metadata(self, record: Record) -> UcsName | None:
         # These load FFmpeg, which a search does not need.
@@ -105,19 +127,24 @@ class RenamePlanner:
             found = users_ucs_fields(read_metadata(record.path), self._writes.history(record.id))
         except MetadataError:
             return None
-        return found and dataclasses.replace(found, fx_name=ucs.name_part(found.fx_name))
+        return found and dataclasses.replace(found, fx_name=ucs.name_part(found.fx_name.replace("-", " ")))
 
-    def _changes_to(self, record: Record, name: UcsName, first_stem: str) -> list[Change]:
+    def _changes_to(self, record: Record, name: UcsName, *, keeps_its_name: bool) -> list[Change]:
         recording = Path(record.path)
         sidecars = self._listing(recording.parent).sidecars_of(recording)
-        folder = self._copy_to or recording.parent
+        folder, _ = place = self._place(record, name)
         listing = self._listing(folder)
-        first_take = folder / f"{first_stem}{recording.suffix}"
-        for take in count(self._last_takes.get(first_take, 1)):
-            stem = first_stem if take == 1 else name.stem(take)
-            if listing.has_room_for(stem, recording.suffix, sidecars):
-                break
-        self._last_takes[first_take] = take
+
+        def has_room_for(stem: str) -> bool:
+            return listing.has_room_for(stem, recording.suffix, sidecars)
+
+        stem = recording.stem if keeps_its_name else name.stem()
+        is_alone = keeps_its_name or (self._takes[place] < 2 and has_room_for(name.stem(1)))
+        if not (is_alone and has_room_for(stem)):
+            # A file that has the name without a number is the first take.
+            last = self._last_takes.get(place, 0 if has_room_for(stem) else 1)
+            self._last_takes[place] = next(take for take in count(last + 1) if has_room_for(name.stem(take)))
+            stem = name.stem(self._last_takes[place])
         listing.take(stem, recording.suffix, sidecars)
         if not self._copy_to:
             listing.remove_recording(recording)
@@ -173,21 +200,34 @@ def _undoing(renaming: Renaming, recording: str) -> Change:
     return Change(renaming.sound, recording, action, renaming.new, renaming.old)
 
 
-def _name_for(record: Record, given: UcsName | None, creator: str = "", source: str = "") -> UcsName | None:
+def _propose(
+    record: Record, given: UcsName | None, given_path: str, creator: str = "", source: str = ""
+) -> _Proposal | None:
     """The parts that the user gave, with the missing ones filled in."""
-    category = ucs.chosen_category(record.tags) or (given.category if given else ucs.suggest(record.tags))
+    category = record.chosen_category or (given.category if given else record.category)
     if not category:
         return None
     name = given or UcsName(category, "")
-    if not name.fx_name and not record.caption:
+    words, are_unsure = (name.fx_name, False) if name.fx_name else _fx_name_of(record, given_path)
+    if not words:
         return None
-    return dataclasses.replace(
-        name,
-        category=category,
-        fx_name=name.fx_name or ucs.name_part(ucs.fx_name(record.caption)),
-        creator=name.creator or creator,
-        source=name.source or source,
+    guesses = {"category": not given and not record.sure_category, "FX name": are_unsure}
+    name = dataclasses.replace(
+        name, category=category, fx_name=words, creator=name.creator or creator, source=name.source or source
     )
+    return _Proposal(name, " and ".join(part for part, is_guess in guesses.items() if is_guess))
+
+
+def _fx_name_of(record: Record, given_path: str) -> tuple[str, bool]:
+    """The words, and whether they are a guess. The model's caption gives way if the category belies it."""
+    is_models = record.caption_by is not None and not record.reviewed
+    is_belied = Evidence.AUDIO not in record.suggestion.evidence
+    if is_models and (record.uncertain or is_belied):
+        stem = "" if ucs.parse_name(given_path) else " ".join(words_of(Path(given_path).stem))
+        description = record.file_info.description if record.file_info else ""
+        if known := next(filter(terms_in, (description, stem)), None):
+            return ucs.name_part(ucs.fx_name(known)), False
+    return ucs.name_part(ucs.fx_name(record.caption)), is_models and record.uncertain
 
 
 def _keeps_its_name(record: Record, name: UcsName, users_name: UcsName | None) -> bool:
@@ -201,9 +241,3 @@ def _is_a_take_of(record: Record, name: UcsName) -> bool:
     number = current.fx_name.rpartition(" ")[2] if current else ""
     take = int(number) if number.isdecimal() else 1
     return Path(record.path).stem in (name.stem(), name.stem(take))
-
-
-def _has_unsure_words(record: Record, given: UcsName | None) -> bool:
-    """Whether the FX name would come from a caption that the model is unsure of."""
-    has_fx_name = given is not None and bool(given.fx_name)
-    return record.uncertain and record.caption_by is not None and not has_fx_name

@@ -228,7 +228,7 @@ class Scanner:
         else:
             self.scan.changed += 1
             self._records.versions.note_change(sound)
-            self._records.update(sound, state=State.WAITING, error="")
+            self._records.update(sound, state=State.WAITING, error="", file_info=None)
             self._records.index(sound)
         return self._mark_present(sound, file, restore_removed)
 

@@ -169,6 +169,33 @@ MIGRATIONS = [
     -- The recording for which an export was written. Version 1 did not record it.
     ALTER TABLE sidecars ADD sound INTEGER REFERENCES sounds;
 
+    -- What the file says of itself, as JSON. It is null until the file has been read.
+    ALTER TABLE sounds ADD file_info TEXT;
+    -- What comparing its embedding said of its category, as JSON. It is null until it has been compared.
+    ALTER TABLE sounds ADD compared TEXT;
+    -- These repeat or follow from the rest, to be searched and sorted. They are set when a sound is indexed.
+    ALTER TABLE sounds ADD attributes TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE sounds ADD suggestion TEXT;
+    ALTER TABLE sounds ADD category TEXT NOT NULL DEFAULT '' COLLATE NOCASE;
+    ALTER TABLE sounds ADD guessed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sounds ADD filed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sounds ADD favourite INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX sounds_by_category ON sounds (removed, category);
+    CREATE INDEX sounds_by_favourite ON sounds (removed) WHERE favourite;
+    CREATE INDEX namings_by_new ON namings (new);
+    -- Sounds that were filed, or no longer are, and whose neighbours have yet to learn of it.
+    CREATE TABLE refiled (sound INTEGER PRIMARY KEY REFERENCES sounds);
+
+    -- A shelf is a saved search or, with no query, a collection. Edits name its id, so none is used twice.
+    CREATE TABLE shelves (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, folded_name TEXT NOT NULL, query TEXT
+    );
+    CREATE TABLE collected (
+        shelf INTEGER NOT NULL REFERENCES shelves, sound INTEGER NOT NULL REFERENCES sounds,
+        PRIMARY KEY (shelf, sound)
+    );
+    CREATE INDEX collected_by_sound ON collected (sound);
+
     -- A ranked search reads more of a sound. All but its folders are filled in when it is next indexed.
     ALTER TABLE words RENAME TO former_words;
     CREATE VIRTUAL TABLE words USING fts5 (

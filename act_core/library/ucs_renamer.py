@@ -40,7 +40,7 @@ class UcsRenamer:
         include_unsure: bool = False,
         ignore_manifests: bool = False,
     ) -> Iterator[Change]:
-        """A new name for each sound, and then for its sidecars. Names that would collide are numbered.
+        """A new name for each sound, and then for its sidecars. Takes that share a name are numbered.
 
         `include_unsure` also uses guesses that the model is unsure of. `ignore_manifests` also renames files
         that a checksum manifest lists.
@@ -53,8 +53,7 @@ class UcsRenamer:
             include_unsure=include_unsure,
             ignore_manifests=ignore_manifests,
         )
-        for record in self._records.each(ids):
-            yield from planner.changes(record)
+        return planner.changes(list(ids))
 
     def plan_undo(self, *, ignore_manifests: bool = False) -> Iterator[Change]:
         """The changes that undo the last copying or renaming."""

@@ -10,6 +10,7 @@ CLASS_TABLE = _ROOT / "tables" / "audioset.tsv"
 ICON = _ROOT / "icon.svg"
 SAMPLES = _ROOT / "samples"
 UCS_MAPPING = _ROOT / "tables" / "audioset_to_ucs.tsv"
+UCS_SYNONYMS = _ROOT / "tables" / "ucs_synonyms.tsv"
 UCS_TABLE = _ROOT / "tables" / "ucs.tsv"
 UCS_WORDS = _ROOT / "tables" / "ucs_words.tsv"
 

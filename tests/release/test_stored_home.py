@@ -105,7 +105,8 @@ def test_a_newly_captioned_sound_is_compared_with_the_stored_ones(library, exact
 
 
 def with_kept_ucs_name(export):
-    """The release suggested a new name even for a file that had a valid UCS name."""
+    """The release suggested a new name even for a valid UCS name, and put unsure captions into names."""
+    export = export.replace("BIRDMisc_Bird Calls_", "BIRDMisc_Birds_")
     return export.replace("MUSCMisc_Music Plays_NONE_NONE.ogg", "MUSCMisc_Music Plays_AB_Reel7.ogg")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from act_app.settings import Settings
+from act_app.window.sounds.background import BackgroundFiler
 from act_app.window.sounds.editor import EDITING_IS_OFF, LibraryEditor
 from act_app.window.sounds.listing import Listing, View
 from act_app.window.sounds.watcher import LibraryWatcher
@@ -66,6 +67,12 @@ class LibraryController(QObject):
         self.editor.pending.changed.connect(self.progressed)
         # An export or a backup that is asked for after an edit must include it.
         self.editor.pending.delayed.connect(lambda: self.jobs.start(self.editor.pending.wait))
+
+        self.filer = BackgroundFiler(self.library, self)
+        self.filer.task.failed.connect(self.noticed)
+        self.filer.changed.connect(lambda: self.changed.emit(None))
+        self.editor.changed.connect(lambda _: self.filer.schedule())
+        self.filer.schedule()
 
         self._watcher = LibraryWatcher(self.library, self)
         self._watcher.presence_changed.connect(self._show_found)
@@ -205,7 +212,7 @@ class LibraryController(QObject):
                 run.tell(self._show_found, scan.ids[0] if paths and not listed else None)
                 listed = len(scan.ids)
 
-        scan = self.library.add(*paths, report=report, queue_with=settings)
+        scan = self.library.add(*paths, report=report, queue_with=settings, read=False)
         if paths:
             queue.add(scan.ids, settings, states=[State.CANCELLED, State.FAILED])
         else:
@@ -216,6 +223,7 @@ class LibraryController(QObject):
 
     def _show_found(self, first: int | None = None) -> None:
         self.show()
+        self.filer.schedule(read=True)
         if first is not None:
             self.arrived.emit(first)
         self.worker.wake()
@@ -249,6 +257,7 @@ class LibraryController(QObject):
     def _show_progress(self, sound: int, share: float | None) -> None:
         if share is None:
             self.in_progress.pop(sound, None)
+            self.filer.schedule()
         else:
             self.in_progress[sound] = share
         self.changed.emit(sound)

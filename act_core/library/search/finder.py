@@ -19,6 +19,18 @@ _SORT_KEYS = {
     "caption": "caption, id",
     "duration": "duration, id",
     "certainty": "reviewed, confidence IS NULL, confidence, id",
+    # With {last}, the sounds that have no such value come last in either direction.
+    "category": "nullif(category, '') COLLATE NOCASE {last}, id",
+    "folder": "rtrim(CAST(path AS TEXT), name) COLLATE NOCASE, name, id",
+    "favourite": "NOT favourite, id",
+    "description": "json_extract(file_info, '$.description') COLLATE NOCASE {last}, id",
+    "rate": "json_extract(file_info, '$.rate_hz') {last}, id",
+    "depth": "json_extract(file_info, '$.bits') {last}, id",
+    "channels": "json_extract(file_info, '$.channels') {last}, id",
+    "loudness": "json_extract(attributes, '$.loudness_lufs') {last}, id",
+    "peak": "json_extract(attributes, '$.true_peak_db') {last}, id",
+    "tempo": "json_extract(attributes, '$.tempo_bpm') {last}, id",
+    "key": "json_extract(attributes, '$.key') {last}, id",
 }
 _REMOVED = "SELECT id FROM sounds WHERE removed = 1"
 _SAME_ENCODER = "iif(weights_hash = '' OR ?2 = '', model = ?1, weights_hash = ?2)"
@@ -43,7 +55,8 @@ class SoundFinder:
             raise LibraryError(f"order must be one of {', '.join(ORDERS)}, not {order}")
         node = parse(query, typing=typing)
         # Each statement reads its own index from end to end. Joined, one would be read at random.
-        ids = self._ids_from(Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {_SORT_KEYS[order]}"))
+        keys = _SORT_KEYS[order].format(last="NULLS FIRST" if descending else "NULLS LAST")
+        ids = self._ids_from(Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {keys}"))
         if node:
             matching = set(self._ids_from(select_ids(node)))
             ids = [sound for sound in ids if sound in matching]

@@ -68,6 +68,7 @@ def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
         speech=" ".join(line["text"] for line in stored.get("speech", ())),
         name=name_words(record.path),
         folders=_joined(map(name_words, _folders(record.path))),
+        metadata=_joined(record.file_info.texts if record.file_info else ()),
         attributes=_joined(
             phrase for name, phrase in attributes.items() if name not in (LOUDNESS_LUFS, TRUE_PEAK_DB)
         ),

@@ -23,7 +23,10 @@ TEXT_FIELDS = {  # each one's column in the search index. No field means all fou
     "speech": "speech",
     "name": "name",
 }
-FILTERS = ("duration", "confidence", "reviewed", "edited", "uncertain", "changed", "state", "model", "path")
+FILTERS = (
+    *("duration", "confidence", "reviewed", "edited", "uncertain", "changed", "state", "model", "path"),
+    *("category", "guessed", "filed", "collection", "favourite", "favorite"),
+)
 
 _FIELD = "|".join(field for field in (*TEXT_FIELDS, *FILTERS) if field)
 _TOKEN = re.compile(

@@ -1,8 +1,10 @@
 """Turn a parsed query into SQL. The user's text is always a bound value, never a part of the statement."""
 
+import json
 import re
 from typing import NamedTuple
 
+from act_core.formats.ucs_words import all_categories
 from act_core.library.search.query import TEXT_FIELDS, Node, Operator, Term
 from act_core.text import NO, YES
 
@@ -16,6 +18,10 @@ _MARKS = {
     "edited": "edited",
     "uncertain": "uncertain",
     "changed": "(audio_changed_at != '')",
+    "guessed": "guessed",
+    "filed": "filed",
+    "favourite": "favourite",
+    "favorite": "favourite",
 }
 _EXACT_COLUMNS = "{caption tags speech name}"
 _ALL_TEXT = "caption || ' ' || tags || ' ' || speech || ' ' || name"
@@ -91,6 +97,11 @@ def _filter(field: str, text: str) -> Sql:
             return Sql("id IN (SELECT sound FROM results WHERE instr(lower(model), ?))", (word,))
         case "path":
             return Sql("instr(lower(CAST(path AS TEXT)), lower(?))", (text,))
+        case "category":
+            return Sql("category IN (SELECT value FROM json_each(?))", (json.dumps(_cat_ids(word)),))
+        case "collection":
+            shelved = "SELECT sound FROM collected JOIN shelves ON shelves.id = shelf WHERE folded_name = ?"
+            return Sql(f"id IN ({shelved})", (word,))
         case "duration" | "confidence":
             return _comparison(field, word)
     if word in NO:
@@ -98,6 +109,19 @@ def _filter(field: str, text: str) -> Sql:
     if word in YES or "yes".startswith(word):
         return Sql(f"{_MARKS[field]} = 1")
     return _NOTHING
+
+
+def _cat_ids(word: str) -> list[str]:
+    """Those of a whole Category, else that CatID, else those that begin so."""
+    if word == "none":
+        return [""]
+    categories = all_categories()
+    found = (
+        [one for one in categories if one.category.casefold() == word]
+        or [one for one in categories if one.cat_id.casefold() == word]
+        or [one for one in categories if one.cat_id.casefold().startswith(word.rstrip("*"))]
+    )
+    return [one.cat_id for one in found]
 
 
 def _comparison(field: str, text: str) -> Sql:

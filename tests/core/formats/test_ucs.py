@@ -1,6 +1,6 @@
 import pytest
 
-from act_core.formats.ucs import category_of, fx_name, parse_name, suggest
+from act_core.formats.ucs import chosen_category, fx_name, parse_name, suggest
 from act_core.formats.ucs_words import explanation_words
 from act_core.ontology import audioset, find_category
 
@@ -37,9 +37,18 @@ def test_an_ordinary_name_has_no_category(name):
     assert parse_name(name) is None
 
 
-@pytest.mark.parametrize(("tags", "cat_id"), [(["Bark"], "METLImpt"), (["Bark", "DOORWood"], "DOORWood")])
-def test_the_category_in_a_name_yields_only_to_a_chosen_one(tags, cat_id):
-    assert category_of("METLImpt_Anvil.wav", tags).cat_id == cat_id
+@pytest.mark.parametrize("tag", ["raw", "Mix", "test", "Rain", "wind"])
+def test_an_ordinary_word_chooses_no_category(tag):
+    assert chosen_category([tag]) is None
+
+
+@pytest.mark.parametrize("tag", ["RAIN", "WIND", "MIX", "anmldog"])
+def test_a_cat_id_chooses_its_category(tag):
+    assert chosen_category(["Bark", tag]) == find_category(tag)
+
+
+def test_an_fx_name_has_no_hyphen_to_be_read_as_a_vendor_category():
+    assert fx_name("A high-pitched beep") == "High Pitched Beep"
 
 
 def test_no_class_is_taken_for_performed_foley():

@@ -285,7 +285,7 @@ def test_correcting_the_caption_does_not_make_an_unsure_tag_a_fact(embed, librar
     path = drive / "pets" / "Café_Take01.wav"
     assert texts_in(path, Role.DESCRIPTION) == {"A hinge squeaks"}
     assert texts_in(path, Role.KEYWORDS) == set()
-    assert texts_in(path, Role.CATEGORY) == set()
+    assert "ANMLCat" not in texts_in(path, Role.CATEGORY)
 
 
 def test_an_unsure_guess_is_written_once_it_is_reviewed(embed, library, drive):

@@ -1,0 +1,203 @@
+"""Weigh the evidence about a sound, and suggest its category.
+
+The audio gives each category a probability. Every other clue multiplies it, as in naive Bayes. The weights
+were chosen on the training effects, with `benchmarks.categories`.
+"""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache
+from typing import Self
+
+from act_core.formats.ucs_words import all_categories
+from act_core.library.categories.lexicon import Shares, shares_of, terms_in
+from act_core.ontology import Category, find_category
+
+COUNT = 3
+SURE = 0.75  # under this probability of the right Category, a suggestion is a guess
+
+WORD_ODDS = 300  # how much a word that names only one category multiplies its odds
+USERS_WEIGHT = 2.0
+NAME_WEIGHT = 1.0
+DESCRIPTION_WEIGHT = 0.7
+FOLDER_WEIGHTS = (0.7, 0.4, 0.3)  # from the file's own folder upwards
+NEIGHBOUR_WEIGHT = 1.0
+OVERRULED = 0.3  # what is left of the other weights once the user's words name a category
+MAX_TERMS = 4  # a longer text counts no more than this many words, since they repeat each other
+UNHEARD = 0.1  # the chance that the audio misleads entirely
+SIBLINGS = 0.2  # the part of a CatID's probability that goes to the rest of its Category
+MIN_SUPPORT = 1.0  # the log odds that a clue must add, to be named as evidence
+
+
+class Evidence(StrEnum):
+    """The first four settle the category. The others are weighed."""
+
+    CHOICE = "your choice"
+    UCS_NAME = "the CatID in the name"
+    UCS_METADATA = "the CatID in the metadata"
+    ACCEPTED = "your review"
+    USERS_WORDS = "your caption and tags"
+    NAME = "the name"
+    DESCRIPTION = "the file's description"
+    FOLDERS = "the folders"
+    NEIGHBOURS = "similar sounds that you filed"
+    AUDIO = "the audio"
+
+
+_SETTLING = (Evidence.CHOICE, Evidence.UCS_NAME, Evidence.UCS_METADATA, Evidence.ACCEPTED)
+
+
+@dataclass(frozen=True)
+class Clues:
+    settled: tuple[Category, Evidence] | None = None
+    users_words: str = ""
+    name: str = ""
+    description: str = ""  # with the keywords, as someone else wrote them into the file
+    folders: Sequence[str] = ()  # the nearest first
+    neighbours: Shares = field(default_factory=dict)  # the votes of the filed sounds that are most like it
+    audio: Mapping[Category, float] = field(default_factory=dict)  # probabilities
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    categories: tuple[Category, ...] = ()  # the best first
+    evidence: tuple[Evidence, ...] = ()  # for the first
+    is_guess: bool = False
+
+    @property
+    def category(self) -> Category | None:
+        return self.categories[0] if self.categories else None
+
+    @property
+    def is_filed(self) -> bool:
+        """Whether a person settled the category."""
+        return bool(self.evidence) and self.evidence[0] in _SETTLING
+
+    @property
+    def filed_as(self) -> Category | None:
+        return self.category if self.is_filed else None
+
+    @property
+    def reason(self) -> str:
+        """Such as "from the name and the audio"."""
+        if not self.evidence:
+            return ""
+        *others, last = self.evidence
+        listed = f"{', '.join(others)} and {last}" if others else last
+        return f"a guess, from {listed}" if self.is_guess else f"from {listed}"
+
+    def to_json(self) -> str:
+        cat_ids = [category.cat_id for category in self.categories]
+        return json.dumps([cat_ids, [one.name for one in self.evidence], self.is_guess])
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        cat_ids, evidence, is_guess = json.loads(text)
+        categories = tuple(filter(None, map(find_category, cat_ids)))
+        return cls(categories, tuple(Evidence[name] for name in evidence), is_guess)
+
+
+LogOdds = dict[Category, float]
+
+
+def suggest(clues: Clues) -> Suggestion:
+    weighed = _weigh(clues)
+    if not clues.settled:
+        return weighed
+    category, evidence = clues.settled
+    others = [other for other in weighed.categories if other != category]
+    return Suggestion((category, *others)[:COUNT], (evidence,))
+
+
+def _weigh(clues: Clues) -> Suggestion:
+    support = _support(clues)
+    totals: LogOdds = defaultdict(float)
+    for log_odds in support.values():
+        for category, value in log_odds.items():
+            totals[category] += value
+    if not totals:
+        return Suggestion()
+    most = max(totals.values())
+    chances = {category: _prior()[category] * math.exp(total - most) for category, total in totals.items()}
+    by_group: dict[str, float] = defaultdict(float)
+    for category, chance in chances.items():
+        by_group[category.category] += chance
+    # The Category comes first, since several CatIDs of the right one may share its probability.
+    group = max(by_group, key=by_group.__getitem__)
+    ranked = sorted(chances, key=lambda category: -chances[category])
+    best = next(category for category in ranked if category.category == group)
+    unsupported = (1 - sum(_prior()[category] for category in totals)) * math.exp(-most)
+    probability = by_group[group] / (sum(by_group.values()) + unsupported)
+
+    strengths = {evidence: log_odds.get(best, 0) for evidence, log_odds in support.items()}
+    least = min(MIN_SUPPORT, max(strengths.values()))
+    evidence = tuple(evidence for evidence, strength in strengths.items() if strength >= least)
+    return Suggestion(tuple(dict.fromkeys([best, *ranked]))[:COUNT], evidence, is_guess=probability < SURE)
+
+
+def _support(clues: Clues) -> dict[Evidence, LogOdds]:
+    """What each kind of evidence adds to the log odds of each category."""
+    users = _from_words([(clues.users_words, USERS_WEIGHT)])
+    names_a_category = max(users.values(), default=0) > USERS_WEIGHT * math.log(WORD_ODDS / 3)
+    others = {
+        Evidence.NAME: _from_words([(clues.name, NAME_WEIGHT)]),
+        Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)]),
+        Evidence.FOLDERS: _from_words(zip(clues.folders, FOLDER_WEIGHTS, strict=False)),
+        Evidence.NEIGHBOURS: _scaled(_from_shares(clues.neighbours), NEIGHBOUR_WEIGHT),
+        Evidence.AUDIO: _from_audio(clues.audio),
+    }
+    weight = OVERRULED if names_a_category else 1
+    return {Evidence.USERS_WORDS: users} | {kind: _scaled(odds, weight) for kind, odds in others.items()}
+
+
+def _from_words(texts: Iterable[tuple[str, float]]) -> LogOdds:
+    log_odds: LogOdds = defaultdict(float)
+    for text, weight in texts:
+        terms = terms_in(text)
+        for term in terms:
+            for category, value in _from_shares(shares_of(term)).items():
+                log_odds[category] += weight * min(1, MAX_TERMS / len(terms)) * value
+    return log_odds
+
+
+def _from_shares(shares: Shares) -> LogOdds:
+    return {category: math.log1p(WORD_ODDS * share) for category, share in shares.items()}
+
+
+def _from_audio(probabilities: Mapping[Category, float]) -> LogOdds:
+    """The probabilities that the audio leaves over are spread across the whole list."""
+    scale = (1 - UNHEARD) / max(1, sum(probabilities.values()))
+    heard: dict[Category, float] = defaultdict(float)
+    for category, probability in probabilities.items():
+        heard[category] += scale * probability * (1 - SIBLINGS)
+        siblings = _groups()[category.category]
+        for sibling in siblings:
+            heard[sibling] += scale * probability * SIBLINGS / len(siblings)
+    left = 1 - sum(heard.values())
+    return {category: math.log1p(chance / (left * _prior()[category])) for category, chance in heard.items()}
+
+
+def _scaled(log_odds: LogOdds, weight: float) -> LogOdds:
+    return {category: weight * value for category, value in log_odds.items()}
+
+
+@cache
+def _groups() -> dict[str, list[Category]]:
+    groups = defaultdict(list)
+    for category in all_categories():
+        groups[category.category].append(category)
+    return groups
+
+
+@cache
+def _prior() -> dict[Category, float]:
+    """Every Category is as likely as another. Within one, the catch-all wins a tie."""
+    weights = {one: 1.2 if one.sub_category in ("MISC", "GENERAL") else 1 for one in all_categories()}
+    totals = Counter[str]()
+    for category, weight in weights.items():
+        totals[category.category] += weight  # type: ignore[assignment]
+    return {one: weight / totals[one.category] / len(totals) for one, weight in weights.items()}
