@@ -63,6 +63,10 @@ def left_waiting(error: CaptionerError) -> str:
     )
 
 
+def no_match(advice: list[str]) -> str:
+    return " ".join(["No sounds match the search.", *(advice or ["Try other words, or fewer filters."])])
+
+
 def not_compared(count: int) -> str:
     return f"{count_of(count, 'sound')} from another model could not be compared."
 

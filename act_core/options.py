@@ -9,8 +9,9 @@ Style = Literal["sentence", "label"]
 
 STYLES = get_args(Style)
 FORMATS = ("text", "json", "csv", "srt", "vtt")
+RELEVANCE = "relevance"
 ORDERS = (
-    *("added", "name", "caption", "duration", "certainty", "category", "folder", "favourite"),
+    *("added", RELEVANCE, "name", "caption", "duration", "certainty", "category", "folder", "favourite"),
     *("description", "rate", "depth", "channels", "loudness", "peak", "tempo", "key"),
 )
 DEVICES = ("auto", "cpu", "cuda", "mps")

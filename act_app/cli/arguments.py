@@ -10,7 +10,7 @@ from act_app import __version__
 from act_app.cli.flags import add_captioning, add_device, add_model_choices, add_track, whole_number
 from act_app.cli.library_arguments import add_library_commands
 from act_app.cli.live_arguments import add_alerts, add_live
-from act_core.model_store.catalogue import WHISPERS
+from act_core.model_store.catalogue import SEARCH_MODELS, WHISPERS
 from act_core.model_store.whispers import whisper_name
 from act_core.options import FORMATS
 
@@ -101,13 +101,13 @@ def _add_models(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="show the installed models")
     get = actions.add_parser("get", help="download and install a model")
-    get.add_argument("name", type=whisper_name, choices=["efficientat", *WHISPERS])
+    get.add_argument("name", type=whisper_name, choices=["efficientat", *SEARCH_MODELS, *WHISPERS])
     get.add_argument(
         "--from",
         dest="source",
         type=Path,
         metavar="FILE",
-        help="install from a local .pt or .safetensors file (for Whisper, a folder) instead of downloading",
+        help="install from a folder (for EfficientAT, a .pt or .safetensors file) instead of downloading",
     )
     actions.add_parser("remove", help="delete an installed model").add_argument("name")
     rename = actions.add_parser("rename", help="rename an installed model")

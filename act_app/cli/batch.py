@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> int:
         ids = _ids_under(library, arguments.paths)
         _enqueue(library, ids, settings, flags, arguments)
         batch, all_ran = caption_waiting(library, ids, models)
+        _listen_with_clap(library)
         failures = _print_summary(library, ids, scan, batch)
         return int(bool(scan.problems or failures or batch.offline or not all_ran))
 
@@ -52,6 +53,17 @@ def caption_waiting(library: Library, ids: list[int], models: JobModels) -> tupl
     with tqdm(total=1, bar_format=layout, leave=False, delay=0.5, disable=None) as bar:
         batch = runner.run(models.load, _TerminalObserver(library, bar), among=ids)
     return batch, not runner.unusable
+
+
+def _listen_with_clap(library: Library) -> None:
+    with tqdm(desc="CLAP", unit="", delay=1, leave=False, disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        for problem in library.finder.listen_with_clap(progress):
+            tqdm.write(f"warning: {problem}", file=sys.stderr)
 
 
 class _TerminalObserver(RunObserver):

@@ -41,8 +41,18 @@ def add_library_commands(add: AddParser) -> None:
 
     search = _command(add, "search", "find sounds in the library")
     search.add_argument("query", nargs="*", metavar="QUERY", help='such as: tag:dog NOT "a man" duration:<5')
-    search.add_argument("--like", metavar="FILE", help="order by similarity to this file of the library")
-    search.add_argument("--order", choices=ORDERS, default="added", help="certainty: the least certain first")
+    example = search.add_mutually_exclusive_group()
+    example.add_argument("--like", metavar="FILE", help="order by similarity to this file")
+    example.add_argument("--microphone", action="store_true", help="or to a sound that you make now")
+    search.add_argument("--start", type=float, default=0, metavar="S", help="of the part of FILE to compare")
+    search.add_argument("--end", type=float, metavar="S")
+    search.add_argument("--model", help="that hears a sound from outside the library")
+    search.add_argument(
+        "--order",
+        choices=ORDERS,
+        default="added",
+        help="relevance: match plain words loosely, best first. certainty: the least certain first",
+    )
     search.add_argument("--limit", type=whole_number(range(1, 10**9)), metavar="N")
     search.add_argument("--format", choices=("text", "json", "csv"), default="text")
 

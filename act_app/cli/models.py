@@ -4,9 +4,18 @@ import sys
 from argparse import Namespace
 
 from act_app.cli.choices import download_bar
+from act_core.meaning.models import (
+    has_search_model,
+    install_search_model,
+    installed_search_models,
+    remove_search_model,
+)
 from act_core.model_store.catalogue import (
+    CLAP,
     EFFICIENTAT,
     FUSED,
+    MINILM,
+    SEARCH_MODELS,
     WHISPERS,
     default_model,
     free_name,
@@ -18,6 +27,10 @@ from act_core.model_store.whispers import RECOMMENDED, install_whisper, installe
 from act_resources import sample_sounds
 
 GET = "act-captioner models get"
+SEARCH_ADVICE = {
+    MINILM: "The window and `search --order relevance` now search by meaning.",
+    CLAP: "It hears the library's sounds after the next batch, or while the window is open.",
+}
 
 
 def run(arguments: Namespace) -> int:
@@ -28,10 +41,18 @@ def run(arguments: Namespace) -> int:
             with download_bar() as progress:
                 folder = install_whisper(arguments.name, arguments.source, progress)
             print(f"Installed {arguments.name} in {folder}. By default, --speech uses the largest installed.")
+        case "get" if arguments.name in SEARCH_MODELS:
+            with download_bar() as progress:
+                folder = install_search_model(arguments.name, arguments.source, progress)
+            print(f"Installed {arguments.name} in {folder}. {SEARCH_ADVICE[arguments.name]}")
         case "get":
             _get_efficientat(arguments)
         case "remove" if arguments.name in WHISPERS:
             remove_whisper(arguments.name)
+            print(f"Removed {arguments.name}.")
+        # A model that the user trained may have one of these names too.
+        case "remove" if arguments.name in SEARCH_MODELS and has_search_model(arguments.name):
+            remove_search_model(arguments.name)
             print(f"Removed {arguments.name}.")
         case "remove":
             remove_model(arguments.name)
@@ -69,6 +90,9 @@ def describe_models() -> list[str]:
     lines += [f"{model.name:{width}}  {model.megabytes:4.0f} MB  Spoken words" for model in whispers]
     if not whispers:
         lines.append(f"{RECOMMENDED:{width}}  not installed; for spoken words: {GET} {RECOMMENDED}")
+    lines += [f"{one.name:{width}}  {one.megabytes:4.0f} MB  Search" for one in installed_search_models()]
+    if not has_search_model(MINILM):
+        lines.append(f"{MINILM:{width}}  not installed; to search by meaning: {GET} {MINILM}")
     return lines
 
 

@@ -4,15 +4,21 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from threading import Event
 
-from act_app.cli.previews import existing_library, ids_at
-from act_app.wording import not_compared
-from act_core import Library
+from act_app.cli.previews import existing_library
+from act_app.wording import no_match, not_compared
+from act_core import CaptionerError, Library
 from act_core.formats.times import clock
 from act_core.library.export_entry import ExportEntry
 from act_core.library.export_formats import to_dict
 from act_core.library.files import presence_of
-from act_core.library.record import Presence, Record
+from act_core.library.record import Presence
+from act_core.library.search.example import Example
+from act_core.library.search.hits import Hit, Hits
+from act_core.meaning.models import has_search_model
+from act_core.model_store.catalogue import MINILM
+from act_core.options import RELEVANCE
 
 SIMILAR_SOUNDS = 20  # listed by --like, without --limit
 
@@ -20,42 +26,74 @@ SIMILAR_SOUNDS = 20  # listed by --like, without --limit
 def run(arguments: Namespace) -> int:
     query = " ".join(arguments.query)
     with existing_library(arguments) as library:
-        ids = library.ids(query, order=arguments.order)
-        if arguments.like:
-            [sound, *_] = ids_at(library, [arguments.like])
-            ids = _similar(library, sound, ids, arguments.limit or SIMILAR_SOUNDS)
-        ids = ids[: arguments.limit]
+        if example := _example(library, arguments):
+            hits = _similar(library, example, query, arguments.limit or SIMILAR_SOUNDS)
+        else:
+            hits = library.finder.search(query, order=arguments.order)
+        if not hits.ids and (arguments.order == RELEVANCE or sys.stderr.isatty()):
+            _advise(library, query, arguments.order)
+        ids = hits.ids[: arguments.limit]
         if arguments.format == "csv":
             sys.stdout.writelines(library.exports.render(ids, "csv"))
             return 0
-        for stored in library.records.each(ids):
-            record = replace(stored, presence=presence_of(stored.path))
-            moment = library.finder.moment(record, query)
+        for record in library.records.each(ids):
+            hit = hits.explained(replace(record, presence=presence_of(record.path)))
             if arguments.format == "json":
-                print(json.dumps(to_dict(ExportEntry(record, library.records)) | {"moment": moment}))
+                why = {"moment": hit.moment, "reasons": hit.reasons, "similarity": hit.similarity}
+                print(json.dumps(to_dict(ExportEntry(hit.record, library.records)) | why))
             else:
-                print(_line(record, moment))
+                print(_line(hit, with_reasons=bool(example) or arguments.order == RELEVANCE))
     return 0
 
 
-def _similar(library: Library, sound: int, among: list[int], count: int) -> list[int]:
-    finder = library.finder
-    left_out = set(finder.from_other_encoders(finder.encoder_of(sound))).intersection(among)
-    if left_out:
+def _example(library: Library, arguments: Namespace) -> Example | None:
+    """A sound that the library has embedded needs no model."""
+    is_part = arguments.start or arguments.end is not None
+    if is_part and not arguments.like:
+        raise CaptionerError("--start and --end choose a part of the file that --like names")
+    if not (arguments.like or arguments.microphone):
+        return None
+    known = library.ids_at(arguments.like) if arguments.like and not is_part else []
+    if known and library.finder.can_compare(known[0]):
+        return library.finder.example(known[0])
+
+    from act_core import Captioner
+    from act_core.live.inputs import device_input
+    from act_core.live.one_sound import record_one_sound
+
+    captioner = Captioner(arguments.model)
+    if arguments.like:
+        return Example.of(captioner.caption(arguments.like, start_s=arguments.start, end_s=arguments.end))
+    print("Make the sound now. Listening ends when you pause.", file=sys.stderr)
+    wave, rate_hz = record_one_sound(device_input(None), Event())
+    return Example.of(captioner.caption(wave, rate_hz=rate_hz), "the microphone")
+
+
+def _similar(library: Library, example: Example, query: str, count: int) -> Hits:
+    hits = library.finder.like(example, count, query)
+    if hits.not_compared:
         advice = "To include them, run: act-captioner batch --again"
-        print(f"warning: {not_compared(len(left_out))} {advice}", file=sys.stderr)
-    _itself, *similar = finder.like(sound, count + 1, among=among)
-    return similar
+        print(f"warning: {not_compared(hits.not_compared)} {advice}", file=sys.stderr)
+    return replace(hits, ids=[sound for sound in hits.ids if sound != example.sound])
 
 
-def _line(record: Record, moment: float | None) -> str:
+def _advise(library: Library, query: str, order: str) -> None:
+    print(no_match(library.finder.advice(query, order=order)), file=sys.stderr)
+    if order == RELEVANCE and not has_search_model(MINILM):
+        print(f"To search by meaning too, run: act-captioner models get {MINILM}", file=sys.stderr)
+
+
+def _line(hit: Hit, *, with_reasons: bool) -> str:
+    record = hit.record
     notes = []
-    if moment is not None:
-        notes.append(f"at {clock(moment)}")
+    if hit.moment is not None:
+        notes.append(f"at {clock(hit.moment)}")
     if record.uncertain:
         notes.append("uncertain")
     if record.presence is not Presence.HERE:
         notes.append(record.presence)
     text = record.error.removeprefix(f"{record.path}: ") or record.caption or record.state
     line = f"{record.path}: {text}"
-    return f"{line} ({', '.join(notes)})" if notes else line
+    if notes:
+        line += f" ({', '.join(notes)})"
+    return f"{line} [{'; '.join(hit.reasons)}]" if with_reasons and hit.reasons else line

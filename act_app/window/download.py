@@ -3,7 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Run, Task
-from act_core.model_store.catalogue import EFFICIENTAT
+from act_core.meaning.models import install_search_model
+from act_core.model_store.catalogue import EFFICIENTAT, SEARCH_MODELS
 
 
 class ModelDownload(QObject):
@@ -31,6 +32,8 @@ class ModelDownload(QObject):
 
         if name == EFFICIENTAT:
             fetch_efficientat(progress)
+        elif name in SEARCH_MODELS:
+            install_search_model(name, progress=progress)
         else:
             find_whisper(name, progress=progress)
 

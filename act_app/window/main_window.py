@@ -39,7 +39,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, button, column, frame, geometry_of, row
 from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
-from act_core.model_store.catalogue import EFFICIENTAT, FUSED, is_installed
+from act_core.model_store.catalogue import EFFICIENTAT, FUSED, MINILM, is_installed
 
 if TYPE_CHECKING:
     from act_app.window.train.page import TrainPage
@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
         self.status.failures_clicked.connect(self._show_failures)
         self.download.task.failed.connect(self.notices.add)
         self.download.task.busy_changed.connect(self._refresh)
+        self.sounds.search.download_requested.connect(self.download.start)
         self.download.installed.connect(self._use_download)
         self.listening.noticed.connect(self.notices.add)
 
@@ -243,6 +244,10 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def _use_download(self, name: str) -> None:
+        if name == MINILM:
+            self.notices.add("Search now goes by meaning too.")
+            self.controller.show()
+            return
         if name == EFFICIENTAT:
             self.notices.add("EfficientAT is installed, and now works together with the built-in model.")
             new = replace(self.settings, model=None)
@@ -265,6 +270,8 @@ class MainWindow(QMainWindow):
         has_sounds = self.controller.total > 0
         self.sounds.welcome.download_card.setVisible(lacks_efficientat)
         self.sounds.welcome.download_button.setEnabled(not self.download.task.busy)
+        self.sounds.search.download_button.setEnabled(not self.download.task.busy)
+        self.sounds.search.examples.microphone = self.settings.microphone
         self._export_button.setEnabled(has_sounds)
         self.menus.refresh(
             sounds_shown=self.pages.currentWidget() is self.sounds,

@@ -23,7 +23,9 @@ from act_core.library.record import Record, State
 from act_core.library.records import Records
 from act_core.library.runner import JobRunner, RunObserver
 from act_core.library.scanning import Scan, Scanner
+from act_core.library.search.example import Example
 from act_core.library.search.finder import SoundFinder
+from act_core.library.search.hits import Hit
 from act_core.library.shelves import Shelves
 from act_core.library.ucs_renamer import UcsRenamer
 from act_core.library.versions import FormerVersion
@@ -149,6 +151,7 @@ class Library:
             return captioner
 
         batch = JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
+        self.finder.listen_with_clap()
         self.categories.refresh()
         return batch
 
@@ -193,8 +196,18 @@ class Library:
         return self.records.each(self.ids(query, order=order))
 
     def like(self, sound: int, count: int = 20) -> list[Record]:
-        _itself, *similar = self.finder.like(sound, count + 1)
-        return list(self.records.each(similar))
+        return [hit.record for hit in self.hits_like(sound, count)]
+
+    def hits(self, query: str) -> Iterator[Hit]:
+        """As `search` by relevance, with why and where each sound matched."""
+        found = self.finder.search(query)
+        return map(found.explained, self.records.each(found.ids))
+
+    def hits_like(self, sound: int | Timeline, count: int = 20, *, query: str = "") -> list[Hit]:
+        """The sounds most like one of the library's, or like any audio that a `Captioner` has captioned."""
+        example = Example.of(sound) if isinstance(sound, Timeline) else self.finder.example(sound)
+        found = self.finder.like(example, count, query)
+        return [found.explained(record) for record in self.records.each(found.ids) if record.id != sound]
 
     def former_versions(self, sound: int) -> list[FormerVersion]:
         """The checksums that the sound's file had before it changed, oldest first."""

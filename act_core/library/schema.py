@@ -210,5 +210,9 @@ MIGRATIONS = [
     -- The order in which sounds were last indexed, by which the indexes in memory catch up.
     CREATE TABLE index_changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, sound INTEGER NOT NULL UNIQUE);
     INSERT INTO index_changes (sound) SELECT id FROM sounds;
+    CREATE TABLE clap_embeddings (
+        revision INTEGER PRIMARY KEY AUTOINCREMENT, sound INTEGER NOT NULL UNIQUE REFERENCES sounds,
+        weights_hash TEXT NOT NULL, audio_checksum TEXT, vector BLOB NOT NULL
+    );
     """,
 ]

@@ -22,6 +22,9 @@ WHISPERS = {  # with the megabytes to download
     "whisper-medium": 3_060,
     "whisper-large-v3": 3_090,
 }
+MINILM = "minilm"
+CLAP = "clap"
+SEARCH_MODELS = {MINILM: 24, CLAP: 620}  # with the megabytes to download
 RESERVED = (BUILTIN, EFFICIENTAT, FUSED, *WHISPERS)
 CONFIG = "config.json"
 CARD = "README.md"
@@ -145,6 +148,8 @@ def _own_folder(name: str, to_be: str) -> Path:
     if not folder_for(name).is_dir():
         if name in WHISPERS:
             raise ModelError(f"{name} is a speech model, which cannot be {to_be}")
+        if name in SEARCH_MODELS:
+            raise ModelError(f"{name} is a model for search, which cannot be {to_be}")
         if name == FUSED:
             raise ModelError(f"{FUSED} is two models, and only {EFFICIENTAT} can be {to_be}")
         raise ModelError(f"no model called {name!r} is installed")

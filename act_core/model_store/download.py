@@ -7,7 +7,7 @@ Raising from `progress` cancels it.
 import hashlib
 import json
 import ssl
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -56,13 +56,26 @@ def download(release: Release, progress: ByteProgress) -> bytes:
 
 def download_whisper(repository: str, folder: Path, progress: ByteProgress) -> None:
     """Fetch the files that conversion reads. Those that arrived whole are kept for the next try."""
-    try:
-        _run_cancellable(partial(_fetch_whisper, repository, folder), progress)
-    finally:
-        # The hub's client never resumes these, and cannot remove them if the program ends first.
-        for unfinished in folder.rglob("*.incomplete"):
-            with suppress(OSError):  # Windows keeps an open file, until the next try
-                unfinished.unlink()
+    _download_into(folder, repository, partial(_fetch_whisper, repository, folder), progress)
+
+
+def download_files(
+    repository: str,
+    choose: Callable[[list[str]], Iterable[str]],
+    folder: Path,
+    progress: ByteProgress,
+    revision: str | None = None,
+) -> None:
+    """Fetch those of a repository's files that `choose` picks from its list."""
+
+    def transfer(report: ByteProgress) -> None:
+        from huggingface_hub import list_repo_files
+
+        names = choose(list_repo_files(repository, revision=revision))
+        files = _HubFiles(repository, folder, revision)
+        files.fetch_all({name: files.size_of(name) for name in names}, report)
+
+    _download_into(folder, repository, transfer, progress)
 
 
 def download_from_hub(repository: str, folder: Path) -> None:
@@ -147,44 +160,79 @@ def _read_release(release: Release, report: ByteProgress) -> bytes:
     return bytes(data)
 
 
-def _fetch_whisper(repository: str, folder: Path, report: ByteProgress) -> None:
-    disable_telemetry()
-    from huggingface_hub import errors, hf_hub_download
-
-    def fetch(name: str, on_bytes: Callable[[int], object] = lambda _: report(0, 0)) -> Path:
-        on_bytes(0)
-        return Path(hf_hub_download(repository, name, local_dir=folder, tqdm_class=_byte_counter(on_bytes)))
-
-    def size_of(name: str) -> int:
-        return hf_hub_download(repository, name, local_dir=folder, dry_run=True).file_size or 0
-
-    def weight_sizes() -> dict[str, int]:
+def _download_into(
+    folder: Path, repository: str, transfer: Callable[[ByteProgress], None], progress: ByteProgress
+) -> None:
+    def explained(report: ByteProgress) -> None:
+        disable_telemetry()
         try:
-            return {"model.safetensors": size_of("model.safetensors")}
-        except errors.RemoteEntryNotFoundError:
-            index = json.loads(fetch("model.safetensors.index.json").read_bytes())
-            return {name: size_of(name) for name in sorted(set(index["weight_map"].values()))}
-
-    def report_weights(earlier: int, count: int) -> None:
-        report(min(earlier + count, total), total)
+            with _without_xet():
+                transfer(report)
+        except Exception as error:  # the hub's client raises its transport's errors, which vary by release
+            raise ModelError(
+                f"{repository} could not be fetched from the model hub: {_hub_problem(error)}. Try again"
+            ) from error
 
     try:
-        with _without_xet():
-            if b'"whisper"' not in fetch("config.json").read_bytes():
-                raise ValueError("it is not a Whisper model")
-            for name in WHISPER_SETTINGS:
-                fetch(name)
-            sizes = weight_sizes()
-            total = sum(sizes.values())
-            done = 0
-            for name, size in sizes.items():
-                fetch(name, partial(report_weights, done))
-                done += size
-            report(total, total)
-    except Exception as error:  # the hub's client raises its transport's errors, which vary by release
-        raise ModelError(
-            f"{repository} could not be fetched from the model hub: {_hub_problem(error)}. Try again"
-        ) from error
+        _run_cancellable(explained, progress)
+    finally:
+        # The hub's client never resumes these, and cannot remove them if the program ends first.
+        for unfinished in folder.rglob("*.incomplete"):
+            with suppress(OSError):  # Windows keeps an open file, until the next try
+                unfinished.unlink()
+
+
+@dataclass(frozen=True)
+class _HubFiles:
+    repository: str
+    folder: Path
+    revision: str | None = None
+
+    def fetch(self, name: str, on_bytes: Callable[[int], object]) -> Path:
+        on_bytes(0)
+        return Path(self._download(name, tqdm_class=_byte_counter(on_bytes)))
+
+    def size_of(self, name: str) -> int:
+        return self._download(name, dry_run=True).file_size or 0
+
+    def fetch_all(self, sizes: dict[str, int], report: ByteProgress) -> None:
+        total = sum(sizes.values())
+
+        def report_file(earlier: int, count: int) -> None:
+            report(min(earlier + count, total), total)
+
+        done = 0
+        for name, size in sizes.items():
+            self.fetch(name, partial(report_file, done))
+            done += size
+        report(total, total)
+
+    def _download(self, name: str, **options: Any) -> Any:
+        from huggingface_hub import hf_hub_download
+
+        return hf_hub_download(
+            self.repository, name, revision=self.revision, local_dir=self.folder, **options
+        )
+
+
+def _fetch_whisper(repository: str, folder: Path, report: ByteProgress) -> None:
+    from huggingface_hub import errors
+
+    files = _HubFiles(repository, folder)
+
+    def read(name: str) -> bytes:
+        return files.fetch(name, lambda _: report(0, 0)).read_bytes()
+
+    if b'"whisper"' not in read("config.json"):
+        raise ValueError("it is not a Whisper model")
+    for name in WHISPER_SETTINGS:
+        read(name)
+    try:
+        sizes = {"model.safetensors": files.size_of("model.safetensors")}
+    except errors.RemoteEntryNotFoundError:
+        index = json.loads(read("model.safetensors.index.json"))
+        sizes = {name: files.size_of(name) for name in sorted(set(index["weight_map"].values()))}
+    files.fetch_all(sizes, report)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The inspector: the selected sound's caption, plots, alternatives and tags."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -29,12 +28,10 @@ from act_core.formats.times import clock
 from act_core.library.edits import with_segment
 from act_core.library.journal import EditSession
 from act_core.library.record import Presence, Record, State
-from act_core.library.search.query import QueryError
 from act_core.timeline import Segment, Timeline
 
 UNSURE = "The model is unsure of this sound, so the caption may be wrong or vague."
 AUDIO_CHANGED = "The audio in this file changed on {date}. Check the caption and the tags, and accept them."
-NO_MATCH = "No sounds match the search."
 ABSENT = {
     Presence.OFFLINE: "This file's drive or folder is not available. Its caption and edits are kept.",
     Presence.MISSING: "The file was not found. If it was moved, drop its new folder here to keep its edits.",
@@ -132,7 +129,7 @@ class Inspector(QFrame):
         self._footer.setContentsMargins(10, 0, 10, 6)
         details = Scrolled(layout)
         self._content = frame(column(details, self._footer, grow=details, spacing=4))
-        self.no_match = Label(NO_MATCH, "muted", wrap=True)
+        self.no_match = Label("", "muted", wrap=True)
         self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.no_match.hide()
         self.setLayout(column(self._content, self.no_match))
@@ -159,14 +156,12 @@ class Inspector(QFrame):
         self._content.setVisible(self.record is not None)
         self.no_match.setVisible(self.record is None)
         if self.record is None:
-            self.no_match.setText(self._controller.listing.query_error or NO_MATCH)
+            self.no_match.setText(self._controller.listing.why_empty)
             self._open(None)
 
     def _seek_to_match(self, record: Record) -> None:
-        with suppress(QueryError):  # the listing reports it
-            match_s = self._library.finder.moment(record, self._controller.view.query, typing=True)
-            if match_s is not None:
-                self.player.seek(match_s)
+        if (match_s := self._controller.listing.hits.moment(record)) is not None:
+            self.player.seek(match_s)
 
     @property
     def is_being_typed_in(self) -> bool:

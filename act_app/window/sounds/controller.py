@@ -266,7 +266,7 @@ class LibraryController(QObject):
     def _show_batch(self, batch: BatchProgress | None) -> None:
         has_ended = self.batch is not None and batch is None
         self.batch = batch
-        if has_ended and self.view.like is not None:
+        if has_ended and self.listing.has_reasons:
             self.show()
         self.progressed.emit()
 

@@ -6,28 +6,33 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from act_app.window.tasks import Task
+from act_app.wording import no_match
 from act_core import Library
+from act_core.library.record import Record
+from act_core.library.search.example import Example
+from act_core.library.search.hits import Hits
 from act_core.library.search.query import QueryError
+from act_core.options import RELEVANCE
 
 
 @dataclass(frozen=True)
 class View:
     query: str = ""
-    order: str = "added"
+    order: str = RELEVANCE
     descending: bool = False
-    like: int | None = None  # list by similarity to this sound
+    like: Example | None = None  # list by similarity to this sound
 
 
 class _Found(NamedTuple):
     view: View
-    ids: list[int]
+    hits: Hits
     total: int
-    query_error: str = ""
-    not_compared: int = 0
+    why_empty: str = ""
 
 
 class Listing(QObject):
     listed = Signal()
+    ranked = Signal()  # after `listed`, if a new query has put its best hit first
     selection_requested = Signal(int)  # a listed sound
 
     def __init__(self, library: Library, parent: QObject) -> None:
@@ -41,8 +46,12 @@ class Listing(QObject):
         self._found = self._search(self.view)
 
     @property
+    def hits(self) -> Hits:
+        return self._found.hits
+
+    @property
     def ids(self) -> list[int]:
-        return self._found.ids
+        return self.hits.ids
 
     @property
     def total(self) -> int:
@@ -50,14 +59,22 @@ class Listing(QObject):
         return self._found.total
 
     @property
-    def query_error(self) -> str:
-        """Why the query was refused, if it was."""
-        return self._found.query_error
+    def why_empty(self) -> str:
+        """With no sounds listed, why the query was refused or what to loosen."""
+        return self._found.why_empty
+
+    @property
+    def has_reasons(self) -> bool:
+        return self.hits.has_reasons
+
+    def why(self, record: Record) -> str:
+        """Why a listed sound matched."""
+        return " · ".join(self.hits.reasons(record.id))
 
     @property
     def not_compared(self) -> int:
         """How many sounds a list by similarity leaves out, because another encoder made their embeddings."""
-        return self._found.not_compared
+        return self.hits.not_compared
 
     def show(self, *, from_top: bool = False, select: int | None = None, **changes: Any) -> None:
         """List the sounds again, with these changes to the view. `from_top` selects the first."""
@@ -71,25 +88,37 @@ class Listing(QObject):
 
     def _search(self, view: View) -> _Found:
         finder = self._library.finder
+        if like := view.like:
+            if like.sound is not None and finder.can_compare(like.sound):
+                like = finder.example(like.sound)  # it may have been captioned again
+            hits = finder.like(like)
+            return _Found(
+                view, hits, finder.count(), "" if hits.ids else "No sounds can be compared with it."
+            )
         try:
-            ids = finder.ids(view.query, order=view.order, descending=view.descending, typing=True)
+            hits = finder.search(
+                view.query, order=view.order, descending=view.descending, typing=True, loosely=True
+            )
         except QueryError as error:
-            return _Found(view, [], finder.count(), f"{error}.")
-        if view.like is None:
-            return _Found(view, ids, finder.count())
-        left_out = set(finder.from_other_encoders(finder.encoder_of(view.like))).intersection(ids)
-        return _Found(view, finder.like(view.like, among=ids), finder.count(), not_compared=len(left_out))
+            return _Found(view, Hits(self._library.records, []), finder.count(), f"{error}.")
+        if hits.ids:
+            return _Found(view, hits, finder.count())
+        return _Found(view, hits, finder.count(), no_match(finder.advice(view.query, typing=True)))
 
     def _list(self, found: _Found) -> None:
+        ids = found.hits.ids
+        is_new_query = found.view.query != self._found.view.query
         if found.view == self._found.view and not self._select_first:
-            self._keep_current(found.ids)
+            self._keep_current(ids)
         self._found = found
-        sound = found.ids[0] if self._select_first and found.ids else self._to_select
+        sound = ids[0] if self._select_first and ids else self._to_select
         self._select_first = False
         self._to_select = None
         self.listed.emit()
-        if sound in found.ids:
+        if sound in ids:
             self.selection_requested.emit(sound)
+        elif ids and is_new_query and self.has_reasons and found.view.order == RELEVANCE:
+            self.ranked.emit()
 
     def _keep_current(self, ids: list[int]) -> None:
         """An edit can stop a sound from matching. It stays until the user moves on, or searches again."""

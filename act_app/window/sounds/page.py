@@ -72,6 +72,7 @@ class SoundsPage(QStackedWidget):
         ):
             key_pressed.connect(self._note_key)
         controller.listed.connect(self._show_table_or_welcome)
+        controller.listing.ranked.connect(lambda: self.table.select_row(0))
         controller.arrived.connect(self._show_arrival)
         controller.selection_requested.connect(self._select)
         self.setFocusProxy(self.table if controller.total else None)  # type: ignore[arg-type]
@@ -144,12 +145,7 @@ class SoundsPage(QStackedWidget):
     def find_similar(self) -> None:
         self._finish_editing()
         if record := self.inspector.record:
-            if self._controller.library.finder.can_compare(record.id):
-                self._controller.show(from_top=True, like=record.id, query="")
-            else:
-                self._controller.noticed.emit(
-                    f"{record.name} cannot be compared: it is silent, or has not been captioned yet."
-                )
+            self.search.examples.by_sound(record, self.inspector.plots.region)
 
     def remove_selected(self) -> None:
         self._finish_editing()

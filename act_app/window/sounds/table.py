@@ -25,6 +25,7 @@ from act_app.wording import status_of
 from act_core.errors import LibraryError
 from act_core.formats.times import clock
 from act_core.library.record import Presence, Record, State
+from act_core.options import RELEVANCE
 from act_core.text import printable
 
 Index = QModelIndex | QPersistentModelIndex
@@ -214,7 +215,7 @@ class SoundTable(QTableView):
 
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
         if column == UNSORTED:
-            self._controller.show(order="added", descending=False, like=None)
+            self._controller.show(order=RELEVANCE, descending=False, like=None)
         else:
             descending = direction == Qt.SortOrder.DescendingOrder
             self._controller.show(order=SORT_ORDERS[Column(column)], descending=descending, like=None)

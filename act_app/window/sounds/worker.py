@@ -18,7 +18,7 @@ from act_core.errors import CaptionerError
 from act_core.library.batch import BatchProgress
 from act_core.library.jobs import JobSettings, Owner
 from act_core.library.runner import JobRunner, RegionRequest, RunObserver
-from act_core.library.search.finder import Encoder
+from act_core.library.search.example import Encoder
 from act_core.options import ModelChoice
 from act_core.timeline import Result
 

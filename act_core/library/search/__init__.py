@@ -1,1 +1,1 @@
-"""Finding sounds in the library: the query language, and similarity."""
+"""Finding sounds in the library: exact queries, ranking by words and meaning, and similarity."""

@@ -1,20 +1,30 @@
 """Find records by a query or by similarity."""
 
-import json
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Lock
+from typing import TYPE_CHECKING
 
 from act_core.errors import LibraryError
-from act_core.library.record import Record, State
+from act_core.library.record import State
 from act_core.library.records import Records
-from act_core.library.search.moments import first_match
-from act_core.library.search.query import parse, wanted_terms
-from act_core.library.search.sql import Sql, select_ids
-from act_core.options import ORDERS
+from act_core.library.search.example import Encoder, Example
+from act_core.library.search.hits import Hits
+from act_core.library.search.query import Node, all_of, parse, required_parts, wanted_terms
+from act_core.library.search.sql import REMOVED, Sql, ids_from, match_of, select_ids
+from act_core.meaning.models import has_search_model, sentence_encoder
+from act_core.model_store.catalogue import CLAP
+from act_core.options import ORDERS, RELEVANCE
+from act_core.text import count_of
 
-SHORT_S = 10.1  # a recording of one window has no moment to jump to
+if TYPE_CHECKING:
+    from act_core.library.search.ranking import Ranker
+
+MAX_LOOSENED = 6  # the parts of a query that are each tried without
 _SORT_KEYS = {
     "added": "id",
+    RELEVANCE: "id",  # with no words to rank by
     "name": "name, id",
     "caption": "caption, id",
     "duration": "duration, id",
@@ -32,35 +42,93 @@ _SORT_KEYS = {
     "tempo": "json_extract(attributes, '$.tempo_bpm') {last}, id",
     "key": "json_extract(attributes, '$.key') {last}, id",
 }
-_REMOVED = "SELECT id FROM sounds WHERE removed = 1"
-_SAME_ENCODER = "iif(weights_hash = '' OR ?2 = '', model = ?1, weights_hash = ?2)"
-
-
-class Encoder(NamedTuple):
-    """What made an embedding. Two are the same if their hashes are or, where one is unknown, their names."""
-
-    model: str
-    weights_hash: str
 
 
 class SoundFinder:
     def __init__(self, records: Records) -> None:
         self._records = records
         self._database = records.database
+        self._ranker: Ranker | None = None
+        self._lock = Lock()
 
     def ids(
         self, query: str = "", *, order: str = "added", descending: bool = False, typing: bool = False
     ) -> list[int]:
+        return self.search(query, order=order, descending=descending, typing=typing).ids
+
+    def search(
+        self,
+        query: str = "",
+        *,
+        order: str = RELEVANCE,
+        descending: bool = False,
+        typing: bool = False,
+        loosely: bool = False,
+    ) -> Hits:
+        """By relevance, plain words match loosely. In another order they match exactly, unless `loosely`."""
         if order not in ORDERS:
             raise LibraryError(f"order must be one of {', '.join(ORDERS)}, not {order}")
         node = parse(query, typing=typing)
-        # Each statement reads its own index from end to end. Joined, one would be read at random.
-        keys = _SORT_KEYS[order].format(last="NULLS FIRST" if descending else "NULLS LAST")
-        ids = self._ids_from(Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {keys}"))
-        if node:
-            matching = set(self._ids_from(select_ids(node)))
-            ids = [sound for sound in ids if sound in matching]
-        return ids[::-1] if descending else ids
+        terms = list(wanted_terms(node))
+        if node and terms and (loosely or order == RELEVANCE):
+            with self._in_memory() as ranker:
+                hits = ranker.rank(node)
+            ids = hits.ids if order == RELEVANCE else self._sorted(order, descending, hits.ids)
+        else:
+            hits = Hits(self._records, [], list(map(match_of, terms)))
+            ids = self._sorted(order, descending, self._exactly(node) if node else None)
+        return replace(hits, ids=ids[::-1] if descending else ids)
+
+    def like(self, example: Example, count: int = 100, query: str = "") -> Hits:
+        """The most similar sounds among the query's exact matches. One of the library's own comes first."""
+        node = parse(query)
+        with self._in_memory() as ranker:
+            hits = ranker.rank_by_sound(example, count, select_ids(node) if node else None)
+        return replace(hits, matches=list(map(match_of, wanted_terms(node))))
+
+    def nearest_each(
+        self, sounds: Sequence[int], among: Collection[int], count: int = 5
+    ) -> dict[int, list[tuple[int, float]]]:
+        """For each sound, the others that are most like it, with their similarities. There may be none."""
+        with self._in_memory() as ranker:
+            return ranker.vectors.nearest_each(sounds, among, count)
+
+    def advice(self, query: str, *, order: str = RELEVANCE, typing: bool = False) -> list[str]:
+        """For a query with no hits, what to loosen."""
+        parts = required_parts(parse(query, typing=typing))
+        advice = []
+        for part in parts if 1 < len(parts) <= MAX_LOOSENED else ():
+            rest = all_of([other for other in parts if other is not part]) or part
+            if found := len(self._matching(rest, order)):
+                advice.append(f"Without {part}, it finds {count_of(found, 'sound')}.")
+        plain = [word for part in parts for term in wanted_terms(part) for word in term.words]
+        loosest = parse(" ".join(plain))
+        if loosest and not advice and (found := len(self._matching(loosest, RELEVANCE))):
+            how = "As plain words" if order == RELEVANCE else "As plain words, in order of relevance"
+            advice.append(f"{how}, it finds {count_of(found, 'sound')}.")
+        return advice
+
+    def prepare(self) -> None:
+        """Read the indexes and load the models, so that the first search need not."""
+        self.search("sound")
+        if encoder := sentence_encoder():
+            encoder.knows("sound")
+
+    def listen_with_clap(self, progress: Callable[[int, int], object] = lambda *_: None) -> list[str]:
+        """If CLAP is installed, have it embed the sounds that it has not heard. Gives any errors."""
+        if not has_search_model(CLAP):
+            return []
+        from act_core.library.search.clap_index import ClapIndex
+
+        return ClapIndex(self._records).update(progress)
+
+    def clap_categories(self, sound: int) -> list[str]:
+        """Every CatID, with the best for the sound first. None unless CLAP has heard it."""
+        if not has_search_model(CLAP):
+            return []
+        from act_core.library.search.clap_index import ClapIndex
+
+        return ClapIndex(self._records).categories(sound)
 
     def count(self, state: State | None = None) -> int:
         query = "SELECT count(*) FROM sounds WHERE removed = 0"
@@ -74,51 +142,48 @@ class SoundFinder:
     def can_compare(self, sound: int) -> bool:
         return bool(self._database.value("SELECT 1 FROM embeddings WHERE sound = ?", sound))
 
-    def encoder_of(self, sound: int) -> Encoder:
-        rows = self._database.rows("SELECT model, weights_hash FROM embeddings WHERE sound = ?", sound)
+    def example(self, sound: int) -> Example:
+        import numpy as np
+
+        record = self._records[sound]
+        rows = self._database.rows(
+            "SELECT model, weights_hash, vector FROM embeddings WHERE sound = ?", sound
+        )
         if not rows:
-            raise LibraryError(f"{self._records[sound].path}: it is silent, or not captioned yet")
-        return Encoder(*rows[0])
+            raise LibraryError(f"{record.path}: it is silent, or not captioned yet")
+        model, weights_hash, vector = rows[0]
+        embedding = np.frombuffer(vector, "<f2").astype(np.float32)
+        return Example(record.name, Encoder(model, weights_hash), embedding, sound)
 
     def from_other_encoders(self, encoder: Encoder) -> list[int]:
         """The sounds whose embeddings cannot be compared with this encoder's."""
-        query = f"SELECT sound AS id FROM embeddings WHERE NOT {_SAME_ENCODER} AND sound NOT IN ({_REMOVED})"
-        return self._ids_from(Sql(query, encoder))
+        with self._in_memory() as ranker:
+            return list(map(int, ranker.vectors.made_by_others(encoder).nonzero()[0]))
 
-    def like(self, sound: int, count: int = 100, *, among: Iterable[int] | None = None) -> list[int]:
-        """The sound itself, then the most similar first. Those from other encoders are left out."""
-        import numpy as np
+    def _matching(self, node: Node, order: str) -> Collection[int]:
+        if order == RELEVANCE and any(wanted_terms(node)):
+            with self._in_memory() as ranker:
+                return ranker.rank(node).ids
+        return set(self._exactly(node)).difference(ids_from(self._database, REMOVED))
 
-        rows = self._database.rows(
-            f"SELECT sound, vector FROM embeddings WHERE {_SAME_ENCODER} "
-            f"AND (sound = ?3 OR sound NOT IN ({_REMOVED}))",
-            *self.encoder_of(sound),
-            sound,
-        )
-        ids = np.array([row["sound"] for row in rows])
-        packed = b"".join(row["vector"] for row in rows)
-        vectors = np.frombuffer(packed, "<f2").reshape(len(rows), -1).astype(np.float32)
-        # Centring removes what all sounds share. With the extra 1, a library of one sound keeps a direction.
-        vectors -= vectors.sum(axis=0) / (len(rows) + 1)
-        [target] = vectors[ids == sound]
-        similarity = vectors @ target / np.linalg.norm(vectors, axis=1).clip(1e-9)
-        similarity[ids == sound] = np.inf
-        ranked = ids[np.argsort(-similarity, kind="stable")]
-        if among is not None:
-            ranked = ranked[np.isin(ranked, [sound, *among])]
-        return list(map(int, ranked[:count]))
+    def _exactly(self, node: Node) -> list[int]:
+        return ids_from(self._database, select_ids(node))
 
-    def moment(self, record: Record, query: str, *, typing: bool = False) -> float | None:
-        """When the first segment, event or line that best fits the query begins, in a long recording."""
-        terms = list(wanted_terms(parse(query, typing=typing)))
-        has_moments = (record.duration or 0) > SHORT_S or record.edits.segments
-        if not terms or not has_moments:
-            return None
-        timeline = self._records.timeline(record)
-        return first_match(timeline, terms) if timeline else None
+    def _sorted(self, order: str, descending: bool, among: Collection[int] | None) -> list[int]:
+        # Each statement reads its own index from end to end. Joined, one would be read at random.
+        keys = _SORT_KEYS[order].format(last="NULLS FIRST" if descending else "NULLS LAST")
+        ids = ids_from(self._database, Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {keys}"))
+        if among is None:
+            return ids
+        wanted = set(among)
+        return [sound for sound in ids if sound in wanted]
 
-    def _ids_from(self, select: Sql) -> list[int]:
-        """As one string, the ids reach Python ten times as fast as in rows."""
-        text = self._database.value(f"SELECT group_concat(id) FROM ({select.text})", *select.values)
-        ids: list[int] = json.loads(f"[{text or ''}]")
-        return ids
+    @contextmanager
+    def _in_memory(self) -> Iterator["Ranker"]:
+        """The indexes in memory, up to date. An exact search needs none, and so does not load NumPy."""
+        from act_core.library.search.ranking import Ranker
+
+        with self._lock:
+            self._ranker = self._ranker or Ranker(self._records)
+            self._ranker.vectors.refresh()
+            yield self._ranker

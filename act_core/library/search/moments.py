@@ -1,48 +1,53 @@
 """Find the moment in a recording that a query matches."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from act_core.library.keywords import with_ancestors
-from act_core.library.schema import TOKENIZER
-from act_core.library.search.query import Operator, Term
-from act_core.library.search.sql import match_of
+from act_core.library.keywords import SEPARATOR, with_ancestors
+from act_core.library.search.indexing import SoundText
+from act_core.library.search.query import Operator
+from act_core.library.search.scratch import scratch_index
 from act_core.timeline import Timeline
+
+if TYPE_CHECKING:
+    from act_core.meaning.sentences import SentenceEncoder
+
+MAX_SENTENCES = 30  # each takes a millisecond, and a click waits for them
+MIN_COSINE = 0.35
 
 
 class _Moment(NamedTuple):
     start: float
-    caption: str = ""
-    tags: str = ""
-    speech: str = ""
+    text: SoundText
 
 
-def first_match(timeline: Timeline, terms: Sequence[Term]) -> float | None:
-    """The start of the first segment, event or spoken line with all the terms, or else with any."""
-    # An index like the library's, so that words are stemmed and matched in the same way.
-    with closing(sqlite3.connect(":memory:")) as index:
-        index.execute(
-            "CREATE VIRTUAL TABLE words USING fts5 "
-            f"(start UNINDEXED, caption, tags, speech, name, tokenize = '{TOKENIZER}')"
-        )
-        index.executemany(
-            "INSERT INTO words (start, caption, tags, speech) VALUES (?, ?, ?, ?)", _moments(timeline)
-        )
+def first_match(timeline: Timeline, matches: Sequence[str]) -> float | None:
+    """The start of the first segment, event or spoken line with all the FTS5 matches, or else with any."""
+    moments = sorted(_moments(timeline))
+    with scratch_index(moment.text for moment in moments) as index:
         for operator in (Operator.AND, Operator.OR):
-            match = f" {operator} ".join(map(match_of, terms))
-            [(start,)] = index.execute("SELECT min(start) FROM words WHERE words MATCH ?", [match])
-            if start is not None:
-                return float(start)
+            match = f" {operator} ".join(f"({match})" for match in matches)
+            [(row,)] = index.execute("SELECT min(rowid) FROM words WHERE words MATCH ?", [match])
+            if row is not None:
+                return float(moments[row - 1].start)
     return None
+
+
+def nearest_in_meaning(timeline: Timeline, sentence: str, encoder: "SentenceEncoder") -> float | None:
+    """The start of the segment or event whose words mean most nearly the same, if any is near."""
+    starts: dict[str, float] = {}
+    for start, text in sorted(_moments(timeline)):
+        if not text.speech and len(starts) < MAX_SENTENCES:
+            starts.setdefault(text.caption or text.tags.partition(SEPARATOR)[0], start)
+    cosines = encoder.encode(list(starts)) @ encoder.encode([sentence])[0]
+    return list(starts.values())[cosines.argmax()] if starts and cosines.max() >= MIN_COSINE else None
 
 
 def _moments(timeline: Timeline) -> Iterator[_Moment]:
     if len(timeline.segments) > 1:
         for segment in timeline.segments:
-            yield _Moment(segment.start, caption=segment.caption)
+            yield _Moment(segment.start, SoundText(caption=segment.caption))
     for event in timeline.events:
-        yield _Moment(event.start, tags=with_ancestors([event.label]))
+        yield _Moment(event.start, SoundText(tags=with_ancestors([event.label])))
     for line in timeline.speech:
-        yield _Moment(line.start, speech=line.text)
+        yield _Moment(line.start, SoundText(speech=line.text))

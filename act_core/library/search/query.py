@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from act_core.errors import LibraryError
@@ -62,6 +62,15 @@ class Term:
     field: str
     text: str
     prefix: bool = False  # its last word may be unfinished
+    is_plain: bool = False  # it has no field, quotes, star or AND, so a ranked search may match it loosely
+
+    @property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.text.lower())
+
+    def __str__(self) -> str:
+        text = f'"{self.text}"' if " " in self.text else self.text
+        return f"{self.field}:{text}" if self.field else text
 
     @property
     def has_words(self) -> bool:
@@ -78,6 +87,13 @@ class Group:
     operator: Operator
     parts: tuple["Term | Group", ...]  # NOT has one
 
+    def __str__(self) -> str:
+        parts = [
+            f"({part})" if isinstance(part, Group) and len(part.parts) > 1 else str(part)
+            for part in self.parts
+        ]
+        return f"NOT {parts[0]}" if self.operator is Operator.NOT else f" {self.operator} ".join(parts)
+
 
 Node = Term | Group
 _Token = Term | Operator | _Bracket
@@ -90,7 +106,7 @@ def parse(text: str, *, typing: bool = False) -> Node | None:
         raise QueryError(
             f"The query is too long: it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
         )
-    tokens = deque(_without_stray_punctuation(list(_tokens(text, typing))))
+    tokens = deque(_without_stray_punctuation(_with_strict_and(list(_tokens(text, typing)))))
     words = sum(max(1, len(_WORD.findall(token.text))) for token in tokens if isinstance(token, Term))
     if words > MAX_WORDS:
         raise QueryError(f"The query is too long: it has {words:,} words, and the limit is {MAX_WORDS:,}")
@@ -109,6 +125,17 @@ def wanted_terms(node: Node | None) -> Iterator[Term]:
         yield node
 
 
+def required_parts(node: Node | None) -> list[Node]:
+    """The parts that must all hold."""
+    if isinstance(node, Group) and node.operator is Operator.AND:
+        return [inner for part in node.parts for inner in required_parts(part)]
+    return [node] if node else []
+
+
+def all_of(parts: Sequence[Node]) -> Node | None:
+    return _join(Operator.AND, list(parts))
+
+
 def _tokens(text: str, typing: bool) -> Iterator[_Token]:
     ends_in_word = typing and not text[-1:].isspace()
     text = one_line(re.sub("[“”„«»]", '"', _VARIATION_SELECTORS.sub("", text)))
@@ -119,7 +146,19 @@ def _tokens(text: str, typing: bool) -> Iterator[_Token]:
             yield _SYNTAX[match[0]]
         elif not _is_unfinished_syntax(field, value):
             is_last_word = ends_in_word and match.end() == len(text) and not text.endswith('"')
-            yield Term(field, value, prefix=is_last_word or value.endswith("*"))
+            has_star = value.endswith("*")
+            is_plain = not (field or match["phrase"] or has_star) and bool(_WORD.search(value))
+            yield Term(field, value, prefix=is_last_word or has_star, is_plain=is_plain)
+
+
+def _with_strict_and(tokens: list[_Token]) -> list[_Token]:
+    """The words on both sides of a typed AND are required."""
+    return [
+        replace(token, is_plain=False)
+        if isinstance(token, Term) and Operator.AND in tokens[max(0, at - 1) : at + 2]
+        else token
+        for at, token in enumerate(tokens)
+    ]
 
 
 def _is_unfinished_syntax(field: str, value: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from act_core.formats.ucs_words import all_categories
+from act_core.library.database import Database
 from act_core.library.search.query import TEXT_FIELDS, Node, Operator, Term
 from act_core.text import NO, YES
 
@@ -32,15 +33,27 @@ class Sql(NamedTuple):
     values: tuple[object, ...] = ()
 
 
+REMOVED = Sql("SELECT id FROM sounds WHERE removed = 1")
 _NOTHING = Sql("0")
+
+
+def ids_from(database: Database, select: Sql) -> list[int]:
+    """As one string, the ids reach Python ten times as fast as in rows."""
+    text = database.value(f"SELECT group_concat(id) FROM ({select.text})", *select.values)
+    ids: list[int] = json.loads(f"[{text or ''}]")
+    return ids
 
 
 def select_ids(node: Node) -> Sql:
     """A statement for the ids of the sounds that match."""
     if match := _as_match(node):
-        return Sql("SELECT rowid AS id FROM words WHERE words MATCH ?", (match,))
+        return select_matches(match)
     condition = _condition(node)
     return Sql(f"SELECT id FROM sounds WHERE {condition.text}", condition.values)
+
+
+def select_matches(match: str) -> Sql:
+    return Sql("SELECT rowid AS id FROM words WHERE words MATCH ?", (match,))
 
 
 def match_of(term: Term) -> str:

@@ -90,7 +90,7 @@ def test_the_window_follows_another_program_and_the_drive(page, library, drive, 
 
 def test_sounds_that_cannot_be_compared_are_counted_and_captioned_again(page, window, library, until):
     window.controller.caption(library.ids("cat"))
-    dog_encoder = library.finder.encoder_of(named(library, "dog.wav").id)
+    dog_encoder = library.finder.example(named(library, "dog.wav").id).encoder
     until(lambda: library.finder.from_other_encoders(dog_encoder))
     page.find_similar()
     until(page.search.renew_button.isVisible)

@@ -47,7 +47,7 @@ def test_segments_are_retimed_with_their_neighbours_and_never_overlap(library):
         (4, 17),
         (17, 25),
     ]
-    assert library.finder.moment(library.records[storm], "thunder") == 3
+    assert library.finder.search("thunder").moment(library.records[storm]) == 3
     with pytest.raises(CaptionerError, match="overlaps"):
         library.edits.edit([storm], segments=[rain, Segment(14, 20, "x", 1)])
 

@@ -68,7 +68,7 @@ def test_every_keystroke_of_a_word_finds_it(library):
 @example("dog \0\ud800 duration:<1e999 ²", True)
 def test_no_query_is_a_crash(library, query, typing):
     assert set(library.finder.ids(query, typing=typing)) <= set(library.ids())
-    assert library.finder.moment(named(library, STORM), query, typing=typing) in (None, 0, 15)
+    assert library.finder.search(query, typing=typing).moment(named(library, STORM)) in (None, 0, 15)
 
 
 @pytest.mark.parametrize("query", ["❤", "❤\ufe0f", "caption:❤", "purrs ❤", "❤ OR 🐕", '"❤"', "!!"])
@@ -112,7 +112,7 @@ def test_an_edit_is_found_and_what_it_replaced_is_not(library):
 
 @pytest.mark.parametrize(("query", "moment_s"), [("siren", 15), ("alarm", 15), ("storm", None)])
 def test_a_hit_in_a_long_file_has_its_moment(library, query, moment_s):
-    assert library.finder.moment(named(library, STORM), query) == moment_s
+    assert library.finder.search(query, order="added").moment(named(library, STORM)) == moment_s
 
 
 def test_the_least_certain_come_first_and_the_reviewed_last(library):

@@ -1,0 +1,1 @@
+"""Train the head that maps audio into the sentence encoder's space."""
