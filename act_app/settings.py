@@ -38,6 +38,10 @@ class Settings:
     translate: bool = False
     appearance: Appearance = "system"
     geometry: str = ""
+    columns: str = "favourite file category length state"  # in order, each with any ":width"
+    sidebar_shown: bool = True
+    ucs_creator: str = ""
+    ucs_source: str = ""
     volume_db: int = 0
     auto_play: bool = True
     microphone: str | None = None  # None: the system's default

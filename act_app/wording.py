@@ -89,6 +89,10 @@ def summary_of(changes: Sequence[Change]) -> str:
         sentences.append("1 file already has a description, which was kept.")
     elif kept:
         sentences.append(f"{len(kept):,} files already have descriptions, which were kept.")
+    if guessed := {change.path for change in changes if change.guess and not change.skipped}:
+        sentences.append(
+            f"{len(guessed):,} of the names {'is a guess' if len(guessed) == 1 else 'are guesses'}."
+        )
     skipped -= changed  # a file that changes may still have a field that is skipped
     if skipped:
         sentences.append(f"{count_of(len(skipped), 'sound')} will be skipped, as the list explains.")

@@ -97,6 +97,8 @@ def _line(change: Change) -> str:
     if change.skipped:
         return f"{change.field}: not changed, because {change.skipped}"
     new = f'"{shown(change.new)}"' if change.new else "nothing"
+    if change.guess:
+        new += f" (guessed {change.guess})"
     if change.old in (None, change.path):
         return f"{change.field}: {new}"
     return f'{change.field}: "{shown(change.old)}" -> {new}'

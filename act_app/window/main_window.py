@@ -21,6 +21,7 @@ from act_app.window.download import ModelDownload
 from act_app.window.dragging import accept_as_copy, dropped_paths
 from act_app.window.fitting import resize_within_screen
 from act_app.window.library.export_actions import ExportActions
+from act_app.window.library.filing_actions import FilingActions
 from act_app.window.library.library_actions import LibraryActions
 from act_app.window.live.banner import Banner
 from act_app.window.live.controller import LiveController
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self.notices = Notices(theme, over=self)
         self.export_actions = ExportActions(self.sounds, self.controller, theme)
+        self.filing_actions = FilingActions(self.sounds, self.controller, theme)
         self.library_actions = LibraryActions(self.sounds, self.controller, theme)
         self._lay_out()
         self.menus = self._make_menus()
@@ -79,6 +81,7 @@ class MainWindow(QMainWindow):
         self.controller.noticed.connect(self.notices.add)
         self.controller.editor.removal_noticed.connect(self.notices.replace_last)
         self.sounds.sound_selected.connect(lambda: self.show_page(self.sounds))
+        self.controller.remembered.connect(lambda changes: self.change(**changes))
         self.controller.listed.connect(self._refresh)
         self.status.failures_clicked.connect(self._show_failures)
         self.download.task.failed.connect(self.notices.add)
@@ -145,6 +148,7 @@ class MainWindow(QMainWindow):
             controller=self.controller,
             sounds=self.sounds,
             export_actions=self.export_actions,
+            filing_actions=self.filing_actions,
             library_actions=self.library_actions,
             status=self.status,
             listening=self.listening,
@@ -236,6 +240,7 @@ class MainWindow(QMainWindow):
             if record and not record.error:
                 self.controller.caption([record.id])
         self.listening.use(new, reload=reload)
+        self.controller.settings = new
         self.settings_changed.emit(new)
         try:
             new.save()

@@ -11,6 +11,7 @@ from act_app import __version__
 from act_app.desktop import set_start_at_login, starts_at_login
 from act_app.settings import Appearance
 from act_app.window.library.export_actions import ExportActions
+from act_app.window.library.filing_actions import FilingActions
 from act_app.window.library.library_actions import LibraryActions
 from act_app.window.live.controller import LiveController
 from act_app.window.live.overlay import Overlay
@@ -63,6 +64,7 @@ class Menus:
         controller: LibraryController,
         sounds: SoundsPage,
         export_actions: ExportActions,
+        filing_actions: FilingActions,
         library_actions: LibraryActions,
         status: StatusBar,
         listening: LiveController,
@@ -86,6 +88,7 @@ class Menus:
         self._add_sound_menu()
         self._add_play_menu()
         self._add_review_menu()
+        self._add_organise_menu(filing_actions)
         self._add_library_menu(status)
         self._add_live_menu(listening, live, overlay)
         self._add_view_menu()
@@ -197,6 +200,25 @@ class Menus:
         self._sounds_page_actions += edits
         self._editing_actions += [*edits, *self._undo_actions]
 
+    def _add_organise_menu(self, filing: FilingActions) -> None:
+        menu = self._bar.addMenu("&Organise")
+        common = [_add(menu, "Choose &Category…", filing.ask_for_category, "C")]
+        for number in (1, 2, 3):
+            _add(menu, f"Use Category &{number}", partial(filing.use_suggestion, number - 1), f"Alt+{number}")
+        _add(menu, "C&lear Chosen Category", filing.clear_category)
+        menu.addSeparator()
+        common += [
+            _add(menu, "Mark or Unmark &Favourite", filing.toggle_favourite, "F"),
+            _add(menu, "Add to C&ollection…", filing.ask_for_collection, "B"),
+            _add(menu, "Remo&ve from Collection", filing.remove_from_collection, "Shift+B"),
+        ]
+        menu.addSeparator()
+        _add(menu, "&New Collection…", filing.ask_for_new_collection)
+        _add(menu, "&Save This Search…", filing.ask_to_save_search, "Ctrl+Shift+S")
+        self.selection_actions += common
+        self._sounds_page_actions += menu.actions()
+        self._editing_actions += menu.actions()
+
     def _add_library_menu(self, status: StatusBar) -> None:
         menu = self._bar.addMenu("&Library")
         exports = self._export_actions
@@ -266,6 +288,10 @@ class Menus:
             _add(menu, "&Clear Region", plots.clear_region, "Esc"),
         ]
         menu.addSeparator()
+        self._sounds_page_actions.append(
+            _add(menu, "Show or &Hide Sidebar", self._sounds.toggle_sidebar, "Ctrl+B")
+        )
+        menu.addMenu(self._sounds.table.header.menu)
         _add(menu, "Recent &Notices…", self._commands.show_recent_notices)
         appearances = menu.addMenu("&Appearance")
         for name, text in APPEARANCES.items():

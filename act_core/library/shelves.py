@@ -45,13 +45,14 @@ class Shelves:
             raise LibraryError("There is no search to save. Type one first")
         return self._put(name, one_line(query))
 
-    def rename(self, shelf: Shelf, name: str) -> None:
+    def rename(self, shelf: Shelf, name: str) -> Shelf:
         name = _checked(name)
         with self._database.transaction():
             if self._id_of(name, shelf.saved_query) not in (None, shelf.id):
                 raise LibraryError(f"The name “{name}” is in use already")
             update = "UPDATE shelves SET name = ?, folded_name = ? WHERE id = ?"
             self._database.rows(update, name, name.casefold(), shelf.id)
+        return Shelf(shelf.id, name, shelf.saved_query)
 
     def delete(self, shelf: Shelf) -> None:
         """Its sounds stay in the library."""
@@ -63,6 +64,9 @@ class Shelves:
         """The number of sounds in each collection that has any, by its id."""
         query = "SELECT shelf, count(*) FROM collected JOIN sounds ON id = sound WHERE NOT removed GROUP BY 1"
         return dict(map(tuple, self._database.rows(query)))
+
+    def count_favourites(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM sounds WHERE removed = 0 AND favourite"))
 
     def _put(self, name: str, query: str | None) -> Shelf:
         name = _checked(name)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from act_app.window.inspector.category_row import CategoryRow
 from act_app.window.inspector.field import Field
 from act_app.window.theme import Theme
-from act_app.window.widgets import Label, button, row
+from act_app.window.widgets import button, column, row
 from act_core.library.edits import split_tags
 from act_core.library.record import Record
 
@@ -31,19 +32,17 @@ class ReviewRow(QWidget):
     def __init__(self, theme: Theme, accept: Callable[[], object]) -> None:
         super().__init__()
         self.tags = TagsEditor()
-        self.category = Label(role="muted")
+        self.category = CategoryRow(theme)
         self.accept_button = button(theme, "Accept", "check", accept)
         self.accept_button.setToolTip("Mark as reviewed and go to the next sound (Enter in the list)")
-        layout = row(self.tags, self.category, self.accept_button, grow=self.tags, spacing=10)
+        layout = column(
+            row(self.tags, self.accept_button, grow=self.tags, spacing=10), self.category, spacing=6
+        )
         layout.setContentsMargins(5, 0, 0, 0)
         self.setLayout(layout)
 
     def show_record(self, record: Record, *, can_edit: bool) -> None:
         self.tags.setReadOnly(not can_edit)
         self.tags.show_tags(record.tags)
-        category = record.category
-        self.category.say(category.cat_id if category else "")
-        self.category.setToolTip(
-            f"UCS category: {category.category}, {category.sub_category}" if category else ""
-        )
+        self.category.show_record(record, can_edit=can_edit)
         self.accept_button.setEnabled(can_edit and bool(record.caption))

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit
 
 from act_app.window.library.dialog import Dialog, Scope
-from act_app.window.library.preview import PreviewDialog
+from act_app.window.library.preview import FIELD_LAYOUT, NAME_LAYOUT, Layout, PreviewDialog
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.page import SoundsPage
 from act_app.window.theme import Theme
@@ -109,11 +109,14 @@ class ExportActions:
 
     def name(self, copy_to: str | None = None) -> None:
         verb = "Copy" if copy_to else "Rename"
-        dialog = self._preview(f"{verb} to UCS names", verb)
+        dialog = self._preview(f"{verb} to UCS names", verb, NAME_LAYOUT)
         scope = self._scope()
         naming = self._library.naming
-        creator = QLineEdit(placeholderText="Your initials")
-        source = QLineEdit(placeholderText="The project or library")
+        creator = QLineEdit(self._controller.settings.ucs_creator, placeholderText="Your initials")
+        source = QLineEdit(self._controller.settings.ucs_source, placeholderText="The project or library")
+        dialog.finished.connect(
+            lambda: self._controller.remember(ucs_creator=creator.text(), ucs_source=source.text())
+        )
         for label, widget in (("&Sounds", scope), ("&Creator ID", creator), ("S&ource ID", source)):
             dialog.form.addRow(label, widget)
         for signal in (scope.currentIndexChanged, creator.textChanged, source.textChanged):
@@ -137,7 +140,7 @@ class ExportActions:
 
     def undo_naming(self) -> None:
         naming = self._library.naming
-        dialog = self._preview("Undo the last renaming or copying", "Undo")
+        dialog = self._preview("Undo the last renaming or copying", "Undo", NAME_LAYOUT)
         listed = dialog.add_option(IGNORE_MANIFESTS)
         dialog.begin(
             lambda: partial(naming.plan_undo, ignore_manifests=listed.isChecked()),
@@ -155,5 +158,5 @@ class ExportActions:
         self._page.inspector.commit()
         return Scope(self._page.table.selected(), self._controller.ids, all_first=all_first)
 
-    def _preview(self, title: str, verb: str) -> PreviewDialog:
-        return PreviewDialog(self._page, self._controller, self._theme, title, verb)
+    def _preview(self, title: str, verb: str, layout: Layout = FIELD_LAYOUT) -> PreviewDialog:
+        return PreviewDialog(self._page, self._controller, self._theme, title, verb, layout)

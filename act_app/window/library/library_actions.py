@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem
 
-from act_app.window.library.dialog import Dialog, Scope
+from act_app.window.library.dialog import Dialog
+from act_app.window.library.edit_many import EditManyDialog
 from act_app.window.library.preview import PreviewDialog
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.editor import EDITING_IS_OFF
@@ -16,7 +17,6 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import Grid, ask_where_to_save
 from act_app.wording import origin_of, shown
 from act_core import Library
-from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.library.record import Change, Outcome, OutcomeReport, Record
 from act_core.library.rename_planner import suggested_name
@@ -34,32 +34,7 @@ class LibraryActions:
 
     def edit_many(self) -> None:
         self._page.inspector.commit()
-        dialog = Dialog(self._page, "Edit multiple sounds", "Apply")
-        scope = Scope(self._page.table.selected(), self._controller.ids)
-        caption = QLineEdit(placeholderText="Leave empty to keep each caption")
-        add = QLineEdit(placeholderText="dog; garden")
-        remove = QLineEdit()
-        accept = QCheckBox("Mark as reviewed")
-        for label, widget in (
-            ("&Sounds", scope),
-            ("&Caption", caption),
-            ("&Add tags", add),
-            ("&Remove tags", remove),
-            ("", accept),
-        ):
-            dialog.form.addRow(label, widget)
-
-        def apply() -> None:
-            revision = self._library.edits.revision(
-                caption=caption.text().strip() or None,
-                add_tags=split_tags(add.text()),
-                remove_tags=split_tags(remove.text()),
-                reviewed=accept.isChecked() or None,
-            )
-            self._controller.editor.edit(scope.ids, revision, text=caption.text())
-
-        dialog.present(then=apply)
-        caption.setFocus()
+        EditManyDialog(self._page, self._controller, self._page.table.selected())
 
     def ask_for_corrections(self) -> None:
         kinds = "Tables (*.csv *.CSV *.tsv *.txt);;All files (*)"

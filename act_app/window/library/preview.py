@@ -1,5 +1,6 @@
 """A dialog that lists proposed changes, and makes them once the user agrees."""
 
+import heapq
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path, PurePath
@@ -7,8 +8,9 @@ from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
+from act_app.window.fitting import resize_within_screen
 from act_app.window.library.dialog import Dialog
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.table import Index, Role
@@ -20,8 +22,9 @@ from act_core.library.record import Change, Outcome, OutcomeReport
 from act_core.library.rename_planner import Action
 from act_core.text import count_of
 
-HEADINGS = ("File", "Field", "Now", "After")
 _MAX_FOLDERS_IN_TOOLTIP = 20
+_MEASURED_TEXTS = 50
+_CELL_PADDING = 28
 Plan = Callable[[], Iterable[Change]]
 
 
@@ -38,17 +41,45 @@ class _Cell(NamedTuple):
     text: str | None
     is_path: bool = False  # then only its name is shown, and its tooltip has the rest
 
+    @property
+    def short(self) -> str:
+        return PurePath(shown(self.text)).name if self.is_path else shown(self.text)
 
-def _cells_of(change: Change) -> tuple[_Cell, ...]:
-    """One for each of the headings."""
-    is_naming = change.field in list(Action)
-    after = _Cell(f"Not changed: {change.skipped}") if change.skipped else _Cell(change.new, is_naming)
-    return _Cell(change.path, is_path=True), _Cell(change.field), _Cell(change.old, is_naming), after
+
+class Layout(NamedTuple):
+    headings: tuple[str, ...]
+    cells_of: Callable[[Change], tuple[_Cell, ...]]
+    fitted: bool = False  # whether the columns are as wide as their text
+
+
+def _field_cells(change: Change) -> tuple[_Cell, ...]:
+    after = f"Not changed: {change.skipped}" if change.skipped else change.new
+    return _Cell(change.path, is_path=True), _Cell(change.field), _Cell(change.old), _Cell(after)
+
+
+def _name_cells(change: Change) -> tuple[_Cell, ...]:
+    notes = []
+    if change.skipped:
+        notes.append("Not changed" if change.guess else f"Not changed: {change.skipped}")
+    elif change.field not in (Action.RENAME, Action.COPY):
+        notes.append(change.field.capitalize())
+    if change.guess:
+        notes.append(f"Guessed {change.guess}")
+    return (
+        _Cell(change.old or change.path, is_path=True),
+        _Cell(change.new, is_path=True),
+        _Cell(". ".join(notes)),
+    )
+
+
+FIELD_LAYOUT = Layout(("File", "Field", "Now", "After"), _field_cells)
+NAME_LAYOUT = Layout(("Now", "After", "Note"), _name_cells, fitted=True)
 
 
 class ChangeModel(QAbstractTableModel):
-    def __init__(self, theme: Theme, parent: QWidget) -> None:
+    def __init__(self, theme: Theme, layout: Layout, parent: QWidget) -> None:
         super().__init__(parent)
+        self.layout = layout
         self._theme = theme
         self.changes: list[Change] = []
 
@@ -61,32 +92,39 @@ class ChangeModel(QAbstractTableModel):
         return 0 if parent and parent.isValid() else len(self.changes)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(HEADINGS)
+        return 0 if parent and parent.isValid() else len(self.layout.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
-            return HEADINGS[section]
+            return self.layout.headings[section]
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         change = self.changes[index.row()]
-        cell = _cells_of(change)[index.column()]
-        text = shown(cell.text)
+        cell = self.layout.cells_of(change)[index.column()]
         if role == Role.DisplayRole:
-            return PurePath(text).name if cell.is_path else text
+            return cell.short
         if role == Role.ForegroundRole and change.skipped:
             return QColor(self._theme.colours.error if change.is_error else self._theme.colours.muted)
-        return tip(text) if role == Role.ToolTipRole else None
+        if role == Role.ForegroundRole and change.guess:
+            return QColor(self._theme.colours.warning)
+        return tip(shown(cell.text)) if role == Role.ToolTipRole else None
 
 
 class PreviewDialog(Dialog):
     def __init__(
-        self, parent: QWidget, controller: LibraryController, theme: Theme, title: str, verb: str
+        self,
+        parent: QWidget,
+        controller: LibraryController,
+        theme: Theme,
+        title: str,
+        verb: str,
+        layout: Layout = FIELD_LAYOUT,
     ) -> None:
         super().__init__(parent, title, verb)
         self._controller = controller
         self.task = Task(self)
-        self.model = ChangeModel(theme, self)
+        self.model = ChangeModel(theme, layout, self)
         self.summary = Label(wrap=True)
         self.warning = Label(role="warning", wrap=True)
         self.allow = QCheckBox()
@@ -112,7 +150,8 @@ class PreviewDialog(Dialog):
         self._make_plan = plan
         self._apply = apply
         self._warning = warning
-        view = QTableView(showGrid=False, wordWrap=False)
+        self.view = view = QTableView(showGrid=False, wordWrap=False)
+        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         view.setTabKeyNavigation(False)
         view.setAccessibleName("Changes")
         view.setModel(self.model)
@@ -121,8 +160,10 @@ class PreviewDialog(Dialog):
         header = view.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setDefaultSectionSize(22 * self.fontMetrics().horizontalAdvance("n"))
-        header.setSectionResizeMode(len(HEADINGS) - 1, QHeaderView.ResizeMode.Stretch)
+        header.setStretchLastSection(True)
         self.present(view, self.summary, self.warning, self.allow, grow=view)
+        if self.model.layout.fitted:
+            resize_within_screen(self, 1_040, 620)
         self._plan()
 
     def replan(self) -> None:
@@ -166,6 +207,8 @@ class PreviewDialog(Dialog):
     def _show(self, planned: _Preview) -> None:
         changes, self._read_only_folders = planned
         self.model.show_changes(changes)
+        if self.model.layout.fitted:
+            self._fit_columns()
         self.summary.say(summary_of(changes), "")
         self.warning.say(self._warning)
         where = count_of(len(self._read_only_folders), "folder")
@@ -178,6 +221,15 @@ class PreviewDialog(Dialog):
         self.allow.setChecked(False)
         self.allow.setVisible(bool(self._read_only_folders))
         self._enable()
+
+    def _fit_columns(self) -> None:
+        """Qt's own fitting measures only the rows near those in view."""
+        metrics = self.view.fontMetrics()
+        rows = map(self.model.layout.cells_of, self.model.changes)
+        for index, cells in enumerate(zip(*rows, strict=True)):
+            longest = heapq.nlargest(_MEASURED_TEXTS, (cell.short for cell in cells), key=len)
+            width = max(map(metrics.horizontalAdvance, [*longest, self.model.layout.headings[index]]))
+            self.view.setColumnWidth(index, width + _CELL_PADDING)
 
     def _enable(self) -> None:
         is_current = not self.task.busy and not self._replan_timer.isActive()

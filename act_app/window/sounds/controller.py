@@ -35,9 +35,11 @@ class LibraryController(QObject):
     region_captioned = Signal(object)  # Result
     progressed = Signal()
     noticed = Signal(str)
+    remembered = Signal(object)  # a dict of changes to the settings, to be saved
 
     def __init__(self, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
+        self.settings = settings  # the window keeps them up to date
         self.library_error: LibraryError | None = None  # why the user's library could not be opened
         self._scratch: TemporaryDirectory[str] | None = None
         self.library = self._open_library()
@@ -111,6 +113,9 @@ class LibraryController(QObject):
     def show(self, **changes: Any) -> None:
         """List the sounds again. The arguments are those of `Listing.show`."""
         self.listing.show(**changes)
+
+    def remember(self, **settings: Any) -> None:
+        self.remembered.emit(settings)
 
     def open(self, paths: Sequence[str]) -> None:
         if paths:

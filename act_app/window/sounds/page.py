@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QSplitter, QStackedWidget, QTextEdit
 
 from act_app.window.dragging import as_files
 from act_app.window.inspector.panel import Inspector
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.search_bar import SearchBar
+from act_app.window.sounds.sidebar import Sidebar
 from act_app.window.sounds.table import MAX_DRAGGED, SoundTable
 from act_app.window.sounds.welcome import Welcome
 from act_app.window.theme import Theme
@@ -22,6 +24,8 @@ from act_core.library.edits import without_edits
 from act_core.library.record import State
 
 KEYBOARD_IDLE_S = 2  # a file that arrives sooner than this after a key press is not selected
+SIDEBAR_WIDTH = 190
+NARROW = 1_100  # in a narrower page, the sidebar is hidden until it is asked for
 
 
 class SoundsPage(QStackedWidget):
@@ -50,9 +54,14 @@ class SoundsPage(QStackedWidget):
         self.table = SoundTable(controller, theme)
         self.inspector = Inspector(controller, theme)
         self._split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
+        self.sidebar = Sidebar(controller, theme)
+        self._is_narrow: bool | None = None
+        self._split.addWidget(self.sidebar)
         self._split.addWidget(frame(column(self.search, self.table, spacing=0, margin=4), "card"))
         self._split.addWidget(self.inspector)
-        self._split.setSizes([4500, 6500])
+        for index, stretch in enumerate((0, 1, 1)):
+            self._split.setStretchFactor(index, stretch)
+        self._split.setSizes([SIDEBAR_WIDTH, 560, 540])
         self.addWidget(self.welcome)
         self.addWidget(self._split)
         self.table.current_changed.connect(
@@ -64,6 +73,7 @@ class SoundsPage(QStackedWidget):
         self.table.accepted.connect(self.accept)
         self.inspector.accepted.connect(self.accept)
         self.inspector.editing_finished.connect(self.table.setFocus)
+        self.sidebar.finished.connect(self.table.setFocus)
         self.search.finished.connect(self.table.setFocus)
         for key_pressed in (
             self.table.key_pressed,
@@ -85,6 +95,16 @@ class SoundsPage(QStackedWidget):
         if self._is_in_text_field() and not self.inspector.is_being_typed_in:
             self.table.setFocus()
         self._controller.open(paths)
+
+    def toggle_sidebar(self) -> None:
+        self.sidebar.setVisible(self.sidebar.isHidden())
+        self._controller.remember(sidebar_shown=not self.sidebar.isHidden())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._is_narrow != (self.width() < NARROW):
+            self._is_narrow = self.width() < NARROW
+            self.sidebar.setVisible(self._controller.settings.sidebar_shown and not self._is_narrow)
 
     def ask_for_files(self) -> None:
         patterns = " ".join(f"*.{extension}" for extension in sorted(AUDIO_EXTENSIONS))

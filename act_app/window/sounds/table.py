@@ -1,7 +1,7 @@
 """The table of sounds. It holds only their ids, and reads the rows in view."""
 
 from contextlib import suppress
-from enum import IntEnum
+from pathlib import PurePath
 from typing import Any
 
 from PySide6.QtCore import (
@@ -15,18 +15,18 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from act_app.window.dragging import drag_files, is_drag
+from act_app.window.sounds.columns import KINDS, Column, caption_or_error, category_tip
 from act_app.window.sounds.controller import LibraryController
+from act_app.window.sounds.file_cell import FileCell, Note
+from act_app.window.sounds.header import SoundHeader
 from act_app.window.theme import Colours, Theme
 from act_app.window.widgets import tip
-from act_app.wording import status_of
 from act_core.errors import LibraryError
-from act_core.formats.times import clock
 from act_core.library.record import Presence, Record, State
 from act_core.options import RELEVANCE
-from act_core.text import printable
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -38,22 +38,10 @@ MAX_DRAGGED = 1_000
 _DISPLAY = Role.DisplayRole.value
 _TIP = Role.ToolTipRole.value
 _COLOUR = Role.ForegroundRole.value
+_ALIGNMENT = Role.TextAlignmentRole.value
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Column(IntEnum):
-    FILE = 0
-    CAPTION = 1
-    LENGTH = 2
-    STATE = 3
-
-
-HEADINGS = {Column.FILE: "File", Column.CAPTION: "Caption", Column.LENGTH: "Length", Column.STATE: "State"}
-SORT_ORDERS = {
-    Column.FILE: "name",
-    Column.CAPTION: "caption",
-    Column.LENGTH: "duration",
-    Column.STATE: "certainty",
-}
 UNSORTED = -1  # Qt's column for no sort indicator
 
 
@@ -72,11 +60,15 @@ class SoundModel(QAbstractTableModel):
         return 0 if parent and parent.isValid() else len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return HEADINGS[Column(section)]
-        return None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _DISPLAY:
+            return "☆" if section == Column.FAVOURITE else KINDS[Column(section)].heading
+        return _RIGHT if role == _ALIGNMENT and KINDS[Column(section)].is_number else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _ALIGNMENT:
+            return _RIGHT if KINDS[Column(index.column())].is_number else None
         record = self.record(index.row()) if role in (_DISPLAY, _TIP, _COLOUR) else None
         if record is None:
             return None
@@ -129,6 +121,7 @@ class SoundTable(QTableView):
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
         self._controller = controller
+        self._theme = theme
         self._model = SoundModel(controller, theme)
         self._pressed: QPoint | None = None
         self.is_stepping = False  # true while Up or Down moves to another sound
@@ -141,15 +134,15 @@ class SoundTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
-        header = self.horizontalHeader()
-        letter = self.fontMetrics().horizontalAdvance("n")
+        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 12)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setItemDelegateForColumn(Column.FILE, FileCell(self, theme, self._notes_of))
+        self.header = header = SoundHeader(self)
+        self.setHorizontalHeader(header)
+        header.arrange(controller.settings.columns)
+        header.rearranged.connect(lambda layout: controller.remember(columns=layout))
         # With the table's own, the header would visit every selected row to paint.
         header.setSelectionModel(QItemSelectionModel(self._model, self))
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setSectionResizeMode(Column.CAPTION, QHeaderView.ResizeMode.Stretch)
-        for column, letters in ((Column.FILE, 17), (Column.LENGTH, 9), (Column.STATE, 11)):
-            header.resizeSection(column, letters * letter)
         header.sectionPressed.disconnect()
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
@@ -200,8 +193,20 @@ class SoundTable(QTableView):
         """Disabled, because Qt's type-to-search would read every row."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = event.position().toPoint()
-        super().mousePressEvent(event)
+        index = self.indexAt(event.position().toPoint())
+        if index.column() == Column.FAVOURITE and event.button() == Qt.MouseButton.LeftButton:
+            self._toggle_favourite(index.row())  # and the selection stays as it is
+        else:
+            self._pressed = event.position().toPoint()
+            super().mousePressEvent(event)
+
+    def scrollTo(
+        self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
+    ) -> None:
+        """Only up and down, so that the columns that the user has scrolled to stay in view."""
+        left = self.horizontalScrollBar().value()
+        super().scrollTo(index, hint)
+        self.horizontalScrollBar().setValue(left)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (
@@ -213,12 +218,26 @@ class SoundTable(QTableView):
             records = self._controller.library.records.each(self.selected()[:MAX_DRAGGED])
             drag_files(self, [record.path for record in records])
 
+    def _toggle_favourite(self, row: int) -> None:
+        self._pressed = None
+        if record := self._model.record(row):
+            revision = self._controller.library.edits.revision(favourite=not record.edits.favourite)
+            self._controller.editor.edit([record.id], revision)
+
+    def _notes_of(self, row: int) -> list[Note]:
+        record = self._model.record(row)
+        colours = self._theme.colours
+        notes = []
+        if record and self.header.isSectionHidden(Column.CAPTION):
+            notes.append((caption_or_error(record), colours.muted if record.caption else colours.error))
+        return notes
+
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
         if column == UNSORTED:
             self._controller.show(order=RELEVANCE, descending=False, like=None)
         else:
             descending = direction == Qt.SortOrder.DescendingOrder
-            self._controller.show(order=SORT_ORDERS[Column(column)], descending=descending, like=None)
+            self._controller.show(order=KINDS[Column(column)].order, descending=descending, like=None)
 
     def _refresh_sound(self, sound: int | None) -> None:
         self._model.invalidate(sound)
@@ -248,7 +267,7 @@ class SoundTable(QTableView):
 
     def _show_sort_indicator(self) -> None:
         view = self._controller.view
-        columns = {order: column for column, order in SORT_ORDERS.items()}
+        columns = {kind.order: column for column, kind in KINDS.items()}
         column = columns.get(view.order, UNSORTED) if view.like is None else UNSORTED
         header = self.horizontalHeader()
         header.blockSignals(True)
@@ -258,38 +277,37 @@ class SoundTable(QTableView):
 
 def _text(record: Record, column: Column, progress: float | None) -> str:
     """`progress` is the fraction that is done of a sound that is being captioned."""
-    match column:
-        case Column.FILE:
-            return record.name
-        case Column.CAPTION:
-            return record.caption or printable(record.error).removeprefix(f"{printable(record.path)}: ")
-        case Column.LENGTH:
-            if record.duration is None:
-                return ""
-            return clock(record.duration, decimals=1 if record.duration < 10 else 0)
-        case Column.STATE:
-            if progress is None:
-                return status_of(record)
-            return f"{progress:.0%}" if progress else "Captioning"
+    if column is Column.STATE and progress is not None:
+        return f"{progress:.0%}" if progress else "Captioning"
+    return KINDS[column].text(record)
 
 
 def _tool_tip(record: Record, column: Column) -> str:
     match column:
         case Column.FILE:
-            return record.path
-        case Column.CAPTION:
-            return record.caption or record.error
-        case Column.LENGTH:
-            return ""
+            return f"{record.path}\n{caption_or_error(record)}".strip()
+        case Column.FOLDER:
+            return str(PurePath(record.path).parent)
+        case Column.CAPTION | Column.DESCRIPTION:
+            return KINDS[column].text(record)
+        case Column.CATEGORY:
+            return category_tip(record)
+        case Column.FAVOURITE:
+            return "Click to mark or unmark a favourite (F)"
         case Column.STATE:
             return record.error
+    return ""
 
 
 def _colour(record: Record, column: Column, colours: Colours) -> QColor | None:
     """The colour of a cell's text, or None for the default."""
+    if column is Column.FAVOURITE:
+        return QColor(colours.accent if record.edits.favourite else colours.line)
+    if column is Column.CATEGORY:
+        return None if record.sure_category else QColor(colours.muted)
     if column is Column.FILE or (column is Column.CAPTION and record.caption):
         return None
-    if column is Column.LENGTH:
+    if column not in (Column.STATE, Column.CAPTION):
         return QColor(colours.muted)
     if record.presence is not Presence.HERE:
         return QColor(colours.warning)

@@ -19,6 +19,9 @@ class Categories:
         query = "SELECT category, count(*) FROM sounds WHERE removed = 0 AND category != '' GROUP BY 1"
         return dict(map(tuple, self._database.rows(query)))
 
+    def count_guesses(self) -> int:
+        return int(self._database.value("SELECT sum(guessed) FROM sounds WHERE removed = 0") or 0)
+
     def refresh(self, checkpoint: Callable[[], object] = lambda: None) -> bool:
         """Bring every suggestion up to date. Gives whether any may have changed."""
         unindexed = self._ids("SELECT id FROM sounds WHERE suggestion IS NULL")  # from version 1

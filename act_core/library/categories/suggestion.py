@@ -107,10 +107,20 @@ LogOdds = dict[Category, float]
 def suggest(clues: Clues) -> Suggestion:
     weighed = _weigh(clues)
     if not clues.settled:
-        return weighed
+        is_premature = weighed.is_guess and not clues.audio  # the sound has not been heard yet, or cannot be
+        return Suggestion() if is_premature else weighed
     category, evidence = clues.settled
     others = [other for other in weighed.categories if other != category]
     return Suggestion((category, *others)[:COUNT], (evidence,))
+
+
+def pooled(suggestions: Iterable[Suggestion]) -> list[Category]:
+    """The best categories for several sounds together. A guess has half a vote."""
+    votes: dict[Category, float] = defaultdict(float)
+    for suggestion in suggestions:
+        for rank, category in enumerate(suggestion.categories, start=1):
+            votes[category] += (0.5 if suggestion.is_guess else 1) / rank
+    return sorted(votes, key=lambda category: -votes[category])[:COUNT]
 
 
 def _weigh(clues: Clues) -> Suggestion:

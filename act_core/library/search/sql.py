@@ -125,13 +125,13 @@ def _filter(field: str, text: str) -> Sql:
 
 
 def _cat_ids(word: str) -> list[str]:
-    """Those of a whole Category, else that CatID, else those that begin so."""
+    """Those of a whole Category, else that CatID, else those that begin so. After "=" it is a CatID."""
     if word == "none":
         return [""]
     categories = all_categories()
     found = (
         [one for one in categories if one.category.casefold() == word]
-        or [one for one in categories if one.cat_id.casefold() == word]
+        or [one for one in categories if one.cat_id.casefold() == word.removeprefix("=")]
         or [one for one in categories if one.cat_id.casefold().startswith(word.rstrip("*"))]
     )
     return [one.cat_id for one in found]

@@ -8,7 +8,7 @@ from gestures import cells, drag, drop, press, type_text
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtWidgets import QLabel
 
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.library.dialog import Dialog
@@ -104,7 +104,7 @@ def test_many_are_edited_at_once(page, window, library):
     page.table.selectAll()
     window.library_actions.edit_many()
     dialog = window.findChild(Dialog)
-    dialog.findChildren(QLineEdit)[1].setText("reel 7")
+    dialog.tags.setText("reel 7")
     dialog.accept()
     assert len(library.ids("tag:reel")) == 3
 

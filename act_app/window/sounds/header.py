@@ -1,0 +1,112 @@
+"""The table's header: which columns are shown, in what order, and how wide."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+
+from act_app.settings import Settings
+from act_app.window.sounds.columns import KINDS, Column
+
+SAVE_MS = 500
+MIN_WIDTH = 20
+MAX_WIDTH = 2_000
+
+
+class SoundHeader(QHeaderView):
+    """The File column takes the room that the others leave, but never less than its own width."""
+
+    rearranged = Signal(str)  # in the form of `Settings.columns`
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self.setSectionsClickable(True)
+        self.setSectionsMovable(True)
+        self.setMinimumSectionSize(MIN_WIDTH)
+        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.setToolTip("Click to sort, drag to move, and right-click to choose columns")
+        self._is_arranging = False
+        self._least_file_width = 0
+        self._save = QTimer(self, singleShot=True, interval=SAVE_MS)
+        self._save.timeout.connect(self._announce)
+        self.menu = QMenu("Col&umns", self)
+        self.menu.aboutToShow.connect(self._tick_shown)
+        self._actions = {column: self.menu.addAction(kind.heading) for column, kind in KINDS.items()}
+        for column, action in self._actions.items():
+            action.setCheckable(True)
+            action.setEnabled(column is not Column.FILE)
+            action.triggered.connect(partial(self._toggle, column))
+        self.menu.addSeparator()
+        self.menu.addAction("Default Columns", self._reset)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.sectionResized.connect(self._follow_resize)
+        self.sectionMoved.connect(self._follow_move)
+
+    def arrange(self, layout: str) -> None:
+        """`layout` is such as "file category:120 length". A word that names no column is ignored."""
+        shown: dict[Column, str] = {}
+        for word in layout.split():
+            name, _, width = word.partition(":")
+            if name.upper() in Column.__members__:
+                shown[Column[name.upper()]] = width
+        shown.setdefault(Column.FILE, "")
+        letter = self.fontMetrics().horizontalAdvance("n")
+        self._is_arranging = True
+        for place, column in enumerate(dict.fromkeys([*shown, *KINDS])):
+            width = shown.get(column, "")[:5]
+            self.showSection(column)
+            self.moveSection(self.visualIndex(column), place)
+            self.resizeSection(
+                column, min(MAX_WIDTH, int(width)) if width.isdecimal() else KINDS[column].letters * letter
+            )
+            self.setSectionHidden(column, column not in shown)
+        self._least_file_width = self.sectionSize(Column.FILE)
+        self._fill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fill()
+
+    def _fill(self) -> None:
+        self._is_arranging = True
+        others = self.length() - self.sectionSize(Column.FILE)
+        self.resizeSection(Column.FILE, max(self._least_file_width, self.width() - others))
+        self._is_arranging = False
+
+    def _follow_resize(self, column: int, _old: int, width: int) -> None:
+        if not self._is_arranging:
+            if column == Column.FILE:
+                self._least_file_width = width
+            self._save.start()
+
+    def _follow_move(self) -> None:
+        if not self._is_arranging:
+            self._save.start()
+
+    def _toggle(self, column: Column) -> None:
+        self.setSectionHidden(column, not self.isSectionHidden(column))
+        self._announce()
+
+    def _reset(self) -> None:
+        self.arrange(Settings.columns)
+        self.rearranged.emit(Settings.columns)
+
+    def _announce(self) -> None:
+        self._save.stop()
+        self._fill()
+        shown = sorted(
+            (column for column in Column if not self.isSectionHidden(column)), key=self.visualIndex
+        )
+        widths = {column: self.sectionSize(column) for column in shown} | {
+            Column.FILE: self._least_file_width
+        }
+        self.rearranged.emit(" ".join(f"{column.name.lower()}:{width}" for column, width in widths.items()))
+
+    def _tick_shown(self) -> None:
+        for column, action in self._actions.items():
+            action.setChecked(not self.isSectionHidden(column))
+
+    def _show_menu(self, place: QPoint) -> None:
+        self.menu.popup(self.mapToGlobal(place))
