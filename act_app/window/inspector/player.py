@@ -11,7 +11,7 @@ from act_core.audio.devices.playback import Controls, Cue, play
 from act_core.audio.devices.speaker import Speaker
 from act_core.errors import DeviceError
 
-RELEASE_MS = 120_000  # of silence, after which the loudspeaker is left to other programs
+RELEASE_MS = 60_000  # of silence, after which the loudspeaker is closed, and the default one is found again
 HEAD_START_S = 0.04
 
 

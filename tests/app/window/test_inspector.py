@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fake_tagger import DOG_HZ, SIREN_HZ, tone
@@ -122,3 +124,17 @@ def test_the_bars_show_the_model_s_tags_whatever_the_user_has_typed(inspector, q
     inspector.commit()
     assert inspector.record.tags == ("Rex",)
     assert inspector.tag_bars.tags == heard
+
+
+def test_long_tags_wrap_and_are_not_cut_off(inspector, qtbot):
+    field = inspector.review.tags
+    one_line = field.height()
+    field.committed.emit([f"Livestock, farm animals, working animals {number}" for number in range(4)])
+    inspector.tag_bars.setFixedWidth(160)
+    inspector.tag_bars.show_tags(
+        [replace(inspector.tag_bars.tags[0], label="Fire engine, fire truck (siren)")]
+    )
+    qtbot.wait(1)  # for the layouts
+    assert field.height() > one_line
+    assert field.verticalScrollBar().maximum() == 0
+    assert inspector.tag_bars.name_boxes()[0].height() > 2 * inspector.fontMetrics().height()
