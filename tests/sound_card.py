@@ -1,10 +1,15 @@
 """A stand-in for the sounddevice module, with a microphone that loops a wave."""
 
+import sys
 import threading
 import time
+from contextlib import contextmanager
+from queue import SimpleQueue
 from types import SimpleNamespace
 
 import numpy as np
+
+from act_core.errors import DeviceError
 
 
 class Stream:
@@ -23,6 +28,39 @@ class SoundCard:
         self.outputs = []
         self.default = SimpleNamespace(hostapi=0, device=[0, 0])
         self._initialize()
+
+    def install(self, monkeypatch):
+        monkeypatch.setitem(sys.modules, "sounddevice", self)
+        monkeypatch.setitem(sys.modules, "soundcard", None)  # there is no sound server
+        monkeypatch.setattr("act_core.audio.devices.microphone.in_child", self._in_thread)
+
+    @contextmanager
+    def _in_thread(self, job, *arguments):
+        """A child process would not see this card."""
+        self._initialize()
+        items = SimpleQueue()
+        killed = threading.Event()
+
+        def run():
+            try:
+                for item in job(*arguments):
+                    items.put(item)
+                    if killed.is_set():
+                        return
+            except DeviceError as error:
+                items.put(error)
+
+        def receive():
+            while not isinstance(item := items.get(), DeviceError):
+                yield item
+            raise item
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            yield receive()
+        finally:
+            killed.set()
+            items.put(DeviceError("It was killed."))
 
     def _terminate(self):
         self._listed = False

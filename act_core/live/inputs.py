@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 
-from act_core.audio.devices.loopback import open_loopback
-from act_core.audio.devices.microphone import open_microphone
+from act_core.audio.devices.microphone import open_loopback, open_microphone
 from act_core.audio.devices.ring_buffer import RingBuffer
 
 SYSTEM_OUTPUT = "output"  # in place of a microphone's name: the computer's own sound

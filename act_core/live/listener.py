@@ -17,6 +17,7 @@ from act_core.live.scheduler import LiveScheduler
 from act_core.live.speech_thread import SpeechThread
 from act_core.options import Options
 from act_core.runtime.threads import on_one_core
+from act_core.timeline import STEP_S
 
 STALL_S = 2.0  # an unplugged device often just stops delivering
 RETRY_S = 2.0
@@ -97,8 +98,8 @@ class Listener:
                 self._report_loss(Problem(ProblemKind.INPUT_FAILED, str(error)))
                 stop.wait(RETRY_S)
 
-    def _report_loss(self, problem: Problem) -> None:
-        self._report(Status(None, problem))
+    def _report_loss(self, problem: Problem, ring: RingBuffer | None = None) -> None:
+        self._report(Status(ring, problem))
         if not self._input_is_lost:
             self._input_is_lost = True
             self._report(InputLost(problem))
@@ -127,6 +128,8 @@ class Listener:
                     self._report(InputRestored())
                 captioner.omits_speech = speech is not None and speech.works
                 scheduler.step(self.alert_settings)
+                if not (speech and speech.works and speech.problem):  # a backlog waits for the words too
+                    ring.wanted_s = scheduler.processed_s + 2 * STEP_S
                 if ring.overflows > overflows:
                     overflows = ring.overflows
                     scheduler.last_behind_s = ring.now_s
@@ -146,18 +149,18 @@ class Listener:
             return None
         if live_input.is_device:
             return STALLED
-        self._report(Status(ring, STALLED))
+        self._report_loss(STALLED, ring)
         return None
 
     def _current_problem(
         self, live_input: LiveInput, ring: RingBuffer, scheduler: LiveScheduler
     ) -> Problem | None:
         """The most serious of the problems that do not interrupt listening."""
-        if ring.now_s - scheduler.last_behind_s < BEHIND_SHOWN_S:
-            return FALLING_BEHIND
         muted_after_s = GATED_MUTED_AFTER_S if ring.last_nonzero_s else MUTED_AFTER_S
         if live_input.muted_advice and ring.now_s - ring.last_nonzero_s > muted_after_s:
             return Problem(ProblemKind.INPUT_MUTED, live_input.muted_advice)
+        if ring.now_s - scheduler.last_behind_s < BEHIND_SHOWN_S:
+            return FALLING_BEHIND
         if self._speech is None:
             return None
         kind = ProblemKind.SPEECH_IMPAIRED if self._speech.ready else ProblemKind.SPEECH_LOADING

@@ -1,8 +1,10 @@
 """Record live sound to a file. Nothing else saves it, apart from the takes of a taught sound."""
 
+import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 import soundfile
 import soxr
@@ -13,6 +15,9 @@ from act_core.errors import AudioError, cause_of
 from act_core.live.events import now
 from act_core.live.private import make_private_folder, private_opener
 from act_core.paths import home
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 RATE_HZ = 48_000  # fixed, since the device may change during a recording
 WRITE_INTERVAL_S = 0.5
@@ -33,17 +38,35 @@ def record(path: Path, current_ring: CurrentRing, stop: Event) -> None:
     """Write a new, private file until `stop` is set. It is FLAC, which plays even if a crash cuts it off."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            open(path, "xb", buffering=0, opener=private_opener) as file,
-            soundfile.SoundFile(
-                file.fileno(), "w", RATE_HZ, 1, "PCM_16", format="FLAC", closefd=False
-            ) as flac,
-        ):
-            for block in _new_blocks(current_ring, stop):
-                flac.write(block.clip(-1, 1))
-    except (OSError, soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a full disk
-        cause = cause_of(error) or "the disk may be full"
-        raise AudioError(f"{path}: the recording could not be written: {cause}") from error
+        with _RecordingFile(path, "x", opener=private_opener) as file:
+            _write_flac(file, _new_blocks(current_ring, stop))
+    except (OSError, soundfile.SoundFileError) as error:
+        raise AudioError(f"{path}: the recording could not be written: {cause_of(error)}") from error
+
+
+class _RecordingFile(io.FileIO):
+    """Keeps a write's error, of which libsndfile would tell only "System error", or nothing."""
+
+    error: OSError | None = None
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        rest = memoryview(data)
+        try:
+            while rest and not self.error:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.error = error
+        return memoryview(data).nbytes
+
+
+def _write_flac(file: _RecordingFile, blocks: Iterator[Samples]) -> None:
+    with soundfile.SoundFile(file, "w", RATE_HZ, 1, "PCM_16", format="FLAC") as flac:
+        for block in blocks:
+            flac.write(block.clip(-1, 1))
+            if file.error:
+                break
+    if file.error:
+        raise file.error
 
 
 def _new_blocks(current_ring: CurrentRing, stop: Event) -> Iterator[Samples]:

@@ -1,32 +1,34 @@
-"""Feed a file or a pipe to a ring buffer, no faster than real time."""
+"""Feed a file or a pipe to a ring buffer, in real time."""
 
 import io
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from threading import Event
+from threading import Event, Thread
 from typing import BinaryIO, cast
 
 import av
 import numpy as np
 
-from act_core.audio.devices.ring_buffer import RingBuffer, writer_thread
+from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.files.discovery import has_signature
 from act_core.audio.files.ffmpeg import FfmpegStream
 from act_core.audio.files.headers import check_format
 from act_core.audio.files.opening import open_file
-from act_core.audio.mono import Downmix
+from act_core.audio.mono import Downmix, to_mono
 from act_core.audio.stream import Samples
 from act_core.errors import AudioError, cause_of
 
 BLOCKS_PER_S = 25
 SIGNATURE_BYTES = 16
+PIPE_RATE_HZ = 48_000  # fixed, so that listening can begin before a header arrives
 PIPE_SPEED = 1.002  # a sender's clock may be a little faster than ours
+POLL_S = 0.01
 
 
 @contextmanager
 def play_file(path: str) -> Iterator[RingBuffer]:
-    with open_file(path) as stream, _paced(stream.blocks(), stream.rate_hz, time.monotonic()) as ring:
+    with open_file(path) as stream, _paced(map(Downmix(), stream.blocks()), stream.rate_hz) as ring:
         yield ring
     if not ring.written and ring.ended:
         raise AudioError(f"{path}: it is empty: it has no samples")
@@ -35,12 +37,17 @@ def play_file(path: str) -> Iterator[RingBuffer]:
 @contextmanager
 def play_pipe(pipe: io.RawIOBase, *, rate_hz: int, channels: int) -> Iterator[RingBuffer]:
     """Read a format with a header, such as WAV, or else 16-bit little-endian samples as described."""
+    blocks = _pipe_blocks(pipe, rate_hz, channels)
+    with _paced(blocks, PIPE_RATE_HZ, speed=PIPE_SPEED, join_timeout_s=0) as ring:  # a read may never end
+        yield ring
+
+
+def _pipe_blocks(pipe: io.RawIOBase, rate_hz: int, channels: int) -> Iterator[Samples]:
     start = b""
     while len(start) < SIGNATURE_BYTES and (more := pipe.read(SIGNATURE_BYTES - len(start))):
         start += more
     if not start:
         raise AudioError("standard input: it is empty")
-    started_at = time.monotonic()
     rewound = cast(BinaryIO, _RewoundPipe(start, pipe))
     try:
         if has_signature(start):
@@ -53,8 +60,7 @@ def play_pipe(pipe: io.RawIOBase, *, rate_hz: int, channels: int) -> Iterator[Ri
             blocks = _raw_blocks(rewound, rate_hz // BLOCKS_PER_S, channels)
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(f"standard input: it cannot be decoded as it arrives: {cause_of(error)}") from error
-    with _paced(blocks, rate_hz, started_at, speed=PIPE_SPEED, join_timeout_s=0) as ring:
-        yield ring
+    yield from to_mono(blocks, from_hz=rate_hz, to_hz=PIPE_RATE_HZ)
 
 
 class _RewoundPipe:
@@ -82,28 +88,42 @@ def _raw_blocks(pipe: BinaryIO, frames: int, channels: int) -> Iterator[Samples]
 
 @contextmanager
 def _paced(
-    blocks: Iterable[Samples],
-    rate_hz: int,
-    started_at: float,
-    *,
-    speed: float = 1,
-    join_timeout_s: float | None = None,
+    blocks: Iterable[Samples], rate_hz: int, *, speed: float = 1, join_timeout_s: float | None = None
 ) -> Iterator[RingBuffer]:
     ring = RingBuffer(rate_hz, 1)
-    size = rate_hz // BLOCKS_PER_S
+    closed = Event()
 
-    def write(closed: Event) -> None:
+    def write() -> None:
         try:
-            for block in map(Downmix(), blocks):
-                for first in range(0, len(block), size):
-                    due_at = started_at + (ring.written + size) / rate_hz / speed
-                    if closed.wait(due_at - time.monotonic()):
-                        return
-                    ring.write(block[first : first + size, None])
+            _write_in_time(blocks, ring, speed, closed)
+        except AudioError as error:
+            ring.failure = str(error)
         except (OSError, av.FFmpegError) as error:
             ring.failure = f"The sound could not be read: {cause_of(error)}."
         finally:
             ring.ended = not closed.is_set()
 
-    with writer_thread(write, join_timeout_s=join_timeout_s):
+    thread = Thread(target=write, name="ring-writer", daemon=True)
+    thread.start()
+    try:
         yield ring
+    finally:
+        closed.set()
+        thread.join(join_timeout_s)
+
+
+def _write_in_time(blocks: Iterable[Samples], ring: RingBuffer, speed: float, closed: Event) -> None:
+    """Sound is never written early. After a stall, it catches up only as fast as the ring's reader can."""
+    size = ring.rate_hz // BLOCKS_PER_S
+    started_at = None
+    for block in blocks:
+        started_at = started_at or time.monotonic()
+        for first in range(0, len(block), size):
+            piece = block[first : first + size, None]
+            due_at = started_at + (ring.written + len(piece)) / ring.rate_hz / speed
+            if closed.wait(due_at - time.monotonic()):
+                return
+            in_real_time_at = ring.written_at + len(piece) / ring.rate_hz
+            while ring.now_s > ring.wanted_s and time.monotonic() < in_real_time_at:
+                time.sleep(POLL_S)
+            ring.write(piece)

@@ -1,9 +1,8 @@
-"""The latest seconds of a live input. The audio callback does nothing but copy into it."""
+"""The latest seconds of a live input."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from threading import Event, Lock, Thread
+from collections.abc import Iterable
+from threading import Lock
 
 import numpy as np
 
@@ -22,6 +21,7 @@ class RingBuffer:
         self.written_at = time.monotonic()
         self.overflows = 0  # how often the device had to drop sound
         self.last_nonzero_s = 0.0
+        self.wanted_s = 0.0  # set by the reader: it can take sound up to this time at once
         self.ended = False
         self.failure: str | None = None  # a message for the user, if the input stopped with an error
         self._frames = np.zeros((RING_S * rate_hz, channels), np.float32)
@@ -62,16 +62,3 @@ class RingBuffer:
 
     def audio(self, start_s: float, end_s: float, rates_hz: Iterable[int]) -> MonoAudio:
         return MonoAudio({rate_hz: self.wave(start_s, end_s, rate_hz) for rate_hz in rates_hz})
-
-
-@contextmanager
-def writer_thread(write: Callable[[Event], None], *, join_timeout_s: float | None) -> Iterator[None]:
-    """Run `write` on a thread. Leaving the block sets the event that it was given, and waits for it."""
-    closed = Event()
-    thread = Thread(target=write, args=[closed], name="ring-writer", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        closed.set()
-        thread.join(join_timeout_s)
