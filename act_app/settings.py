@@ -46,6 +46,9 @@ class Settings:
     auto_play: bool = True
     microphone: str | None = None  # None: the system's default
     alerts: dict[str, Sensitivity] = field(default_factory=lambda: dict.fromkeys(KINDS, "normal"))
+    keep_answers: bool = False  # the seconds behind an alert that the user calls right or wrong
+    ntfy: str | None = None  # addresses to which alerts are sent
+    webhook: str | None = None
     keep_history: bool = False
     overlay_shown: bool = False
     overlay_geometry: str = ""

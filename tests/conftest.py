@@ -110,8 +110,24 @@ def sound_card(monkeypatch):
     from sound_card import SoundCard
 
     card = SoundCard()
-    monkeypatch.setitem(sys.modules, "sounddevice", card)
+    card.install(monkeypatch)
     return card
+
+
+@pytest.fixture
+def desktop(monkeypatch):
+    from fake_desktop import FakeDesktop
+
+    fake = FakeDesktop()
+    monkeypatch.setattr("act_app.notifications.call", fake.call)
+    return fake
+
+
+@pytest.fixture
+def message_server(monkeypatch):
+    from message_server import serve_messages
+
+    yield from serve_messages(monkeypatch)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event, Thread
 from typing import cast
@@ -15,12 +15,15 @@ from typing import cast
 from act_app import error_log
 from act_app.cli.choices import options_of
 from act_app.cli.live_alerts import AlertFlagError, alert_settings
+from act_app.cli.live_messenger import LiveMessenger, send_test
 from act_app.cli.live_printer import LivePrinter
 from act_app.cli.offer import offer_efficientat
-from act_core.audio.devices.microphone import list_microphones
+from act_core.audio.devices.microphone import find_microphone, list_microphones
 from act_core.audio.files.opening import open_file
-from act_core.errors import AudioError, DeviceError
+from act_core.errors import AudioError
 from act_core.live.alerts.kinds import NO_SAFETY_DEVICE
+from act_core.live.destinations import destinations_of
+from act_core.live.events import LiveEvent
 from act_core.live.inputs import SYSTEM_OUTPUT, LiveInput, device_input, file_input, pipe_input
 from act_core.live.recorder import record
 
@@ -29,6 +32,11 @@ def run(arguments: Namespace) -> int:
     if arguments.list:
         print(*list_microphones(), SYSTEM_OUTPUT, sep="\n")
         return 0
+    destinations = destinations_of(ntfy=arguments.ntfy, webhook=arguments.webhook)
+    if arguments.test_message:
+        if not destinations:
+            arguments.refuse("--test-message needs --ntfy or --webhook")
+        return 0 if send_test(destinations) else 1
     if arguments.record and os.path.lexists(arguments.record):
         raise AudioError(f"{arguments.record}: it exists, and will not be overwritten")
     try:
@@ -47,16 +55,22 @@ def run(arguments: Namespace) -> int:
 
     error_log.watch()
     stop = Event()
-    printer = LivePrinter(stop, as_json=arguments.format == "json", notify=arguments.notify)
+    printer = LivePrinter(stop, as_json=arguments.format == "json", offers_words=not options.speech)
+    messenger = LiveMessenger(destinations, printer.warn, stop, notify=arguments.notify)
+
+    def report(event: LiveEvent) -> None:
+        messenger.pass_on(event)
+        printer.show(event)
+
     captioner = Captioner(arguments.model, device=arguments.device, precision=arguments.precision)
-    listener = Listener(captioner, options, alerts, printer.show)
+    listener = Listener(captioner, options, alerts, report)
     print(f"Listening. Press Ctrl-C to stop. {NO_SAFETY_DEVICE}", file=sys.stderr, flush=True)
-    with ThreadPoolExecutor(1) as pool, _stop_on_interrupt(stop):
+    with closing(messenger), ThreadPoolExecutor(1) as pool, _stop_on_interrupt(stop):
         recording = pool.submit(_record, arguments.record, printer, stop) if arguments.record else None
         listener.run(live_input, stop)
     printer.raise_if_failed()
     recording_failed = recording is not None and not recording.result()
-    return 1 if listener.speech_failed or recording_failed else 0
+    return 1 if listener.speech_failed or recording_failed or messenger.has_failed else 0
 
 
 def _record(path: Path, printer: LivePrinter, stop: Event) -> bool:
@@ -95,19 +109,6 @@ def _choose_input(arguments: Namespace) -> LiveInput:
     if name and os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises for a device's long name)
         with open_file(name):
             return file_input(name)
-    live_input = device_input(name if name in (None, SYSTEM_OUTPUT) else _find_microphone(name))
+    live_input = device_input(name if name in (None, SYSTEM_OUTPUT) else find_microphone(name))
     with live_input.open():
         return live_input
-
-
-def _find_microphone(wanted: str) -> str:
-    names: list[str] = []
-    with suppress(DeviceError):
-        names = list_microphones()
-    if wanted in names:
-        return wanted
-    matches = [name for name in names if wanted.casefold() in name.casefold()]
-    if len(matches) == 1:
-        return matches[0]
-    cause = "several microphones match" if matches else "there is no such file or microphone"
-    raise DeviceError(f"{wanted}: {cause} (microphones: {'; '.join(matches or names) or 'none'})")

@@ -1,10 +1,11 @@
 """The arguments of `live` and `alerts`."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, whole_number
 from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
+from act_core.live.destinations import MessageError, parse_address
 
 
 def add_live(parser: ArgumentParser) -> None:
@@ -49,8 +50,21 @@ def add_live(parser: ArgumentParser) -> None:
     alerts.add_argument(
         "--notify", action="store_true", help="also send alerts as desktop notifications, on Linux"
     )
+    messages = parser.add_argument_group(
+        "messages", "Alerts, and the loss of the input, can be sent to a phone or a smart home, as text."
+    )
+    messages.add_argument("--ntfy", type=_address, metavar="URL", help="the address of an ntfy topic")
+    messages.add_argument("--webhook", type=_address, metavar="URL", help="an address to post JSON to")
+    messages.add_argument("--test-message", action="store_true", help="send a test to each, and exit")
     add_captioning(parser, "beam_size", "max_words")
     parser.set_defaults(refuse=parser.error)
+
+
+def _address(typed: str) -> str:
+    try:
+        return parse_address(typed)
+    except MessageError as error:
+        raise ArgumentTypeError(str(error)) from error
 
 
 def add_alerts(parser: ArgumentParser) -> None:

@@ -3,10 +3,9 @@
 import json
 import shutil
 import sys
-from threading import Event, RLock, Thread
+from threading import Event, RLock
 from typing import TYPE_CHECKING
 
-from act_app import notifications
 from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
 from act_core.text import one_line
 
@@ -21,11 +20,11 @@ PLAIN = "\x1b[0m"
 class LivePrinter:
     """On a terminal, speech that is not yet final is rewritten on the bottom row."""
 
-    def __init__(self, stop: Event, *, as_json: bool, notify: bool) -> None:
+    def __init__(self, stop: Event, *, as_json: bool, offers_words: bool) -> None:
         self.ring: RingBuffer | None = None  # of the latest status
         self._stop = stop
         self._as_json = as_json
-        self._notify = notify
+        self._offers_words = offers_words
         self._is_terminal = sys.stdout.isatty() and not as_json
         self._lock = RLock()
         self._bottom_row = ""
@@ -58,14 +57,15 @@ class LivePrinter:
             else:
                 self.warn(problem.message)
         self._problem = problem
+        if self._offers_words and status.hears_speech:
+            self._offers_words = False
+            self._print_message("Someone is speaking. To see the words, add --speech.")
 
     def _print_message(self, message: str) -> None:
         with self._lock:
             print(ERASE_ROW + message if self._is_terminal else message, file=sys.stderr, flush=True)
 
     def _show_line(self, line: Line) -> None:
-        if self._notify and line.kind == "alert":
-            Thread(target=notifications.send, args=[line.text, f"Heard at {line.time:%H:%M:%S}"]).start()
         if not line.text:
             return
         with self._lock:

@@ -40,6 +40,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, button, column, frame, geometry_of, row
 from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
+from act_core.live.messages import Message
 from act_core.model_store.catalogue import EFFICIENTAT, FUSED, MINILM, is_installed
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ class MainWindow(QMainWindow):
         self.sounds.search.download_requested.connect(self.download.start)
         self.download.installed.connect(self._use_download)
         self.listening.noticed.connect(self.notices.add)
+        self.listening.words_requested.connect(self._turn_on_words)
 
         self.setWindowTitle("ACT Captioner")
         self.setAcceptDrops(True)
@@ -196,7 +198,7 @@ class MainWindow(QMainWindow):
         """Do what another launch of the app was asked to do."""
         self.bring_to_front()
         self.controller.open(paths)
-        if listen and not self.listening.task.busy:
+        if listen and not self.listening.is_on:
             self.toggle_listening()
 
     def train_on_corrections(self) -> None:
@@ -217,6 +219,9 @@ class MainWindow(QMainWindow):
 
     def ask_about_speech(self) -> None:
         self.ask_for_settings().speech_model.setFocus()
+
+    def _turn_on_words(self, speech_model: str) -> None:
+        self._accept_settings(replace(self.settings, speech_model=speech_model))
 
     def change(self, **changes: Any) -> None:
         """Change some fields of the settings, then apply and save them."""
@@ -320,9 +325,8 @@ class MainWindow(QMainWindow):
         if event.spontaneous() and self._keeps_listening_in_tray():
             event.ignore()
             self.hide()
-            self.tray_notifier.notify(
-                "Still listening", "To stop, choose Quit from ACT Captioner's tray icon.", urgent=False
-            )
+            advice = "To stop, choose Quit from ACT Captioner's tray icon."
+            self.tray_notifier.notify(Message("notice", "Still listening", advice))
             return
         pending = self.controller.editor.pending
         pending.flush()
@@ -361,7 +365,7 @@ class MainWindow(QMainWindow):
         """Closing the window must not end someone's alerts, so long as the tray can bring it back."""
         app = QApplication.instance()
         logging_out = isinstance(app, QApplication) and app.isSavingSession()
-        return not logging_out and self.listening.task.busy and self.tray_notifier.tray.isVisible()
+        return not logging_out and self.listening.is_on and self.tray_notifier.tray.isVisible()
 
     def _confirm_discarding_edits(self) -> bool:
         typed = [edit.text for edit in self.controller.editor.pending.edits if edit.text]

@@ -256,6 +256,7 @@ class Menus:
         menu.aboutToShow.connect(lambda: at_login.setChecked(starts_at_login()))
         menu.addSeparator()
         _add(menu, "&Alerts and Taught Sounds…", page.ask_about_alerts, "Ctrl+Shift+A")
+        _add(menu, "Send Alerts to a &Phone or Smart Home…", page.ask_about_messages)
         dismiss = _add(menu, "&Dismiss Alerts", listening.dismiss, "Ctrl+D")
         _add(menu, "S&nooze Last Alert", listening.snooze_latest, "Ctrl+Shift+D")
         menu.addSeparator()

@@ -7,11 +7,14 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal
 
+from act_core import class_ids as ids
 from act_core.live.alerts.keys import AlertKey
 from act_core.timeline import Tag, is_silence
 
 if TYPE_CHECKING:
     from act_core.audio.devices.ring_buffer import RingBuffer
+
+SPEECH_SCORE = 0.6  # of a smoothed tag
 
 
 def new_id() -> str:
@@ -99,6 +102,10 @@ class Status:
     ring: "RingBuffer | None"  # None while no input is open
     problem: Problem | None = None
     tags: tuple[Tag, ...] = ()
+
+    @property
+    def hears_speech(self) -> bool:
+        return any(tag.mid == ids.SPEECH and tag.score >= SPEECH_SCORE for tag in self.tags)
 
 
 @dataclass(frozen=True)

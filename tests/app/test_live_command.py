@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -57,12 +58,62 @@ def test_standard_input_is_read(cli, monkeypatch, tmp_path, container):
     assert "ALERT: Siren" in output
 
 
+@pytest.fixture
+def live_on_pipe(cli, monkeypatch):
+    use_fake_alerts(monkeypatch)
+
+    def run(pipe, *flags):
+        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=pipe))
+        return cli("live", "--input", "-", "--model", fake_model_folder(), *flags)
+
+    return run
+
+
+def test_an_empty_pipe_is_an_error(live_on_pipe):
+    assert "standard input: it is empty" in live_on_pipe(io.BytesIO())[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+@pytest.mark.parametrize("sent", [b"", b"RIFF\xff\xff\xff\xffWAVEfmt "], ids=["nothing", "half a header"])
+def test_a_silent_pipe_is_reported_and_notified_and_sigterm_ends_it(live_on_pipe, desktop, monkeypatch, sent):
+    def notify_and_terminate(*arguments):
+        os.kill(os.getpid(), signal.SIGTERM)
+        return desktop.call(*arguments)
+
+    monkeypatch.setattr("act_core.live.listener.STALL_S", 0.1)
+    monkeypatch.setattr("act_app.notifications.call", notify_and_terminate)
+    reading, writing = os.pipe()
+    os.write(writing, sent)
+    with os.fdopen(reading, "rb", buffering=0) as pipe, os.fdopen(writing, "wb"):
+        status, _, errors = live_on_pipe(pipe, "--notify")
+    assert status == 0
+    assert "warning: No sound is arriving" in errors
+    assert desktop.titles == ["Not listening"]
+
+
+def test_alerts_are_sent_to_both_addresses_and_a_failure_is_shown(live_on_pipe, message_server):
+    message_server.statuses = [404]
+    addresses = ["--ntfy", f"{message_server.url}/topic", "--webhook", f"{message_server.url}/hook"]
+    status, _, errors = live_on_pipe(io.BytesIO(pcm16(tone(SIREN_HZ, 1, 16_000))), *addresses)
+    assert {post.path for post in message_server.posts} == {"/topic", "/hook"}
+    assert "warning: “Siren” did not reach" in errors
+    assert status == 1
+
+
+@pytest.mark.parametrize(("answer", "expected_status"), [(200, 0), (401, 1)])
+def test_a_test_message_is_sent_without_listening(cli, message_server, answer, expected_status):
+    message_server.statuses = [answer]
+    assert cli("live", "--ntfy", f"{message_server.url}/topic", "--test-message")[0] == expected_status
+
+
 @pytest.mark.parametrize(
     ("flags", "expected_status", "cause"),
     [
         (["--input", "gone.wav"], 1, "gone.wav: there is no such file or microphone"),
         (["--input", __file__], 1, "not audio"),
         ([], 1, "No microphone"),
+        (["--ntfy", "my topic"], 2, "whole web address"),
+        (["--test-message"], 2, "needs --ntfy or --webhook"),
         (["--alert", "dragon"], 2, "no alert called 'dragon'"),
         (["--alert", "high"], 2, "no alert called 'high'"),
         (["--alert", "dog=loud"], 2, "must be low, normal or high"),
@@ -122,7 +173,7 @@ def test_a_taught_sound_is_listed_beside_a_built_in_one_of_the_same_name(cli):
 
 
 def test_on_macos_the_loopback_driver_is_named(cli, monkeypatch):
-    monkeypatch.setattr("act_core.audio.devices.loopback.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("act_core.audio.devices.microphone.sys", SimpleNamespace(platform="darwin"))
     assert "BlackHole" in cli("live", "--input", "output")[2]
 
 

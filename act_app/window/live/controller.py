@@ -12,11 +12,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from act_app.loading import load_captioner
 from act_app.settings import Settings
+from act_app.window.live.problem_log import ProblemLog
 from act_app.window.tasks import Run, Task
-from act_core.live.alerts.keys import SMOKE_ALARM, AlertKey, Trigger
+from act_core.audio.stream import Samples
+from act_core.live.alerts.answers import save_answer, sound_of
+from act_core.live.alerts.keys import AlertKey, Trigger
 from act_core.live.alerts.kinds import Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
+from act_core.live.messages import message_for
 
 if TYPE_CHECKING:
     from act_core.live.listener import Listener
@@ -40,8 +44,8 @@ class LiveController(QObject):
     changed = Signal()  # its state, status, caption or settings
     line_received = Signal(object)  # Line
     alerts_changed = Signal()
-    input_lost = Signal(object)  # Problem
-    input_restored = Signal()
+    messaged = Signal(object)  # Message
+    words_requested = Signal(str)  # the speech model's name
     noticed = Signal(str)  # a message for the user
 
     def __init__(self, settings: Settings, change_settings: Callable[..., None], parent: QObject) -> None:
@@ -49,9 +53,15 @@ class LiveController(QObject):
         self.settings = settings
         self.change_settings = change_settings
         self.status = Status(None)
-        self.alerts: list[Line] = []  # the latest for each key, until it is dismissed; the last is on top
+        self.alerts: list[Line] = []  # the latest for each key, until it is dismissed; the newest is last
+        self.is_on = False  # what the user last asked for. The task takes a moment to follow.
+        self.offers_words = False
         self.task = Task(self)
         self.recorder = Task(self)
+        self._answer_task = Task(self)
+        self._alert_sounds: dict[Line, Samples | None] = {}  # only in memory, unless the user answers
+        self._may_offer_words = True
+        self._problem_log = ProblemLog()
         self._caption: Line | None = None
         self._snoozed_until: dict[AlertKey, float] = {}
         self._listener: Listener | None = None
@@ -61,6 +71,7 @@ class LiveController(QObject):
         self.task.failed.connect(self._show_failure)
         self.recorder.busy_changed.connect(self.changed)
         self.recorder.failed.connect(self.noticed)
+        self._answer_task.failed.connect(self.noticed)
         self._watchdog = QTimer(self, interval=1_000)
         self._watchdog.timeout.connect(self._check_for_hang)
 
@@ -94,13 +105,16 @@ class LiveController(QObject):
         )
 
     def toggle(self) -> None:
-        if self.task.busy:
+        if self.is_on:
+            self.is_on = False
             self.task.request_stop()
+            self.changed.emit()
         else:
             self.start()
 
     def start(self) -> None:
-        if not self.task.busy:
+        if not self.is_on:
+            self.is_on = True
             self._start_listener()
 
     def use(self, settings: Settings, *, reload: bool = False) -> None:
@@ -111,7 +125,9 @@ class LiveController(QObject):
         must_restart = (
             reload or old.captioning != settings.captioning or old.microphone != settings.microphone
         )
-        if self.task.busy and must_restart:
+        if settings.speech_model or old.speech_model:
+            self.offers_words = self._may_offer_words = False
+        if self.is_on and must_restart:
             self.task.request_stop()
             self._start_listener()
         self.changed.emit()
@@ -127,13 +143,29 @@ class LiveController(QObject):
     def snooze_latest(self) -> None:
         if not self.alerts:
             return
-        if key := self.alerts.pop().alert:
+        if key := self.alerts[-1].alert:
             self.snooze(key)
-        self.alerts_changed.emit()
+        self._set_alerts(self.alerts[:-1])
 
     def dismiss(self) -> None:
-        self.alerts.clear()
-        self.alerts_changed.emit()
+        self._set_alerts([])
+
+    def sound_behind(self, alert: Line) -> Samples | None:
+        """None if nothing can be learned from an answer to it."""
+        return self._alert_sounds.get(alert)
+
+    def answer(self, alert: Line, sound: Samples, *, is_right: bool) -> None:
+        """Keep the sound that raised an alert, learn from it, and dismiss that alert."""
+        if key := alert.alert:
+            self._answer_task.start(
+                lambda _: save_answer(key, sound, is_right=is_right),
+                then=lambda _: self.reload_taught_sounds(),
+            )
+        self._set_alerts([other for other in self.alerts if other != alert])
+
+    def end_offer_of_words(self) -> None:
+        self.offers_words = self._may_offer_words = False
+        self.changed.emit()
 
     def set_alert(self, key: AlertKey, sensitivity: Sensitivity | None) -> None:
         """None turns the alert off."""
@@ -175,6 +207,8 @@ class LiveController(QObject):
         from act_core.live.inputs import device_input
         from act_core.live.listener import Listener
 
+        if run.stop.is_set():  # while it waited for the last listener to end
+            return
         captioner, notices = load_captioner(settings)  # a model of its own, so that it never waits for a file
         for notice in notices:
             run.tell(self.noticed.emit, notice)
@@ -197,30 +231,35 @@ class LiveController(QObject):
                 self._status_received_at = time.monotonic()
                 if event.ring is None:
                     self._caption = None
-            case InputLost():
+                if event.hears_speech and self._may_offer_words and not self.settings.speech_model:
+                    self.offers_words = True
+                if notice := self._problem_log.notice_of(event):
+                    self._receive_line(notice)
+            case InputLost() | InputRestored():
                 self._receive_line(event.as_line())
-                self.input_lost.emit(event.problem)
-            case InputRestored():
-                self._receive_line(event.as_line())
-                self.input_restored.emit()
             case Line():
                 self._receive_line(event)
+        if message := message_for(event):
+            self.messaged.emit(message)
         self.changed.emit()
 
     def _receive_line(self, line: Line) -> None:
         if line.kind == "sound":
             self._caption = line if line.text else None
         elif line.kind == "alert":
-            self.alerts = [*(other for other in self.alerts if other.alert != line.alert), line]
-            self.alerts.sort(key=lambda alert: alert.alert == SMOKE_ALARM)  # no other alert may cover it
-            self.alerts_changed.emit()
+            self._alert_sounds[line] = sound_of(line, self.status.ring) if self.status.ring else None
+            self._set_alerts([*(other for other in self.alerts if other.alert != line.alert), line])
         if line.text:
             self.line_received.emit(line)
 
+    def _set_alerts(self, alerts: list[Line]) -> None:
+        self.alerts = alerts
+        self._alert_sounds = {alert: self.sound_behind(alert) for alert in alerts}
+        self.alerts_changed.emit()
+
     def _check_for_hang(self) -> None:
         if self.status.ring and time.monotonic() - self._status_received_at > HUNG_AFTER_S:
-            self.status = Status(self.status.ring, HUNG)
-            self.changed.emit()
+            self._receive(Status(self.status.ring, HUNG))
 
     def _show_failure(self, message: str) -> None:
         self._failure = Problem(ProblemKind.LISTENER_FAILED, message)
@@ -232,6 +271,7 @@ class LiveController(QObject):
             self._failure = None
             self._watchdog.start()
         else:
+            self.is_on = False
             self._watchdog.stop()
             self.recorder.request_stop()
             self._listener = None

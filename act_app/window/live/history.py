@@ -27,6 +27,7 @@ class HistoryPanel(QFrame):
         self.lines: list[Line] = []
         self._shown: list[Line] = []  # one for each block of `text`
         self._search_words: list[str] = []
+        self._follows = True  # until the reader scrolls back
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.text.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextBrowserInteraction | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -49,6 +50,8 @@ class HistoryPanel(QFrame):
         self.setProperty("role", "card")
 
         live.line_received.connect(self._add)
+        self.text.verticalScrollBar().valueChanged.connect(self._note_scrolling)
+        self.text.verticalScrollBar().rangeChanged.connect(self._follow)
         self.search.textChanged.connect(self._show_matches)
         self.keep.toggled.connect(self._set_keeping)
         self._disk_task.failed.connect(live.noticed)
@@ -112,17 +115,26 @@ class HistoryPanel(QFrame):
         self._show_line(line)
 
     def _show_line(self, line: Line) -> None:
-        scroll_bar = self.text.verticalScrollBar()
-        was_at_end = scroll_bar.value() == scroll_bar.maximum()
         block = history.index_of_revised(line, self._shown)
         if block is not None:
             self._rewrite_block(block, line)
         elif self._matches(line):
             self._append_block(line)
-        if was_at_end:  # a reader who has scrolled back is not moved
-            if len(self._shown) > 1.5 * MAX_SHOWN:
-                self._drop_oldest_blocks()
-            scroll_bar.setValue(scroll_bar.maximum())
+        if self._follows and len(self._shown) > 1.5 * MAX_SHOWN:
+            self._drop_oldest_blocks()
+            self._scroll_to_end()
+
+    def _note_scrolling(self, position: int) -> None:
+        self._follows = position == self.text.verticalScrollBar().maximum()
+
+    def _follow(self) -> None:
+        """The end moves when a line arrives, and also when a banner or a resize changes the height."""
+        if self._follows:
+            self._scroll_to_end()
+
+    def _scroll_to_end(self) -> None:
+        self._follows = True
+        self.text.verticalScrollBar().setValue(self.text.verticalScrollBar().maximum())
 
     def _matches(self, line: Line) -> bool:
         return all(word in line.display_text.casefold() for word in self._search_words)
@@ -140,7 +152,7 @@ class HistoryPanel(QFrame):
         for line in matches[-MAX_SHOWN:]:
             self._append_block(line)
         cursor.endEditBlock()
-        self.text.verticalScrollBar().setValue(self.text.verticalScrollBar().maximum())
+        self._scroll_to_end()
 
     def _append_block(self, line: Line) -> None:
         cursor = QTextCursor(self.text.document())

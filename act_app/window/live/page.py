@@ -11,7 +11,10 @@ from act_app.window.fitting import Scrolled, WrappingRow
 from act_app.window.live.alerts_dialog import AlertsDialog
 from act_app.window.live.controller import LiveController
 from act_app.window.live.history import HistoryPanel
+from act_app.window.live.messages_dialog import MESSAGES_TITLE, MessagesDialog
+from act_app.window.live.messenger import Messenger
 from act_app.window.live.meter import LevelMeter
+from act_app.window.live.speech_offer import SpeechOffer
 from act_app.window.live.spoken_words import SpokenWords
 from act_app.window.tag_bars import TagBars
 from act_app.window.tasks import Task
@@ -32,6 +35,7 @@ class LivePage(QWidget):
         self._live = live
         self._theme = theme
         self._scan_task = Task(self)
+        self._messenger = Messenger(live, self)
         self._scan_problem = ""  # why no microphone is listed
         self.start_button = button(theme, "Start listening", "microphone", live.toggle, "primary")
         self.microphones = QComboBox(minimumContentsLength=14)
@@ -40,10 +44,12 @@ class LivePage(QWidget):
         self.meter = LevelMeter(live)
         self.speech_button = button(theme, "Speech: off", "account-voice", ask_about_speech)
         self._alerts_button = button(theme, "Alerts…", "bell-outline", self.ask_about_alerts)
+        self._messages_button = button(theme, "Send to…", "cellphone-message", self.ask_about_messages)
         self.overlay_button = button(theme, "Overlay", "subtitles-outline", self.toggle_overlay)
         self.record_button = button(theme, "Record", "record-circle-outline", live.toggle_recording)
         self.caption = Label(role="display", wrap=True)
-        self.words = SpokenWords(live, min_rows=3)
+        self.words = SpokenWords(live, min_rows=2)
+        self.speech_offer = SpeechOffer(live, theme)
         self.problem = Label(role="problem", wrap=True)
         self._loading_note = Label(role="muted", wrap=True)
         self.tag_bars = TagBars(theme, rows=4)
@@ -57,15 +63,28 @@ class LivePage(QWidget):
 
     def _lay_out(self) -> None:
         self.microphones.setAccessibleName("Listen to")
+        self._messages_button.setToolTip(MESSAGES_TITLE)
         self.overlay_button.setCheckable(True)
         self.words.setProperty("role", "words")
         controls = WrappingRow(
             row(self.start_button, self.microphones, self._refresh_button, self.meter),
-            row(self.speech_button, self._alerts_button, self.overlay_button, self.record_button),
+            row(
+                self.speech_button,
+                self._alerts_button,
+                self._messages_button,
+                self.overlay_button,
+                self.record_button,
+            ),
         )
         current = frame(
             column(
-                controls, self.problem, self._loading_note, self.caption, self.words, spacing=10, margin=14
+                controls,
+                self.problem,
+                self._loading_note,
+                self.caption,
+                self.words,
+                self.speech_offer,
+                margin=12,
             ),
             "card",
         )
@@ -88,6 +107,10 @@ class LivePage(QWidget):
         self._side.insertWidget(0, spectrogram, 1)
         return spectrogram
 
+    @cached_property
+    def _messages_dialog(self) -> MessagesDialog:
+        return MessagesDialog(self._live, self._theme, self)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.spectrogram.watch(self._live.status.ring)
         self.scan()
@@ -100,6 +123,10 @@ class LivePage(QWidget):
 
     def ask_about_alerts(self) -> AlertsDialog:
         return AlertsDialog(self._live, self._theme, self)
+
+    def ask_about_messages(self) -> MessagesDialog:
+        self._messages_dialog.open()
+        return self._messages_dialog
 
     def _choose_microphone(self) -> None:
         self._live.change_settings(microphone=self.microphones.currentData())
@@ -152,7 +179,7 @@ class LivePage(QWidget):
         self.overlay_button.setChecked(live.settings.overlay_shown)
         speech_state = "on" if live.settings.speech_model else "off"
         self._relabel(self.speech_button, f"Speech: {speech_state}", "account-voice")
-        if live.task.busy:
+        if live.is_on:
             self._relabel(self.start_button, "Stop listening", "stop")
         else:
             self._relabel(self.start_button, "Start listening", "microphone")

@@ -1,5 +1,7 @@
 """The last lines of speech. They scroll up a row at a time, so that text never moves sideways."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout, QTextLine, QTextOption
 from PySide6.QtWidgets import QWidget
@@ -9,6 +11,7 @@ from act_core.live.events import Line
 
 CLEAR_AFTER_S = 15
 MAX_LINES = 8
+ROWS = 3  # where there is room
 LINE_SEPARATOR = "\u2028"  # QTextLayout does not break at "\n"
 
 
@@ -24,7 +27,16 @@ class SpokenWords(QWidget):
         live.line_received.connect(self._add)
 
     def text(self) -> str:
-        return "\n".join(line.display_text for line in self._lines_by_id.values())
+        """A speaker is named only where the speaker changes."""
+        rows = []
+        speaker = None
+        for line in self._lines_by_id.values():
+            rows.append((replace(line, speaker=None) if line.speaker == speaker else line).display_text)
+            speaker = line.speaker or speaker
+        return "\n".join(rows)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, ROWS * self.fontMetrics().lineSpacing())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self._min_rows * self.fontMetrics().lineSpacing())

@@ -1,17 +1,17 @@
 """Live events for someone who is not looking at the window: tray icon, notifications and screen readers."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 
-from act_app import notifications
+from act_app.notifications import DesktopNotifications
 from act_app.window.live.controller import ListeningState, LiveController
 from act_app.window.tasks import Task
 from act_app.window.widgets import announce
 from act_core.live.events import Line, Problem, ProblemKind
+from act_core.live.messages import Message
 from act_resources import ICON
 
 SHOWN_MS = 20_000
@@ -26,6 +26,8 @@ class TrayNotifier(QObject):
         self._window = window
         self._show_window = show_window
         self._task = Task(self)
+        self._desktop = DesktopNotifications()
+        self._alert_subjects: set[str] = set()
         self._shown_state: ListeningState | None = None
         self._announced_problem: Problem | None = None
         self._menu = QMenu(window)
@@ -37,36 +39,35 @@ class TrayNotifier(QObject):
         self.tray.activated.connect(self._handle_click)
         self.tray.messageClicked.connect(show_window)
         live.line_received.connect(self._announce_line)
-        live.input_lost.connect(self._notify_of_loss)
-        live.input_restored.connect(self._notify_of_recovery)
+        live.messaged.connect(self.notify)
+        live.alerts_changed.connect(self._withdraw_dismissed)
         live.changed.connect(self._announce_problem)
         live.changed.connect(self._refresh_icon)
 
-    def notify(self, title: str, text: str, *, urgent: bool = True) -> None:
+    def notify(self, message: Message) -> None:
         """Use the desktop's notification service if there is one, since many desktops show no tray."""
 
         def fall_back_to_tray(sent: bool) -> None:
             if not sent and self.tray.isVisible():
-                self.tray.showMessage(title, text, QSystemTrayIcon.MessageIcon.Warning, SHOWN_MS)
+                icon = QSystemTrayIcon.MessageIcon.Warning
+                self.tray.showMessage(message.title, message.text, icon, SHOWN_MS)
 
-        self._task.start(lambda _: notifications.send(title, text, urgent=urgent), then=fall_back_to_tray)
+        self._task.start(lambda _: self._desktop.show(message), then=fall_back_to_tray)
+
+    def _withdraw_dismissed(self) -> None:
+        subjects = {str(line.alert) for line in self._live.alerts}
+        dismissed = self._alert_subjects - subjects
+        self._alert_subjects = subjects
+        self._task.start(lambda _: [self._desktop.withdraw(subject) for subject in dismissed])
 
     def _handle_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
             self._show_window()
 
     def _announce_line(self, line: Line) -> None:
-        is_alert = line.kind == "alert"
         if line.final:
-            announce(QApplication.activeWindow() or self._window, line.display_text, urgent=is_alert)
-        if is_alert:
-            self.notify(line.text, f"Heard at {line.time:%H:%M:%S}")
-
-    def _notify_of_loss(self, problem: Problem) -> None:
-        self.notify("Not listening", problem.message)
-
-    def _notify_of_recovery(self) -> None:
-        self.notify("Listening again", f"Since {datetime.now():%H:%M:%S}", urgent=False)
+            window = QApplication.activeWindow() or self._window
+            announce(window, line.display_text, urgent=line.kind == "alert")
 
     def _announce_problem(self) -> None:
         problem = self._live.status.problem

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import soundfile
 from fake_alerts import use_fake_alerts
-from fake_tagger import CAT_HZ, CLASSES, SIREN_HZ, fake_model_folder, tone
+from fake_tagger import CAT_HZ, CLASSES, SIREN_HZ, SPEECH_HZ, fake_model_folder, tone
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
 )
 from recordings import RATE_HZ
 
-from act_app import notifications
 from act_app.settings import Settings
 from act_app.window.live import controller, teach_dialog, tray_notifier
 from act_app.window.live.controller import ListeningState
@@ -50,11 +49,9 @@ def siren_in_the_room(sound_card):
 
 
 @pytest.fixture(autouse=True)
-def notified(monkeypatch):
+def notified(desktop):
     """The titles of desktop notifications."""
-    titles = []
-    monkeypatch.setattr(notifications, "send", lambda title, _, urgent: titles.append(title))
-    return titles
+    return desktop.titles
 
 
 @pytest.fixture(autouse=True)
@@ -150,6 +147,34 @@ def test_a_muted_microphone_is_not_captioned_as_silence(window, until, sound_car
     window.toggle_listening()
     until(lambda: "muted" in window.live.problem.text())
     assert window.live.caption.text() == "No signal"
+    assert window.live.history.text.toPlainText().count("(Hearing nothing. ") == 1
+    monkeypatch.setattr(listener, "MUTED_AFTER_S", 600)
+    until(lambda: "(Hearing again)" in window.live.history.text.toPlainText())
+
+
+@pytest.mark.parametrize(("presses", "state"), [(3, ListeningState.LISTENING), (4, ListeningState.STOPPED)])
+def test_every_quick_press_of_the_listening_key_counts(window, until, presses, state):
+    for _ in range(presses):
+        window.toggle_listening()
+    until(lambda: window.listening.state is state)
+
+
+def test_speech_brings_an_offer_of_words_which_one_click_accepts(window, until, sound_card, monkeypatch):
+    downloads = []
+    monkeypatch.setattr(window.download, "start", downloads.append)
+    sound_card.room = tone(SPEECH_HZ, 1, RATE_HZ)
+    window.toggle_listening()
+    until(window.live.speech_offer.isVisible)
+    assert "290 MB" in window.live.speech_offer.label.text()
+    window.live.speech_offer.accept_button.click()
+    assert downloads == ["whisper-base"]
+    assert not window.live.speech_offer.isVisible()
+
+
+def test_a_change_of_speaker_starts_a_named_line(window):
+    for speaker, text in (("Speaker 1", "Hello."), ("Speaker 1", "Tea?"), ("Speaker 2", "Please.")):
+        window.listening.line_received.emit(Line("speech", text, speaker=speaker))
+    assert window.overlay.words.text() == "Speaker 1: Hello.\nTea?\nSpeaker 2: Please."
 
 
 def test_a_listener_that_hangs_is_noticed(window, until, monkeypatch):
@@ -159,6 +184,7 @@ def test_a_listener_that_hangs_is_noticed(window, until, monkeypatch):
     window.listening._check_for_hang()
     assert window.listening.status.problem.kind is ProblemKind.LISTENER_HUNG
     assert "stalled" in window.live.problem.text()
+    assert "stalled" in window.live.history.text.toPlainText()
 
 
 def test_the_history_is_revised_searched_copied_and_saved(window, until, tmp_path):
@@ -308,6 +334,7 @@ def is_a_control(widget):
 def test_every_control_has_a_name_and_can_be_reached_by_keyboard(library, window):
     window.ask_for_settings()
     window.live.ask_about_alerts().teach()
+    window.live.ask_about_messages()
     window.overlay.ask_about_appearance()
     widgets = [*window.findChildren(QWidget), *window.overlay.findChildren(QWidget)]
     for control in filter(is_a_control, widgets):

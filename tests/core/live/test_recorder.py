@@ -1,5 +1,6 @@
 import os
 import stat
+import sys
 
 import pytest
 import soundfile
@@ -35,7 +36,7 @@ def test_a_recording_replaces_nothing(tmp_path, siren):
     assert (tmp_path / "a.flac").read_text() == "mine"
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
 def test_a_full_disk_is_named_as_the_cause(tmp_path, siren, monkeypatch):
     monkeypatch.setattr("act_core.live.recorder.private_opener", lambda *_: os.open("/dev/full", os.O_WRONLY))
     with pytest.raises(AudioError, match="could not be written: No space left on device"):
