@@ -10,8 +10,8 @@ MIN_STEPS = 3  # both of quiet and of loud
 LOUDER_DB = 7
 FLOOR_DB = 5  # a step this near the quietest has only the background in it
 AUDIBLE_DB = -35
-BACKGROUND_SCORE = 0.2
-FOREGROUND_SCORE = 0.3
+BACKGROUND_SCORE = 0.15
+FOREGROUND_SCORE = 0.15
 NO_SOUNDS = (
     ids.FIELD_RECORDING,
     ids.INSIDE_LARGE_ROOM_OR_HALL,

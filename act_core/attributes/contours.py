@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from act_core.attributes.excerpt import BAND_HZ, FRAME_S, Excerpt, mean_level_db
+from act_core.attributes.excerpt import BAND_HZ, FRAME_S, RUMBLE_HZ, Excerpt, mean_level_db
 from act_core.audio.loudness import TICK_S
 
 AUDIBLE_DB = -45
@@ -13,9 +13,9 @@ SETBACK_DB = 2  # against the trend
 STEADY_DB = 5
 STEADY_FRAMES = 15
 
-LOW_HZ = 300
+LOW_HZ = 400
 HIGH_HZ = 2_000
-PITCH_SHARE = 0.85  # of the power
+PITCH_SHARE = 0.88  # of the power
 
 PASS_DB = 3  # towards each side
 PASS_RANGE_DB = 20
@@ -44,7 +44,7 @@ def level_course(excerpt: Excerpt) -> str | None:
 def pitch_range(excerpt: Excerpt) -> str | None:
     power = excerpt.bands.sum(0)
     # The ear is far less keen in the bass, so a little treble is enough to make a sound something else.
-    heard = power * BAND_HZ**2 / (BAND_HZ**2 + LOW_HZ**2)
+    heard = power * BAND_HZ**2 / (BAND_HZ**2 + RUMBLE_HZ**2)
     if heard[BAND_HZ < LOW_HZ].sum() > PITCH_SHARE * heard.sum():
         return "low"
     return "high" if heard[BAND_HZ > HIGH_HZ].sum() > PITCH_SHARE * heard.sum() else None

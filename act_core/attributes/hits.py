@@ -1,11 +1,13 @@
 """Separate short sounds, such as knocks, barks and steps: how many there are, and how fast they come."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from act_core.attributes.excerpt import FRAME_S, Excerpt
+from act_core.attributes.excerpt import FRAME_S, WINDOW_S, Excerpt
 from act_core.attributes.names import COUNT, MAX_COUNT, PACE, REPETITION, Attributes
 from act_core.audio.stream import Samples
 
@@ -20,8 +22,14 @@ MIN_GAP_S = 0.07  # nearer peaks are heard as one sound
 BODY_DB = 10  # a hit lasts while it is this near its peak
 LONGEST_HIT_S = 1.0
 ABOVE_FLOOR_DB = 14
-ALIKE = 0.75  # the cosine between two hits' spectra
 
+# Hits that fail these are more likely the parts of one sound, such as a rustle or a roll of thunder.
+ALIKE = 0.78  # the cosine between two hits' spectra
+LENGTH_RATIO = 2  # to the usual length
+MIN_PAIR_GAP_S = 0.18  # heel and toe are one step
+MIN_QUIET_SHARE = 0.25  # of the time from one hit to the next
+
+MOST = 0.75
 FAST_S = 0.33  # between hits
 SLOW_S = 0.75
 MIN_HITS_FOR_PACE = 3
@@ -53,12 +61,15 @@ def describe_hits(excerpt: Excerpt, hits: list[Hit]) -> Attributes:
     """The count, repetition and pace, if `hits` are short sounds of one kind."""
     if not hits or max(len(hit.body) for hit in hits) * FRAME_S > LONGEST_HIT_S:
         return {}
-    is_alike = _likeness(excerpt, hits) >= ALIKE
+    if len(hits) == 2 and (hits[1].peak - hits[0].peak) * FRAME_S < MIN_PAIR_GAP_S:
+        return {}
+    is_alike = _are_alike(excerpt, hits)
+    is_apart = np.array([_are_apart(excerpt.level_db, *pair) for pair in pairwise(hits)], bool)
     possible = find_hits(excerpt, POSSIBLE_RANGE_DB, POSSIBLE_DIP_DB)
     attributes: dict[str, float | str] = {}
-    if is_alike.all() and len(possible) == len(hits) <= MAX_COUNT:
+    if is_alike.all() and is_apart.all() and len(possible) == len(hits) <= MAX_COUNT:
         attributes = {COUNT: len(hits), REPETITION: "single" if len(hits) == 1 else "repeated"}
-    if len(hits) >= MIN_HITS_FOR_PACE and is_alike.mean() >= 0.8:
+    if len(hits) >= MIN_HITS_FOR_PACE and min(is_alike.mean(), is_apart.mean()) >= MOST:
         attributes[REPETITION] = "repeated"
         if (pace := _pace(hits)) and pace == _pace(possible):
             attributes[PACE] = pace
@@ -87,19 +98,26 @@ def _body(level_db: Samples, peak: int) -> range:
     )
 
 
-def _likeness(excerpt: Excerpt, hits: list[Hit]) -> Samples:
-    """How like each hit is to the typical one."""
+def _are_apart(level_db: Samples, hit: Hit, following: Hit) -> bool:
+    quiet_db = min(level_db[hit.peak], level_db[following.peak]) - BODY_DB
+    return bool(np.mean(level_db[hit.peak : following.peak] < quiet_db) >= MIN_QUIET_SHARE)
+
+
+def _are_alike(excerpt: Excerpt, hits: list[Hit]) -> NDArray[np.bool_]:
+    """Whether each hit has the spectrum and the length of the typical one."""
     spectra = np.sqrt([excerpt.bands[hit.body.start : hit.body.stop].sum(0) for hit in hits])
     spectra /= np.linalg.norm(spectra, axis=1, keepdims=True)
-    cosines: Samples = spectra @ spectra.T
-    likeness: Samples = cosines[cosines.sum(1).argmax()]
-    return likeness
+    cosines = spectra @ spectra.T
+    lengths = np.array([len(hit.body) for hit in hits]) + WINDOW_S / FRAME_S
+    octaves = np.abs(np.log2(lengths / np.quantile(lengths, 0.5, method="lower")))
+    are_alike: NDArray[np.bool_] = (cosines[cosines.sum(1).argmax()] >= ALIKE) & (2**octaves <= LENGTH_RATIO)
+    return are_alike
 
 
 def _pace(hits: list[Hit]) -> str | None:
     if len(hits) < MIN_HITS_FOR_PACE:
         return None
     gaps_s = np.diff([hit.peak for hit in hits]) * FRAME_S
-    if np.mean(gaps_s <= FAST_S) >= 0.75:
+    if np.mean(gaps_s <= FAST_S) >= MOST:
         return "fast"
-    return "slow" if np.mean(gaps_s >= SLOW_S) >= 0.75 else None
+    return "slow" if np.mean(gaps_s >= SLOW_S) >= MOST else None

@@ -9,10 +9,16 @@ from act_core.attributes.excerpt import Excerpt
 MAJOR_NAMES = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 MINOR_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
 KEYS = (*(f"{name} major" for name in MAJOR_NAMES), *(f"{name} minor" for name in MINOR_NAMES))
-# The share of each note above the tonic, from Albrecht and Shanahan (2013).
-MAJOR = (0.238, 0.006, 0.111, 0.006, 0.137, 0.094, 0.016, 0.214, 0.009, 0.080, 0.008, 0.081)
-MINOR = (0.220, 0.006, 0.104, 0.123, 0.019, 0.103, 0.012, 0.214, 0.062, 0.022, 0.061, 0.052)
-PROFILES = np.array([np.roll(profile, tonic) for profile in (MAJOR, MINOR) for tonic in range(12)])
+# The weight of each note above the tonic, in major and in minor. The two studies err on different music.
+ALBRECHT_SHANAHAN = (
+    (0.238, 0.006, 0.111, 0.006, 0.137, 0.094, 0.016, 0.214, 0.009, 0.080, 0.008, 0.081),
+    (0.220, 0.006, 0.104, 0.123, 0.019, 0.103, 0.012, 0.214, 0.062, 0.022, 0.061, 0.052),
+)
+KRUMHANSL_KESSLER = (
+    (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88),
+    (6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17),
+)
+PROFILES = [np.roll(mode, tonic) for mode in (*ALBRECHT_SHANAHAN, *KRUMHANSL_KESSLER) for tonic in range(12)]
 
 MIN_DURATION_S = 3
 WINDOW_S = 0.256
@@ -20,8 +26,8 @@ LOWEST_HZ, HIGHEST_HZ = 60, 1_400
 PEAK_RATIO = 3  # over the bins around it
 MIN_IN_TUNE = 0.4  # 1 if every peak lies on one grid of semitones
 MIN_NOTES = 5
-MIN_FIT = 0.8
-MIN_LEAD = 0.08  # over the second best key
+MIN_FIT = 0.78
+MIN_LEAD = 0.04  # over the second best key, by each study
 
 
 def key(excerpt: Excerpt) -> str | None:
@@ -35,9 +41,10 @@ def key(excerpt: Excerpt) -> str | None:
     chroma = np.bincount(notes, weights, 12)
     if np.sum(chroma > 0.15 * chroma.max()) < MIN_NOTES:  # a note or a chord is in several keys
         return None
-    fits = np.corrcoef(chroma, PROFILES)[0, 1:]
-    second, best = np.argsort(fits)[-2:]
-    return KEYS[best] if fits[best] >= MIN_FIT and fits[best] - fits[second] >= MIN_LEAD else None
+    fits = np.corrcoef(chroma, PROFILES)[0, 1:].reshape(2, len(KEYS))
+    best = int(fits.mean(0).argmax())
+    leads = fits[:, best] - np.delete(fits, best, axis=1).max(1)
+    return KEYS[best] if fits[:, best].mean() >= MIN_FIT and leads.min() >= MIN_LEAD else None
 
 
 def _partials(excerpt: Excerpt) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -9,19 +9,31 @@ TEMPOS_BPM = np.geomspace(60, 200, 1_200)
 USUAL_BPM = 115  # of two tempos an octave apart, listeners mostly tap the one nearer this
 USUAL_OCTAVES = 0.9
 MIN_DURATION_S = 3
+MIN_LOOP_S = 1.5
+LOOP_BEATS = (4, 8, 16)
+LOOP_TOLERANCE = 0.05  # in beats
 LONGEST_LAG_S = 6
 # Lags, in beats, at which music in two or four repeats itself.
 BEATS = np.array([0.5, 1, 2, 3, 4, 8])
 BEAT_WEIGHTS = np.array([0.5, 1, 1, 0.5, 1, 1])
-MIN_STRENGTH = 0.22
-RIVAL_SHARE = 0.8
+MIN_STRENGTH = 0.2
+RIVAL_SHARE = 0.87
 SAME_TEMPO = 0.04  # in octaves
 ONSET_RANGE_DB = 50
 
 
 def tempo_bpm(excerpt: Excerpt) -> float | None:
-    if excerpt.duration_s < MIN_DURATION_S:
+    """A loop lasts a whole number of bars, which gives its tempo exactly, however short it is."""
+    if excerpt.duration_s < MIN_LOOP_S or not (bpm := _strongest_tempo(excerpt)):
         return None
+    for beats in LOOP_BEATS:
+        loop_bpm = 60 * beats / excerpt.duration_s
+        if abs(bpm / loop_bpm - 1) < LOOP_TOLERANCE / beats:
+            return float(round(loop_bpm))
+    return float(round(bpm)) if excerpt.duration_s >= MIN_DURATION_S else None
+
+
+def _strongest_tempo(excerpt: Excerpt) -> float | None:
     correlation = _autocorrelation(_onset_strength(excerpt.bands))
     lags = 60 / TEMPOS_BPM[:, None] * BEATS / FRAME_S
     weights = BEAT_WEIGHTS * (lags * FRAME_S < min(LONGEST_LAG_S, 0.7 * excerpt.duration_s))
@@ -33,7 +45,7 @@ def tempo_bpm(excerpt: Excerpt) -> float | None:
     is_rival = np.abs(octaves - octaves.round()) > SAME_TEMPO
     if strength[best] < MIN_STRENGTH or salience[is_rival].max() > RIVAL_SHARE * salience[best]:
         return None
-    return float(round(TEMPOS_BPM[best]))
+    return float(TEMPOS_BPM[best])
 
 
 def _onset_strength(bands: Samples) -> Samples:

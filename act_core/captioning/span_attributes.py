@@ -1,17 +1,31 @@
-"""Attributes for each segment of a recording and for the whole, from the pieces that were tagged."""
+"""Attributes for each segment of a recording and for the whole, and for a live sound."""
 
 from array import array
 
 import numpy as np
 
+from act_core.attributes import names
 from act_core.attributes.accumulator import PART_S, AttributeAccumulator, Part, agreed
 from act_core.attributes.excerpt import Excerpt
+from act_core.attributes.measures import measure
 from act_core.attributes.names import Attributes
 from act_core.audio.decoding import DecodedBlock
 from act_core.audio.loudness import TICK_S
+from act_core.audio.mono import MonoAudio
 from act_core.captioning.segmentation import Piece
 from act_core.ontology import Ontology
+from act_core.tagging.tagger import WindowTags
 from act_core.timeline import STEP_S
+
+# What stays true however a sound goes on.
+LASTING = (names.REPETITION, names.PACE, names.PITCH, names.SPACE)
+
+
+def attributes_so_far(audio: MonoAudio, tags: WindowTags, ontology: Ontology) -> Attributes:
+    """For a live sound, which may not have ended: one knock may be the first of three."""
+    rate_hz = min(audio.waves)
+    found = measure(Excerpt(audio.at(rate_hz), rate_hz, tags.track, ontology, np.zeros(0, np.float32)))
+    return {name: value for name, value in found.items() if name in LASTING and value != "single"}
 
 
 class RecordingAttributes:
