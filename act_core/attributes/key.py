@@ -27,7 +27,7 @@ PEAK_RATIO = 3  # over the bins around it
 MIN_IN_TUNE = 0.4  # 1 if every peak lies on one grid of semitones
 MIN_NOTES = 5
 MIN_FIT = 0.78
-MIN_LEAD = 0.04  # over the second best key, by each study
+MIN_LEAD = 0.06  # over the second best key, by each study
 
 
 def key(excerpt: Excerpt) -> str | None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem
 
 from act_app.window.dragging import drag_files
 from act_app.window.fitting import Scrolled
+from act_app.window.inspector.attribute_line import AttributeLine
 from act_app.window.inspector.caption_editor import CaptionEditor
 from act_app.window.inspector.navigator import Navigator
 from act_app.window.inspector.player import Player
@@ -66,6 +67,7 @@ class Inspector(QFrame):
         self.transport = Transport(self.player, theme)
         self.tag_bars = TagBars(theme, rows=4)
         self.review = ReviewRow(theme, self.accepted.emit)
+        self.attributes = AttributeLine()
         self.transcript = Transcript()
         self.alternatives = QListWidget()
         self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
@@ -121,7 +123,9 @@ class Inspector(QFrame):
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(self.title, self.unsure, self.track_chooser, self.audio_format, grow=self.title, spacing=12)
         top.setContentsMargins(5, 0, 5, 0)
-        layout = column(top, caption, self.review, self.note, self._body, grow=self._body, spacing=6)
+        layout = column(
+            top, caption, self.review, self.attributes, self.note, self._body, grow=self._body, spacing=6
+        )
         layout.setContentsMargins(12, 10, 10, 0)
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
         # On a low screen the rest scrolls, and the controls stay in reach.
@@ -264,6 +268,7 @@ class Inspector(QFrame):
     def _show_timeline(self, timeline: Timeline | None) -> None:
         self.timeline = timeline
         self.editor.attention = timeline.attention if timeline else ()
+        self.attributes.show_attributes(timeline.attributes if timeline else {})
         self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
         self.alternatives.clear()
