@@ -41,6 +41,7 @@ def run(arguments: Namespace) -> int:
         _enqueue(library, ids, settings, flags, arguments)
         batch, all_ran = caption_waiting(library, ids, models)
         _listen_with_clap(library)
+        library.categories.refresh()
         failures = _print_summary(library, ids, scan, batch)
         return int(bool(scan.problems or failures or batch.offline or not all_ran))
 

@@ -83,7 +83,7 @@ class Records:
                 audio_checksum=None if timeline.audio_checksum is None else str(timeline.audio_checksum),
                 duration=timeline.duration,
                 confidence=timeline.confidence,
-                compared=None,
+                uncompared=True,
             )
             self.index(sound)
 

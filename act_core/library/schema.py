@@ -171,8 +171,9 @@ MIGRATIONS = [
 
     -- What the file says of itself, as JSON. It is null until the file has been read.
     ALTER TABLE sounds ADD file_info TEXT;
-    -- What comparing its embedding said of its category, as JSON. It is null until it has been compared.
-    ALTER TABLE sounds ADD compared TEXT;
+    -- What comparing its embedding said of its category, as JSON, and whether that is out of date.
+    ALTER TABLE sounds ADD compared TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE sounds ADD uncompared INTEGER NOT NULL DEFAULT 0;
     -- These repeat or follow from the rest, to be searched and sorted. They are set when a sound is indexed.
     ALTER TABLE sounds ADD attributes TEXT NOT NULL DEFAULT '{}';
     ALTER TABLE sounds ADD suggestion TEXT;
@@ -182,6 +183,9 @@ MIGRATIONS = [
     ALTER TABLE sounds ADD favourite INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX sounds_by_category ON sounds (removed, category);
     CREATE INDEX sounds_by_favourite ON sounds (removed) WHERE favourite;
+    CREATE INDEX sounds_filed ON sounds (removed, category) WHERE filed;
+    CREATE INDEX sounds_uncompared ON sounds (id) WHERE uncompared;
+    CREATE INDEX sounds_unsuggested ON sounds (id) WHERE suggestion IS NULL;
     CREATE INDEX namings_by_new ON namings (new);
     -- Sounds that were filed, or no longer are, and whose neighbours have yet to learn of it.
     CREATE TABLE refiled (sound INTEGER PRIMARY KEY REFERENCES sounds);

@@ -146,7 +146,10 @@ class SearchBar(QWidget):
             self._clap.cancel()
         elif not self._clap.busy and has_search_model(CLAP):
             finder = self._controller.library.finder
-            self._clap.start(lambda run: finder.listen_with_clap(lambda *_: run.check()))
+            self._clap.start(
+                lambda run: finder.listen_with_clap(lambda *_: run.check()),
+                then=lambda _: self._controller.filer.schedule(),
+            )
 
     def _show_file_over(self, is_over: bool) -> None:
         self._is_file_over = is_over

@@ -38,6 +38,7 @@ MAX_DRAGGED = 1_000
 _DISPLAY = Role.DisplayRole.value
 _TIP = Role.ToolTipRole.value
 _COLOUR = Role.ForegroundRole.value
+_SPOKEN = Role.AccessibleDescriptionRole.value
 _ALIGNMENT = Role.TextAlignmentRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -69,15 +70,21 @@ class SoundModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _ALIGNMENT:
             return _RIGHT if KINDS[Column(index.column())].is_number else None
-        record = self.record(index.row()) if role in (_DISPLAY, _TIP, _COLOUR) else None
+        record = self.record(index.row()) if role in (_DISPLAY, _TIP, _COLOUR, _SPOKEN) else None
         if record is None:
             return None
         column = Column(index.column())
         if role == _DISPLAY:
             return _text(record, column, self._controller.in_progress.get(record.id))
         if role == _TIP:
-            return tip(_tool_tip(record, column))
+            return tip(f"{_tool_tip(record, column)}\n{self._reason(record, column)}".strip())
+        if role == _SPOKEN:  # a screen reader does not see the lines that are drawn under the name
+            return f"{record.caption}. {self._reason(record, column)}" if column is Column.FILE else None
         return _colour(record, column, self._theme.colours)
+
+    def _reason(self, record: Record, column: Column) -> str:
+        listing = self._controller.listing
+        return listing.why(record) if column is Column.FILE and listing.has_reasons else ""
 
     def record(self, row: int) -> Record | None:
         """The record in this row, or None if it cannot be read."""
@@ -134,7 +141,7 @@ class SoundTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 12)
+        self._fit_rows()
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setItemDelegateForColumn(Column.FILE, FileCell(self, theme, self._notes_of))
         self.header = header = SoundHeader(self)
@@ -230,7 +237,13 @@ class SoundTable(QTableView):
         notes = []
         if record and self.header.isSectionHidden(Column.CAPTION):
             notes.append((caption_or_error(record), colours.muted if record.caption else colours.error))
+        if record and self._controller.listing.has_reasons:
+            notes.append((self._controller.listing.why(record), colours.accent))
         return notes
+
+    def _fit_rows(self) -> None:
+        lines = 3 if self._controller.listing.has_reasons else 2
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 12)
 
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
         if column == UNSORTED:
@@ -256,6 +269,7 @@ class SoundTable(QTableView):
         row = self.currentIndex().row()
         removed = sound is not None and not self._controller.library.finder.has(sound)
         self._model.relist()
+        self._fit_rows()
         self._show_sort_indicator()
         if not self.currentIndex().isValid():
             if sound in self._model.ids:

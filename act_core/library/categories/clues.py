@@ -12,6 +12,7 @@ from act_core.library.categories.suggestion import FOLDER_WEIGHTS, Clues, Eviden
 from act_core.library.database import Database
 from act_core.library.record import Record
 from act_core.library.rename_journal import RenameJournal
+from act_core.library.search.ranks import join_by_rank
 from act_core.ontology import Category, find_category
 
 TAGS_SHARE = 0.3  # of the audio's probabilities, beside those of the tagger's own categories
@@ -21,7 +22,7 @@ def clues_of(database: Database, record: Record, stored: Mapping[str, Any]) -> C
     """`stored` has the fields of the sound's stages."""
     # A name that the app made up only repeats an earlier suggestion, so the name before it is used.
     given_path = RenameJournal(database).given_path(record.path)
-    compared = json.loads(database.value("SELECT compared FROM sounds WHERE id = ?", record.id) or "{}")
+    compared = json.loads(database.value("SELECT compared FROM sounds WHERE id = ?", record.id))
     return Clues(
         settled=_settled(record, has_users_name=ucs.parse_name(given_path) is not None),
         users_words=_users_words(record),
@@ -29,7 +30,7 @@ def clues_of(database: Database, record: Record, stored: Mapping[str, Any]) -> C
         description=" ".join(record.file_info.texts) if record.file_info else "",
         folders=_folders(database, given_path),
         neighbours=_by_category(compared.get("votes", {})),
-        audio=_audio(record, stored),
+        audio=_audio(record, stored, compared.get("clap", [])),
     )
 
 
@@ -69,8 +70,10 @@ def _folders(database: Database, path: str) -> list[str]:
     return [one.name for one in parents if one.is_relative_to(top) and one.parent != Path.home()]
 
 
-def _audio(record: Record, stored: Mapping[str, Any]) -> dict[Category, float]:
+def _audio(record: Record, stored: Mapping[str, Any], clap: list[str]) -> dict[Category, float]:
     scores = {one["cat_id"]: one["score"] for one in stored.get("categories", ())}
+    if clap:  # it gives no probabilities, so the tagger's go to the categories that lead in both
+        scores = dict(zip(join_by_rank(scores, clap), scores.values(), strict=False))
     removed = {ucs.suggest([tag]) for tag in record.model_tags if tag not in record.tags}
     tags_share = TAGS_SHARE if scores else 1
     chances: dict[Category, float] = defaultdict(float)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
 
 from act_core.formats.ucs_words import all_categories, explanation_words
@@ -12,11 +12,11 @@ from act_resources import UCS_SYNONYMS, read_rows
 
 # How strongly a word points to a category, by where it was found.
 NAMES_IT = 1.0
-NAMES_ITS_GROUP = 0.6  # "metal" for every CatID of METAL
+NAMES_ITS_GROUP = 0.3  # "metal" for every CatID of METAL
 CLASS_NAME = 0.3
-HINT = 0.2
+HINT = 0.15
 QUALIFIER = 0.06  # "metal" for DOORS METAL, which it cannot choose without "door"
-EXPLANATION = 0.03
+EXPLANATION = 0.015
 OTHER_MEANINGS = 0.3  # the strength of all that a word may mean outside the list
 
 MIN_INNER_LETTERS = 4  # of a word that is found inside another: there is no cat in "location"
@@ -51,6 +51,11 @@ def shares_of(term: str) -> Shares:
     return _lexicon()[term]
 
 
+def companions_of(term: str) -> Collection[Category]:
+    """The categories that a word goes with, but does not choose: "dragon die" is a dragon, not a scream."""
+    return _companions().get(term, ())
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     import snowballstemmer  # late, since a search does not need it
@@ -82,8 +87,18 @@ def _lexicon() -> dict[str, Shares]:
     strengths: dict[str, dict[Category, float]] = defaultdict(dict)
     for word, category, strength in _entries():
         known = strengths[stem(word)]
-        known[category] = max(strength, known.get(category, 0))
+        if strength:
+            known[category] = max(strength, known.get(category, 0))
     return {term: _as_shares(known) for term, known in strengths.items()}
+
+
+@cache
+def _companions() -> dict[str, set[Category]]:
+    companions = defaultdict(set)
+    for word, category, strength in _entries():
+        if not strength:
+            companions[stem(word)].add(category)
+    return companions
 
 
 def _as_shares(strengths: Mapping[Category, float]) -> Shares:
@@ -94,6 +109,7 @@ def _as_shares(strengths: Mapping[Category, float]) -> Shares:
 
 
 def _entries() -> Iterator[tuple[str, Category, float]]:
+    """A companion has no strength of its own."""
     synonyms = defaultdict(
         list, {key: words.replace("_", "").split() for key, words in read_rows(UCS_SYNONYMS)}
     )
@@ -107,8 +123,8 @@ def _entries() -> Iterator[tuple[str, Category, float]]:
             ]
         for strength, words in sources:
             for word in words:
-                is_hint = word.startswith("?")
-                yield word.removeprefix("?"), category, strength * HINT if is_hint else strength
+                factor = {"?": HINT, "+": 0}.get(word[0], 1)
+                yield word.lstrip("?+"), category, strength * factor
     for sound_class in audioset():
         if of_class := audioset().category(sound_class.mid):
             for synonym in re.sub(r"\(.*\)", "", sound_class.label).split(","):

@@ -6,7 +6,7 @@ were chosen on the training effects, with `benchmarks.categories`.
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -14,21 +14,22 @@ from functools import cache
 from typing import Self
 
 from act_core.formats.ucs_words import all_categories
-from act_core.library.categories.lexicon import Shares, shares_of, terms_in
+from act_core.library.categories.lexicon import Shares, companions_of, shares_of, terms_in
 from act_core.ontology import Category, find_category
 
 COUNT = 3
-SURE = 0.75  # under this probability of the right Category, a suggestion is a guess
+SURE = 0.85  # under this probability of the right Category, a suggestion is a guess
 
-WORD_ODDS = 300  # how much a word that names only one category multiplies its odds
+WORD_ODDS = 1_000  # how much a word that names only one category multiplies its odds
 USERS_WEIGHT = 2.0
 NAME_WEIGHT = 1.0
 DESCRIPTION_WEIGHT = 0.7
-FOLDER_WEIGHTS = (0.7, 0.4, 0.3)  # from the file's own folder upwards
+FOLDER_WEIGHTS = (0.7, 0.35, 0.2)  # from the file's own folder upwards
 NEIGHBOUR_WEIGHT = 1.0
+NAMING_SHARE = 0.2  # a word with this share of a category names it
 OVERRULED = 0.3  # what is left of the other weights once the user's words name a category
-MAX_TERMS = 4  # a longer text counts no more than this many words, since they repeat each other
-UNHEARD = 0.1  # the chance that the audio misleads entirely
+MAX_TERMS = 3  # a longer text counts no more than this many words, since they repeat each other
+UNHEARD = 0.03  # the chance that the audio misleads entirely
 SIBLINGS = 0.2  # the part of a CatID's probability that goes to the rest of its Category
 MIN_SUPPORT = 1.0  # the log odds that a clue must add, to be named as evidence
 
@@ -151,25 +152,34 @@ def _weigh(clues: Clues) -> Suggestion:
 
 def _support(clues: Clues) -> dict[Evidence, LogOdds]:
     """What each kind of evidence adds to the log odds of each category."""
-    users = _from_words([(clues.users_words, USERS_WEIGHT)])
-    names_a_category = max(users.values(), default=0) > USERS_WEIGHT * math.log(WORD_ODDS / 3)
+    users = _from_words([(clues.users_words, USERS_WEIGHT)], _named_in(clues.users_words))
+    named = _named_in(clues.name, clues.description, *clues.folders[:1])
     others = {
-        Evidence.NAME: _from_words([(clues.name, NAME_WEIGHT)]),
-        Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)]),
-        Evidence.FOLDERS: _from_words(zip(clues.folders, FOLDER_WEIGHTS, strict=False)),
+        Evidence.NAME: _from_words([(clues.name, NAME_WEIGHT)], named),
+        Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)], named),
+        Evidence.FOLDERS: _from_words(zip(clues.folders, FOLDER_WEIGHTS, strict=False), named),
         Evidence.NEIGHBOURS: _scaled(_from_shares(clues.neighbours), NEIGHBOUR_WEIGHT),
         Evidence.AUDIO: _from_audio(clues.audio),
     }
-    weight = OVERRULED if names_a_category else 1
+    weight = OVERRULED if _named_in(clues.users_words) else 1
     return {Evidence.USERS_WORDS: users} | {kind: _scaled(odds, weight) for kind, odds in others.items()}
 
 
-def _from_words(texts: Iterable[tuple[str, float]]) -> LogOdds:
+def _named_in(*texts: str) -> set[Category]:
+    shares = (shares_of(term) for text in texts for term in terms_in(text))
+    return {category for one in shares for category, share in one.items() if share >= NAMING_SHARE}
+
+
+def _from_words(texts: Iterable[tuple[str, float]], named: set[Category]) -> LogOdds:
     log_odds: LogOdds = defaultdict(float)
     for text, weight in texts:
         terms = terms_in(text)
         for term in terms:
-            for category, value in _from_shares(shares_of(term)).items():
+            of_term = _from_shares(shares_of(term))
+            of_term |= dict.fromkeys(
+                named.intersection(companions_of(term)), max(of_term.values(), default=0)
+            )
+            for category, value in of_term.items():
                 log_odds[category] += weight * min(1, MAX_TERMS / len(terms)) * value
     return log_odds
 
@@ -206,8 +216,8 @@ def _groups() -> dict[str, list[Category]]:
 @cache
 def _prior() -> dict[Category, float]:
     """Every Category is as likely as another. Within one, the catch-all wins a tie."""
-    weights = {one: 1.2 if one.sub_category in ("MISC", "GENERAL") else 1 for one in all_categories()}
-    totals = Counter[str]()
-    for category, weight in weights.items():
-        totals[category.category] += weight  # type: ignore[assignment]
-    return {one: weight / totals[one.category] / len(totals) for one, weight in weights.items()}
+    prior = {}
+    for group in _groups().values():
+        weights = {one: 1.2 if one.sub_category in ("MISC", "GENERAL") else 1 for one in group}
+        prior |= {one: weight / sum(weights.values()) / len(_groups()) for one, weight in weights.items()}
+    return prior

@@ -62,6 +62,7 @@ class ClapIndex:
             with self._database.transaction(durable=False):
                 query = "INSERT OR REPLACE INTO clap_embeddings VALUES (NULL, ?, ?, ?, ?)"
                 self._database.rows(query, record.id, weights_hash, checksum, vector)
+                self._records.update(record.id, uncompared=True)  # so that its category is suggested again
         return problems
 
     def rank(self, sentence: str, allowed: Mask, count: int) -> list[int]:
