@@ -15,8 +15,12 @@ class Label(NamedTuple):
 def timed_labels(segments: Iterable[Segment], speech: Iterable[Speech]) -> list[Label]:
     """Both in order of their start, with speech in quotation marks."""
     sounds = [Label(segment.start, segment.end, segment.caption) for segment in segments]
-    lines = [Label(line.start, line.end, f'"{line.text}"') for line in speech]
+    lines = [Label(line.start, line.end, _quoted(line)) for line in speech]
     return sorted(sounds + lines, key=lambda label: label.start)
+
+
+def _quoted(line: Speech) -> str:
+    return f'{line.speaker}: "{line.text}"' if line.speaker else f'"{line.text}"'
 
 
 def to_audacity(timeline: Timeline) -> str:

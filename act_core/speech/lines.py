@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from act_core.formats.subtitles import CUE_LINES, LONGEST_S, rows_of
+from act_core.formats.cues import LONGEST_S
+from act_core.formats.line_breaks import break_merit, ends_sentence, rows_of
 from act_core.text import one_line
 from act_core.timeline import Speech
 
@@ -16,17 +17,11 @@ PAUSE_S = 0.7
 SHORTEST_SENTENCE_S = 1  # a shorter one shares its line with the next
 SHORTEST_LINE_S = 0.1
 MOST_WORDS = 200  # that are held while waiting for a sentence to end
-# How much a line break is favoured, against its distance from the middle as a share of the words.
-PUNCTUATION_BONUS = 0.3
-MOST_PAUSE_BONUS = 0.2
-
-_TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.")
-_STOPS = tuple(".?!。\uff1f\uff01")
-_COMMAS = tuple(",;:\uff0c、")
+MOST_PAUSE_BONUS = 0.2  # for a line break, on the scale of `break_merit`
 
 
 def to_lines(words: Iterable["Word"]) -> Iterator[Speech]:
-    """A line ends with its sentence, at a pause, or where the language changes."""
+    """A line ends with its sentence, at a pause, or where the language or the speaker changes."""
     sentence: list[Word] = []
     for word in words:
         if sentence and _starts_a_line(word, sentence):
@@ -37,40 +32,36 @@ def to_lines(words: Iterable["Word"]) -> Iterator[Speech]:
         yield from _fit_to_cues(sentence)
 
 
-def ends_sentence(word: "Word") -> bool:
-    return word.text.rstrip("\"'”").endswith(_STOPS) and word.text.strip() not in _TITLES
-
-
 def as_line(words: Sequence["Word"]) -> Speech:
     text = one_line("".join(word.text for word in words))
     start = words[0].start
-    return Speech(start, max(words[-1].end, start + SHORTEST_LINE_S), text, words[0].language)
+    end = max(words[-1].end, start + SHORTEST_LINE_S)
+    return Speech(start, end, text, words[0].language, words[0].speaker)
 
 
 def _starts_a_line(word: "Word", sentence: Sequence["Word"]) -> bool:
     last = sentence[-1]
-    is_complete = ends_sentence(last) and last.end - sentence[0].start >= SHORTEST_SENTENCE_S
+    is_complete = ends_sentence(last.text) and last.end - sentence[0].start >= SHORTEST_SENTENCE_S
     return (
         is_complete
         or word.start - last.end >= PAUSE_S
-        or word.language != last.language
+        or (word.language, word.speaker) != (last.language, last.speaker)
         or len(sentence) > MOST_WORDS
     )
 
 
 def _fit_to_cues(words: Sequence["Word"]) -> Iterator[Speech]:
-    """Too long a sentence is halved, at a comma or a breath if one is near its middle."""
+    """Too long a sentence is halved, at the end of a phrase or at a breath near its middle."""
     line = as_line(words)
-    fits = len(rows_of(line.text)) <= CUE_LINES and line.end - line.start <= LONGEST_S
+    fits = rows_of(line.text) is not None and line.end - line.start <= LONGEST_S
     if fits or len(words) == 1:
         yield line
         return
 
     def merit(index: int) -> float:
         before, after = words[index - 1], words[index]
-        punctuation = PUNCTUATION_BONUS if before.text.endswith(_COMMAS + _STOPS) else 0
         pause = min(after.start - before.end, MOST_PAUSE_BONUS)
-        return punctuation + pause - abs(index / len(words) - 0.5)
+        return break_merit(before.text, after.text) + pause - abs(index / len(words) - 0.5)
 
     index = max(range(1, len(words)), key=merit)
     yield from _fit_to_cues(words[:index])

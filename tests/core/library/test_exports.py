@@ -48,8 +48,8 @@ def test_archive_records_are_in_order_and_say_who_wrote_them(library):
 def test_every_format_has_the_persons_words(library):
     library.edits.edit(library.ids("dog"), caption="Rex")
     assert exported(library, "audacity", "rex") == "0.000000\t1.000000\tRex\n"
-    assert "[rex]" in exported(library, "srt", "rex")
-    assert "[rex]" in exported(library, "vtt", "rex")
+    assert "[Rex]" in exported(library, "srt", "rex")
+    assert "[Rex]" in exported(library, "vtt", "rex")
     assert exported(library, "dcase").splitlines()[:2] == ["file_name,caption_predicted", "dog.wav,Rex"]
     first = json.loads(exported(library, "json").splitlines()[0])
     assert first["caption"] == "Rex"
@@ -73,8 +73,8 @@ def test_a_sidecar_replaces_only_our_own(library, drive):
     [error] = library.export(library.ids(), "srt", None)
     assert "storm.srt" in error
     assert (drive / "storm.srt").read_text() == "theirs"
-    assert "[rex]" in (drive / "dog.srt").read_text()
-    assert "[rex]" in (drive / "dog.flac.srt").read_text()
+    assert "[Rex]" in (drive / "dog.srt").read_text()
+    assert "[Rex]" in (drive / "dog.flac.srt").read_text()
 
 
 def test_an_export_never_lands_on_a_recording_or_the_library(library, drive):
@@ -107,7 +107,7 @@ def test_a_sidecar_from_a_version_1_library_is_replaced(library, drive):
         library.database.rows("UPDATE sidecars SET sound = NULL")
     [dog] = library.edits.edit(library.ids("dog"), caption="Rex")
     library.export([dog], "srt", None)
-    assert "[rex]" in (drive / "dog.srt").read_text()
+    assert "[Rex]" in (drive / "dog.srt").read_text()
 
 
 def test_an_empty_path_is_refused(library, drive):
@@ -170,7 +170,7 @@ def test_a_corrected_caption_stands_for_segments_that_are_all_guesses(library):
     segments = (Segment(0, 5, "Silence", 1), Segment(5, 15, "Rain falls", 0.3), GUESS)
     storm = caption_again(library, "storm.wav", segments=segments)
     library.edits.edit([storm], caption="A tap runs")
-    assert exported(library, "srt", "name:storm") == "1\n00:00:05,000 --> 00:00:11,000\n[tap runs]\n\n"
+    assert exported(library, "srt", "name:storm") == "1\n00:00:05,000 --> 00:00:11,000\n[A tap runs]\n\n"
 
 
 def test_a_corrected_caption_is_a_subtitle_however_unsure_the_model_was(library):
@@ -178,7 +178,7 @@ def test_a_corrected_caption_is_a_subtitle_however_unsure_the_model_was(library)
     library.edits.edit(library.ids("cat"), caption="A child whispers")
     text = exported(library, "srt", "child")
     assert "hello Meow" in text
-    assert "[child whispers]" in text
+    assert "[A child whispers]" in text
 
 
 @pytest.mark.parametrize(
