@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from act_core.errors import DeviceError, ModelError
 from act_core.library.jobs import JobSettings
 from act_core.model_store.catalogue import BUILTIN, CONFIG, HUB_ID, default_model
+from act_core.model_store.speakers import find_speaker_model
 from act_core.model_store.whispers import find_whisper
 from act_core.options import ModelChoice, Options
 from act_core.paths import home
@@ -72,9 +73,11 @@ class JobModels:
 
 
 def require_whisper(options: Options) -> None:
-    """Raise `ModelError` if the options need a Whisper that is not installed."""
+    """Raise `ModelError` if the options need a Whisper or a speaker model that is not installed."""
     if options.speech:
         find_whisper(options.speech_model, fetch=False)
+    if options.speakers:
+        find_speaker_model()
 
 
 def _require_downloaded(model: str) -> None:

@@ -70,16 +70,30 @@ class Captioner:
         speech_model: str | os.PathLike[str] | None = None,
         language: str | None = None,
         translate: bool = False,
+        speakers: bool = False,
+        speaker_count: int | None = None,
+        terms: str | None = None,
         progress: Progress | None = None,
     ) -> Timeline:
         """Caption a file, or an array of samples at `rate_hz`, or the part of either between two times.
 
-        `speech_model`, `language` and `translate` each imply `speech`. `track` counts a file's sound tracks
+        The arguments from `speech_model` to `terms` imply `speech`. `track` counts a file's sound tracks
         from 1. `progress` is called with the seconds done and the total (or None). Raising from it cancels.
         """
         speech_model = None if speech_model is None else os.fspath(speech_model)
         options = Options(
-            beam_size, max_words, top_tags, style, speech, speech_model, language, translate, track
+            beam_size,
+            max_words,
+            top_tags,
+            style,
+            speech,
+            speech_model,
+            language,
+            translate,
+            track,
+            speakers,
+            speaker_count,
+            terms,
         )
         if not 0 <= start_s < math.inf:
             raise AudioError(f"start_s must be a number of seconds from 0 up, not {start_s}")

@@ -1,9 +1,11 @@
 """The choices that a user makes about captioning. Light enough for `--help` to import."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from act_core.errors import CaptionerError
+from act_core.text import one_line
 
 Style = Literal["sentence", "label"]
 
@@ -24,6 +26,9 @@ LANGUAGES = tuple(
     """.split()  # noqa: SIM905
 )
 TRACKS = range(1, 1_000)
+SPEAKER_COUNTS = range(1, 21)
+MOST_TERM_CHARACTERS = 500  # about what Whisper's prompt holds
+SPEECH_SETTINGS = ("speech_model", "language", "translate", "speakers", "speaker_count", "terms")
 LIMITS = {"beam_size": range(1, 17), "max_words": range(1, 101), "top_tags": range(100_000)}
 
 
@@ -47,10 +52,20 @@ class Options:
     language: str | None = None  # None: detected
     translate: bool = False
     track: int | None = None  # of a file with several sound tracks, from 1. None: one that has sound
+    speakers: bool = False
+    speaker_count: int | None = None  # None: estimated
+    terms: str | None = None  # names and words for Whisper to expect, between commas or on lines
 
     def __post_init__(self) -> None:
-        if self.speech_model or self.language or self.translate:  # each of these asks for speech
+        object.__setattr__(self, "terms", tidy_terms(self.terms or "") or None)
+        if self.speaker_count is not None:
+            object.__setattr__(self, "speakers", True)
+        if any(getattr(self, name) for name in SPEECH_SETTINGS):
             object.__setattr__(self, "speech", True)
+        if self.speaker_count is not None and self.speaker_count not in SPEAKER_COUNTS:
+            raise CaptionerError(f"speaker_count must be a whole number from 1 to {SPEAKER_COUNTS[-1]}")
+        if len(self.terms or "") > MOST_TERM_CHARACTERS:
+            raise CaptionerError(f"Whisper takes at most {MOST_TERM_CHARACTERS} characters of terms")
         if self.language is not None and self.language not in LANGUAGES:
             raise CaptionerError(f"language must be one of Whisper's codes, such as en, not {self.language}")
         if self.style not in STYLES:
@@ -60,3 +75,7 @@ class Options:
         for name, allowed in LIMITS.items():
             if getattr(self, name) not in allowed:
                 raise CaptionerError(f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}")
+
+
+def tidy_terms(text: str) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(one_line, re.split(r"[,;\r\n]", text)))))

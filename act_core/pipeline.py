@@ -12,6 +12,7 @@ from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
 from act_core.captioning.events import find_events
 from act_core.captioning.generation import CaptionGenerator
 from act_core.model_store.model import Model
+from act_core.model_store.speakers import find_speaker_model
 from act_core.model_store.whispers import find_whisper
 from act_core.options import Options
 from act_core.runtime.executor import Executor
@@ -36,6 +37,8 @@ class Request:
     @classmethod
     def of(cls, options: Options) -> "Request":
         """A missing speech model is reported here, at once, whatever the recordings hold."""
+        if options.speakers:
+            find_speaker_model()
         return cls(options, find_whisper(options.speech_model) if options.speech else None)
 
 

@@ -33,6 +33,10 @@ def is_silence(caption: str) -> bool:
     return caption.capitalize() == SILENCE
 
 
+def speaker_label(number: int) -> str:
+    return f"Speaker {number}"
+
+
 def tells_of_speech(caption: str) -> bool:
     return bool(_SPEECH_WORDS.search(caption))
 

@@ -101,7 +101,9 @@ def _add_models(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="show the installed models")
     get = actions.add_parser("get", help="download and install a model")
-    get.add_argument("name", type=whisper_name, choices=["efficientat", *SEARCH_MODELS, *WHISPERS])
+    get.add_argument(
+        "name", type=whisper_name, choices=["efficientat", *SEARCH_MODELS, *WHISPERS, "speakers"]
+    )
     get.add_argument(
         "--from",
         dest="source",

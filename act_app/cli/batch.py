@@ -99,7 +99,7 @@ def _given_flags(arguments: Namespace) -> dict[str, Any]:
     """The settings that were typed, by name. A Whisper that they ask for is fetched here."""
     names = asdict(DEFAULTS.model) | asdict(DEFAULTS.options)
     flags = {name: getattr(arguments, name) for name in arguments.given if name in names}
-    flags |= {name: True for name in ("speech", "translate") if getattr(arguments, name)}
+    flags |= {name: True for name in ("speech", "translate", "speakers") if getattr(arguments, name)}
     options = options_of(arguments)
     if options.speech:
         flags["speech"] = True

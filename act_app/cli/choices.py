@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from act_core.model_store.catalogue import WHISPERS
 from act_core.model_store.download import ByteProgress
+from act_core.model_store.speakers import DOWNLOAD_MB, find_speaker_model, has_speaker_model
 from act_core.model_store.whispers import RECOMMENDED, find_whisper, installed_whispers
 from act_core.options import Options
 
@@ -15,8 +16,10 @@ from act_core.options import Options
 def options_of(arguments: Namespace) -> Options:
     """The options that the flags ask for. Any speech model that they need is installed first."""
     options = Options(**{name: value for name, value in vars(arguments).items() if name in vars(Options())})
-    if not (options.speech or options.speech_model or options.language or options.translate):
+    if not options.speech:
         return options
+    if options.speakers:
+        _require_speaker_model()
     model = options.speech_model
     if model is None and not installed_whispers():
         question = f"No speech model is installed. Download {RECOMMENDED} ({WHISPERS[RECOMMENDED]} MB)?"
@@ -24,6 +27,15 @@ def options_of(arguments: Namespace) -> Options:
     with download_bar() as progress:
         find_whisper(model, progress=progress)
     return replace(options, speech=True, speech_model=model)
+
+
+def _require_speaker_model() -> None:
+    if not has_speaker_model() and agrees(f"No speaker model is installed. Download it ({DOWNLOAD_MB} MB)?"):
+        from act_core.model_store.import_speakers import fetch_speaker_model
+
+        with download_bar() as progress:
+            fetch_speaker_model(progress)
+    find_speaker_model()
 
 
 def agrees(question: str) -> bool | None:

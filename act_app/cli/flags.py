@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
-from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, STYLES, TRACKS, Options
+from act_core.options import DEVICES, LANGUAGES, LIMITS, PRECISIONS, SPEAKER_COUNTS, STYLES, TRACKS, Options
 
 
 def add_captioning(parser: ArgumentParser, *options: str) -> None:
@@ -86,6 +86,16 @@ def add_speech(parser: ArgumentParser) -> None:
         "--language", type=_language, metavar="CODE", help="such as en or de (default: detected)"
     )
     group.add_argument("--translate", action="store_true", help="translate the speech into English")
+    group.add_argument("--speakers", action="store_true", help="say who speaks each line")
+    group.add_argument(
+        "--speaker-count",
+        type=whole_number(SPEAKER_COUNTS),
+        metavar="N",
+        help="how many people speak; implies --speakers (default: estimated)",
+    )
+    group.add_argument(
+        "--terms", metavar="LIST", help="names and words for Whisper to expect, between commas"
+    )
 
 
 def _language(text: str) -> str | None:

@@ -23,6 +23,12 @@ from act_core.model_store.catalogue import (
     remove_model,
     rename_model,
 )
+from act_core.model_store.speakers import (
+    SPEAKERS,
+    has_speaker_model,
+    remove_speaker_model,
+    speaker_model_file,
+)
 from act_core.model_store.whispers import RECOMMENDED, install_whisper, installed_whispers, remove_whisper
 from act_resources import sample_sounds
 
@@ -45,6 +51,8 @@ def run(arguments: Namespace) -> int:
             with download_bar() as progress:
                 folder = install_search_model(arguments.name, arguments.source, progress)
             print(f"Installed {arguments.name} in {folder}. {SEARCH_ADVICE[arguments.name]}")
+        case "get" if arguments.name == SPEAKERS:
+            _get_speakers(arguments)
         case "get":
             _get_efficientat(arguments)
         case "remove" if arguments.name in WHISPERS:
@@ -54,6 +62,9 @@ def run(arguments: Namespace) -> int:
         case "remove" if arguments.name in SEARCH_MODELS and has_search_model(arguments.name):
             remove_search_model(arguments.name)
             print(f"Removed {arguments.name}.")
+        case "remove" if arguments.name == SPEAKERS and has_speaker_model():
+            remove_speaker_model()
+            print(f"Removed {SPEAKERS}.")
         case "remove":
             remove_model(arguments.name)
             print(f"Removed {arguments.name}. The default model is {default_model()}.")
@@ -93,6 +104,10 @@ def describe_models() -> list[str]:
     lines += [f"{one.name:{width}}  {one.megabytes:4.0f} MB  Search" for one in installed_search_models()]
     if not has_search_model(MINILM):
         lines.append(f"{MINILM:{width}}  not installed; to search by meaning: {GET} {MINILM}")
+    if has_speaker_model():
+        lines.append(f"{SPEAKERS:{width}}  {speaker_model_file().stat().st_size / 1e6:4.0f} MB  Who speaks")
+    else:
+        lines.append(f"{SPEAKERS:{width}}  not installed; to tell speakers apart: {GET} {SPEAKERS}")
     return lines
 
 
@@ -105,6 +120,17 @@ def _get_efficientat(arguments: Namespace) -> None:
         with download_bar() as progress:
             folder = import_efficientat.fetch_efficientat(progress)
     print(f"Installed {EFFICIENTAT} in {folder}. By default, it now works together with the built-in model.")
+
+
+def _get_speakers(arguments: Namespace) -> None:
+    from act_core.model_store import import_speakers
+
+    if arguments.source:
+        folder = import_speakers.install_speaker_model(arguments.source)
+    else:
+        with download_bar() as progress:
+            folder = import_speakers.fetch_speaker_model(progress)
+    print(f"Installed {SPEAKERS} in {folder}. With --speakers, each spoken line now says who speaks.")
 
 
 def _import_act(arguments: Namespace) -> None:

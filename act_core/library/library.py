@@ -121,6 +121,9 @@ class Library:
         speech_model: StrPath | None = None,
         language: str | None = None,
         translate: bool = False,
+        speakers: bool = False,
+        speaker_count: int | None = None,
+        terms: str | None = None,
         track: int | None = None,
         report: Callable[[Record, BatchProgress], object] = lambda *_: None,
     ) -> BatchProgress:
@@ -136,6 +139,9 @@ class Library:
             speech_model=None if speech_model is None else absolute_if_folder(speech_model),
             language=language,
             translate=translate,
+            speakers=speakers,
+            speaker_count=speaker_count,
+            terms=terms,
             track=track,
         )
         settings = JobSettings(Owner.PYTHON, captioner.choice, options)

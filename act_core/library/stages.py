@@ -16,6 +16,7 @@ from act_core.timeline import (
     Provenance,
     Segment,
     Speech,
+    SpokenWord,
     Stage,
     Tag,
     Timeline,
@@ -25,7 +26,7 @@ from act_core.timeline import (
 FIELDS = {  # of a timeline, by the stage that makes them
     Stage.TAGS: ("duration", "warnings", "tags", "categories", "attributes", "events"),
     Stage.CAPTIONS: ("caption", "uncertain", "alternatives", "segments", "attention"),
-    Stage.SPEECH: ("speech",),
+    Stage.SPEECH: ("speech", "words"),
     Stage.EMBEDDING: (),  # the vector is in the table `embeddings`
 }
 
@@ -37,6 +38,7 @@ class Stages:
     def store(self, sound: int, timeline: Timeline, made_at: str) -> None:
         """Replace the stages that ran, and keep the others."""
         fields = timeline.to_dict() | {"attention": [_packed(word) for word in timeline.attention]}
+        fields["words"] = [_word_row(word) for word in timeline.words]
         with self._database.transaction():
             for stage, provenance in timeline.provenance.items():
                 content = {name: fields[name] for name in FIELDS[stage]}
@@ -101,6 +103,7 @@ class Stages:
             segments=tuple(Segment(**segment) for segment in fields["segments"]),
             events=tuple(Event(**event) for event in fields["events"]),
             speech=_speech(fields),
+            words=tuple(SpokenWord(*row) for row in fields.get("words", ())),
             # Version 0.1.0 stored neither of these.
             categories=tuple(CategoryScore(**category) for category in fields.get("categories", ())),
             attributes=fields.get("attributes", {}),
@@ -123,6 +126,10 @@ def settings_of(provenance: Mapping[Stage, Provenance]) -> dict[str, Any]:
 
 def _speech(fields: Mapping[str, Any]) -> tuple[Speech, ...]:
     return tuple(Speech(**line) for line in fields.get("speech", ()))
+
+
+def _word_row(word: SpokenWord) -> tuple[float, float, str, float]:
+    return round(word.start, 2), round(word.end, 2), word.text, round(word.probability, 2)
 
 
 def _packed(attention: WordAttention) -> tuple[str, float, str]:

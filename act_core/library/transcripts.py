@@ -1,11 +1,14 @@
 """When a job can use a sound's stored transcript, and when that transcript must be made again."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from act_core.errors import ModelError
 from act_core.library.jobs import JobSettings, Owner
+from act_core.model_store.speakers import has_speaker_model
 from act_core.model_store.whispers import find_whisper, whisper_name
-from act_core.options import Options
+from act_core.options import SPEECH_SETTINGS, Options
 from act_core.timeline import Provenance
 
 
@@ -16,7 +19,7 @@ def options_to_run(settings: JobSettings, transcript: Provenance | None) -> Opti
     """
     options = settings.options
     if settings.owner is Owner.WINDOW and transcript and _is_same_speech(options, transcript):
-        return replace(options, speech=False, speech_model=None, language=None, translate=False)
+        return replace(options, speech=False, **_speech_settings({}))
     return options
 
 
@@ -28,21 +31,21 @@ def options_to_renew(options: Options, transcript: Provenance) -> Options:
         find_whisper(transcript.settings.get("speech_model"), fetch=False)
     except ModelError:
         return options
-    return replace(
-        options,
-        speech=True,
-        speech_model=transcript.settings.get("speech_model"),
-        language=transcript.settings.get("language"),
-        translate=transcript.settings.get("translate", False),
-    )
+    stored = _speech_settings(transcript.settings)
+    if not has_speaker_model():
+        stored |= {"speakers": False, "speaker_count": None}
+    return replace(options, speech=True, **stored)
+
+
+def _speech_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """With the default for each that was not stored."""
+    return {name: stored.get(name, getattr(Options, name)) for name in SPEECH_SETTINGS}
 
 
 def _is_same_speech(options: Options, transcript: Provenance) -> bool:
     stored_model = transcript.settings.get("speech_model")
     if not options.speech_model or not stored_model:
         return False
-    return (
-        whisper_name(options.speech_model) == whisper_name(stored_model)
-        and options.language == transcript.settings.get("language")
-        and options.translate == transcript.settings.get("translate")
-    )
+    stored = _speech_settings(transcript.settings) | {"speech_model": options.speech_model}
+    is_same_whisper = whisper_name(options.speech_model) == whisper_name(stored_model)
+    return is_same_whisper and stored == _speech_settings(vars(options))

@@ -13,7 +13,7 @@ from act_core.errors import CaptionerError
 from act_core.live.alerts.words import WordAlerts
 from act_core.model_store.whispers import find_whisper
 from act_core.options import LANGUAGES, Options
-from act_core.runtime.threads import core_count, lower_priority
+from act_core.runtime.threads import core_count, lower_priority, set_torch_threads
 
 if TYPE_CHECKING:
     from act_core.live.transcriber import LiveTranscriber
@@ -83,6 +83,7 @@ class SpeechThread:
 
     def _run(self) -> None:
         lower_priority()
+        set_torch_threads(1)  # for the speaker encoder
         try:
             self._transcribe(load_transcriber(self._options, self._device))
         except CaptionerError as error:
@@ -94,11 +95,13 @@ class SpeechThread:
 
     def _transcribe(self, transcriber: "Transcriber") -> None:
         from act_core.live.transcriber import LiveTranscriber
+        from act_core.speech.speakers import SpeakerTracker
 
+        speakers = SpeakerTracker(self._options.speaker_count) if self._options.speakers else None
         self.ready = True
         ring = self._rings.get()
         while ring is not None:
-            self._current = LiveTranscriber(transcriber, ring, self._alerts)
+            self._current = LiveTranscriber(transcriber, ring, self._alerts, speakers)
             while self._rings.empty():
                 if not self._current.step():
                     time.sleep(POLL_S)

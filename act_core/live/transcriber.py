@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.formats.line_breaks import ends_sentence
 from act_core.live.alerts.words import WordAlerts
 from act_core.live.events import Line
 from act_core.speech import RATE_HZ
-from act_core.speech.lines import as_line, ends_sentence
+from act_core.speech.lines import as_line
 from act_core.speech.passages import Passage
+from act_core.speech.speakers import SpeakerTracker
 from act_core.speech.transcription import Transcriber
 from act_core.speech.voice import Clarity, Span, clarity_of
 from act_core.speech.whisper import Word
@@ -37,7 +40,14 @@ class _Cut(NamedTuple):
 
 
 class LiveTranscriber:
-    def __init__(self, transcriber: Transcriber, ring: RingBuffer, alerts: WordAlerts) -> None:
+    def __init__(
+        self,
+        transcriber: Transcriber,
+        ring: RingBuffer,
+        alerts: WordAlerts,
+        speakers: SpeakerTracker | None = None,
+    ) -> None:
+        self._speakers = speakers
         self._transcriber = transcriber
         self._ring = ring
         self._alerts = alerts
@@ -98,12 +108,23 @@ class LiveTranscriber:
             self._show(words, final=False)
 
     def _show_final(self, words: Sequence[Word]) -> None:
-        for _, in_one_language in groupby(words, key=lambda word: word.language):
-            self._show(list(in_one_language), final=True)
+        """A change of language or of speaker starts a new line."""
+        if self._speakers:
+            words = self._speakers.label(words, partial(self._ring.wave, rate_hz=RATE_HZ))
+        for _, run in groupby(words, key=lambda word: (word.language, word.speaker)):
+            self._show(list(run), final=True)
 
     def _show(self, words: Sequence[Word], *, final: bool) -> None:
         said = as_line(words)
-        line = Line("speech", said.text, said.start, said.end, final=final, language=said.language)
+        line = Line(
+            "speech",
+            said.text,
+            said.start,
+            said.end,
+            final=final,
+            language=said.language,
+            speaker=said.speaker,
+        )
         if self._partial:
             line = replace(line, id=self._partial.id, time=self._partial.time)
         self._partial = None if final else line
@@ -131,10 +152,10 @@ def _best_cut(words: Sequence[Word], pauses: Sequence[Span], now_s: float, lengt
         if word.end >= now_s - CHANGEABLE_S:
             break
         pause = _pause_between(word, following, pauses)
-        is_natural = pause is not None and (ends_sentence(word) or length_s > CUT_AT_PAUSE_S)
+        is_natural = pause is not None and (ends_sentence(word.text) or length_s > CUT_AT_PAUSE_S)
         if is_natural or length_s > CUT_AT_WORD_S:
             gap = pause or Span(word.end, following.start)
-            cuts.append(_Cut(pause is not None, ends_sentence(word), count, gap.middle))
+            cuts.append(_Cut(pause is not None, ends_sentence(word.text), count, gap.middle))
     return max(cuts, default=None)
 
 

@@ -12,8 +12,8 @@ from safetensors.torch import load
 from torch import Tensor
 
 
-def read_weights(file: io.BufferedReader | io.BytesIO) -> dict[str, Tensor]:
-    """The tensors of a torch or safetensors file, from under its "model" key if it has one."""
+def read_weights(file: io.BufferedReader | io.BytesIO, key: str = "model") -> dict[str, Tensor]:
+    """The tensors of a torch or safetensors file, from under `key` if it has that."""
     is_safetensors = file.read(9)[8:] == b"{"  # the header's length, and then its JSON
     file.seek(0)
     try:
@@ -24,11 +24,11 @@ def read_weights(file: io.BufferedReader | io.BytesIO) -> dict[str, Tensor]:
         if code and not isinstance(error, SafetensorError):
             raise ValueError(f"loading it would run code ({code[1]}), so it was refused") from error
         raise ValueError("it is cut off, damaged or not a checkpoint") from error
-    weights = content.get("model", content) if isinstance(content, dict) else None
+    weights = content.get(key, content) if isinstance(content, dict) else None
     if not isinstance(weights, dict) or not all(isinstance(value, Tensor) for value in weights.values()):
         raise ValueError("it holds no model weights")
     # Training on several GPUs leaves this prefix.
-    return {str(key).removeprefix("module."): value for key, value in weights.items()}
+    return {str(name).removeprefix("module."): value for name, value in weights.items()}
 
 
 def read_word_list(data: bytes) -> list[str]:

@@ -9,11 +9,9 @@ from act_core.audio.stream import Samples
 from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.threads import core_count
-from act_core.speech.lines import to_lines
-from act_core.timeline import Speech
 
 if TYPE_CHECKING:
-    from act_core.speech.whisper import Whisper
+    from act_core.speech.whisper import Whisper, Word
 
 
 class FileTranscriber:
@@ -33,7 +31,7 @@ class FileTranscriber:
         start_s: float,
         end_s: float,
         progress: Callable[[float], None],
-    ) -> list[Speech]:
+    ) -> list["Word"]:
         """`read` gives the audio between two times. `progress` is called with the time that is reached."""
         # These load faster-whisper, which is slow to import.
         from act_core.speech.passages import find_passages
@@ -45,8 +43,7 @@ class FileTranscriber:
         if first is None:
             return []
         transcriber = Transcriber(self._load(whisper_folder), options)
-        words = chain.from_iterable(map(transcriber.transcribe, chain([first], passages)))
-        return list(to_lines(words))
+        return [word for passage in chain([first], passages) for word in transcriber.transcribe(passage)]
 
     def _load(self, folder: Path) -> "Whisper":
         from act_core.speech.whisper import Whisper

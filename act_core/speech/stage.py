@@ -12,13 +12,14 @@ from act_core.captioning.analysis import Recording
 from act_core.captioning.generation import CaptionGenerator
 from act_core.model_store.whispers import whisper_hash
 from act_core.ontology import Ontology
-from act_core.options import Options
+from act_core.options import SPEECH_SETTINGS, Options
 from act_core.runtime.executor import Executor
 from act_core.speech import RATE_HZ
 from act_core.speech.background_sounds import BackgroundCaptioner
 from act_core.speech.file_transcriber import FileTranscriber
+from act_core.speech.lines import to_lines
 from act_core.tagging.fusion import TaggerGroup
-from act_core.timeline import Failure, Provenance, Result, Stage, Timeline
+from act_core.timeline import Failure, Provenance, Result, SpokenWord, Stage, Timeline
 
 TAGGING_SHARE = 0.2  # of a recording's progress, when speech is transcribed too
 
@@ -84,7 +85,7 @@ class SpeechStage:
             blocks = spool.blocks(RATE_HZ, start_s - recording.start_s, end_s - recording.start_s)
             return np.concatenate([np.zeros(0, np.float32), *blocks])
 
-        speech = self._transcriber.transcribe(
+        words = self._transcriber.transcribe(
             read,
             whisper_folder,
             options,
@@ -92,13 +93,18 @@ class SpeechStage:
             end_s=recording.start_s + timeline.duration,
             progress=progress,
         )
-        settings = {
-            "speech_model": options.speech_model,
-            "language": options.language,
-            "translate": options.translate,
-        }
+        if options.speakers and words:
+            from act_core.speech.speakers import with_speakers  # it imports faster-whisper, which is slow
+
+            # The bar is all but full by now, but reporting lets the user cancel.
+            last_s = words[-1].start
+            words = with_speakers(words, read, options.speaker_count, progress=lambda _: progress(last_s))
+        settings = {name: getattr(options, name) for name in SPEECH_SETTINGS}
         name = options.speech_model or whisper_folder.name
         provenance = Provenance(name, whisper_hash(whisper_folder), settings)
         return replace(
-            timeline, speech=tuple(speech), provenance={**timeline.provenance, Stage.SPEECH: provenance}
+            timeline,
+            speech=tuple(to_lines(words)),
+            words=tuple(SpokenWord(word.start, word.end, word.text, word.probability) for word in words),
+            provenance={**timeline.provenance, Stage.SPEECH: provenance},
         )

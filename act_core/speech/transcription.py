@@ -39,6 +39,7 @@ class Transcriber:
         """`language` is the one to expect, until another is heard."""
         self._whisper = whisper
         self._translate = options.translate
+        self._terms = options.terms
         self._chosen_language = options.language if whisper.is_multilingual else "en"
         self._language = language
         self._recent: list[Passage] = []
@@ -63,9 +64,10 @@ class Transcriber:
         return self._whisper.text_scorer(passage.wave, languages)
 
     def _words(self, passage: Passage, language: str) -> list[Word]:
-        result = self._whisper.transcribe(passage.wave, language, translate=self._translate)
         clarity = clarity_of(passage.wave)
         is_clear = clarity is Clarity.CLEAR
+        terms = self._terms if is_clear else None  # or Whisper would hear them in any noise
+        result = self._whisper.transcribe(passage.wave, language, translate=self._translate, terms=terms)
         # Long pauses raise Whisper's probability of no speech, whatever is said between them.
         is_mostly_pauses = passage.voiced_s < passage.voice_span.duration / 2
         may_be_speech = (
@@ -126,7 +128,7 @@ class Transcriber:
             return None
         wave = np.concatenate([part.wave for part in (*self._recent, passage)])
         context_s = (len(wave) - len(passage.wave)) / RATE_HZ
-        result = self._whisper.transcribe(wave, language, translate=self._translate)
+        result = self._whisper.transcribe(wave, language, translate=self._translate, terms=self._terms)
         words = [
             word._replace(start=max(0, word.start - context_s), end=word.end - context_s)
             for word in result.words

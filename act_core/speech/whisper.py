@@ -28,6 +28,7 @@ LIVE_BEAM_S = 2  # up to this length there are few tokens, so a beam search cost
 BEAM_SIZE = 5
 TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
 MOST_TOKENS = 440
+MOST_PROMPT_TOKENS = 224  # faster-whisper cuts a prompt here
 TOKENS_PER_S = 70  # ample for scripts that Whisper spells byte by byte; it ends a search that loops
 # Whisper doubts a stretch that fails both of these. They are its own thresholds.
 MOST_NO_SPEECH_PROBABILITY = 0.6
@@ -40,6 +41,8 @@ class Word(NamedTuple):
     end: float
     text: str  # with the space before it, in a script that has spaces
     language: str
+    probability: float = 0
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)
@@ -116,9 +119,22 @@ class Whisper:
         return dict(probabilities)
 
     def transcribe(
-        self, wave: Samples, language: str, *, translate: bool, careful: bool = False, sample: bool = False
+        self,
+        wave: Samples,
+        language: str,
+        *,
+        translate: bool,
+        terms: str | None = None,
+        careful: bool = False,
+        sample: bool = False,
     ) -> Transcription:
-        """Times are from the wave's start. `careful` takes no live shortcut, and `sample` escapes a loop."""
+        """Times are from the wave's start. `careful` takes no live shortcut, and `sample` escapes a loop.
+
+        Whisper reads `terms` as the text before the wave, and so tends to spell them that way.
+        """
+        prompt = f"{terms}." if terms else None
+        prompt_tokens = len(self._runtime.hf_tokenizer.encode(f" {prompt}").ids) if prompt else 0
+        most_tokens = MOST_TOKENS - min(prompt_tokens, MOST_PROMPT_TOKENS)
         duration_s = len(wave) / RATE_HZ
         fits_window = duration_s <= WINDOW_S
         is_greedy = self.is_live and not careful and duration_s > LIVE_BEAM_S
@@ -130,16 +146,17 @@ class Whisper:
             beam_size=1 if is_greedy else BEAM_SIZE,
             # Its fallback to sampling would reword a sentence that really is repeated.
             temperature=TEMPERATURES if sample else 0,
+            hotwords=prompt,
             condition_on_previous_text=False,
             no_speech_threshold=None,
             without_timestamps=fits_window,
             word_timestamps=True,
-            max_new_tokens=min(MOST_TOKENS, round(TOKENS_PER_S * duration_s) + 20),
+            max_new_tokens=min(most_tokens, round(TOKENS_PER_S * duration_s) + 20),
         )
         # It would go on to the silence after the last word, and invent words there.
         segments = list(islice(windows, 1) if fits_window else windows)
         pieces = (
-            Word(float(word.start), float(word.end), word.word, language)
+            Word(float(word.start), float(word.end), word.word, language, float(word.probability))
             for segment in segments
             for word in segment.words
         )
@@ -188,7 +205,9 @@ def whole_words(pieces: Iterable[Word], *, is_english: bool) -> list[Word]:
     words: list[Word] = []
     for piece in pieces:
         if words and _continues(words[-1].text, piece.text, is_english=is_english):
-            words[-1] = words[-1]._replace(end=piece.end, text=words[-1].text + piece.text)
+            begun = words[-1]
+            probability = min(begun.probability, piece.probability)
+            words[-1] = begun._replace(end=piece.end, text=begun.text + piece.text, probability=probability)
         else:
             words.append(piece)
     return [word for word in words if word.text.strip()]

@@ -74,7 +74,8 @@ def test_each_result_keeps_the_settings_that_made_it(library, expected):
 @pytest.mark.parametrize("key", [key for key in EXPECTED["timelines"]["door.ogg"] if key != "tags"])
 def test_the_timelines_are_unchanged(library, expected, key):
     for name, timeline in expected["timelines"].items():
-        assert library.timeline(record_of(library, name).id).to_dict()[key] == timeline[key], name
+        then = [line | {"speaker": None} for line in timeline[key]] if key == "speech" else timeline[key]
+        assert library.timeline(record_of(library, name).id).to_dict()[key] == then, name
 
 
 @pytest.mark.parametrize("name", ["birds.flac", "siren.wav", "street.ogg", "interview.ogg"])

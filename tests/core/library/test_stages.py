@@ -59,6 +59,9 @@ def test_a_records_settings_are_those_of_all_its_stages(library, dog, speech_mod
         "speech_model": speech_model,
         "language": "de",
         "translate": False,
+        "speakers": False,
+        "speaker_count": None,
+        "terms": None,
         "track": None,
         "precision": "float32",
     }
