@@ -94,6 +94,16 @@ class SpokenWord:
 
 
 @dataclass(frozen=True)
+class TechnicalNote:
+    """A fault of the recording itself, such as clipping or hum."""
+
+    start: float
+    end: float
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
 class WordAttention:
     """Where the decoder attended for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
 
@@ -111,7 +121,7 @@ class WordAttention:
 class Stage(StrEnum):
     """A part of a result that can be made again without the others."""
 
-    TAGS = "tags"  # the tags, categories, attributes and events, and the duration
+    TAGS = "tags"  # the tags, categories, attributes, events and technical notes, and the duration
     CAPTIONS = "captions"  # the caption, its alternatives and attention, and the segments
     SPEECH = "speech"
     EMBEDDING = "embedding"
@@ -146,6 +156,7 @@ class Timeline:
     speech: tuple[Speech, ...] = ()
     categories: tuple[CategoryScore, ...] = ()  # the best three, from the audio alone
     attributes: Mapping[str, float | str] = field(default_factory=dict)  # those whose measure is sure
+    technical_notes: tuple[TechnicalNote, ...] = ()
     confidence: float | None = field(default=None, compare=False, repr=False)  # `uncertain` follows it
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     words: tuple[SpokenWord, ...] = field(default=(), compare=False, repr=False)  # of `speech`
@@ -169,6 +180,7 @@ class Timeline:
                 for key in ("alternatives", "tags", "categories", "segments", "events", "speech")
             },
             "attributes": dict(self.attributes),
+            "technical_notes": list(map(_rounded, self.technical_notes)),
         }
 
 
