@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.controller, self.download, theme)
         self.train_container = QWidget()  # holds `train`, once that is made
         self.pages = QStackedWidget()
-        self.notices = Notices(theme, over=self)
+        self.notices = Notices(theme, self)
         self.export_actions = ExportActions(self.sounds, self.controller, theme)
         self.filing_actions = FilingActions(self.sounds, self.controller, theme)
         self.library_actions = LibraryActions(self.sounds, self.controller, theme)

@@ -4,7 +4,7 @@ from collections import deque
 from datetime import datetime
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QMainWindow, QPlainTextEdit
 
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, announce, button, column, row
@@ -15,19 +15,19 @@ MAX_REMEMBERED = 200
 SHORTEST_MS = 5_000
 LONGEST_MS = 30_000
 MS_PER_CHARACTER = 60
-MAX_WIDTH = 460  # pixels, so that it covers the list and not the player
-MARGIN = 22
+MAX_WIDTH = 430  # pixels, so that it covers the list and not the player
+MARGIN = 20
 NO_NOTICES = "There have been no notices."
 
 
 class Notices(QFrame):
-    """It lies over the lower left corner of `over`, and is in no layout."""
+    """It lies over the lower left corner of the page, clear of the status bar, and is in no layout."""
 
-    def __init__(self, theme: Theme, over: QWidget) -> None:
-        super().__init__(over)
+    def __init__(self, theme: Theme, window: QMainWindow) -> None:
+        super().__init__(window)
         self.messages: list[str] = []
         self.history = deque[str](maxlen=MAX_REMEMBERED)
-        self._over = over
+        self._window = window
         self._replaceable = ""
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -37,7 +37,7 @@ class Notices(QFrame):
         self.setProperty("role", "notice")
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self._expire)
-        over.installEventFilter(self)
+        window.installEventFilter(self)
         self.hide()
 
     def add(self, message: str) -> None:
@@ -63,7 +63,7 @@ class Notices(QFrame):
         self.hide()
 
     def show_history(self) -> None:
-        dialog = QDialog(self._over)
+        dialog = QDialog(self._window)
         dialog.setWindowTitle("Recent notices")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         text = QPlainTextEdit("\n\n".join(reversed(self.history)) or NO_NOTICES, readOnly=True)
@@ -73,20 +73,21 @@ class Notices(QFrame):
         dialog.show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() == QEvent.Type.Resize and self.messages:
             self._place()
         return False
 
     def _expire(self) -> None:
         """It waits while it is being read, or cannot be seen."""
-        if self.underMouse() or not self.isVisible() or self.window().isMinimized():
+        if self.underMouse() or not self.isVisible() or self._window.isMinimized():
             self.timer.start()
         else:
             self.dismiss()
 
     def _place(self) -> None:
         self.ensurePolished()
-        width = min(MAX_WIDTH, self._over.width() - 2 * MARGIN)
-        height = min(self.heightForWidth(width), self._over.height() - 2 * MARGIN)
-        self.setGeometry(MARGIN, self._over.height() - height - MARGIN // 2, width, height)
+        bottom = self._window.height() - self._window.statusBar().sizeHint().height() - MARGIN // 2
+        width = min(MAX_WIDTH, self._window.width() - 2 * MARGIN)
+        height = min(self.heightForWidth(width), bottom)
+        self.setGeometry(MARGIN, bottom - height, width, height)
         self.raise_()

@@ -252,6 +252,7 @@ class Navigator(QWidget):
         if (index := self._take_at(time_s)) is not None:
             self._select(TimeRange(*self.takes[index]))
             self.take_pulled.emit()
+            self.tracks.let_go()
 
     def _set_view(self, start_s: float, length_s: float) -> None:
         start_s = max(0, min(start_s, self.duration_s - length_s))

@@ -112,7 +112,8 @@ class Inspector(QFrame):
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
-        findings = row(spacing=24)
+        findings = row(spacing=16)
+        findings.setContentsMargins(5, 0, 0, 2)
         findings.addWidget(self.transcript, 2)
         for heading, widget in (
             ("Other captions", self.alternatives),

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import pyqtgraph
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCursor, QFontMetrics, QMouseEvent
+from PySide6.QtWidgets import QApplication, QFrame
 
 from act_app.window.theme import Theme
 from act_core.formats.times import clock
@@ -62,6 +62,19 @@ class Canvas(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
             plot.setFixedHeight(height)
         self.rows.append(plot)
         return plot
+
+    def let_go(self) -> None:
+        """End the gesture in progress. A drag out of the window takes the button's release with it."""
+        place = QCursor.pos()
+        release = QMouseEvent(
+            QEvent.Type.MouseButtonRelease,
+            self.mapFromGlobal(place),
+            place,
+            Qt.MouseButton.LeftButton,
+            Qt.MouseButton.NoButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        QApplication.sendEvent(self.viewport(), release)
 
     def recolour(self) -> None:
         colours = self.theme.colours

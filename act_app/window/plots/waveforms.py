@@ -88,7 +88,7 @@ class Waveforms(QObject):
             self._plot.addItem(curve)
         names = {1: [], 2: ["L", "R"]}.get(count, [str(number + 1) for number in range(count)])
         self.solo_buttons = [self._solo_button(channel, name) for channel, name in enumerate(names)]
-        height = max(2, count) * (self._canvas.fontMetrics().height() + 6)
+        height = max(2, count) * (self._canvas.fontMetrics().height() + 9)
         self._plot.setMinimumHeight(height)
         self._plot.setPreferredHeight(height)
         self._plot.setYRange(0.5 - count, 0.5)
@@ -102,7 +102,7 @@ class Waveforms(QObject):
         made.setParent(self._canvas)
         made.setCheckable(True)
         made.setToolTip("Hear this channel alone (S steps through the channels)")
-        made.resize(self._canvas.gutter - 8, self._canvas.fontMetrics().height() + 4)
+        made.setFixedSize(self._canvas.gutter - 8, self._canvas.fontMetrics().height() + 4)
         made.show()
         return made
 

@@ -5,9 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QProgressBar, QWidget
 
 from act_app.settings import Settings
 from act_app.window.fitting import Scrolled, WrappingRow
@@ -79,8 +78,8 @@ class TrainPage(QWidget):
         heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
         comparing = column(heading, self.summary, self.results, grow=self.results, margin=14)
         sides = row(spacing=10)
-        sides.addWidget(_stack(self.examples, self.models, [6_000, 3_500]), 2)
-        sides.addWidget(_stack(frame(training, "card"), frame(comparing, "card"), [4_000, 6_000]), 3)
+        sides.addLayout(_stack(self.examples, self.models, (5, 3)), 2)
+        sides.addLayout(_stack(frame(training, "card"), frame(comparing, "card"), (2, 3)), 3)
         self.setLayout(column(Scrolled(sides)))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -181,12 +180,11 @@ class TrainPage(QWidget):
         self.models.install(self.run.model, self.name.text(), use=True)
 
 
-def _stack(top: QWidget, bottom: QWidget, sizes: list[int]) -> QSplitter:
-    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-    splitter.addWidget(top)
-    splitter.addWidget(bottom)
-    splitter.setSizes(sizes)
-    return splitter
+def _stack(top: QWidget, bottom: QWidget, shares: tuple[int, int]) -> QBoxLayout:
+    stack = column(top, bottom, spacing=10)
+    for index, share in enumerate(shares):
+        stack.setStretch(index, share)
+    return stack
 
 
 def _summarise(result: dict[str, Any]) -> str:

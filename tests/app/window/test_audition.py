@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from fake_tagger import DOG_HZ, SIREN_HZ, tone
-from gestures import drag, drop, press, type_text
+from gestures import at_time, drag, drop, press, type_text
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDrag
+from PySide6.QtTest import QTest
 from recordings import RATE_HZ, read, write
 
 from act_app.settings import Settings
@@ -89,6 +90,17 @@ def test_a_take_is_dragged_from_its_lane_with_its_time_reference(inspector, monk
     until(lambda: files)
     assert read_metadata(files[0].toLocalFile()).fields["bext TimeReference"] == str(round(2.48 * RATE_HZ))
     assert inspector.region.handle.text().strip() == "Drag out"
+
+
+def test_the_click_after_a_take_was_dragged_out_is_not_lost(inspector, monkeypatch, until):
+    tracks = inspector.plots.tracks
+    monkeypatch.setattr(QDrag, "exec", lambda *_: None)
+    with monkeypatch.context() as real_drag:
+        real_drag.setattr(QTest, "mouseRelease", lambda *_, **__: None)  # the other program gets it
+        drag(tracks, 2.7, 2, row=TAKES_ROW)
+    until(lambda: inspector.plots.take_index == 2)
+    QTest.mouseClick(tracks.viewport(), Qt.MouseButton.LeftButton, pos=at_time(tracks, 0.7, TAKES_ROW))
+    assert inspector.plots.take_index == 0
 
 
 def test_solo_and_takes_do_not_outlast_their_sound(inspector, window, until, tmp_path):

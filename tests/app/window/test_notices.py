@@ -7,7 +7,7 @@ def test_a_notice_moves_nothing_and_goes_away_into_the_history(window, qtbot):
     window.notices.add("Saved <b>it</b>. " * 20)
     qtbot.wait(1)
     assert window.pages.geometry() == before
-    assert window.rect().contains(window.notices.geometry())
+    assert window.centralWidget().geometry().contains(window.notices.geometry())
     assert window.notices.timer.isActive()
     window.notices.timer.timeout.emit()
     assert not window.notices.isVisible()

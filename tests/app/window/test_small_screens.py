@@ -5,7 +5,7 @@ import pytest
 from fake_tagger import DOG_HZ, tone
 from gestures import drop
 from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QScrollArea, QSlider
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QScrollArea, QSlider
 from recordings import RATE_HZ, write
 
 pytestmark = pytest.mark.usefixtures("fake_model")
@@ -29,12 +29,14 @@ def misfits(window, qtbot):
         for kind in (QAbstractButton, QComboBox, QSlider):
             controls = [control for control in window.findChildren(kind) if control.isVisible()]
             found += [control.accessibleName() for control in controls if not is_whole(control)]
+        wrapped = [label for label in window.findChildren(QLabel) if label.isVisible() and label.wordWrap()]
+        found += [label.text() for label in wrapped if label.height() < label.heightForWidth(label.width())]
     return found
 
 
 def is_whole(control):
     """Inside each of its ancestors, unless it can be scrolled to."""
-    if not control.minimumWidth() and control.width() < control.minimumSizeHint().width():
+    if control.minimumSize().isNull() and not fits(control.minimumSizeHint(), control.size()):
         return False
     outer = control
     while outer := outer.parentWidget():
