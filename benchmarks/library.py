@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 from act_app.window.main_window import MainWindow
 from act_core import Library, Segment, Timeline
 from act_core.class_ids import MALE_SPEECH
+from act_core.meaning.head import builtin_head
+from act_core.meaning.models import installed_search_models
 from act_core.ontology import audioset
 from act_core.options import ORDERS
 from act_core.timeline import Provenance, Stage, Tag
@@ -23,6 +26,14 @@ from act_training.builtin.text.phrases import phrases
 QUERIES = (
     *("", "a", "d", "do", "dog", "animal", "music", '"a man speaks"', "dog OR cat OR rain", "NOT music"),
     *("tag:dog duration:<5 reviewed:no", "duration:<30", "path:reel-007", "take"),
+    *(
+        "heavy metal impact",
+        "scary",
+        "step",
+        "footstpes",
+        "a man speaks over music",
+        "dog barking duration:<5",
+    ),
 )
 
 
@@ -31,7 +42,8 @@ def fill(library: Library, rows: int) -> None:
     random = Random(0)
     vectors = np.random.default_rng(0)
     classes = audioset()
-    provenance = dict.fromkeys([Stage.TAGS, Stage.CAPTIONS, Stage.EMBEDDING], Provenance("made up", "0", {}))
+    made_by = Provenance("made up", builtin_head().encoder_hash, {})  # so that every sound has a meaning
+    provenance = dict.fromkeys([Stage.TAGS, Stage.CAPTIONS, Stage.EMBEDDING], made_by)
     with library.database.transaction():
         for number in range(rows):
             labels = random.sample(classes.ids, random.randint(1, 2))
@@ -69,6 +81,7 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def measure_searches(library: Library) -> None:
+    print(f"Reading the indexes, once: {milliseconds(library.finder.prepare):.0f} ms")
     for order in ORDERS:
         searches = {query: partial(library.finder.ids, query, order=order, typing=True) for query in QUERIES}
         times = {
@@ -79,7 +92,8 @@ def measure_searches(library: Library) -> None:
             f"Search, by {order}: median {np.median([*times.values()]):.0f} ms; "
             f"slowest {times[slowest]:.0f} ms ({slowest!r})"
         )
-    print(f"Sounds like this one: {milliseconds(lambda: library.like(1)):.0f} ms")
+    similar = [milliseconds(partial(library.like, sound)) for sound in range(1, 11)]
+    print(f"Sounds like this one: median {np.median(similar):.0f} ms; slowest {max(similar):.0f} ms")
 
 
 def measure_window(app: QApplication, rows: int) -> float:
@@ -116,11 +130,15 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     rows = parser.parse_args().rows
     app = QApplication([])
+    search_models = installed_search_models()
+    print(f"Search models: {', '.join(model.name for model in search_models) or 'none'}")
     openings = []
     app.setStyle("Fusion")
     for count in (1_000, rows):
         with tempfile.TemporaryDirectory() as home:
             os.environ["ACT_CAPTIONER_HOME"] = home
+            for model in search_models:
+                shutil.copytree(model.folder, Path(home, "search", model.name))
             with Library() as library:
                 fill(library, count)
                 if count == rows:
