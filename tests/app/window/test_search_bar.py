@@ -2,12 +2,9 @@ import numpy as np
 import pytest
 from fake_library import record_tone
 from fake_tagger import CAT_HZ, RAIN_HZ, fake_captioner, tone
-from gestures import type_text
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QDropEvent
+from gestures import drop, type_text
 
 from act_app.window import download
-from act_app.window.dragging import as_files
 
 pytestmark = pytest.mark.usefixtures("fake_model")
 
@@ -43,9 +40,7 @@ def test_no_hits_say_what_to_loosen(page, until):
 
 
 def test_a_dropped_file_is_searched_by_and_typing_ends_that(page, tmp_path, until):
-    data = as_files([str(record_tone(tmp_path / "drizzle.wav", RAIN_HZ))])
-    buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    page.search.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
+    drop(page.search.box, record_tone(tmp_path / "drizzle.wav", RAIN_HZ))
     until(lambda: page.search.similar_to.text() == "Similar to drizzle.wav")
     assert listed(page)[0] == "storm.wav"
     assert "drizzle.wav" not in listed(page)
