@@ -35,12 +35,10 @@ def measure(corpus: Path, rows: Sequence[Row], names: str, captioner: Captioner)
         library.caption(captioner)
         queries = sorted({(row["source_label"], row["ucs"]) for row in rows})
         for order in ("added", "relevance"):
+            firsts = [library.ids(query, order=order)[:10] for query, _ in queries]
             right = [
-                [
-                    cat_ids[one.path] == cat_id
-                    for one in library.records.each(library.ids(query, order=order)[:10])
-                ]
-                for query, cat_id in queries
+                [cat_ids[record.path] == cat_id for record in library.records.each(ten)]
+                for ten, (_, cat_id) in zip(firsts, queries, strict=True)
             ]
             report(f"Names {names}, by {order}: right in the first ten", map(any, right))
             report(f"Names {names}, by {order}: the first is right", (any(ten[:1]) for ten in right))

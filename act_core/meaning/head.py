@@ -35,7 +35,7 @@ class MeaningHead:
     sentence_mean: Vectors
     directions: Vectors  # [sentence, directions]
     anchors: Vectors  # [descriptions, sentence]: those that it learnt from
-    anchor_categories: Vectors  # [descriptions, categories]
+    anchor_categories: Vectors  # [descriptions]: each one's category, counted from 1, or 0
 
     @property
     def width(self) -> int:
@@ -48,15 +48,16 @@ class MeaningHead:
 
     def of_sounds(self, sketches: Vectors) -> Vectors:
         direction, categories = np.hsplit(self.features(sketches) @ self.weights, [self.directions.shape[1]])
-        return np.hstack([normalised(direction), normalised(categories.clip(0))])
+        return np.hstack([normalised(direction), normalised(np.sqrt(categories.clip(0)))])
 
     def of_sentence(self, sentence: Vectors) -> Vectors:
         """Its product with a sound's vector is at most 1, and is 0 if it does not describe a sound at all."""
         nearness = self.anchors @ sentence
-        categories = np.exp(ANCHOR_SHARPNESS * (nearness - 1)) @ self.anchor_categories
+        votes = np.exp(ANCHOR_SHARPNESS * (nearness - nearness.max()))
+        categories = np.bincount(self.anchor_categories.astype(int), votes)[1:].astype(np.float32)
         direction = (sentence - self.sentence_mean) @ self.directions
         familiarity = float(np.interp(nearness.max(), [UNFAMILIAR, FAMILIAR], [0, 1]))
-        return np.hstack([normalised(direction), normalised(categories / categories.max())]) * familiarity / 2
+        return np.hstack([normalised(direction), normalised(categories)]) * familiarity / 2
 
     def save(self, file: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}

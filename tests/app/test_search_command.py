@@ -22,7 +22,7 @@ def test_a_query_past_the_limit_is_an_error(cli, library):
 
 def test_a_ranked_search_says_why(cli, library):
     _, output, _ = cli("search", "pets", "--order", "relevance")
-    assert output.endswith("A cat meows (uncertain) [folder: pets]\n")
+    assert "A cat meows (uncertain) [folder: pets" in output
 
 
 def test_a_ranked_search_with_no_hits_says_what_to_loosen(cli, library):

@@ -11,7 +11,7 @@ from act_core.library.search.reasons import word_reasons
 from act_core.meaning.models import sentence_encoder
 
 SHORT_S = 10.1  # a recording of one window has no moment to jump to
-SOUNDS_LIKE_IT = "sounds like it"
+GOOD_FIT = 0.3
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Hits:
     ids: list[int]
     matches: Sequence[str] = ()  # for each word of the query, its readings in FTS5's query syntax
     sentence: str = ""  # the query as the sentence encoder read it
-    heard: frozenset[int] = frozenset()  # the sounds whose audio fits the query
+    heard: Mapping[int, float] = field(default_factory=dict)  # how well their audio fits the query
     similarities: Mapping[int, float] = field(default_factory=dict)
     not_compared: int = 0  # sounds that a search by sound left out, because another encoder embedded them
 
@@ -47,7 +47,7 @@ class Hits:
             for row in self.records.database.rows(f"SELECT {COLUMNS} FROM words WHERE rowid = ?", sound):
                 reasons += word_reasons(SoundText(*row), " OR ".join(self.matches))
         if sound in self.heard:
-            reasons.append(SOUNDS_LIKE_IT)
+            reasons.append("sounds like it" if self.heard[sound] >= GOOD_FIT else "sounds a little like it")
         return tuple(reasons)
 
     def moment(self, record: Record) -> float | None:

@@ -8,7 +8,7 @@ import numpy as np
 from act_core.library.records import Records
 from act_core.library.search.clap_index import ClapIndex
 from act_core.library.search.example import Example
-from act_core.library.search.hits import Hits
+from act_core.library.search.hits import GOOD_FIT, Hits
 from act_core.library.search.query import Node, Term, all_of, required_parts, wanted_terms
 from act_core.library.search.ranks import join_by_rank
 from act_core.library.search.sql import Sql, match_of, select_ids, select_matches
@@ -19,18 +19,18 @@ from act_core.meaning.models import sentence_encoder
 from act_core.meaning.sentences import SentenceEncoder, Vectors
 from act_core.timeline import FUNCTION_WORDS
 
-# What a word is worth, by where it is found. What people wrote counts for more than what a model heard.
-WRITTEN = "{name folders metadata}"
-HEARD = "{caption tags speech attributes category}"
+# What a word is worth, by where it is found. A caption mostly repeats what the audio's fit says.
+# These numbers were chosen on sources that were held out of the corpus's training split.
+WRITTEN = "{name folders metadata speech}"
+HEARD = "{caption tags attributes category}"
 HINTED = "{heard explanation}"
-WORTH = {WRITTEN: 1.0, HEARD: 0.5, HINTED: 0.3}
+WORTH = {WRITTEN: 1.0, HEARD: 0.25, HINTED: 0.15}
 EDITED_WORTH = 1.0  # of a word in a caption or tags that a person has edited or reviewed
 AGREEMENT = 0.15  # the share that a word's other places add to its best
-AUDIO_WORTH = 1.0
 
 MAX_WORDS = 16  # the rest of a longer query counts only towards its meaning
-MIN_WORD_SCORE = 0.2
-MIN_FIT = 0.25
+MIN_COVERAGE = 0.3  # the share of the query that a sound must have, unless its audio fits
+MIN_FIT = 0.15
 MAX_HEARD = 100  # sounds that are listed for their audio alone
 VARIED = 100  # the best sounds, among which takes of one sound are spread out
 VARIETY = 0.3
@@ -55,24 +55,25 @@ class Ranker:
             allowed = allowed & self.vectors.mask_of(select_ids(exact))
 
         words, sentence = self._read(plain, encoder)
-        loose_score = self._word_score(words)
+        loose_score, coverage = self._word_score(words)
         exact_terms = list(wanted_terms(exact))[:MAX_WORDS]
         exact_words = [Word(term.text.rstrip("*"), (Reading(match_of(term), 1),)) for term in exact_terms]
         sentence = " ".join([*(word.meant for word in exact_words), sentence]).strip()
         fit = np.zeros(len(allowed), np.float32)
-        if encoder:
+        if encoder and any(word.has_meaning for word in words + exact_words):
             fit = self.vectors.fit(builtin_head(), encoder.encode([sentence])[0])
         heard = best_first(fit, allowed & (fit >= MIN_FIT), MAX_HEARD).tolist()
 
         is_hit = allowed
         if plain:
-            is_hit = allowed & ((loose_score >= MIN_WORD_SCORE) | self.vectors.mask_of(heard))
-        word_score = loose_score + self._word_score(exact_words)
-        ids = self._varied(word_score + AUDIO_WORTH * fit, word_score, is_hit).tolist()
+            is_hit = allowed & ((coverage >= MIN_COVERAGE) | self.vectors.mask_of(heard))
+        word_score = loose_score + self._word_score(exact_words)[0]
+        ids = self._varied(word_score + fit, word_score, is_hit).tolist()
         if by_clap := self._clap.rank(sentence, allowed, MAX_HEARD):
             ids = join_by_rank(ids, by_clap)
+        fits = {sound: float(fit[sound]) for sound in heard}
         matches = [" OR ".join(reading.match for reading in word.readings) for word in words + exact_words]
-        return Hits(self._records, ids, matches, sentence, frozenset(heard + by_clap))
+        return Hits(self._records, ids, matches, sentence, fits | dict.fromkeys(by_clap, GOOD_FIT))
 
     def rank_by_sound(self, example: Example, count: int, among: Sql | None) -> Hits:
         allowed = self.vectors.mask_of(among) if among else self.vectors.listed
@@ -98,18 +99,20 @@ class Ranker:
         }
         return list(words.values()), " ".join(words[word].meant if word in words else word for word in typed)
 
-    def _word_score(self, words: Sequence[Word]) -> Vectors:
-        """About 1 for a sound that has every word in its name. A rare word counts for more."""
+    def _word_score(self, words: Sequence[Word]) -> tuple[Vectors, Vectors]:
+        """About 1 for a name with every word, and the share of the words that are found."""
         listed = self.vectors.listed
         total = np.zeros(len(listed), np.float32)
+        coverage = np.zeros_like(total)
         weights = 0.0
         for word in words:
             score = self._score_of(word) * listed
             if found := np.count_nonzero(score):  # a word that no sound has is left to the meaning
-                weight = math.log(2 + listed.sum() / found)
+                weight = math.log(2 + listed.sum() / found)  # a rare word counts for more
                 total += weight * score
+                coverage += np.float32(weight) * (score > 0)
                 weights += weight
-        return total / np.float32(weights or 1)
+        return total / np.float32(weights or 1), coverage / np.float32(weights or 1)
 
     def _score_of(self, word: Word) -> Vectors:
         checked = self.vectors.checked
@@ -129,7 +132,7 @@ class Ranker:
         left = scores[best]
         # A sound that is named for the query is no guess, so its takes stay together.
         doubt = (1 - word_scores[best]).clip(0)
-        likeness = np.nan_to_num(self.vectors.cosines(best, best))
+        likeness = np.nan_to_num(self.vectors.cosines(best, best)).clip(0) ** 2
         repeats = np.zeros(len(best), np.float32)
         order = []
         for _ in best:

@@ -22,6 +22,7 @@ BEGINNING = 0.55  # "car" for cargo
 RELATED = 0.5
 
 MAX_LETTERS = 30
+MIN_STEM_LETTERS = 4
 MAX_COMPOUNDS = 12
 MAX_RELATED = 5
 MIN_LETTERS_BY_SLIPS = {1: 4, 2: 8}
@@ -38,6 +39,7 @@ class Reading:
 class Word:
     meant: str  # corrected or completed, for the sentence encoder
     readings: tuple[Reading, ...]
+    has_meaning: bool = True  # the encoder would give even "xyzzy" or a take's number one
 
 
 class Vocabulary:
@@ -74,7 +76,7 @@ class Vocabulary:
             is_whole = is_real and not is_unfinished
             readings.append(Reading(f"{_any_of(typed)} *", BEGINNING if is_whole else UNFINISHED))
         if not (typed.isalpha() and MIN_LETTERS <= len(typed) <= MAX_LETTERS):
-            return Word(typed, tuple(readings))
+            return Word(typed, tuple(readings), has_meaning=False)
 
         meant = typed
         if compounds := self._compounds(typed):
@@ -88,7 +90,11 @@ class Vocabulary:
                 readings.append(Reading(_any_of(*corrections), CORRECTED))
         elif encoder and found < FEW_SOUNDS and (related := encoder.related(typed, self._known, MAX_RELATED)):
             readings.append(Reading(_any_of(*related), RELATED))
-        return Word(meant, tuple(readings))
+        stems = (typed[:length] for length in range(MIN_STEM_LETTERS, len(typed)))
+        has_meaning = (
+            is_real or meant != typed or bool(found or compounds) or not self._known.isdisjoint(stems)
+        )
+        return Word(meant, tuple(readings), has_meaning)
 
     def _count(self, word: str) -> int:
         """Up to `FEW_SOUNDS`."""

@@ -21,6 +21,11 @@ def listed(page):
     return [record.name for record in controller.library.records.each(controller.ids)]
 
 
+def is_similar_to(page, name):
+    listing = page.window().controller.listing
+    return page.search.similar_to.text().startswith(f"Similar to {name}") and not listing.task.busy
+
+
 def search(page, query):
     page.search.focus_box()
     type_text(query)
@@ -41,7 +46,7 @@ def test_no_hits_say_what_to_loosen(page, until):
 
 def test_a_dropped_file_is_searched_by_and_typing_ends_that(page, tmp_path, until):
     drop(page.search.box, record_tone(tmp_path / "drizzle.wav", RAIN_HZ))
-    until(lambda: page.search.similar_to.text() == "Similar to drizzle.wav")
+    until(lambda: is_similar_to(page, "drizzle.wav"))
     assert listed(page)[0] == "storm.wav"
     assert "drizzle.wav" not in listed(page)
     assert page.window().controller.listing.why(page.inspector.record) == "100% similar"
@@ -51,18 +56,18 @@ def test_a_dropped_file_is_searched_by_and_typing_ends_that(page, tmp_path, unti
 
 
 def test_a_region_is_searched_by(page, until):
-    until(lambda: page.inspector.timeline and not page.inspector.player.task.busy)
+    until(lambda: page.inspector.plots.is_drawn)
     page.inspector.plots.mark(start_s=0.2)
     page.inspector.plots.mark(end_s=0.8)
     page.find_similar()
-    until(lambda: page.search.similar_to.text().startswith("Similar to dog.wav, 0:00.2"))
+    until(lambda: is_similar_to(page, "dog.wav, 0:00.2"))
     assert listed(page)[0] == "dog.wav"
 
 
 def test_a_sound_made_into_the_microphone_is_searched_by(page, sound_card, until):
     sound_card.room = np.concatenate([tone(CAT_HZ, 0.4, 44_100), np.zeros(3 * 44_100, np.float32)])
     page.search.microphone_button.click()
-    until(lambda: page.search.similar_to.text() == "Similar to the sound that you made")
+    until(lambda: is_similar_to(page, "the sound that you made"))
     assert listed(page)[0] == "Café_Take01.wav"
 
 

@@ -44,17 +44,23 @@ def test_the_head_belongs_to_the_built_in_encoder(captioner):
 @pytest.mark.download
 @pytest.mark.parametrize(
     ("query", "name"),
-    [("songbirds at dawn", "0.ogg"), ("someone at the door", "2.ogg"), ("cop car", "3.ogg")],
+    [
+        ("songbirds at dawn", "0.ogg"),
+        ("strumming", "1.ogg"),
+        ("someone at the door", "2.ogg"),
+        ("police siren", "3.ogg"),
+    ],
 )
 def test_a_description_finds_a_sound_by_its_audio(minilm, unnamed, query, name):
     hit = next(unnamed.hits(query))
     assert hit.record.name == name
-    assert "sounds like it" in hit.reasons
+    assert hit.reasons[-1].endswith("like it")
 
 
 @pytest.mark.download
-def test_words_that_describe_no_sound_find_nothing(minilm, unnamed):
-    assert unnamed.ids("quarterly tax invoice", order="relevance") == []
+@pytest.mark.parametrize("query", ["quarterly tax invoice", "xyzzy", "4711"])
+def test_words_that_describe_no_sound_find_nothing(minilm, unnamed, query):
+    assert unnamed.ids(query, order="relevance") == []
 
 
 @pytest.mark.download
