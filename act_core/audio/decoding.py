@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from act_core.audio.faults.finder import FaultFinder
 from act_core.audio.loudness import LoudnessMeter, TruePeakMeter
 from act_core.audio.measurements import Measurements
 from act_core.audio.mono import MonoAudio, MonoConverter
@@ -34,13 +35,20 @@ def decode(
     measurements = Measurements(stream.rate_hz)
     loudness = LoudnessMeter(stream.rate_hz, stream.speakers)
     true_peak = TruePeakMeter(stream.channels)
+    faults = FaultFinder(stream.rate_hz, stream.speakers)
     for block in stream.blocks(start_s, end_s):
         measurements = measurements.including(block)
         channels = np.ascontiguousarray(block.T)
         true_peak.add(channels)
+        faults.add(channels)
         balance_db = _balance_db(loudness.add(channels))
         yield DecodedBlock(convert(channels.T), measurements, expected_s, tuple(stream.warnings), balance_db)
-    measurements = replace(measurements, loudness_lufs=loudness.finish(), true_peak_db=true_peak.finish())
+    measurements = replace(
+        measurements,
+        loudness_lufs=loudness.finish(),
+        true_peak_db=true_peak.finish(),
+        technical_notes=faults.finish(start_s),
+    )
     yield DecodedBlock(convert.flush(), measurements, expected_s, tuple(stream.warnings), _NO_BALANCE)
 
 

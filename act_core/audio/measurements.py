@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from act_core.audio.stream import Samples
+from act_core.timeline import TechnicalNote
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Measurements:
     # These are known only once the recording has ended.
     loudness_lufs: float | None = None
     true_peak_db: float | None = None
+    technical_notes: tuple[TechnicalNote, ...] = ()
 
     @property
     def duration_s(self) -> float:
