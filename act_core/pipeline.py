@@ -136,6 +136,7 @@ class Pipeline:
             tags=scores.best_tags(self.ontology, options.top_tags),
             categories=() if whole.is_silent else best_categories(whole.scores, whole.categories),
             attributes={**whole.attributes, **of_recording(analysis.measurements)},
+            technical_notes=analysis.measurements.technical_notes,
             segments=tuple(analysis.segments),
             events=tuple(
                 find_events(whole.track, self.ontology, start_s=start_s, end_s=start_s + duration_s)

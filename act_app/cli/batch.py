@@ -91,6 +91,8 @@ class _TerminalObserver(RunObserver):
     def _warnings_of(self, record: Record) -> Iterator[str]:
         if record.warned and (timeline := self._library.timeline(record.id)):
             yield from timeline.warnings
+            if kinds := dict.fromkeys(note.kind for note in timeline.technical_notes):
+                yield f"it has technical notes: {', '.join(kinds)}"
         if record.has_unreviewed_change and record.audio_changed_at >= self._started_at:
             yield "its audio has changed since it was last captioned, so it needs a new review"
 

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from act_core.errors import CaptionerError
 from act_core.formats.media_types import media_type_of
+from act_core.formats.technical_notes import note_line
 from act_core.formats.times import timestamp
 from act_core.text import one_line
-from act_core.timeline import Segment
+from act_core.timeline import Segment, TechnicalNote
 
 _PBCORE_NAMESPACE = "http://www.pbcore.org/PBCore/PBCoreNamespace.html"
 _DUBLIN_CORE_NAMESPACES = {
@@ -18,6 +19,7 @@ _DUBLIN_CORE_NAMESPACES = {
     "xmlns:dc": "http://purl.org/dc/elements/1.1/",
 }
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_TECHNICAL_NOTE = "Technical note, machine-made"
 _NO_DESCRIPTION = "Left out, because the model was unsure and no person has reviewed it"
 
 
@@ -46,6 +48,7 @@ class ArchiveItem:
     subjects: tuple[str, ...]
     subjects_by: Authorship
     segments: tuple[tuple[Segment, Authorship], ...]
+    technical_notes: tuple[TechnicalNote, ...] = ()
 
 
 def to_pbcore(item: ArchiveItem) -> str:
@@ -102,6 +105,8 @@ def _pbcore_document(item: ArchiveItem) -> Element:
     _add(instantiation, "instantiationFileSize", str(item.size), unitsOfMeasure="bytes")
     if item.duration is not None:
         _add(instantiation, "instantiationDuration", timestamp(item.duration))
+    for note in item.technical_notes:
+        _add(instantiation, "instantiationAnnotation", note_line(note), annotationType=_TECHNICAL_NOTE)
     return document
 
 
@@ -117,6 +122,8 @@ def _dublin_core_document(item: ArchiveItem) -> Element:
     if item.subjects:
         authorship += f" Subjects: {item.subjects_by}."
     _add(document, "dc:description", authorship)
+    for note in item.technical_notes:
+        _add(document, "dc:description", f"{_TECHNICAL_NOTE}: {note_line(note)}")
     _add(document, "dc:type", "Sound")
     _add(document, "dc:format", media_type_of(item.location.name))
     _add(document, "dc:identifier", quote(str(item.location), errors="surrogateescape"))

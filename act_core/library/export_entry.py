@@ -63,6 +63,7 @@ class ExportEntry:
             subjects=(record if self._include_unsure else with_sure_tags(record, self.timeline)).tags,
             subjects_by=Authorship(record.tags_by, reviewed=record.edits.tags is not None),
             segments=tuple((segment, Authorship(self._model_of(segment))) for segment in segments),
+            technical_notes=self.timeline.technical_notes if self.timeline else (),
         )
 
     @cached_property

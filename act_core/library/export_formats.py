@@ -15,6 +15,7 @@ from act_core.formats.archives import (
 from act_core.formats.csv_rows import CSV_ENCODING, csv_table, dcase_table, yes_or_no
 from act_core.formats.labels import to_audacity
 from act_core.formats.subtitles import to_srt, to_vtt
+from act_core.formats.technical_notes import notes_table
 from act_core.library.corrections import correctable_cells, revision_of
 from act_core.library.export_entry import ExportEntry
 from act_core.library.record import Record
@@ -111,6 +112,10 @@ def _dcase(entries: Iterable[ExportEntry]) -> Iterator[str]:
     return dcase_table((entry.record.name, entry.record.caption) for entry in entries if entry.record.caption)
 
 
+def _technical_notes(entries: Iterable[ExportEntry]) -> Iterator[str]:
+    return notes_table(entry.timeline for entry in entries if entry.timeline)
+
+
 def _csv(entries: Iterable[ExportEntry]) -> Iterator[str]:
     return csv_table(_CSV_COLUMNS, (_csv_cells(entry.record) for entry in entries))
 
@@ -148,5 +153,6 @@ EXPORT_FORMATS = {
     "audacity": _timed("Audacity labels", ".labels.txt", to_audacity),
     "pbcore": _archive("PBCore", ".pbcore.xml", to_pbcore, pbcore_collection),
     "dublin-core": _archive("Dublin Core", ".dc.xml", to_dublin_core, dublin_core_collection),
+    "technical-notes": _table("Technical notes (CSV)", ".notes.csv", _technical_notes, CSV_ENCODING),
     "dcase": _table("DCASE CSV", ".dcase.csv", _dcase),
 }

@@ -73,7 +73,7 @@ class Records:
                 printable(timeline.model),
                 timeline.caption,
                 json.dumps(keywords_of(timeline)),
-                bool(timeline.warnings),
+                bool(timeline.warnings or timeline.technical_notes),
                 json.dumps(settings_of(self.stages.provenance(sound))),
                 now,
             )

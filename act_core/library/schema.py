@@ -203,7 +203,7 @@ MIGRATIONS = [
     -- A ranked search reads more of a sound. All but its folders are filled in when it is next indexed.
     ALTER TABLE words RENAME TO former_words;
     CREATE VIRTUAL TABLE words USING fts5 (
-        caption, tags, speech, name, folders, metadata, attributes, category, heard, explanation,
+        caption, tags, speech, name, folders, metadata, attributes, category, heard, explanation, technical,
         tokenize = 'porter unicode61 remove_diacritics 2', prefix = '1 2'
     );
     INSERT INTO words (rowid, caption, tags, speech, name, folders)

@@ -19,12 +19,13 @@ from act_core.timeline import (
     SpokenWord,
     Stage,
     Tag,
+    TechnicalNote,
     Timeline,
     WordAttention,
 )
 
 FIELDS = {  # of a timeline, by the stage that makes them
-    Stage.TAGS: ("duration", "warnings", "tags", "categories", "attributes", "events"),
+    Stage.TAGS: ("duration", "warnings", "tags", "categories", "attributes", "events", "technical_notes"),
     Stage.CAPTIONS: ("caption", "uncertain", "alternatives", "segments", "attention"),
     Stage.SPEECH: ("speech", "words"),
     Stage.EMBEDDING: (),  # the vector is in the table `embeddings`
@@ -104,9 +105,10 @@ class Stages:
             events=tuple(Event(**event) for event in fields["events"]),
             speech=_speech(fields),
             words=tuple(SpokenWord(*row) for row in fields.get("words", ())),
-            # Version 0.1.0 stored neither of these.
+            # Version 0.1.0 stored none of these.
             categories=tuple(CategoryScore(**category) for category in fields.get("categories", ())),
             attributes=fields.get("attributes", {}),
+            technical_notes=tuple(TechnicalNote(**note) for note in fields.get("technical_notes", ())),
             attention=tuple(
                 WordAttention(word, start, base64.b64decode(weights))
                 for word, start, weights in fields["attention"]

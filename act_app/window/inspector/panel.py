@@ -16,6 +16,7 @@ from act_app.window.inspector.player import Player
 from act_app.window.inspector.region_strip import RegionStrip
 from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
+from act_app.window.inspector.technical_notes import TechnicalNotes
 from act_app.window.inspector.track_chooser import TrackChooser
 from act_app.window.inspector.transcript import Transcript
 from act_app.window.inspector.transport import Transport
@@ -69,6 +70,7 @@ class Inspector(QFrame):
         self.review = ReviewRow(theme, self.accepted.emit)
         self.attributes = AttributeLine()
         self.transcript = Transcript()
+        self.technical_notes = TechnicalNotes()
         self.alternatives = QListWidget()
         self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
@@ -94,6 +96,7 @@ class Inspector(QFrame):
         self.track_chooser.chosen.connect(self._choose_track)
         self.plots.seek_requested.connect(self.player.seek)
         self.transcript.seek_requested.connect(self.player.seek)
+        self.technical_notes.seek_requested.connect(self.player.seek)
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
         self.player.changed.connect(lambda: self.plots.show_solo(self.player.controls.solo))
@@ -115,6 +118,7 @@ class Inspector(QFrame):
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
         findings.addWidget(self.transcript, 2)
+        findings.addWidget(self.technical_notes, 1)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),
@@ -272,6 +276,7 @@ class Inspector(QFrame):
         self.attributes.show_attributes(timeline.attributes if timeline else {})
         self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
+        self.technical_notes.show_notes(timeline.technical_notes if timeline else ())
         self.alternatives.clear()
         for number, other in enumerate(timeline.alternatives if timeline else (), start=1):
             item = QListWidgetItem(f"{number}   {other.caption}", self.alternatives)

@@ -30,6 +30,7 @@ class SoundText(NamedTuple):
     category: str = ""
     heard: str = ""  # the categories that the audio alone suggests
     explanation: str = ""  # the UCS list's words for its category
+    technical: str = ""  # its technical notes
 
 
 COLUMNS = ", ".join(SoundText._fields)
@@ -75,6 +76,7 @@ def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
         category=_category_words(category) if category else "",
         heard=_joined(map(_category_words, filter(None, map(find_category, heard)))),
         explanation=" ".join(explanation_words(category)) if category else "",
+        technical=_joined(note["text"] for note in stored.get("technical_notes", ())),
     )
 
 

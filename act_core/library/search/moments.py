@@ -38,7 +38,7 @@ def nearest_in_meaning(timeline: Timeline, sentence: str, encoder: "SentenceEnco
     starts: dict[str, float] = {}
     for start, text in sorted(_moments(timeline)):
         if not text.speech and len(starts) < MAX_SENTENCES:
-            starts.setdefault(text.caption or text.tags.partition(SEPARATOR)[0], start)
+            starts.setdefault(text.caption or text.technical or text.tags.partition(SEPARATOR)[0], start)
     cosines = encoder.encode(list(starts)) @ encoder.encode([sentence])[0]
     return list(starts.values())[cosines.argmax()] if starts and cosines.max() >= MIN_COSINE else None
 
@@ -47,6 +47,8 @@ def _moments(timeline: Timeline) -> Iterator[_Moment]:
     if len(timeline.segments) > 1:
         for segment in timeline.segments:
             yield _Moment(segment.start, SoundText(caption=segment.caption))
+    for note in timeline.technical_notes:
+        yield _Moment(note.start, SoundText(technical=note.text))
     for event in timeline.events:
         yield _Moment(event.start, SoundText(tags=with_ancestors([event.label])))
     for line in timeline.speech:

@@ -22,6 +22,7 @@ TEXT_FIELDS = {  # each one's column in the search index. No field means all fou
     "tags": "tags",
     "speech": "speech",
     "name": "name",
+    "technical": "technical",
 }
 FILTERS = (
     *("duration", "confidence", "reviewed", "edited", "uncertain", "changed", "state", "model", "path"),

@@ -16,6 +16,7 @@ PLACES = {
     "speech": "speech",
     "tags": "tag",
     "attributes": "attribute",
+    "technical": "technical note",
     "category": "category",
     "heard": "likely category",
     "explanation": "category's words",
