@@ -31,6 +31,10 @@ def _edit(library: Library, arguments: Namespace) -> None:
         tags=None if arguments.tags is None else split_tags(arguments.tags),
         add_tags=split_tags(arguments.add_tags or ""),
         remove_tags=split_tags(arguments.remove_tags or ""),
+        append=arguments.append,
+        find_replace=arguments.find_replace,
+        category=arguments.category,
+        favourite=arguments.favourite,
         segments=_segments_of(arguments),
         reviewed=arguments.accept or None,
     )

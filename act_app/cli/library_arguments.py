@@ -1,6 +1,6 @@
 """The arguments of the commands that use a library."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
@@ -86,11 +86,15 @@ def add_library_commands(add: AddParser) -> None:
 
 
 def _add_actions(add: AddParser) -> None:
-    edit = _command(add, "edit", "change the captions or tags of files or folders")
+    edit = _command(add, "edit", "change the captions, tags or categories of files or folders")
     edit.add_argument("paths", nargs="+", type=_non_empty, metavar="PATH")
     edit.add_argument("--caption", metavar="TEXT")
     for flag in ("--tags", "--add-tags", "--remove-tags"):
         edit.add_argument(flag, metavar="'TAG; TAG'")
+    edit.add_argument("--append", default="", metavar="TEXT", help="add this to the end of each caption")
+    edit.add_argument("--find-replace", nargs=2, metavar=("OLD", "NEW"), help="in the captions and the tags")
+    edit.add_argument("--category", metavar="CATID", help="a UCS CatID, or '' for the suggested one")
+    edit.add_argument("--favourite", action=BooleanOptionalAction)
     edit.add_argument(
         "--segment",
         nargs=3,

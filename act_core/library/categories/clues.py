@@ -73,7 +73,8 @@ def _folders(database: Database, path: str) -> list[str]:
 def _audio(record: Record, stored: Mapping[str, Any], clap: list[str]) -> dict[Category, float]:
     scores = {one["cat_id"]: one["score"] for one in stored.get("categories", ())}
     if clap:  # it gives no probabilities, so the tagger's go to the categories that lead in both
-        scores = dict(zip(join_by_rank(scores, clap), scores.values(), strict=False))
+        falling = [*scores.values(), min(scores.values(), default=0) / 2]
+        scores = dict(zip(join_by_rank(scores, clap), falling, strict=False))
     removed = {ucs.suggest([tag]) for tag in record.model_tags if tag not in record.tags}
     tags_share = TAGS_SHARE if scores else 1
     chances: dict[Category, float] = defaultdict(float)

@@ -16,7 +16,7 @@ NAMES_ITS_GROUP = 0.3  # "metal" for every CatID of METAL
 CLASS_NAME = 0.3
 HINT = 0.15
 QUALIFIER = 0.06  # "metal" for DOORS METAL, which it cannot choose without "door"
-EXPLANATION = 0.015
+EXPLANATION = 0.005
 OTHER_MEANINGS = 0.3  # the strength of all that a word may mean outside the list
 
 MIN_INNER_LETTERS = 4  # of a word that is found inside another: there is no cat in "location"

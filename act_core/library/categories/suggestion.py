@@ -20,12 +20,13 @@ from act_core.ontology import Category, find_category
 COUNT = 3
 SURE = 0.85  # under this probability of the right Category, a suggestion is a guess
 
-WORD_ODDS = 1_000  # how much a word that names only one category multiplies its odds
+WORD_ODDS = 8  # that a word which names only one category is right about it
 USERS_WEIGHT = 2.0
 NAME_WEIGHT = 1.0
 DESCRIPTION_WEIGHT = 0.7
-FOLDER_WEIGHTS = (0.7, 0.35, 0.2)  # from the file's own folder upwards
-NEIGHBOUR_WEIGHT = 1.0
+FOLDER_WEIGHTS = (0.5, 0.25, 0.15)  # from the file's own folder upwards
+NEIGHBOUR_ODDS = 30  # likewise, for a filed sound that is just the same
+COMPANION_BONUS = 0.3  # so that "metal door" is DOORMetl, and not any door
 NAMING_SHARE = 0.2  # a word with this share of a category names it
 OVERRULED = 0.3  # what is left of the other weights once the user's words name a category
 MAX_TERMS = 3  # a longer text counts no more than this many words, since they repeat each other
@@ -152,16 +153,17 @@ def _weigh(clues: Clues) -> Suggestion:
 
 def _support(clues: Clues) -> dict[Evidence, LogOdds]:
     """What each kind of evidence adds to the log odds of each category."""
-    users = _from_words([(clues.users_words, USERS_WEIGHT)], _named_in(clues.users_words))
+    named_by_user = _named_in(clues.users_words)
+    users = _from_words([(clues.users_words, USERS_WEIGHT if named_by_user else NAME_WEIGHT)], named_by_user)
     named = _named_in(clues.name, clues.description, *clues.folders[:1])
     others = {
         Evidence.NAME: _from_words([(clues.name, NAME_WEIGHT)], named),
         Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)], named),
         Evidence.FOLDERS: _from_words(zip(clues.folders, FOLDER_WEIGHTS, strict=False), named),
-        Evidence.NEIGHBOURS: _scaled(_from_shares(clues.neighbours), NEIGHBOUR_WEIGHT),
+        Evidence.NEIGHBOURS: _log_odds(clues.neighbours, NEIGHBOUR_ODDS),
         Evidence.AUDIO: _from_audio(clues.audio),
     }
-    weight = OVERRULED if _named_in(clues.users_words) else 1
+    weight = OVERRULED if named_by_user else 1
     return {Evidence.USERS_WORDS: users} | {kind: _scaled(odds, weight) for kind, odds in others.items()}
 
 
@@ -175,30 +177,43 @@ def _from_words(texts: Iterable[tuple[str, float]], named: set[Category]) -> Log
     for text, weight in texts:
         terms = terms_in(text)
         for term in terms:
-            of_term = _from_shares(shares_of(term))
-            of_term |= dict.fromkeys(
-                named.intersection(companions_of(term)), max(of_term.values(), default=0)
-            )
+            of_term = _from_term(term)
+            strongest = max(of_term.values())
+            companions = named.intersection(companions_of(term))
+            of_term = of_term | {one: strongest + COMPANION_BONUS * of_term.get(one, 0) for one in companions}
             for category, value in of_term.items():
                 log_odds[category] += weight * min(1, MAX_TERMS / len(terms)) * value
     return log_odds
 
 
-def _from_shares(shares: Shares) -> LogOdds:
-    return {category: math.log1p(WORD_ODDS * share) for category, share in shares.items()}
+@cache
+def _from_term(term: str) -> LogOdds:
+    """A Category gets the word's best share of it, however many of its CatIDs have the word."""
+    shares = shares_of(term)
+    chances = {}
+    for group in {category.category for category in shares}:
+        own = {category: shares[category] for category in _groups()[group] if category in shares}
+        scale = max(own.values()) / sum(own.values())
+        chances |= {category: scale * share for category, share in own.items()}
+    return _log_odds(chances, WORD_ODDS)
 
 
 def _from_audio(probabilities: Mapping[Category, float]) -> LogOdds:
-    """The probabilities that the audio leaves over are spread across the whole list."""
-    scale = (1 - UNHEARD) / max(1, sum(probabilities.values()))
-    heard: dict[Category, float] = defaultdict(float)
-    for category, probability in probabilities.items():
-        heard[category] += scale * probability * (1 - SIBLINGS)
+    """What the probabilities leave over is the chance of all other categories."""
+    total = sum(probabilities.values())
+    scale = (1 - UNHEARD) / max(1, total)
+    return _log_odds(probabilities, scale / (1 - scale * total))
+
+
+def _log_odds(chances: Mapping[Category, float], odds: float) -> LogOdds:
+    """With a chance of 1, a category and its siblings become `odds` times as likely as the whole list was."""
+    spread: dict[Category, float] = defaultdict(float)
+    for category, chance in chances.items():
+        spread[category] += chance * (1 - SIBLINGS)
         siblings = _groups()[category.category]
         for sibling in siblings:
-            heard[sibling] += scale * probability * SIBLINGS / len(siblings)
-    left = 1 - sum(heard.values())
-    return {category: math.log1p(chance / (left * _prior()[category])) for category, chance in heard.items()}
+            spread[sibling] += chance * SIBLINGS / len(siblings)
+    return {category: math.log1p(odds * chance / _prior()[category]) for category, chance in spread.items()}
 
 
 def _scaled(log_odds: LogOdds, weight: float) -> LogOdds:

@@ -116,3 +116,22 @@ def test_corrections_become_examples(library, drive, tmp_path):
 def test_tags_given_as_one_string_are_split_at_semicolons(library):
     [sound] = library.edits.edit(library.ids("dog"), tags="yard; night", add_tags="wind")
     assert library.records[sound].tags == ("yard", "night", "wind")
+
+
+@pytest.mark.parametrize(
+    ("ending", "caption"), [("far off", "A dog barks far off"), (", close", "A dog barks, close")]
+)
+def test_text_is_appended_to_a_caption(library, ending, caption):
+    [sound] = library.edits.edit(library.ids("dog"), append=ending)
+    assert library.records[sound].caption == caption
+
+
+def test_find_and_replace_changes_only_the_sounds_that_have_the_text(library):
+    assert library.edits.edit(library.ids(), find_replace=("BARK", "growl")) == library.ids("name:dog")
+
+
+def test_find_and_replace_takes_both_texts_literally_in_captions_and_tags(library):
+    [sound] = library.edits.edit(library.ids("dog"), caption="Rex (2.)", tags=["2.", "20"])
+    library.edits.edit([sound], find_replace=("2.", r"\1"))
+    assert library.records[sound].caption == r"Rex (\1)"
+    assert library.records[sound].tags == (r"\1", "20")

@@ -223,3 +223,21 @@ def test_the_copy_of_a_private_recording_is_private(library, folder, tmp_path):
     record_tone(folder / "a.wav", DOG).chmod(0o400)
     rename(library, folder, copy_to=tmp_path / "copies")
     assert (tmp_path / "copies" / f"{DOG_STEM}.wav").stat().st_mode & 0o777 == 0o600
+
+
+def test_every_take_is_numbered_from_01_and_later_ones_follow(library, folder):
+    record_tone(folder / "a.wav", DOG, 2)
+    record_tone(folder / "b.wav", DOG, 3)
+    rename(library, folder)
+    rename(library, record_tone(folder / "c.wav", DOG, 4))
+    assert names_in(folder) == {f"ANMLDog_Dog Barks {take}_NONE_NONE.wav" for take in ("01", "02", "03")}
+
+
+def test_a_guess_is_marked(library, folder):
+    [change] = plan(library, record_tone(folder / "a.wav", CAT), include_unsure=True)
+    assert change.guess == "category and FX name"
+
+
+def test_the_files_name_stands_in_for_an_unsure_caption(library, folder):
+    rename(library, record_tone(folder / "shotgun-reload_03.wav", CAT))
+    assert [name.split("_")[1] for name in names_in(folder)] == ["Shotgun Reload"]
