@@ -103,7 +103,13 @@ def _step_through(sounds: Path) -> list[float]:
         window.close()
 
 
-def measure_takes(corpus: Path, split: str = "dev") -> None:
+def measure_takes(corpus: Path) -> None:
+    for split in ("dev", "train"):
+        print(f"The {split} effects:")
+        _measure_takes(corpus, split)
+
+
+def _measure_takes(corpus: Path, split: str) -> None:
     """The takes of each effect are joined with pauses. A take is right if it holds one of them, whole."""
     groups = defaultdict(list)
     for row in effects(corpus, split):

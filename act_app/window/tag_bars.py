@@ -38,7 +38,7 @@ class TagBars(QWidget):
         """Where each tag's name is written, for as many as fit."""
         metrics = self.fontMetrics()
         width = self.width() - 2 * PADDING - metrics.horizontalAdvance(" 100%")
-        boxes = []
+        boxes: list[QRect] = []
         top = 0
         for tag in self.tags:
             height = metrics.boundingRect(QRect(0, 0, width, 0), WRAPPED, tag.label).height() + LEADING

@@ -12,17 +12,21 @@ from typing import BinaryIO
 
 from act_core.errors import MetadataError
 from act_core.metadata import bext, id3, info, ixml, markers, riff
+from act_core.metadata.binary import MAX_TAG_BYTES
 from act_core.metadata.fields import VALUE_SEPARATOR, Role, changes_under, role_of, tag_of
 from act_core.metadata.rewrite import read_metadata
 from act_core.text import one_line
 
-# Text that does not depend on time. SMED is Soundminer's.
-_COPIED_CHUNKS = (b"id3 ", b"ID3 ", b"axml", b"cart", b"DISP", b"SMED")
+_INHERITED = (
+    *(b"bext", b"iXML", b"_PMX", b"LIST", b"cue ", b"smpl"),  # these hold positions
+    *(b"id3 ", b"ID3 ", b"axml", b"cart", b"DISP", b"SMED"),  # SMED is Soundminer's
+)
 _XMP_TIME_REFERENCE = re.compile(rb"""(bext:timeReference(?:>|=["']))(\d{1,20})""")
 _IXML_TIME_REFERENCES = (  # each is split into its low and high 32 bits
     ("BEXT/BWF_TIME_REFERENCE_LOW", "BEXT/BWF_TIME_REFERENCE_HIGH"),
     ("SPEED/TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_LO", "SPEED/TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_HI"),
 )
+_IXML_TIMESTAMP = re.compile(rb"<((?:BWF_TIME_REFERENCE|TIMESTAMP_SAMPLES_SINCE_MIDNIGHT)_\w+)>[^<]*</\1>")
 _IXML_OF_WHOLE_FILE = (
     *("FILE_UID", "LOUDNESS", "PRE_RECORD_SAMPLECOUNT", "SYNC_POINT_LIST", "BEXT/BWF_UMID"),
     *("BEXT/BWF_LOUDNESS_VALUE", "BEXT/BWF_LOUDNESS_RANGE", "BEXT/BWF_MAX_TRUE_PEAK_LEVEL"),
@@ -64,12 +68,10 @@ def inherited_chunks(source: BinaryIO, cut: Cut) -> list[bytes]:
 
 
 def _carried(source: BinaryIO, layout: riff.Layout, cut: Cut) -> Iterator[bytes]:
-    cues, kept_cues = markers.cut_cues(
-        b"".join(riff.body_of(source, chunk) for chunk in layout.named(b"cue ")[:1]), cut.frames
-    )
-    for chunk in layout.chunks:
-        if chunk.name not in (b"bext", b"iXML", b"_PMX", b"LIST", b"cue ", b"smpl", *_COPIED_CHUNKS):
-            continue
+    chunks = [chunk for chunk in layout.chunks if chunk.name in _INHERITED and chunk.size <= MAX_TAG_BYTES]
+    cue_body = next((riff.body_of(source, chunk) for chunk in chunks if chunk.name == b"cue "), b"")
+    cues, kept_cues = markers.cut_cues(cue_body, cut.frames)
+    for chunk in chunks:
         body = riff.body_of(source, chunk)
         match chunk.name:
             case b"bext":
@@ -91,7 +93,7 @@ def _carried(source: BinaryIO, layout: riff.Layout, cut: Cut) -> Iterator[bytes]
 
 
 def _cut_ixml(body: bytes, cut: Cut) -> bytes:
-    """Nothing if it cannot be parsed, since its timestamp would put the excerpt in the wrong place."""
+    """One that cannot be parsed only loses its timestamps, which would put the excerpt in the wrong place."""
     try:
         document = ixml.IxmlChunk(body)
         texts = document.texts()
@@ -107,7 +109,7 @@ def _cut_ixml(body: bytes, cut: Cut) -> bytes:
             changes["HISTORY/CURRENT_FILENAME"] = one_line(cut.name)
         return document.with_changes(changes)
     except ValueError:
-        return b""
+        return _IXML_TIMESTAMP.sub(b"", body)
 
 
 def _joined(low: str, high: str, texts: Mapping[str, str]) -> int:

@@ -123,7 +123,8 @@ class Navigator(QWidget):
     @property
     def take_index(self) -> int | None:
         """Which take the region is, if it is one."""
-        return next((index for index, take in enumerate(self.takes) if take == self.region), None)
+        take = Take(*self.region) if self.region else None
+        return self.takes.index(take) if take in self.takes else None
 
     def open(self, path: str | None, track: int | None = None) -> None:
         self.clear_region()

@@ -114,7 +114,7 @@ class Inspector(QFrame):
         self.alternatives.setToolTip("Double-click a caption to use it, or press 1 to 4")
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.tag_bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+        self.tag_bars.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
         findings.addWidget(self.transcript, 2)

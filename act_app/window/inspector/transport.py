@@ -20,7 +20,9 @@ class Fader(QSlider):
     """A slider that a double click returns to zero. A click leaves the keyboard with the list of sounds."""
 
     def __init__(self, name: str, keys: str, values: range) -> None:
-        super().__init__(Qt.Orientation.Horizontal, minimum=values[0], maximum=values[-1], pageStep=6)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(values[0], values[-1])
+        self.setPageStep(6)
         self.setAccessibleName(name)
         self.setToolTip(f"{name} ({keys}). Double-click to reset it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -78,17 +78,20 @@ def test_the_train_page_fits(window, qtbot):
     assert misfits(window, qtbot) == []
 
 
-@pytest.mark.parametrize("name", ["settings", "alerts", "export", "metadata", "embed"])
-def test_a_dialog_can_be_made_to_fit(library, window, until, name):
-    {
-        "settings": window.ask_for_settings,
-        "alerts": window.live.ask_about_alerts,
-        "export": window.export_actions.ask_to_export,
-        "metadata": window.library_actions.show_metadata,
-        "embed": window.export_actions.embed,
-    }[name]()
-    until(lambda: [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()])
-    [dialog] = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
-    assert fits(
-        dialog.minimumSizeHint().expandedTo(dialog.minimumSize()), min(SCREENS, key=QSize.height) - DESKTOP
-    )
+def test_the_dialogs_can_be_made_to_fit(library, window, until):
+    def shown():
+        return [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
+
+    for open_dialog in (
+        window.ask_for_settings,
+        window.live.ask_about_alerts,
+        window.export_actions.ask_to_export,
+        window.export_actions.embed,
+        window.library_actions.show_metadata,
+    ):
+        open_dialog()
+        until(shown)
+        [dialog] = shown()
+        smallest = dialog.minimumSizeHint().expandedTo(dialog.minimumSize())
+        assert all(fits(smallest, screen - DESKTOP) for screen in SCREENS), dialog.windowTitle()
+        dialog.reject()

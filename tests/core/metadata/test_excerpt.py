@@ -88,6 +88,17 @@ def test_a_timestamp_carries_into_its_high_half_and_counts_at_its_own_rate(tmp_p
     assert int(fields["bext TimeReference"]) == (2**32 + 7_000) // 2
 
 
+def test_ixml_that_is_not_well_formed_keeps_its_text_and_loses_its_timestamp(tmp_path):
+    stamp = b"<BWF_TIME_REFERENCE_LOW>5</BWF_TIME_REFERENCE_LOW>"
+    path = wave_with(tmp_path / "a.wav", (b"iXML", b"<BWFXML><NOTE>hit & run</NOTE>%s</BWFXML>" % stamp))
+    assert chunk_of(save_excerpt(path, 0.5, 1), b"iXML") == b"<BWFXML><NOTE>hit & run</NOTE></BWFXML>"
+
+
+def test_xmp_has_the_later_time_reference(tmp_path):
+    path = wave_with(tmp_path / "a.wav", (b"_PMX", b"<bext:timeReference>5</bext:timeReference>"))
+    assert b">4005<" in chunk_of(save_excerpt(path, 0.5, 1), b"_PMX")
+
+
 def test_markers_inside_move_with_their_labels_and_others_are_dropped(tmp_path):
     cues = [struct.pack("<II4s8xI", number, at, b"data", at) for number, at in ((1, 100), (2, 5_000))]
     labels = riff.pack(b"labl", b"\1\0\0\0early\0") + riff.pack(b"labl", b"\2\0\0\0hit\0")
