@@ -9,7 +9,7 @@ from act_core.ontology import Category, audioset, find_category
 from act_core.timeline import FUNCTION_WORDS
 
 FX_NAME_LENGTH = 25
-_MAX_PART_LENGTH = 40
+MAX_PART_LENGTH = 40
 _VAGUE_WORDS = frozenset(["someone", "something", "person"])
 _WORD = re.compile(r"[^\W_]+")  # no hyphen, since UCS reads what is before one as a VendorCategory
 _UNSAFE_IN_A_PART = re.compile(r'[\s_<>:"/\\|?*\x00-\x1f]+')
@@ -75,18 +75,18 @@ def suggest(tags: Sequence[str]) -> Category | None:
     return None
 
 
-def fx_name(caption: str) -> str:
+def fx_name(caption: str, length: int = FX_NAME_LENGTH) -> str:
     """A short title: "A dog barks while cars pass by" gives "Dog Barks Cars Pass"."""
     words = _WORD.findall(caption.replace("'", "").replace("’", ""))
     content_words = [word for word in words if word.lower() not in FUNCTION_WORDS | _VAGUE_WORDS]
     name = ""
     for word in content_words or words:
-        if name and len(name) + 1 + len(word) > FX_NAME_LENGTH:
+        if name and len(name) + 1 + len(word) > length:
             break
-        name = f"{name} {word[0].upper()}{word[1:FX_NAME_LENGTH]}".strip()
+        name = f"{name} {word[0].upper()}{word[1:length]}".strip()
     return name
 
 
 def name_part(text: str) -> str:
     """The text without underscores, or any character that some file system refuses."""
-    return _UNSAFE_IN_A_PART.sub(" ", text).strip(" .")[:_MAX_PART_LENGTH]
+    return _UNSAFE_IN_A_PART.sub(" ", text).strip(" .")[:MAX_PART_LENGTH]

@@ -101,6 +101,9 @@ def to_dict(entry: ExportEntry) -> dict[str, Any]:
         "audio_changed_at": record.audio_changed_at or None,
         "former_versions": [asdict(version) for version in entry.former_versions],
         "ucs": record.category and {**vars(record.category), "name": suggested_name(record)},
+        "ucs_guess": record.suggestion.is_guess,
+        "ucs_evidence": [evidence.name.lower() for evidence in record.suggestion.evidence],
+        "favourite": record.edits.favourite,
     }
 
 

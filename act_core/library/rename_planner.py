@@ -226,7 +226,8 @@ def _fx_name_of(record: Record, given_path: str) -> tuple[str, bool]:
         stem = "" if ucs.parse_name(given_path) else " ".join(words_of(Path(given_path).stem))
         description = record.file_info.description if record.file_info else ""
         if known := next(filter(terms_in, (description, stem)), None):
-            return ucs.name_part(ucs.fx_name(known)), False
+            # Cut to the usual length, "…_load" and "…_unload" could become takes of one sound.
+            return ucs.name_part(ucs.fx_name(known, ucs.MAX_PART_LENGTH)), False
     return ucs.name_part(ucs.fx_name(record.caption)), is_models and record.uncertain
 
 

@@ -71,3 +71,10 @@ def test_a_mistyped_library_is_a_message_and_a_real_one_needs_no_torch(cli, libr
     assert not (tmp_path / "typo.db").exists()
     code = "import sys; from act_app.cli.main import main; sys.exit(main() or 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, *command], capture_output=True).returncode == 0
+
+
+def test_sounds_are_filed_and_reworded_from_the_command_line(cli, library, drive):
+    flags = ("--category", "anmlwdog", "--favourite", "--find-replace", "dog", "wolf", "--append", "far off")
+    cli("library", "edit", drive / "dog.wav", *flags)
+    [record] = library.search("category:ANMLWdog favourite:yes")
+    assert record.caption == "A wolf barks far off"

@@ -29,6 +29,7 @@ class CategoryRow(QWidget):
         self.reason = ShortenedLabel(role="muted")
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.reason.setIndent(2)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setLayout(
             column(row(*self.buttons, self.other_button, STRETCH, spacing=6), self.reason, spacing=3)
         )

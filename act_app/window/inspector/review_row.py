@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from act_app.window.inspector.category_row import CategoryRow
 from act_app.window.inspector.field import Field
@@ -40,6 +40,7 @@ class ReviewRow(QWidget):
         )
         layout.setContentsMargins(5, 0, 0, 0)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def show_record(self, record: Record, *, can_edit: bool) -> None:
         self.tags.setReadOnly(not can_edit)

@@ -39,7 +39,6 @@ class CategoryPicker(Dialog):
         self.list.setAccessibleName("Categories")
         self.list.setHeaderLabels(HEADINGS)
         self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.itemDoubleClicked.connect(self.accept)
         letter = self.fontMetrics().horizontalAdvance("n")

@@ -31,7 +31,7 @@ class EditManyDialog(Dialog):
         self.preview = Grid("Preview", "File", "Caption", "Tags", stretch_all=True)
         self.caption_mode.setMinimumWidth(self.tags_mode.sizeHint().width())
         self.form.setVerticalSpacing(8)
-        self.form.addRow("&Sounds", row(self.scope, self.reviewed, grow=self.scope, spacing=16))
+        self.form.addRow("Sounds", row(self.scope, self.reviewed, grow=self.scope, spacing=16))
         self.form.addRow("Caption", row(self.caption_mode, self.caption, grow=self.caption))
         self.form.addRow("Tags", row(self.tags_mode, self.tags, grow=self.tags))
         self.form.addRow("&Remove tags", self.removed_tags)

@@ -58,17 +58,16 @@ def _field_cells(change: Change) -> tuple[_Cell, ...]:
 
 
 def _name_cells(change: Change) -> tuple[_Cell, ...]:
-    notes = []
-    if change.skipped:
-        notes.append("Not changed" if change.guess else f"Not changed: {change.skipped}")
-    elif change.field not in (Action.RENAME, Action.COPY):
-        notes.append(change.field.capitalize())
+    note = change.skipped
     if change.guess:
-        notes.append(f"Guessed {change.guess}")
+        note = f"the {change.guess} {'are guesses' if ' and ' in change.guess else 'is a guess'}"
+    elif not note and change.field not in (Action.RENAME, Action.COPY):
+        note = change.field
+    note = f"Not changed: {note}" if change.skipped else note[:1].upper() + note[1:]
     return (
         _Cell(change.old or change.path, is_path=True),
         _Cell(change.new, is_path=True),
-        _Cell(". ".join(notes)),
+        _Cell(note),
     )
 
 

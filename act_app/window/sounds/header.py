@@ -24,7 +24,7 @@ class SoundHeader(QHeaderView):
         self.setSectionsClickable(True)
         self.setSectionsMovable(True)
         self.setMinimumSectionSize(MIN_WIDTH)
-        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.setToolTip("Click to sort, drag to move, and right-click to choose columns")
         self._is_arranging = False
         self._least_file_width = 0

@@ -24,7 +24,7 @@ from act_core.library.edits import without_edits
 from act_core.library.record import State
 
 KEYBOARD_IDLE_S = 2  # a file that arrives sooner than this after a key press is not selected
-SIDEBAR_WIDTH = 190
+SIDEBAR_WIDTH = 180
 NARROW = 1_100  # in a narrower page, the sidebar is hidden until it is asked for
 
 
@@ -61,7 +61,7 @@ class SoundsPage(QStackedWidget):
         self._split.addWidget(self.inspector)
         for index, stretch in enumerate((0, 1, 1)):
             self._split.setStretchFactor(index, stretch)
-        self._split.setSizes([SIDEBAR_WIDTH, 560, 540])
+        self._split.setSizes([SIDEBAR_WIDTH, 610, 490])
         self.addWidget(self.welcome)
         self.addWidget(self._split)
         self.table.current_changed.connect(

@@ -168,12 +168,12 @@ class Sidebar(QTreeWidget):
 
     def _mark_current(self) -> None:
         """The branch with the longest filter that the search begins with."""
-        query = f"{self._controller.view.query} "
+        query = f"{self._controller.view.query} ".casefold()
         current = self.currentItem()
         fitting = [
             item
             for item in self.items
-            if item.branch.query == "" or query.startswith(f"{item.branch.query} ")
+            if item.branch.query == "" or query.startswith(f"{item.branch.query} ".casefold())
         ]
         if fitting:
             self.blockSignals(True)

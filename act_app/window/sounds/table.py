@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QTableView
 from act_app.window.dragging import drag_files, is_drag
 from act_app.window.sounds.columns import KINDS, Column, caption_or_error, category_tip
 from act_app.window.sounds.controller import LibraryController
-from act_app.window.sounds.file_cell import FileCell, Note
+from act_app.window.sounds.file_cell import FileCell, Lines
 from act_app.window.sounds.header import SoundHeader
 from act_app.window.theme import Colours, Theme
 from act_app.window.widgets import tip
@@ -143,7 +143,7 @@ class SoundTable(QTableView):
         self.verticalHeader().hide()
         self._fit_rows()
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setItemDelegateForColumn(Column.FILE, FileCell(self, theme, self._notes_of))
+        self.setItemDelegateForColumn(Column.FILE, FileCell(self, theme, self._lines_of))
         self.header = header = SoundHeader(self)
         self.setHorizontalHeader(header)
         header.arrange(controller.settings.columns)
@@ -231,15 +231,19 @@ class SoundTable(QTableView):
             revision = self._controller.library.edits.revision(favourite=not record.edits.favourite)
             self._controller.editor.edit([record.id], revision)
 
-    def _notes_of(self, row: int) -> list[Note]:
+    def _lines_of(self, row: int) -> Lines:
+        """The File column stands in for the Folder and Caption columns, while they are hidden."""
         record = self._model.record(row)
+        if not record:
+            return Lines("", "", [])
         colours = self._theme.colours
         notes = []
-        if record and self.header.isSectionHidden(Column.CAPTION):
+        if self.isColumnHidden(Column.CAPTION):
             notes.append((caption_or_error(record), colours.muted if record.caption else colours.error))
-        if record and self._controller.listing.has_reasons:
+        if self._controller.listing.has_reasons:
             notes.append((self._controller.listing.why(record), colours.accent))
-        return notes
+        folder = KINDS[Column.FOLDER].text(record) if self.isColumnHidden(Column.FOLDER) else ""
+        return Lines(record.name, folder, [note for note in notes if note[0]])
 
     def _fit_rows(self) -> None:
         lines = 3 if self._controller.listing.has_reasons else 2

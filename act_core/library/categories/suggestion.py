@@ -6,7 +6,7 @@ were chosen on the training effects, with `benchmarks.categories`.
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -27,11 +27,12 @@ DESCRIPTION_WEIGHT = 0.7
 FOLDER_WEIGHTS = (0.5, 0.25, 0.15)  # from the file's own folder upwards
 NEIGHBOUR_ODDS = 30  # likewise, for a filed sound that is just the same
 COMPANION_BONUS = 0.3  # so that "metal door" is DOORMetl, and not any door
-NAMING_SHARE = 0.2  # a word with this share of a category names it
+NAMING_SHARE = 0.15  # a word with this share of a category names it
 OVERRULED = 0.3  # what is left of the other weights once the user's words name a category
 MAX_TERMS = 3  # a longer text counts no more than this many words, since they repeat each other
 UNHEARD = 0.03  # the chance that the audio misleads entirely
 SIBLINGS = 0.2  # the part of a CatID's probability that goes to the rest of its Category
+MAX_TIED = 2
 MIN_SUPPORT = 1.0  # the log odds that a clue must add, to be named as evidence
 
 
@@ -42,7 +43,7 @@ class Evidence(StrEnum):
     UCS_NAME = "the CatID in the name"
     UCS_METADATA = "the CatID in the metadata"
     ACCEPTED = "your review"
-    USERS_WORDS = "your caption and tags"
+    USERS_WORDS = "your words"
     NAME = "the name"
     DESCRIPTION = "the file's description"
     FOLDERS = "the folders"
@@ -142,6 +143,9 @@ def _weigh(clues: Clues) -> Suggestion:
     group = max(by_group, key=by_group.__getitem__)
     ranked = sorted(chances, key=lambda category: -chances[category])
     best = next(category for category in ranked if category.category == group)
+    # CatIDs that tie have only their Category to speak for them, so they make poor alternatives.
+    ties = Counter((category.category, total) for category, total in totals.items())
+    ranked.sort(key=lambda category: ties[category.category, totals[category]] > MAX_TIED)
     unsupported = (1 - sum(_prior()[category] for category in totals)) * math.exp(-most)
     probability = by_group[group] / (sum(by_group.values()) + unsupported)
 
