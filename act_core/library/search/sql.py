@@ -38,10 +38,13 @@ _NOTHING = Sql("0")
 
 
 def ids_from(database: Database, select: Sql) -> list[int]:
-    """As one string, the ids reach Python ten times as fast as in rows."""
-    text = database.value(f"SELECT group_concat(id) FROM ({select.text})", *select.values)
-    ids: list[int] = json.loads(f"[{text or ''}]")
+    ids: list[int] = json.loads(f"[{joined_ids(database, select)}]")
     return ids
+
+
+def joined_ids(database: Database, select: Sql) -> str:
+    """With commas between them. As one string, they reach Python ten times as fast as in rows."""
+    return database.value(f"SELECT group_concat(id) FROM ({select.text})", *select.values) or ""
 
 
 def select_ids(node: Node) -> Sql:

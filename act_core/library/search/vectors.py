@@ -10,7 +10,7 @@ from act_core.library.database import Database
 from act_core.library.records import AMONG
 from act_core.library.search.changes import PAGE, ChangeReader
 from act_core.library.search.example import Encoder, Example
-from act_core.library.search.sql import REMOVED, Sql, ids_from
+from act_core.library.search.sql import REMOVED, Sql, joined_ids
 from act_core.meaning.head import MeaningHead
 from act_core.meaning.sentences import Vectors, normalised
 from act_core.tagging.sketch import SKETCH_WIDTH
@@ -46,7 +46,10 @@ class VectorIndex:
 
     def mask_of(self, ids: Sql | Iterable[int]) -> Mask:
         """Sounds that were added since `refresh` are left out."""
-        rows = np.fromiter(ids_from(self._database, ids) if isinstance(ids, Sql) else ids, np.int64)
+        if isinstance(ids, Sql):
+            rows = np.fromstring(joined_ids(self._database, ids), np.int64, sep=",")
+        else:
+            rows = np.fromiter(ids, np.int64)
         mask = np.zeros(len(self._is_indexed), bool)
         mask[rows[rows < len(mask)]] = True
         return mask

@@ -73,8 +73,7 @@ class Vocabulary:
         if (category := find_category(typed)) and not category.cat_id.isupper():  # RAIN is a word too
             return Word(description_of(category), tuple(readings))
         if is_unfinished or len(typed) >= MIN_LETTERS:
-            is_whole = is_real and not is_unfinished
-            readings.append(Reading(f"{_any_of(typed)} *", BEGINNING if is_whole else UNFINISHED))
+            readings.append(Reading(f"{_any_of(typed)} *", BEGINNING if is_real else UNFINISHED))
         if not (typed.isalpha() and MIN_LETTERS <= len(typed) <= MAX_LETTERS):
             return Word(typed, tuple(readings), has_meaning=False)
 
