@@ -22,6 +22,11 @@ def write_corpus(corpus, labels):
         )
         rows.append(f'{number}.wav,train,"{label}",,recording {number}')
     (corpus / "clips.csv").write_text("\n".join(rows))
+    for table, cells in {"everyday": "Rain,", "effects": ",WOODImpt"}.items():
+        (corpus / table).mkdir()
+        soundfile.write(corpus / table / "0.wav", synthesise("zorb", 0), RATE_HZ)
+        header = "file,split,labels,ucs,source_label,group\n"
+        (corpus / f"{table}.csv").write_text(header + f"{table}/0.wav,train,{cells},a knock,{table}\n" * 4)
     texts = {
         "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\n" * 5,
         "audioset_label_sets": "labels,clips\nDog|Bark,3\n",
@@ -41,14 +46,15 @@ def few_alert_windows(monkeypatch):
 
 @pytest.mark.slow
 def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_path, monkeypatch):
-    from act_training.builtin import train_whisper
+    from act_training.builtin import head_tokens, train_whisper
 
     monkeypatch.setattr(train_whisper, "SCENES_BY_LENGTH", {4: 2, 31: 1})
+    monkeypatch.setattr(head_tokens, "SCENES_BY_LENGTH", {4: 4, 16: 2})
     corpus = write_corpus(tmp_path / "corpus", ["Siren", "Speech"])
     settings = [f"corpus={corpus}", "synthesis.clips_each=1", "synthesis.sound_font=none"]
     settings += ["resnet.pretrained_stem=none", "resnet.second_round_epochs=1"]
-    settings += ["whisper.pretrained_stem=none", "whisper.scenes=1"]
-    for part in ("resnet", "whisper", "decoder"):
+    settings += ["whisper.pretrained_stem=none", "whisper.scenes=1", "head.scenes=1", "head.folds=2"]
+    for part in ("resnet", "whisper", "head", "decoder"):
         settings += [f"{part}.epochs=1", f"{part}.steps_per_epoch=2", f"{part}.batch_size=6"]
 
     status, _, errors = cli("train", "builtin", "--output", tmp_path / "run", "--set", *settings)
@@ -57,11 +63,12 @@ def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_p
     model = tmp_path / "run" / "model"
     captioner = Captioner(model)
     assert captioner.caption(corpus / "0.wav").caption
+    assert "WOODImpt" in captioner.pipeline.model.tagger.cat_ids
     assert DOG in captioner.pipeline.model.untrained_ids
     assert SIREN not in captioner.pipeline.model.untrained_ids
     assert (model / "background.safetensors").exists()
     card = (model / "README.md").read_text()
-    assert "trained on 2 labelled clips" in card
+    assert "trained on 10 labelled clips" in card
     assert "%" not in card  # the shipped model's accuracy says nothing about this one
 
 

@@ -36,11 +36,13 @@ def test_the_track_says_which_sound_occurs_when():
     flute = PoolClip(sine(300).astype(np.float32), (FLUTE,), probability=0.5, is_recorded=True)
     siren = PoolClip(sine(2_000).astype(np.float32), (SIREN,), probability=0.5, is_recorded=True)
     random = np.random.default_rng(0)
+    composer = SceneComposer([flute, siren])
     sequence_count = 0
     for _ in range(40):
-        scene = SceneComposer([flute, siren]).compose(16, random)
-        has_flute = scene.track[:, column_of(FLUTE)] == 1
-        has_siren = scene.track[:, column_of(SIREN)] == 1
+        scene = composer.compose(16, random)
+        track = composer.track(scene)
+        has_flute = track[:, column_of(FLUTE)] == 1
+        has_siren = track[:, column_of(SIREN)] == 1
         sequence_count += has_flute[0] != has_flute[-1]
         for step in (3, 14):
             is_one_sound = has_flute[step] != has_siren[step]

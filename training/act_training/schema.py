@@ -164,6 +164,12 @@ class WhisperSchedule(Schedule):
     dropout: Share
 
 
+class HeadSchedule(Schedule):
+    scenes: PositiveInt
+    dropout: Share
+    folds: int = Field(ge=2, le=10)  # of the cross-validation
+
+
 class BuiltinDecoder(Schedule):
     composed_share: Share  # of each batch; the rest are AudioCaps' captions
     label_share: Share  # of each batch, written as short labels
@@ -177,6 +183,7 @@ class Builtin(Frozen):
     synthesis: Synthesis
     resnet: ResNetSchedule
     whisper: WhisperSchedule
+    head: HeadSchedule
     decoder: BuiltinDecoder
 
 

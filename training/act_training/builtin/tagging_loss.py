@@ -10,6 +10,7 @@ from act_core.ontology import audioset
 from act_training.data.corpus import ancestors, column_of, columns_of, read_label_sets
 
 MAX_PLAUSIBILITY = 0.7  # a clip labelled "Bird" may well hold a chirp that its labels do not mention
+BINARY_WEIGHT = 0.4  # against the ranking loss, for a whole clip
 
 
 class TaggingLoss(nn.Module):
@@ -39,13 +40,13 @@ class TaggingLoss(nn.Module):
         # The binary loss keeps the scores probabilities. The ranking loss finds the top class much sooner.
         by_class = functional.binary_cross_entropy_with_logits(logits, targets, weights, reduction="none")
         binary = by_class.sum(-1)
-        ranking = _ranking_loss(logits, is_labelled, weights)
-        clip_loss = 0.4 * binary[:, 0] + ranking[:, 0]
+        ranking = ranking_loss(logits, is_labelled, weights)
+        clip_loss = BINARY_WEIGHT * binary[:, 0] + ranking[:, 0]
         step_loss = 0.3 * binary[:, 1:] + 0.5 * ranking[:, 1:]
         return clip_loss.mean() + step_loss.mean()
 
 
-def _ranking_loss(logits: Tensor, is_labelled: Tensor, weights: Tensor) -> Tensor:
+def ranking_loss(logits: Tensor, is_labelled: Tensor, weights: Tensor) -> Tensor:
     """A softmax of each labelled class against only the unlabelled ones, so that two can both be certain."""
     negatives = (logits + weights.log()).masked_fill(is_labelled, -torch.inf).logsumexp(-1, keepdim=True)
     by_class = functional.softplus(negatives - logits) * is_labelled

@@ -1,14 +1,13 @@
 """Train the built-in model's parts, and join them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from act_core.audio.acoustics import RATE_HZ
-from act_core.class_ids import MUSIC, SPEECH
 from act_core.errors import cause_of
 from act_core.model_store.folder import save_model
-from act_core.model_store.model import Model
-from act_core.model_store.presets import BUILTIN_DECODER, PRESETS, RESNET_ENCODER, WHISPER_ENCODER
+from act_core.model_store.model import Model, ModelConfig
+from act_core.model_store.presets import BUILTIN_DECODER, RESNET_ENCODER, WHISPER_ENCODER
 from act_core.models.encoder import ActEncoder
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import audioset
@@ -16,6 +15,7 @@ from act_core.runtime.executor import Executor
 from act_core.runtime.placement import choose_placement
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.taught.background import BACKGROUND, Background
+from act_training.builtin.head_trainer import HeadTrainer
 from act_training.builtin.sound.pool import load_clip_pool
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
@@ -23,7 +23,7 @@ from act_training.builtin.text.sampler import CaptionSampler
 from act_training.builtin.train_decoder import DecoderObjective
 from act_training.builtin.train_resnet import ResNetObjective
 from act_training.builtin.train_whisper import WhisperObjective
-from act_training.data.corpus import columns_of, with_ancestors
+from act_training.data.corpus import read_clips
 from act_training.errors import TrainingError
 from act_training.finetune.augmentation import loudest
 from act_training.finetune.embeddings import embed
@@ -36,14 +36,13 @@ from act_training.trainer.loop import Trainer
 from act_training.trainer.objective import Objective
 
 BACKGROUND_CLIP_S = 4
-# In logits. Speech and music are plausible beside anything, so the loss lets their scores run too high.
-SPEECH_AND_MUSIC_PENALTY = 0.9
 _CARD = """# A rebuild of ACT Captioner's built-in model
 
 This model writes one English sentence or a short label for a sound, and scores AudioSet's classes.
 
-- **Tagger:** two ACT encoders, trained on {clips:,} labelled clips and on synthetic sounds. One has a ResNet
-  stem, initialised from {resnet}. The other has a Whisper stem, initialised from {whisper}.
+- **Tagger:** two ACT encoders and a joint head, trained on {clips:,} labelled clips and on synthetic sounds.
+  One encoder has a ResNet stem, initialised from {resnet}.
+  The other has a Whisper stem, initialised from {whisper}.
 - **Decoder:** trained on the corpus's captions, and on captions composed from model-written phrases.
 
 Its accuracy has not been measured. The project's docs/built-in-model.md gives the commands that measure it.
@@ -64,17 +63,23 @@ class BuiltinTrainer:
         self._run = run
         self._processes = processes
         self._report = report
-        self._clips = load_clip_pool(recipe.corpus, recipe.synthesis, report)
+        clips = [clip for clip in read_clips(recipe.corpus, "train") if clip.labels]
+        self._clips = load_clip_pool(clips, recipe.synthesis, report)
         self._composer = SceneComposer(self._clips)
         self._loss = TaggingLoss(recipe.corpus)
         self._metrics_by_part: dict[str, Any] = {}
 
     def train(self) -> dict[str, Any]:
         encoders = [self._train_resnet(), self._train_whisper()]
-        model = _assemble(encoders, self._train_decoder())
-        trained_ids = with_ancestors(label for clip in self._clips for label in clip.labels)
-        model.untrained_ids = [class_id for class_id in model.ontology.ids if class_id not in trained_ids]
-        self._processes.run_on_main(lambda: self._save(model))
+        head_trainer = HeadTrainer(encoders, self._recipe, self._run, self._processes, self._report)
+        head_trainer.cross_validate()
+        self._metrics_by_part["head"] = head_trainer.train()
+        writer = self._train_decoder().cpu()
+
+        model = Model(ModelConfig(tagger=head_trainer.config, decoder=writer.config), audioset(), writer)
+        model.tagger.load_state_dict(head_trainer.network.state_dict())
+        model.untrained_ids = head_trainer.untrained_ids()
+        self._processes.run_on_main(lambda: self._save(model, head_trainer.clip_count))
         return self._metrics_by_part
 
     def _train_resnet(self) -> ActEncoder:
@@ -125,7 +130,7 @@ class BuiltinTrainer:
         trainer = Trainer(objective, schedule, self._run.folder / part, self._processes)
         self._metrics_by_part[part] = trainer.fit(self._report, stage)
 
-    def _save(self, model: Model) -> None:
+    def _save(self, model: Model, clip_count: int) -> None:
         """With the training clips' embeddings, which fine-tuning uses as negative examples."""
         waves = [loudest(clip.wave, BACKGROUND_CLIP_S * RATE_HZ) for clip in self._clips if clip.is_recorded]
         executor = Executor(model, choose_placement(precision="float32"))
@@ -133,18 +138,8 @@ class BuiltinTrainer:
         embeddings = embed(tagger, with_progress(waves, len(waves), "Embedding the clips", self._report))
         extras = {BACKGROUND: Background.of(embeddings).serialise()}
         card = _CARD.format(
-            clips=len(waves),
+            clips=clip_count,
             resnet=self._recipe.resnet.pretrained_stem or "random weights",
             whisper=self._recipe.whisper.pretrained_stem or "random weights",
         )
         save_model(model, self._run.model, card=card, compact=True, extras=extras)
-
-
-def _assemble(encoders: Sequence[ActEncoder], writer: CaptionWriter) -> Model:
-    model = Model(PRESETS["builtin"], audioset(), writer.cpu())
-    speech_and_music = columns_of(audioset().with_descendants([SPEECH, MUSIC]))
-    for index, encoder in enumerate(encoders):
-        member = model.get_submodule(f"tagger.members.{index}.encoder")
-        member.load_state_dict(encoder.state_dict())
-        member.get_parameter("head.bias").data[speech_and_music] -= SPEECH_AND_MUSIC_PENALTY
-    return model

@@ -15,6 +15,7 @@ class Clip:
     labels: tuple[ClassId, ...]
     source_label: str  # the label that its own data set gave it
     group: str  # clips of one group share a recording
+    cat_id: str = ""  # its UCS category, if its table gives one
 
     @property
     def source(self) -> str:
@@ -54,10 +55,16 @@ def read_label_sets(corpus: Path) -> dict[tuple[ClassId, ...], int]:
     return {parse_labels(row["labels"]): int(row["clips"]) for row in rows}
 
 
-def read_clips(corpus: Path, split: str) -> list[Clip]:
+def read_clips(corpus: Path, split: str, table: str = "clips.csv") -> list[Clip]:
     return [
-        Clip(corpus / row["file"], parse_labels(row["labels"]), row["source_label"], row["group"])
-        for row in read_rows(corpus / "clips.csv", "file", "labels", "source_label", "split", "group")
+        Clip(
+            corpus / row["file"],
+            parse_labels(row["labels"]),
+            row["source_label"],
+            row["group"],
+            row.get("ucs", ""),
+        )
+        for row in read_rows(corpus / table, "file", "labels", "source_label", "split", "group")
         if row["split"] == split
     ]
 

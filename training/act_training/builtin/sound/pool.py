@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from act_training.builtin.sound.oscillators import TIMES, SyntheticClip, synthes
 from act_training.builtin.sound.signals import SIGNALS
 from act_training.class_ids import CROWD, HUBBUB
 from act_training.data.check import read_wave
-from act_training.data.corpus import Clip, read_clips
+from act_training.data.corpus import Clip
 from act_training.progress import Note, Report, with_progress
 from act_training.schema import Synthesis
 
@@ -32,10 +31,12 @@ class PoolClip(NamedTuple):
     labels: tuple[ClassId, ...]
     probability: float
     is_recorded: bool
+    cat_id: str = ""
+    source: str = ""  # its folder in the corpus
 
 
-def load_clip_pool(corpus: Path, synthesis: Synthesis, report: Report) -> list[PoolClip]:
-    """The corpus's training split, followed by the synthetic clips."""
+def load_clip_pool(clips: Sequence[Clip], synthesis: Synthesis, report: Report) -> list[PoolClip]:
+    """The recorded clips, in their order, followed by the synthetic ones."""
     random = np.random.default_rng(0)
     clips_each = synthesis.clips_each
     # Each kind of synthetic clip, with its share of all draws.
@@ -46,7 +47,6 @@ def load_clip_pool(corpus: Path, synthesis: Synthesis, report: Report) -> list[P
             (list(synthesise_music(clips_each, synthesis.sound_font, random)), synthesis.music_share)
         )
 
-    clips = [clip for clip in read_clips(corpus, "train") if clip.labels]
     remaining = with_progress(clips, len(clips), "Reading the clips", report)
     waves = [read_wave(clip.path, RATE_HZ, seconds=MAX_CLIP_S) for clip in remaining]
     if voices := [wave for wave, clip in zip(waves, clips, strict=True) if _is_only_speech(clip)]:
@@ -56,7 +56,7 @@ def load_clip_pool(corpus: Path, synthesis: Synthesis, report: Report) -> list[P
     recorded_share = 1 - sum(share for _, share in kinds)
     probabilities = weights * (recorded_share / weights.sum())
     pool = [
-        PoolClip(wave, clip.labels, probability, is_recorded=True)
+        PoolClip(wave, clip.labels, probability, is_recorded=True, cat_id=clip.cat_id, source=clip.source)
         for wave, clip, probability in zip(waves, clips, probabilities, strict=True)
     ]
     for kind, share in kinds:
@@ -68,11 +68,12 @@ def _sampling_weights(clips: Sequence[Clip]) -> NDArray[np.float64]:
     """Clips of rare classes weigh more, and clips that were cut from one recording weigh less."""
     group_sizes = Counter(clip.group for clip in clips)
     group_weights = [group_sizes[clip.group] ** -0.3 for clip in clips]
-    class_sizes = defaultdict[ClassId, float](float)
-    for clip, weight in zip(clips, group_weights, strict=True):
-        for label in set(clip.labels):
-            class_sizes[label] += weight
-    rarest_sizes = [min(class_sizes[label] for label in clip.labels) for clip in clips]
+    classes_by_clip = [set(clip.labels) or {clip.cat_id} for clip in clips]
+    class_sizes = defaultdict[str, float](float)
+    for classes, weight in zip(classes_by_clip, group_weights, strict=True):
+        for one in classes:
+            class_sizes[one] += weight
+    rarest_sizes = [min(class_sizes[one] for one in classes) for classes in classes_by_clip]
     class_weights = [max(size, RAREST_CLASS_SIZE) ** -0.5 for size in rarest_sizes]
     weights: NDArray[np.float64] = np.multiply(group_weights, class_weights)
     return weights
