@@ -20,7 +20,7 @@ from act_core.captioning.batches import FileProgress, KnownSpeech, caption_group
 from act_core.errors import AudioError
 from act_core.model_store.catalogue import find_models
 from act_core.model_store.folder import load_model
-from act_core.model_store.presets import BUILTIN_TAGGER
+from act_core.model_store.presets import has_builtin_encoders
 from act_core.options import ModelChoice, Options, Style
 from act_core.pipeline import Pipeline, Request
 from act_core.runtime import int8
@@ -39,9 +39,9 @@ class Captioner:
         placement = choose_placement(device, precision)
         self.name, folders = find_models(model)
         models = [load_model(folder) for folder in folders]
-        # Only the built-in tagger's accuracy has been measured in int8.
+        # Only the built-in encoders' accuracy has been measured in int8.
         prefers_int8 = (
-            precision == "auto" and placement.device == "cpu" and models[0].config.tagger == BUILTIN_TAGGER
+            precision == "auto" and placement.device == "cpu" and has_builtin_encoders(models[0].config)
         )
         if prefers_int8 and int8.is_available():
             placement = replace(placement, precision="int8")

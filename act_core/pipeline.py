@@ -18,7 +18,6 @@ from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.placement import Placement
 from act_core.speech.stage import SpeechStage
-from act_core.tagging.calibration import calibration_of
 from act_core.tagging.categories import best_categories
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
@@ -58,7 +57,7 @@ class Pipeline:
             NetworkTagger(one.tagger, one.ontology.ids, self.executor, one.untrained_ids) for one in models
         ]
         self.tagger = taggers[0]
-        self.taggers = TaggerGroup(taggers, calibration_of(one.config.tagger.kind for one in models))
+        self.taggers = TaggerGroup(taggers, [one.config.tagger.kind for one in models])
         self.generator = CaptionGenerator(model.writer, model.ontology, model.taught_ids, self.executor)
         self._speech = SpeechStage(
             self.taggers, self.generator, self.ontology, self.executor, speech_precision

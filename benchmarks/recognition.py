@@ -1,6 +1,6 @@
 """How well a model recognises sound from sources that the built-in tagger was never trained on.
 
-python -m benchmarks.recognition CORPUS [--model MODEL] [--calibrate]
+python -m benchmarks.recognition CORPUS [--model MODEL]
 """
 
 import argparse
@@ -9,16 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import logit
 
 from act_core import Captioner, Timeline
 from act_core import class_ids as ids
 from act_core.captioning.families import ENVIRONMENTS
-from act_core.formats.ucs import suggest
-from act_core.library.keywords import keywords_of
 from act_core.ontology import Category, ClassId, audioset, find_category
-from act_core.tagging.calibration import SCORE_MARGIN
 from act_core.timeline import Tag
 from act_training.data.corpus import parse_labels, read_rows, with_ancestors
 from benchmarks.reporting import report
@@ -50,14 +45,17 @@ class Trial:
 
     @property
     def best_tag_is_right(self) -> bool:
-        """It is a label, a kind of one, or more general than one."""
-        best = self.best_tag.mid
-        return best in with_ancestors(self.labels) or not with_ancestors([best]).isdisjoint(self.labels)
+        return is_right(self.best_tag.mid, self.labels)
 
 
-def run_trials(captioner: Captioner, table: Path, split: str, *, needs: str) -> list[Trial]:
-    """Caption the table's clips that have a value in the column `needs`."""
-    rows = [row for row in read_rows(table, "file", needs) if row["split"] == split and row[needs]]
+def is_right(class_id: ClassId, labels: Sequence[ClassId]) -> bool:
+    """It is a label, a kind of one, or more general than one."""
+    return class_id in with_ancestors(labels) or not with_ancestors([class_id]).isdisjoint(labels)
+
+
+def run_trials(captioner: Captioner, table: Path, *, needs: str) -> list[Trial]:
+    """Caption the table's dev clips that have a value in the column `needs`."""
+    rows = [row for row in read_rows(table, "file", needs) if row["split"] == "dev" and row[needs]]
     return [
         Trial(
             parse_labels(row["labels"]),
@@ -86,9 +84,9 @@ def measure_effects(trials: Sequence[Trial]) -> None:
     cat_id_is_near = []
     for trial in trials:
         assert trial.category is not None
-        best = _best_categories(trial.timeline)
-        category_is_right.append(bool(best) and best[0].category == trial.category.category)
-        cat_id_is_near.append(trial.category in best[:3])
+        best = [find_category(one.cat_id) for one in trial.timeline.categories]
+        category_is_right.append(any(one and one.category == trial.category.category for one in best[:1]))
+        cat_id_is_near.append(trial.category in best)
     report("Effects: the UCS category is right", category_is_right)
     report("Effects: the CatID is among the best three", cat_id_is_near)
 
@@ -102,43 +100,15 @@ def measure_busy_scenes(captioner: Captioner, folder: Path) -> None:
     report("audiocaps-dev: non-speech labels in the best five", found)
 
 
-def fit_calibration(trials: Sequence[Trial]) -> None:
-    """Print the line in logits, from the best score to whether that tag is right."""
-    audible = [trial for trial in trials if trial.timeline.embedding is not None]
-    scores = logit(np.clip([trial.best_tag.score for trial in audible], SCORE_MARGIN, 1 - SCORE_MARGIN))
-    signs = np.where([trial.best_tag_is_right for trial in audible], 1, -1)
-
-    def cross_entropy(line: Sequence[float]) -> float:
-        slope, intercept = line
-        return float(np.logaddexp(0, -signs * (slope * scores + intercept)).mean())
-
-    slope, intercept = minimize(cross_entropy, [1, 0]).x
-    print(f"Calibration({slope:.2f}, {intercept:.2f}), from {len(audible):,} clips")
-
-
-def _best_categories(timeline: Timeline) -> list[Category]:
-    """The one that the library suggests, and then those of the other tags."""
-    by_tag = [audioset().category(tag.mid) for tag in timeline.tags]
-    return list(dict.fromkeys(filter(None, [suggest(keywords_of(timeline)), *by_tag])))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", default="builtin")
-    parser.add_argument("--calibrate", action="store_true", help="fit the model's calibration instead")
     arguments = parser.parse_args()
     captioner = Captioner(arguments.model, precision="float32")
-    everyday = arguments.corpus / "everyday.csv"
-    effects = arguments.corpus / "effects.csv"
-    if arguments.calibrate:
-        # These are held out only while the built-in tagger trains on clips.csv alone.
-        by_table = [run_trials(captioner, table, "train", needs="labels") for table in (everyday, effects)]
-        fit_calibration([trial for trials in by_table for trial in trials])
-    else:
-        measure_everyday(run_trials(captioner, everyday, "dev", needs="labels"))
-        measure_effects(run_trials(captioner, effects, "dev", needs="ucs"))
-        measure_busy_scenes(captioner, arguments.corpus / "audiocaps-dev")
+    measure_everyday(run_trials(captioner, arguments.corpus / "everyday.csv", needs="labels"))
+    measure_effects(run_trials(captioner, arguments.corpus / "effects.csv", needs="ucs"))
+    measure_busy_scenes(captioner, arguments.corpus / "audiocaps-dev")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from act_core.model_store.model import ModelConfig
 from act_core.models.config import ActConfig, DecoderConfig, MelConfig
 from act_core.tagging.ensemble import EnsembleConfig
+from act_core.tagging.joint import JointConfig
 
 
 def paper_preset(*, depth: int, heads: int) -> ModelConfig:
@@ -29,7 +30,7 @@ WHISPER_ENCODER = ActConfig(
     depth=1,
     heads=5,
 )
-BUILTIN_TAGGER = EnsembleConfig(members=(RESNET_ENCODER, WHISPER_ENCODER), weights=(0.44, 0.36))
+BUILTIN_TAGGER = JointConfig(members=(RESNET_ENCODER, WHISPER_ENCODER), weights=(0.22, 0.18), head_width=512)
 BUILTIN_DECODER = DecoderConfig(bridge="tag", width=192, depth=3, heads=4, feed_forward=768)
 
 PRESETS = {
@@ -38,3 +39,7 @@ PRESETS = {
     "ACT_l": paper_preset(depth=6, heads=8),
     "builtin": ModelConfig(tagger=BUILTIN_TAGGER, decoder=BUILTIN_DECODER),
 }
+
+
+def has_builtin_encoders(config: ModelConfig) -> bool:
+    return isinstance(config.tagger, EnsembleConfig) and config.tagger.members == BUILTIN_TAGGER.members

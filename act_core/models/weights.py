@@ -1,7 +1,7 @@
 """Tensors to safetensors and back. Compact ones have their large matrices in 8 bits, with a scale a row."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import torch
 from safetensors.torch import load, save
@@ -41,6 +41,10 @@ def weights_hash(tensors: Mapping[str, Tensor]) -> str:
         digest.update(name.encode())
         digest.update(tensors[name].detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()
+
+
+def joined_hash(hashes: Iterable[str]) -> str:
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
 def stored_weights(module: nn.Module) -> dict[str, Tensor]:

@@ -129,5 +129,5 @@ def quantise(module: nn.Module) -> None:
             setattr(module, name, Int8Linear(child.weight, child.bias))
         elif isinstance(child, nn.Conv1d):
             setattr(module, name, FramedConv1d(child, in_int8=child.weight.numel() >= 10 * LARGE))
-        elif name not in ("classifier", "taught", "front_end"):
+        elif name not in ("classifier", "joint", "taught", "front_end"):
             quantise(child)

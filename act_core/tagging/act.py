@@ -1,6 +1,7 @@
 """An ACT encoder as a tagger: the paper's, or one on a pretrained stem."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,6 +16,11 @@ from act_core.tagging.network import NetworkOutput, TaggerNetwork
 from act_core.timeline import STEP_S
 
 CHUNK_STEPS = 4  # the shortest input that the encoder was trained on
+
+
+class Encoding(NamedTuple):
+    tokens: Tensor  # [windows, 1 + tokens, width]: what a head reads
+    embedding: Tensor  # as in `NetworkOutput`
 
 
 class ActNetwork(TaggerNetwork):
@@ -41,15 +47,19 @@ class ActNetwork(TaggerNetwork):
         return np.pad(wave, (0, length - len(wave)))
 
     def analyse(self, features: Tensor) -> NetworkOutput:
-        stem_features, inner_statistics = self.encoder.stem.features(self.encoder.mel_norm(features))
-        encoded = self.encoder.encode_features(stem_features)
-        logits = self.encoder.head(encoded)
-        if not self._has_fixed_length and stem_features.shape[2] > CHUNK_STEPS:
-            logits[:, 1:] = self._logits_by_chunk(stem_features)
-        return NetworkOutput(logits, torch.cat([encoded.float(), *inner_statistics], dim=-1))
+        tokens, embedding = self.encode(features)
+        return NetworkOutput(self.encoder.head(tokens), embedding)
 
-    def _logits_by_chunk(self, stem_features: Tensor) -> Tensor:
-        """Each step's logits from a short chunk encoded alone. In a whole window, one sound masks others."""
+    def encode(self, features: Tensor) -> Encoding:
+        stem_features, inner_statistics = self.encoder.stem.features(self.encoder.mel_norm(features))
+        tokens = self.encoder.encode_features(stem_features)
+        embedding = torch.cat([tokens.float(), *inner_statistics], dim=-1)
+        if not self._has_fixed_length and stem_features.shape[2] > CHUNK_STEPS:
+            tokens = torch.cat([tokens[:, :1], self._encode_by_chunk(stem_features)], dim=1)
+        return Encoding(tokens, embedding)
+
+    def _encode_by_chunk(self, stem_features: Tensor) -> Tensor:
+        """Each step's token from a short chunk encoded alone. In a whole window, one sound masks others."""
         windows, _, steps = stem_features.shape
         last_start = steps - CHUNK_STEPS  # the last chunk may overlap the one before it
         starts = torch.arange(0, steps, CHUNK_STEPS).clamp(max=last_start)
@@ -57,7 +67,4 @@ class ActNetwork(TaggerNetwork):
         encoded = self.encoder.encode_features(chunks)
         with_class_token = (encoded[:, :1] + encoded[:, 1:]) / 2
         by_step = with_class_token.reshape(windows, -1, encoded.shape[-1])
-        logits: Tensor = self.encoder.head(
-            torch.cat([by_step[:, :last_start], by_step[:, -CHUNK_STEPS:]], dim=1)
-        )
-        return logits
+        return torch.cat([by_step[:, :last_start], by_step[:, -CHUNK_STEPS:]], dim=1)

@@ -22,12 +22,13 @@ class Calibration:
         return 1 / (1 + math.exp(-logit))
 
 
-# By the kinds of a model's taggers. `python -m benchmarks.recognition CORPUS --calibrate` fits them, on
-# sources that the built-in tagger was not trained on. EfficientAT's were fitted with mn04.
+# By the kinds of a model's taggers. `python -m benchmarks.calibration` fits them, on sources that the tagger
+# was not trained on. EfficientAT's were fitted with mn04.
 _CALIBRATIONS: dict[tuple[str, ...], Calibration] = {
-    ("ensemble",): Calibration(0.80, -0.42),
-    ("efficientat",): Calibration(0.86, -0.02),
-    ("ensemble", "efficientat"): Calibration(1.07, 0.48),
+    ("joint",): Calibration(0.69, 0.08),
+    ("efficientat",): Calibration(0.86, -0.01),
+    ("joint", "efficientat"): Calibration(1.04, 0.74),
+    ("ensemble",): Calibration(0.80, -0.42),  # a model that was fine-tuned with version 0.1.0
 }
 
 

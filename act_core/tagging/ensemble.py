@@ -1,6 +1,6 @@
-"""ACT encoders with summed logits: the built-in tagger. Different stems make different mistakes."""
+"""ACT encoders with summed logits. Different stems make different mistakes."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import torch
 from pydantic import Field, model_validator
@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from act_core.audio.stream import Samples
 from act_core.models.config import ActConfig, TaggerConfig
-from act_core.tagging.act import ActNetwork
+from act_core.tagging.act import ActNetwork, Encoding
 from act_core.tagging.network import NetworkOutput, TaggerNetwork
 
 STRETCH_STEPS = 5
@@ -38,7 +38,7 @@ class EnsembleConfig(TaggerConfig):
 
 
 class EnsembleNetwork(TaggerNetwork):
-    config_type = EnsembleConfig
+    config_type: ClassVar[type[EnsembleConfig]] = EnsembleConfig
 
     def __init__(self, config: EnsembleConfig, classes: int) -> None:
         super().__init__(config, classes)
@@ -54,16 +54,28 @@ class EnsembleNetwork(TaggerNetwork):
         return self._members[0].pad(wave)
 
     def analyse(self, features: Tensor) -> NetworkOutput:
-        outputs = []
+        tokens, embedding = self.encode(features)
+        return NetworkOutput(self.summed_logits(tokens), embedding)
+
+    def encode(self, waves: Tensor) -> Encoding:
+        """The members' encodings, side by side."""
+        encodings = []
         for member in self._members:
-            with torch.autocast(features.device.type, enabled=False):
-                log_mel = member.front_end(features)
-            outputs.append(member.analyse(log_mel))
+            with torch.autocast(waves.device.type, enabled=False):
+                log_mel = member.front_end(waves)
+            encodings.append(member.encode(log_mel))
+        return Encoding(
+            tokens=torch.cat([encoding.tokens for encoding in encodings], dim=-1),
+            embedding=torch.cat([encoding.embedding for encoding in encodings], dim=-1),
+        )
+
+    def summed_logits(self, tokens: Tensor) -> Tensor:
+        by_member = tokens.split([member.encoder.head.in_features for member in self._members], dim=-1)
         weighted = [
-            weight * output.logits.float() for weight, output in zip(self._weights, outputs, strict=True)
+            weight * member.encoder.head(own_tokens).float()
+            for weight, member, own_tokens in zip(self._weights, self._members, by_member, strict=True)
         ]
-        embedding = torch.cat([output.embedding for output in outputs], dim=-1)
-        return NetworkOutput(torch.stack(weighted).sum(0), embedding)
+        return torch.stack(weighted).sum(0)
 
     def scores(self, logits: Tensor) -> Tensor:
         """Each class's best score in the whole window or any stretch. The class token favours one sound."""

@@ -17,6 +17,7 @@ from act_core.ontology import ClassId
 class NetworkOutput(NamedTuple):
     logits: Tensor  # [windows, 1 + tokens, classes]: the whole window's, then each token's
     embedding: Tensor  # [windows, 1 + tokens, width]: what the head reads, then statistics of inner layers
+    category_logits: Tensor | None = None  # [windows, cat_ids], from a network that scores UCS categories
 
 
 class TaggerNetwork(nn.Module, ABC):
@@ -28,6 +29,7 @@ class TaggerNetwork(nn.Module, ABC):
     normalises_level: bool
     embedding_width: int
     tokens_per_step = 1
+    cat_ids: tuple[str, ...] = ()
     mistaken_ids = frozenset[ClassId]()  # classes that it often scores highly when they are absent
 
     def __init__(self, config: Any, classes: int) -> None:
@@ -45,9 +47,9 @@ class TaggerNetwork(nn.Module, ABC):
         """From the front end's output to the embedding, and the logits of the network's own classes."""
 
     def forward(self, features: Tensor) -> NetworkOutput:
-        logits, embedding = self.analyse(features)
-        taught_logits = [head(embedding) for head in self.taught]
-        return NetworkOutput(torch.cat([logits.float(), *taught_logits], dim=-1), embedding)
+        output = self.analyse(features)
+        taught_logits = [head(output.embedding) for head in self.taught]
+        return output._replace(logits=torch.cat([output.logits.float(), *taught_logits], dim=-1))
 
     def scores(self, logits: Tensor) -> Tensor:
         """From one window's logits to its probabilities, [classes]."""

@@ -9,7 +9,7 @@ import torch
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
-from act_core.models.weights import stored_weights, weights_hash
+from act_core.models.weights import joined_hash, stored_weights, weights_hash
 from act_core.ontology import ClassId
 from act_core.runtime import int8
 from act_core.runtime.executor import Executor
@@ -20,6 +20,7 @@ from act_core.tagging.tagger import PatchLogits, WindowTags
 from act_core.timeline import STEP_S
 
 WINDOWS_PER_CORE = 4  # in one pass
+ADDED_HEADS = ("joint.", "taught.")  # they read the encoder, and leave its embeddings as they are
 
 
 class NetworkTagger:
@@ -40,9 +41,11 @@ class NetworkTagger:
         self._step_samples = round(STEP_S * self.rate_hz)
 
         weights = stored_weights(network)
-        encoder_weights = {name: value for name, value in weights.items() if not name.startswith("taught.")}
-        self.encoder_hash = weights_hash(encoder_weights)  # fine-tuning leaves it as it is
-        self.weights_hash = weights_hash(weights) if network.taught else self.encoder_hash
+        added_heads = {name: weights.pop(name) for name in list(weights) if name.startswith(ADDED_HEADS)}
+        self.encoder_hash = weights_hash(weights)
+        self.weights_hash = self.encoder_hash
+        if added_heads:
+            self.weights_hash = joined_hash([self.encoder_hash, weights_hash(added_heads)])
         if executor.placement.precision == "int8":
             int8.quantise(network)
 
@@ -95,16 +98,23 @@ class NetworkTagger:
                 output = self.network(features)
         if output is None or not output.logits.isfinite().all():  # half precision can overflow
             output = self.network(features)
-        return list(map(NetworkOutput, output.logits.float().cpu(), output.embedding[:, 0].float().cpu()))
+        columns = [output.logits, output.embedding[:, 0]]
+        if output.category_logits is not None:
+            columns.append(output.category_logits)
+        return list(map(NetworkOutput, *(column.float().cpu() for column in columns)))
 
     def _window_tags(self, wave: Samples, output: NetworkOutput | None) -> WindowTags:
         if output is None:
             return WindowTags.silence(self.class_ids, steps=math.ceil(len(wave) / self._step_samples))
         scores = self.network.scores(output.logits)
         track = self.network.track(output.logits, scores, level.audible_steps(wave, self._step_samples))
+        categories = None
+        if output.category_logits is not None:
+            categories = ClassScores(self.network.cat_ids, output.category_logits.softmax(0).numpy())
         return WindowTags(
             ClassScores(self.class_ids, scores.numpy()),
             track.numpy(),
             embedding=output.embedding.numpy(),
             patch_logits=PatchLogits(output.logits.numpy(), self.network.tokens_per_step),
+            categories=categories,
         )

@@ -28,7 +28,7 @@ def numerics(network, sample):
     wave, rate_hz = soundfile.read(sample, dtype="float32", always_2d=True)
     batch = torch.from_numpy(soxr.resample(wave.mean(1), rate_hz, RATE_HZ)[None, :LENGTH])
     resnet, whisper = network.members
-    logits, embedding = network(network.front_end(batch))
+    logits, embedding, _ = network(network.front_end(batch))
     return {
         "resnet_features": resnet.front_end(batch)[0, :, ::FRAME_STRIDE].numpy(),
         "whisper_features": whisper.front_end(batch)[0, :, ::FRAME_STRIDE].numpy(),

@@ -54,7 +54,9 @@ class ConstantTagger:
 
 
 @pytest.fixture
-def room_with(make_fake_room):
+def room_with(make_fake_room, monkeypatch):
+    monkeypatch.setattr("act_core.tagging.fusion.FUSED_FROM_S", 0)  # the first caption comes sooner
+
     def make(second_tagger):
         captioner = fake_captioner()
         pipeline = captioner.pipeline

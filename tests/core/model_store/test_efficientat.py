@@ -7,6 +7,7 @@ import torch
 from stand_in_release import makers_file
 
 from act_core import Captioner, ModelError
+from act_core.class_ids import SPEECH_SYNTHESIZER
 from act_core.model_store.catalogue import default_model
 from act_core.model_store.folder import load_model
 from act_core.model_store.import_efficientat import fetch_efficientat, install_efficientat
@@ -19,7 +20,7 @@ def test_mn04_matches_its_stored_outputs_and_feeds_our_decoder(shared, act_files
     expected = np.load(shared / "efficientat/expected_mn04_seed0.npz")
     wave = soundfile.read(act_files / "clip.wav", dtype="float32")[0]
     log_mel = tagger.front_end(torch.from_numpy(np.pad(wave, (0, 320_000 - len(wave))))[None])
-    logits, embedding = tagger(log_mel)
+    logits, embedding, _ = tagger(log_mel)
     for name, found in {
         "log_mel": log_mel[0],
         "logits": logits[0, 0],
@@ -37,7 +38,9 @@ def test_once_installed_it_is_fused_with_the_built_in_tagger(shared, exact, sire
     builtin, efficientat, fused = ({tag.label: tag.score for tag in one.tags} for one in timelines)
     assert timelines[2].model == "builtin+efficientat"
     assert fused["Siren"] == pytest.approx((builtin["Siren"] + efficientat["Siren"]) / 2, abs=1e-4)
-    assert fused["Police car (siren)"] == pytest.approx(efficientat["Police car (siren)"], abs=1e-4)
+    untrained_ids = exact.pipeline.tagger.unreliable_ids - {SPEECH_SYNTHESIZER}
+    for untrained in map(exact.pipeline.ontology.name, untrained_ids):
+        assert fused[untrained] == pytest.approx(efficientat[untrained], abs=1e-4)
     np.testing.assert_allclose(timelines[2].embedding, timelines[0].embedding, atol=1e-3)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from act_core.audio.mono import MonoAudio
+from act_core.tagging.calibration import calibration_of
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import WindowTags
@@ -58,3 +59,19 @@ def test_each_tagger_gets_its_own_rate(fused, taggers):
 
 def test_the_hash_covers_every_tagger(taggers):
     assert TaggerGroup(taggers).weights_hash != TaggerGroup(taggers[:1]).weights_hash
+
+
+def silence(seconds):
+    return MonoAudio({rate_hz: np.zeros(int(seconds * rate_hz), np.float32) for rate_hz in (8_000, 32_000)})
+
+
+def test_the_first_tagger_takes_a_one_shot_alone(taggers):
+    results = TaggerGroup(taggers).tag([silence(0.5), silence(2), silence(0.1)])
+    assert [tags.scores["dog"] for tags in results] == pytest.approx([0.8, 0.5, 0.8])
+
+
+def test_a_window_is_calibrated_for_the_taggers_that_scored_it(taggers):
+    kinds = ["joint", "efficientat"]
+    one_shot, longer = TaggerGroup(taggers, kinds).tag([silence(0.5), silence(2)])
+    assert one_shot.calibration == calibration_of(["joint"])
+    assert longer.calibration == calibration_of(kinds)
