@@ -7,6 +7,7 @@ nowhere does it list the computer's own sound, so those two jobs go to the sound
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -97,14 +98,19 @@ def _server_microphones(server: Any) -> dict[str, Any]:
 def _server_blocks(find_device: Callable[[], Any], failure: str) -> Iterator[Format | Block]:
     """The device is found again and again, since the default changes, and a server hides an unplugging."""
     frames = SERVER_RATE_HZ // BLOCKS_PER_S
-    try:
-        channels = min(2, find_device().channels)
-        yield Format(SERVER_RATE_HZ, channels)
+
+    def record(channels: int) -> Iterator[Block]:
         while True:
             device = find_device()
             with device.recorder(SERVER_RATE_HZ, channels, frames) as recorder:
                 while find_device().id == device.id:
                     yield from (Block(recorder.record(frames)) for _ in range(BLOCKS_PER_CHECK))
+
+    try:
+        channels = min(2, find_device().channels)
+        blocks = record(channels)
+        first = next(blocks)  # an idle device can take seconds to wake, which is no stall
+        yield from chain([Format(SERVER_RATE_HZ, channels), first], blocks)
     except Exception as error:  # soundcard raises errors of many types
         raise DeviceError(failure) from error
 

@@ -1,17 +1,13 @@
 """End to end: a recording, played into a PulseAudio null sink, is read from the window."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 from recordings import write
+from sound_server import serve_sound
 from voices import quiet, say
 
 # In a process of its own, since the sound libraries choose their server as they load.
@@ -45,34 +41,11 @@ players[-1].kill()
 @pytest.fixture
 def null_sink():
     """The environment of a sound server of our own."""
-    if not (shutil.which("pulseaudio") and shutil.which("paplay")):
-        pytest.skip("PulseAudio is not installed")
-    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
-        socket = Path(folder, "pulse")
-        (Path(folder) / ".asoundrc").write_text("pcm.!default { type pulse }\nctl.!default { type pulse }\n")
-        environment = os.environ | {
-            "HOME": folder,
-            "XDG_RUNTIME_DIR": f"{folder}",
-            "PULSE_SERVER": f"unix:{socket}.sock",
-        }
-        environment.pop("DBUS_SESSION_BUS_ADDRESS", None)
-        modules = [f"module-native-protocol-unix socket={socket}.sock auth-anonymous=1", "module-null-sink"]
-        command = [
-            "pulseaudio",
-            "-n",
-            "--daemonize=no",
-            "--exit-idle-time=-1",
-            *(f"--load={one}" for one in modules),
-        ]
-        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
-            while subprocess.run(["pactl", "info"], env=environment, capture_output=True).returncode:
-                assert server.poll() is None, "PulseAudio did not start"
-                time.sleep(0.1)
-            yield environment
-            server.kill()
+    for server in serve_sound():
+        yield server.environment
 
 
-@pytest.mark.parametrize("source", [None, "output"], ids=["through PortAudio", "the computer's own sound"])
+@pytest.mark.parametrize("source", ["pulse", "output"], ids=["through PortAudio", "the computer's own sound"])
 def test_what_is_played_is_read_in_the_window(null_sink, home, tmp_path, whisper, siren, source):
     alerts = {"siren": "normal", "word:hospital": "normal"}
     (home / "settings.json").write_text(
