@@ -66,8 +66,6 @@ class LivePrinter:
             print(ERASE_ROW + message if self._is_terminal else message, file=sys.stderr, flush=True)
 
     def _show_line(self, line: Line) -> None:
-        if not line.text:
-            return
         with self._lock:
             try:
                 print(self._render(line), end="", flush=True)

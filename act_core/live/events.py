@@ -29,7 +29,7 @@ def now() -> datetime:
 class Line:
     """A line of the history: a caption, speech, an alert or a notice.
 
-    A later line with the same `id` replaces it. A caption with no text clears the last caption.
+    A later line with the same `id` replaces it.
     """
 
     kind: Literal["sound", "speech", "alert", "notice"]
@@ -102,6 +102,7 @@ class Status:
     ring: "RingBuffer | None"  # None while no input is open
     problem: Problem | None = None
     tags: tuple[Tag, ...] = ()
+    caption: Line | None = None  # of what can be heard now
 
     @property
     def hears_speech(self) -> bool:

@@ -133,7 +133,8 @@ class Listener:
                 if ring.overflows > overflows:
                     overflows = ring.overflows
                     scheduler.last_behind_s = ring.now_s
-                self._report(Status(ring, self._current_problem(live_input, ring, scheduler), scheduler.tags))
+                impairment = self._current_problem(live_input, ring, scheduler)
+                self._report(Status(ring, impairment, scheduler.tags, captioner.current))
 
         if ring.written:  # the sound just before a stop is processed too
             scheduler.step(self.alert_settings, last=True)

@@ -63,7 +63,7 @@ def _captions(scene: Scene, captioner: Captioner, scorer: AlertScorer) -> list[L
         if scheduler.next_step_in_s <= 0:
             scheduler.step(AlertSettings())
     latest = {line.id: line for line in lines}.values()
-    return [line for line in latest if line.kind == "sound" and line.text and not line.is_silence]
+    return [line for line in latest if line.kind == "sound" and not line.is_silence]
 
 
 def _is_during(line: Line, sound: Sound) -> bool:

@@ -41,7 +41,7 @@ class ListeningState(Enum):
 
 
 class LiveController(QObject):
-    changed = Signal()  # its state, status, caption or settings
+    changed = Signal()  # its state, status or settings
     line_received = Signal(object)  # Line
     alerts_changed = Signal()
     messaged = Signal(object)  # Message
@@ -62,7 +62,6 @@ class LiveController(QObject):
         self._alert_sounds: dict[Line, Samples | None] = {}  # only in memory, unless the user answers
         self._may_offer_words = True
         self._problem_log = ProblemLog()
-        self._caption: Line | None = None
         self._snoozed_until: dict[AlertKey, float] = {}
         self._listener: Listener | None = None
         self._status_received_at = 0.0
@@ -87,11 +86,12 @@ class LiveController(QObject):
     def headline(self) -> str:
         """The current caption, or else the state in words."""
         problem = self.status.problem
+        caption = self.status.caption
         match self.state:
             case ListeningState.LISTENING if problem and problem.kind is ProblemKind.INPUT_MUTED:
                 return "No signal"  # "Silence" would tell the user that the room is quiet
-            case ListeningState.LISTENING if self._caption:
-                return f"{self._caption.text} (unsure)" if self._caption.uncertain else self._caption.text
+            case ListeningState.LISTENING if caption:
+                return f"{caption.text} (unsure)" if caption.uncertain else caption.text
             case ListeningState.LISTENING:
                 return "Listening…"
             case ListeningState.STARTING:
@@ -229,8 +229,6 @@ class LiveController(QObject):
             case Status():
                 self.status = event
                 self._status_received_at = time.monotonic()
-                if event.ring is None:
-                    self._caption = None
                 if event.hears_speech and self._may_offer_words and not self.settings.speech_model:
                     self.offers_words = True
                 if notice := self._problem_log.notice_of(event):
@@ -244,13 +242,10 @@ class LiveController(QObject):
         self.changed.emit()
 
     def _receive_line(self, line: Line) -> None:
-        if line.kind == "sound":
-            self._caption = line if line.text else None
-        elif line.kind == "alert":
+        if line.kind == "alert":
             self._alert_sounds[line] = sound_of(line, self.status.ring) if self.status.ring else None
             self._set_alerts([*(other for other in self.alerts if other.alert != line.alert), line])
-        if line.text:
-            self.line_received.emit(line)
+        self.line_received.emit(line)
 
     def _set_alerts(self, alerts: list[Line]) -> None:
         self.alerts = alerts

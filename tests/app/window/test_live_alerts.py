@@ -151,7 +151,8 @@ def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, 
         replace(window.settings, overlay_shown=True, overlay_size=points, speech_model="any")
     )
     overlay = window.overlay
-    window.listening._receive(Line("sound", "A dog barks while a car passes by"))
+    caption = Line("sound", "A dog barks while a car passes by")
+    window.listening._receive(replace(window.listening.status, caption=caption))
     alert(SMOKE_ALARM)
     qapp.processEvents()
     assert overlay.banner.label.font().pointSize() == points

@@ -23,8 +23,8 @@ class Room:
         self.scorer = scorer
         self.transcriber = None
         self.lines = []
-        live_captioner = LiveCaptioner(captioner.pipeline, Options())
-        self.scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append)
+        self.captioner = LiveCaptioner(captioner.pipeline, Options())
+        self.scheduler = LiveScheduler(self.ring, scorer, self.captioner, self.lines.append)
 
     def play(self, *waves, alerts=ALL_SOUNDS, block_s=0.08):
         wave = np.concatenate(waves)
