@@ -1,6 +1,6 @@
 """Live mode: python -m benchmarks.live CORPUS [--only PART...]. It needs whisper-tiny and whisper-base."""
 
-from benchmarks.live import long_streams, names, real_time, teaching, window
+from benchmarks.live import captions, long_streams, names, real_time, teaching, window
 from benchmarks.reporting import run_parts
 
 run_parts(
@@ -10,6 +10,7 @@ run_parts(
         "day": long_streams.measure_day,
         "taught": teaching.measure,
         "names": names.measure,
+        "captions": captions.measure,
         "sounds": real_time.measure_sounds,
         "words": real_time.measure_words,
         "window": window.measure,
