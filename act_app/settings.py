@@ -15,8 +15,19 @@ from act_core.atomic import staged
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.tables import TableError, read_text
 from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
+from act_core.model_store.speakers import has_speaker_model
 from act_core.model_store.whispers import is_available
-from act_core.options import DEVICES, LANGUAGES, LIMITS, STYLES, Options, Style
+from act_core.options import (
+    DEVICES,
+    LANGUAGES,
+    LIMITS,
+    MOST_TERM_CHARACTERS,
+    SPEAKER_COUNTS,
+    STYLES,
+    Options,
+    Style,
+    tidy_terms,
+)
 from act_core.paths import home
 
 Appearance = Literal["system", "light", "dark"]
@@ -36,6 +47,9 @@ class Settings:
     speech_model: str | None = None  # None: no spoken words
     language: str | None = None
     translate: bool = False
+    speakers: bool = False
+    speaker_count: int = 0  # 0: estimated
+    terms: str = ""
     appearance: Appearance = "system"
     geometry: str = ""
     columns: str = "favourite file category length state"  # in order, each with any ":width"
@@ -88,6 +102,9 @@ class Settings:
             self.speech_model,
             self.language,
             self.translate,
+            self.speakers,
+            self.speaker_count,
+            self.terms,
         )
 
     @property
@@ -96,11 +113,15 @@ class Settings:
         options = Options(beam_size=self.beam_size, style=self.style)
         if not (self.speech_model and is_available(self.speech_model)):
             return options
+        speakers = self.speakers and has_speaker_model()
         return replace(
             options,
             speech_model=self.speech_model,
             language=self.language,
             translate=self.translate,
+            speakers=speakers,
+            speaker_count=self.speaker_count if speakers and self.speaker_count else None,
+            terms=self.terms,
         )
 
     def save(self) -> None:
@@ -124,6 +145,8 @@ _VALIDATORS: dict[str, Callable[[Any], object]] = {
     "beam_size": LIMITS["beam_size"].__contains__,
     "style": STYLES.__contains__,
     "language": (None, *LANGUAGES).__contains__,
+    "speaker_count": (0, *SPEAKER_COUNTS).__contains__,
+    "terms": lambda terms: len(tidy_terms(terms)) <= MOST_TERM_CHARACTERS,
     "appearance": get_args(Appearance).__contains__,
     "alerts": lambda alerts: all(level in SENSITIVITIES for level in alerts.values()),
     "volume_db": VOLUMES_DB.__contains__,
@@ -143,7 +166,7 @@ def _normalise(key: str, value: object) -> Any:
     if type(getattr(Settings(), key)) is int:
         number = re.fullmatch(r"([-+]?\d{1,9})(\.0*)?", str(value).strip())
         return int(number[1]) if number else value
-    if key in _VALIDATORS and isinstance(value, str):
+    if key in _VALIDATORS and key != "terms" and isinstance(value, str):
         return value.strip().lower()
     return value
 

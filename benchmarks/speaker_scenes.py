@@ -32,6 +32,9 @@ class Scene(NamedTuple):
     wave: Samples
     turns: Sequence[Turn]
 
+    def read(self, start_s: float, end_s: float) -> Samples:
+        return self.wave[max(0, round(start_s * RATE_HZ)) : round(end_s * RATE_HZ)]
+
     @property
     def speaker_count(self) -> int:
         return len({turn.speaker for turn in self.turns})

@@ -73,6 +73,8 @@ def _install_packages(extras: str) -> None:
             sys.exit(
                 "The packages could not be installed; pip's message above says why. Run this again to retry."
             )
+    if extras:  # tests read only its weights, and its dependencies need a compiler
+        _succeeds([*pip, "--no-deps", "resemblyzer==0.1.4"])
     _succeeds([str(PYTHON), "-m", "compileall", "-q", "act_app", "act_core", "training"])  # for a quick start
     for old in VENV.glob("installed-*"):
         old.unlink()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from act_app.window.tasks import Run, Task
 from act_core.meaning.models import install_search_model
 from act_core.model_store.catalogue import EFFICIENTAT, SEARCH_MODELS
+from act_core.model_store.speakers import SPEAKERS
 
 
 class ModelDownload(QObject):
@@ -25,6 +26,7 @@ class ModelDownload(QObject):
 
     def _fetch(self, run: Run, name: str) -> None:
         from act_core.model_store.import_efficientat import fetch_efficientat
+        from act_core.model_store.import_speakers import fetch_speaker_model
         from act_core.model_store.whispers import find_whisper
 
         def progress(done: int, total: int) -> None:
@@ -32,6 +34,8 @@ class ModelDownload(QObject):
 
         if name == EFFICIENTAT:
             fetch_efficientat(progress)
+        elif name == SPEAKERS:
+            fetch_speaker_model(progress)
         elif name in SEARCH_MODELS:
             install_search_model(name, progress=progress)
         else:

@@ -42,6 +42,7 @@ from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
 from act_core.live.messages import Message
 from act_core.model_store.catalogue import EFFICIENTAT, FUSED, MINILM, is_installed
+from act_core.model_store.speakers import SPEAKERS, has_speaker_model
 
 if TYPE_CHECKING:
     from act_app.window.train.page import TrainPage
@@ -231,7 +232,13 @@ class MainWindow(QMainWindow):
         if new.speech_model and not new.options.speech:  # it takes effect once it is downloaded
             self.download.start(new.speech_model)
             new = replace(new, speech_model=self.settings.speech_model)
+        else:
+            self._fetch_speakers_for(new)
         self._apply_settings(new)
+
+    def _fetch_speakers_for(self, settings: Settings) -> None:
+        if settings.speakers and not has_speaker_model():
+            self.download.start(SPEAKERS)
 
     def _apply_settings(self, new: Settings, *, reload: bool = False) -> None:
         """`reload` loads the model again even if its name is the same."""
@@ -263,7 +270,8 @@ class MainWindow(QMainWindow):
             new = replace(self.settings, model=None)
         else:
             self.notices.add(f"{name} is installed and in use.")
-            new = replace(self.settings, speech_model=name)
+            new = self.settings if name == SPEAKERS else replace(self.settings, speech_model=name)
+            self._fetch_speakers_for(new)
         self._apply_settings(new, reload=True)
 
     def _follow_model(self, name: str, new_name: str | None) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QLineEdit,
     QSpinBox,
     QWidget,
 )
@@ -19,8 +20,9 @@ from PySide6.QtWidgets import (
 from act_app.settings import Appearance, Settings
 from act_app.window.widgets import Label, check_box, column
 from act_core.model_store.catalogue import FUSED, WHISPERS, default_model, installed_models
+from act_core.model_store.speakers import DOWNLOAD_MB, has_speaker_model
 from act_core.model_store.whispers import RECOMMENDED, is_available
-from act_core.options import LANGUAGES, LIMITS
+from act_core.options import LANGUAGES, LIMITS, MOST_TERM_CHARACTERS, SPEAKER_COUNTS, tidy_terms
 
 STYLES = {"sentence": "Sentence: “A dog barks”", "label": "Short label: “dog barking”"}
 CHOOSE_FOLDER = ""  # the value of the speech model's entry that opens a folder dialog
@@ -84,6 +86,14 @@ class SettingsDialog(QDialog):
         )
         form.addRow("&Language", self.language)
         form.addRow("", self.translate)
+        download = "" if has_speaker_model() else f" ({DOWNLOAD_MB} MB download)"
+        counts: dict[int | None, str] = {None: "Do not tell them apart", 0: f"Tell them apart{download}"}
+        counts |= {count: f"There are {count}{download}" for count in SPEAKER_COUNTS[1:]}
+        self.speakers = _combo_box(counts, settings.speaker_count if settings.speakers else None)
+        self.terms = QLineEdit(settings.terms, placeholderText="Names and unusual words, between commas")
+        self.terms.setMaxLength(MOST_TERM_CHARACTERS)
+        form.addRow("S&peakers", self.speakers)
+        form.addRow("&Names and terms", self.terms)
 
     def _ask_for_folder(self) -> None:
         box = self.speech_model
@@ -103,6 +113,9 @@ class SettingsDialog(QDialog):
             speech_model=self.speech_model.currentData() or None,
             language=self.language.currentData(),
             translate=self.translate.isChecked(),
+            speakers=self.speakers.currentData() is not None,
+            speaker_count=self.speakers.currentData() or 0,
+            terms=tidy_terms(self.terms.text())[:MOST_TERM_CHARACTERS],
             appearance=self.appearance.currentData(),
         )
 
@@ -125,7 +138,7 @@ def _language_name(code: str) -> str:
     return code if language == QLocale.Language.AnyLanguage else QLocale.languageToString(language)
 
 
-def _combo_box(texts: Mapping[Any, str], current: str | None) -> QComboBox:
+def _combo_box(texts: Mapping[Any, str], current: object) -> QComboBox:
     """An entry for each value in `texts`, with `current` selected."""
     box = QComboBox()
     for value, text in texts.items():

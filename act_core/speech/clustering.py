@@ -14,11 +14,16 @@ Labels = NDArray[np.intp]
 RELIABLE_WEIGHT = 0.5  # lighter phrases are given to a speaker, and never found one
 MOST_PHRASES = 2_000  # that are clustered, since the tree takes quadratic memory
 # The cosine between two phrases of one speaker, and how many pairs that guess counts for.
-USUAL_COHESION = 0.72
+USUAL_COHESION = 0.78
 USUAL_PAIRS = 2
-SAME_VOICE = 0.88  # two groups whose centres are more alike than this are one speaker
+MOST_COHESION = 0.85  # only a repeated recording or a synthetic voice has more
+LEAST_SEPARATION = 0.3  # between two speakers
+CHANCE_SEPARATION = 0.2  # that a lone phrase may have from its own speaker; it falls fast with more
+# Whoever asks for speakers expects more than one, and can merge two more easily than divide one.
+SECOND_SPEAKER_SEPARATION = 0.2
+SECOND_SPEAKER_WEIGHT = 4.0
 LEAST_WEIGHT = 2.0  # of a speaker
-LEAST_SHARE = 0.01
+LEAST_SHARE = 0.002
 REFINEMENTS = 3
 
 
@@ -35,10 +40,12 @@ def cluster(
     phrases are given to the groups in order, and the groups are estimated again.
     """
     groups = _ward_groups(vectors, weights, count or SPEAKER_COUNTS[-1])
-    for _ in range(1 + REFINEMENTS):
+    # At first the groups lack their short phrases, so less is asked of them.
+    for least in (least_weight / 2, *REFINEMENTS * [least_weight]):
         if count is None:
-            groups = _merged(groups, vectors, least_weight)
-        labels = _likeliest_path(weights[:, None] * (vectors @ _centres(groups, vectors).T), change_costs)
+            groups = _merged(groups, vectors, least)
+        centres, _ = _centres(groups, vectors)
+        labels = _likeliest_path(weights[:, None] * (vectors @ centres.T), change_costs)
         groups = _groups(labels, weights)
     return np.unique(labels, return_inverse=True)[1]
 
@@ -74,29 +81,33 @@ def _ward_groups(vectors: Floats, weights: Floats, count: int) -> Floats:
     return _groups(labels, weights)[np.unique(labels) > 0]
 
 
-def _centres(groups: Floats, vectors: Floats) -> Floats:
-    """Each group's mean, over the root of the mean cosine between two different phrases in it.
+def _centres(groups: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+    """Each group's centre, and its cohesion: the mean cosine between two different phrases in it.
 
-    The product of two centres is then the cosine that the means would have with endless speech, so one
-    threshold serves for groups of any size.
+    Centres are scaled so that the product of two is the cosine that they would have with endless speech.
     """
     totals = groups @ vectors
     weights = groups.sum(1)
     with_itself = np.square(groups).sum(1)
     cosines = np.square(totals).sum(1) - with_itself + USUAL_PAIRS * USUAL_COHESION
-    pairs = np.square(weights) - with_itself + USUAL_PAIRS
-    centres: Floats = totals / (weights * np.sqrt(cosines / pairs))[:, None]
-    return centres
+    cohesions = cosines / (np.square(weights) - with_itself + USUAL_PAIRS)
+    return totals / (weights * np.sqrt(cohesions))[:, None], cohesions
 
 
 def _merged(groups: Floats, vectors: Floats, least_weight: float) -> Floats:
     """With those that are alike joined, and without those too slight to be a speaker."""
     while len(groups) > 1:
-        centres = _centres(groups, vectors)
-        likeness = np.triu(centres @ centres.T, 1)
-        if likeness.max() < SAME_VOICE:
+        centres, cohesions = _centres(groups, vectors)
+        # A telephone line makes all voices alike, so distances are judged against the spread within groups.
+        cohesion = min(np.average(cohesions, weights=groups.sum(1)), MOST_COHESION)
+        separations = (1 - centres @ centres.T) * cohesion / (1 - cohesion)
+        separations -= CHANCE_SEPARATION / np.minimum.outer(groups.sum(1), groups.sum(1)) ** 2
+        separations[np.tril_indices(len(groups))] = np.inf
+        separation = separations.min()
+        pair = list(np.unravel_index(separations.argmin(), separations.shape))
+        are_last_two = np.flatnonzero(groups.sum(1) >= SECOND_SPEAKER_WEIGHT).tolist() == pair
+        if separation > (SECOND_SPEAKER_SEPARATION if are_last_two else LEAST_SEPARATION):
             break
-        pair = list(np.unravel_index(likeness.argmax(), likeness.shape))
         groups = np.vstack([np.delete(groups, pair, 0), groups[pair].sum(0)])
     weights = groups.sum(1)
     kept: Floats = groups[weights >= min(max(least_weight, LEAST_SHARE * weights.sum()), weights.max())]
