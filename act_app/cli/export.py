@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from act_app.cli.previews import existing_library
-from act_core.library.export_formats import EXPORT_FORMATS
+from act_core.library.export_formats import BYTES, EXPORT_FORMATS
 from act_core.text import count_of
 
 
@@ -16,6 +16,8 @@ def run(arguments: Namespace) -> int:
         ids = library.ids(arguments.query)
         if arguments.sidecars or arguments.output not in (None, "-"):
             errors = library.export(ids, format_name, arguments.output, include_unsure=include_unsure)
+        elif EXPORT_FORMATS[format_name].encoding == BYTES:
+            arguments.refuse(f"{format_name} cannot be printed: give --output a file or a folder")
         elif len(ids) > 1 and EXPORT_FORMATS[format_name].render_many is None:
             arguments.refuse(f"{format_name} needs a file for each recording: give --output a folder")
         else:

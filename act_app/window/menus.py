@@ -181,6 +181,7 @@ class Menus:
             _add(menu, "Edit &Caption", inspector.editor.start_editing, "F2"),
             _add(menu, "Edit &Tags", inspector.review.tags.start_editing, "F3"),
             _add(menu, "Edit &Segment…", inspector.edit_segment, "F4"),
+            _add(menu, "Edit Transcri&pt…", inspector.edit_transcript, "Ctrl+T"),
             _add(menu, "Edit &Multiple Sounds…", self._library_actions.edit_many, "Ctrl+E"),
             _add(menu, "Re&vert Edits", sounds.revert),
         ]
@@ -222,11 +223,16 @@ class Menus:
     def _add_library_menu(self, status: StatusBar) -> None:
         menu = self._bar.addMenu("&Library")
         exports = self._export_actions
+        transcript = self._sounds.inspector.transcript
         self._sounds_page_actions += [
             _add(menu, "&Search", self._sounds.search.focus_box, Key.Find),
             _add(menu, "Scan for &New and Changed Files", self._controller.rescan, "F5"),
             _add(menu, "Re&try Failed Files", self._sounds.retry_failures),
             _add(menu, "&Pause or Resume", status.toggle_pause, "Ctrl+P"),
+        ]
+        self._sounds_page_actions += [
+            _add(menu, "Ne&xt Spoken Match", partial(transcript.step_to_match, 1), "Ctrl+G"),
+            _add(menu, "Pre&vious Spoken Match", partial(transcript.step_to_match, -1), "Ctrl+Shift+G"),
         ]
         _add(menu, "Cance&l", status.cancel, "Ctrl+.")
         menu.addSeparator()

@@ -102,6 +102,8 @@ class Theme(QObject):
 
     def decorate(self, button: QAbstractButton, name: str) -> None:
         """Give a button an icon that follows the theme."""
+        if button not in self._icons:  # a dialog's buttons do not last
+            button.destroyed.connect(lambda: self._icons.pop(button, None))
         self._icons[button] = name
         on_accent = button.property("role") == "primary"
         button.setIcon(self.icon(name, self.colours.on_accent if on_accent else self.colours.text))

@@ -1,21 +1,18 @@
 """Which sounds are told beside the spoken words, when, and in what words."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from act_core import class_ids as ids
 from act_core.formats.guesses import WrittenSegment
+from act_core.formats.time_index import TimeIndex
 from act_core.ontology import ClassId, audioset
-from act_core.timeline import Event, Segment, Speech, Timeline, is_silence, tells_of_speech
+from act_core.timeline import Event, Segment, Timeline, is_silence, tells_of_speech
 
 CONTINUATION_S = 10  # in speech, a sound that returns within this time counts as continuing
 NEARBY_S = 1  # a spoken line this close to a segment belongs to it
-
-Timed = TypeVar("Timed", Speech, Event)
 
 
 class ToldSound(NamedTuple):
@@ -27,23 +24,10 @@ class ToldSound(NamedTuple):
     is_continuation: bool  # of a sound that was told before the last lines
 
 
-class _Index(Generic[Timed]):
-    """Finds what overlaps a stretch, among items that are in order of their start."""
-
-    def __init__(self, items: Sequence[Timed]) -> None:
-        self._items: Sequence[Timed] = items
-        self._starts = [item.start for item in items]
-        self._latest_ends = list(accumulate((item.end for item in items), max))
-
-    def between(self, start_s: float, end_s: float) -> list[Timed]:
-        candidates = self._items[bisect_right(self._latest_ends, start_s) : bisect_left(self._starts, end_s)]
-        return [item for item in candidates if item.end > start_s]
-
-
 def told_sounds(timeline: Timeline) -> Iterator[ToldSound]:
     """In order. Silence is not told, and nor is speaking whose words are shown."""
-    speech = _Index(timeline.speech)
-    events = _Index(timeline.events)
+    speech = TimeIndex(timeline.speech)
+    events = TimeIndex(timeline.events)
     previous = None
     for segment in timeline.segments:
         nearby = speech.between(segment.start - NEARBY_S, segment.end + NEARBY_S)
@@ -53,7 +37,7 @@ def told_sounds(timeline: Timeline) -> Iterator[ToldSound]:
         is_continuation = bool(by_model and timeline.speech and previous and _continues(previous, segment))
         previous = segment
         if not is_silence(segment.caption):
-            heard = events.between(segment.start, segment.end) if by_model else []
+            heard = events.during(segment) if by_model else []
             yield ToldSound(
                 segment.start,
                 segment.end,

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 from act_core.formats.archives import (
@@ -16,6 +17,7 @@ from act_core.formats.csv_rows import CSV_ENCODING, csv_table, dcase_table, yes_
 from act_core.formats.labels import to_audacity
 from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.formats.technical_notes import notes_table
+from act_core.formats.transcripts import to_docx, to_text, to_voiced_vtt
 from act_core.library.corrections import correctable_cells, revision_of
 from act_core.library.export_entry import ExportEntry
 from act_core.library.record import Record
@@ -40,6 +42,8 @@ _CSV_COLUMNS = (
     "id",
     "revision",
 )
+
+BYTES = "latin-1"  # the encoding of a format that is not text: each character stands for a byte
 
 RenderOne = Callable[[ExportEntry], str]
 RenderMany = Callable[[Iterable[ExportEntry]], Iterator[str]]
@@ -80,6 +84,25 @@ def _archive(
         lambda entry: render_one(entry.archive_item),
         lambda entries: render_many(entry.archive_item for entry in entries if entry.record.caption),
     )
+
+
+def _transcripts() -> Iterator[tuple[str, ExportFormat]]:
+    """Each kind, without the sounds and with them."""
+    for sounds in (False, True):
+        name, title, mark = (
+            ("-sounds", "Transcript with sounds", ".sounds") if sounds else ("", "Transcript", "")
+        )
+        text, docx, vtt = (partial(render, sounds=sounds) for render in (to_text, _docx, to_voiced_vtt))
+        yield f"text{name}", _timed(f"{title}: text", f".transcript{mark}.txt", text)
+        yield (
+            f"docx{name}",
+            replace(_timed(f"{title}: DOCX", f".transcript{mark}.docx", docx), encoding=BYTES),
+        )
+        yield f"voices{name}", _timed(f"{title}: WebVTT with voices", f".transcript{mark}.vtt", vtt)
+
+
+def _docx(timeline: Timeline, *, sounds: bool) -> str:
+    return to_docx(timeline, sounds=sounds).decode(BYTES)
 
 
 def to_dict(entry: ExportEntry) -> dict[str, Any]:
@@ -158,4 +181,5 @@ EXPORT_FORMATS = {
     "dublin-core": _archive("Dublin Core", ".dc.xml", to_dublin_core, dublin_core_collection),
     "technical-notes": _table("Technical notes (CSV)", ".notes.csv", _technical_notes, CSV_ENCODING),
     "dcase": _table("DCASE CSV", ".dcase.csv", _dcase),
+    **dict(_transcripts()),
 }

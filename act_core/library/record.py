@@ -12,6 +12,7 @@ from act_core.formats import ucs
 from act_core.library.categories.suggestion import Suggestion
 from act_core.library.file_info import FileInfo
 from act_core.library.keywords import with_keywords
+from act_core.library.transcript_edits import TranscriptEdits
 from act_core.ontology import Category, find_category
 from act_core.text import printable
 from act_core.timeline import Segment, Timeline
@@ -44,6 +45,7 @@ class UserEdits:
     accepted_category: str | None = None  # the one that was suggested when the person accepted the sound
     favourite: bool = False
     collections: tuple[int, ...] | None = None  # their ids
+    transcript: TranscriptEdits | None = None
 
     @property
     def has_own_words(self) -> bool:
@@ -53,7 +55,7 @@ class UserEdits:
 
     @property
     def edited(self) -> bool:
-        return self.has_own_words or self.segments is not None
+        return self.has_own_words or self.segments is not None or self.transcript is not None
 
     def unreviewed(self) -> Self:
         """Without the review, and without the model's text that it accepted. A person's own text stays."""
@@ -66,7 +68,7 @@ class UserEdits:
 
     def to_json(self) -> str:
         given = {name: value for name, value in vars(self).items() if value not in (None, False)}
-        return json.dumps(given, default=asdict)  # `default` is for the segments
+        return json.dumps(given, default=asdict)  # `default` is for the segments and the transcript
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -75,6 +77,8 @@ class UserEdits:
             stored[name] = tuple(stored[name])
         if "segments" in stored:
             stored["segments"] = tuple(Segment(**segment) for segment in stored["segments"])
+        if "transcript" in stored:
+            stored["transcript"] = TranscriptEdits.from_dict(stored["transcript"])
         return cls(**stored)
 
 
@@ -150,9 +154,13 @@ class Record:
         return None if self.suggestion.is_guess and not self.chosen_category else self.category
 
     def corrected(self, timeline: Timeline) -> Timeline:
-        """The model's timeline with the person's caption, tags and segments in it."""
+        """The model's timeline with the person's caption, tags, segments and spoken lines in it."""
         if self.tags != self.model_tags or not self.tags_by:  # accepting the model's tags changes nothing
             timeline = with_keywords(timeline, self.tags)
+        if self.edits.transcript:
+            timeline = replace(
+                timeline, speech=self.edits.transcript.applied_to(timeline.speech, timeline.words)
+            )
         segments = timeline.segments
         if self.edits.segments is not None:
             segments = self.edits.segments

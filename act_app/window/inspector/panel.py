@@ -23,6 +23,7 @@ from act_app.window.inspector.transport import Transport
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
+from act_app.window.transcript.editor import TranscriptEditor
 from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, tip
 from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
@@ -32,6 +33,7 @@ from act_core.library.journal import EditSession
 from act_core.library.record import Presence, Record, State
 from act_core.timeline import Segment, Timeline
 
+NO_TRANSCRIPT = "This sound has no transcript. Choose a model for spoken words in Settings."
 UNSURE = "The model is unsure of this sound, so the caption may be wrong or vague."
 AUDIO_CHANGED = "The audio in this file changed on {date}. Check the caption and the tags, and accept them."
 ABSENT = {
@@ -47,6 +49,7 @@ class Inspector(QFrame):
     def __init__(self, controller: LibraryController, theme: Theme) -> None:
         super().__init__()
         self._controller = controller
+        self._theme = theme
         self._library = controller.library
         self.record: Record | None = None
         self._path: str | None = None
@@ -69,8 +72,8 @@ class Inspector(QFrame):
         self.tag_bars = TagBars(theme, rows=4)
         self.review = ReviewRow(theme, self.accepted.emit)
         self.attributes = AttributeLine()
-        self.transcript = Transcript()
         self.technical_notes = TechnicalNotes()
+        self.transcript = Transcript(theme)
         self.alternatives = QListWidget()
         self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
         self.revert_button = button(
@@ -97,6 +100,8 @@ class Inspector(QFrame):
         self.plots.seek_requested.connect(self.player.seek)
         self.transcript.seek_requested.connect(self.player.seek)
         self.technical_notes.seek_requested.connect(self.player.seek)
+        self.transcript.editing_requested.connect(self.edit_transcript)
+        controller.listed.connect(lambda: self.transcript.show_matches(controller.listing.hits.matches))
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
         self.player.changed.connect(lambda: self.plots.show_solo(self.player.controls.solo))
@@ -178,6 +183,8 @@ class Inspector(QFrame):
 
     def commit(self) -> None:
         """Save any edit that is still being typed."""
+        for transcript in self.findChildren(TranscriptEditor):
+            transcript.save()
         self.editor.commit()
         self.review.tags.commit()
 
@@ -213,6 +220,18 @@ class Inspector(QFrame):
             self, old or Segment(start_s, end_s, self.region.model_caption, 1.0), duration_s
         )
         dialog.edited.connect(lambda new: self._store_segments(with_segment(segments, old, new)))
+
+    def edit_transcript(self) -> TranscriptEditor | None:
+        self.stop_editing()
+        editor = self._controller.editor
+        from_model = self._library.records.stages.timeline(self.record.id) if self.record else None
+        if not (self.record and from_model and self.timeline and self.timeline.speech):
+            self._controller.noticed.emit(NO_TRANSCRIPT)
+            return None
+        self.plots.clear_region()  # or playback would stay inside it
+        dialog = TranscriptEditor(self, self.record, from_model, editor, self.player, self._theme)
+        dialog.find_bar.box.setText(next((match.text for match in self.transcript.matches), ""))
+        return dialog
 
     def _refresh(self, changed: int | None) -> None:
         if self.record is None or changed not in (self.record.id, None):

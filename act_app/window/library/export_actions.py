@@ -12,8 +12,10 @@ from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.page import SoundsPage
 from act_app.window.theme import Theme
 from act_app.window.widgets import ask_where_to_save
+from act_core.formats.media_types import media_type_of
 from act_core.library.export_formats import EXPORT_FORMATS, ExportFormat
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
+from act_core.library.record import Record
 from act_core.text import count_of
 
 INCLUDE_UNSURE = "Include the unsure guesses that nobody has reviewed"
@@ -29,10 +31,14 @@ class ExportActions:
 
     def ask_to_export(self) -> None:
         dialog = Dialog(self._page, "Export", "Export…")
-        scope = self._scope(all_first=True)
+        shown = self._page.inspector.record
+        scope = self._scope(all_first=not (shown and _is_video(shown)))
         formats = QComboBox()
         for name, export_format in EXPORT_FORMATS.items():
             formats.addItem(export_format.title, name)
+        records = self._library.records.each(scope.ids)
+        if scope.ids and all(map(_is_video, records)):
+            formats.setCurrentIndex(formats.findData("srt"))
         sidecars = QCheckBox("As a sidecar file beside each recording")
         unsure = QCheckBox(INCLUDE_UNSURE)
         dialog.form.addRow("&Sounds", scope)
@@ -160,3 +166,7 @@ class ExportActions:
 
     def _preview(self, title: str, verb: str, layout: Layout = FIELD_LAYOUT) -> PreviewDialog:
         return PreviewDialog(self._page, self._controller, self._theme, title, verb, layout)
+
+
+def _is_video(record: Record) -> bool:
+    return media_type_of(record.name).startswith("video/")

@@ -12,6 +12,7 @@ from act_core.library.keywords import SEPARATOR, with_ancestors
 from act_core.library.record import Record
 from act_core.ontology import Category, find_category
 from act_core.text import one_line
+from act_core.timeline import Speech, SpokenWord
 
 MAX_FOLDERS = 4  # those further up say where a library is kept, and not what is in it
 MIN_CATEGORY_SCORE = 0.25
@@ -63,10 +64,15 @@ def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
     attributes = in_words(stored.get("attributes", {}))
     heard = [one["cat_id"] for one in stored.get("categories", ()) if one["score"] >= MIN_CATEGORY_SCORE]
     category = record.category
+    speech = tuple(Speech(**line) for line in stored.get("speech", ()))
+    if record.edits.transcript:
+        speech = record.edits.transcript.applied_to(
+            speech, [SpokenWord(*row) for row in stored.get("words", ())]
+        )
     return SoundText(
         caption=_joined([record.caption, *parts]),
         tags=with_ancestors(record.tags),
-        speech=" ".join(line["text"] for line in stored.get("speech", ())),
+        speech=" ".join(line.text for line in speech),
         name=name_words(record.path),
         folders=_joined(map(name_words, _folders(record.path))),
         metadata=_joined(record.file_info.texts if record.file_info else ()),

@@ -7,6 +7,7 @@ from act_core.library.keywords import SEPARATOR, with_ancestors
 from act_core.library.search.indexing import SoundText
 from act_core.library.search.query import Operator
 from act_core.library.search.scratch import scratch_index
+from act_core.library.search.spoken import spoken_matches
 from act_core.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class _Moment(NamedTuple):
 
 def first_match(timeline: Timeline, matches: Sequence[str]) -> float | None:
     """The start of the first segment, event or spoken line with all the FTS5 matches, or else with any."""
+    if (spoken := spoken_matches(timeline.speech, matches)) and spoken[0].is_phrase:
+        return timeline.speech[spoken[0].lines[0]].start  # a phrase may run over a line break
     moments = sorted(_moments(timeline))
     with scratch_index(moment.text for moment in moments) as index:
         for operator in (Operator.AND, Operator.OR):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from act_core.library.search.indexing import SoundText
 from act_core.library.search.scratch import scratch_index
+from act_core.library.search.spoken import excerpt
 
 # The most telling first.
 PLACES = {
@@ -32,7 +33,9 @@ def word_reasons(text: SoundText, match: str) -> tuple[str, ...]:
     for place, words in _matched(text, match):
         new = {word.casefold(): word for word in words if word.casefold() not in seen}
         seen.update(new)
-        if new:
+        if new and place == "speech":
+            reasons.append(f"{place}: {excerpt(text.speech, [match])}")
+        elif new:
             reasons.append(f"{place}: {', '.join(new.values())}")
     return tuple(reasons)
 

@@ -7,7 +7,6 @@ import pytest
 from fake_library import DOG, RAIN, PitchCaptioner, fill, named, record_tone
 
 from act_core import CaptionerError, Segment
-from act_core.library.export_formats import EXPORT_FORMATS
 from act_core.timeline import Tag
 
 NASTY = '</b> & "Rex" --> ]]>'
@@ -138,7 +137,7 @@ def test_an_unsure_guess_is_stated_only_on_request_or_after_review(library, form
     assert "cat meows" in exported(library, format_name, "cat")
 
 
-@pytest.mark.parametrize("format_name", sorted(EXPORT_FORMATS.keys() - STATED_AS_FACT))
+@pytest.mark.parametrize("format_name", ["csv", "dcase", "json"])
 def test_a_table_keeps_an_unsure_guess(library, format_name):
     assert "A cat meows" in exported(library, format_name, "cat")
 

@@ -1,0 +1,105 @@
+"""A transcript to read, or for an oral history's player: text, DOCX, and WebVTT with voices."""
+
+import heapq
+import html
+import io
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from act_core.formats.line_breaks import ends_sentence
+from act_core.formats.times import timestamp
+from act_core.formats.told_sounds import told_sounds
+from act_core.text import one_line
+from act_core.timeline import Timeline
+
+PARAGRAPH_PAUSE_S = 3
+PARAGRAPH_S = 45  # a longer paragraph ends with its sentence
+
+
+class _Entry(NamedTuple):
+    start: float
+    end: float
+    text: str
+    speaker: str | None = None
+    is_sound: bool = False
+
+    @property
+    def clock(self) -> str:
+        return f"[{timestamp(self.start).partition('.')[0]}]"
+
+
+def to_text(timeline: Timeline, *, sounds: bool) -> str:
+    paragraphs = [
+        f"{entry.clock} {entry.speaker}: {entry.text}" if entry.speaker else f"{entry.clock} {entry.text}"
+        for entry in _paragraphs(timeline, sounds)
+    ]
+    return "\n\n".join([_title(timeline), *paragraphs]) + "\n"
+
+
+def to_docx(timeline: Timeline, *, sounds: bool) -> bytes:
+    from docx import Document  # it is slow to import
+
+    document = Document()
+    properties = document.core_properties
+    properties.title, properties.author, properties.comments = _title(timeline), "", ""
+    document.add_heading(_title(timeline))
+    for entry in _paragraphs(timeline, sounds):
+        paragraph = document.add_paragraph(f"{entry.clock} ")
+        if entry.speaker:
+            paragraph.add_run(f"{one_line(entry.speaker)}: ", "Strong")
+        paragraph.add_run(one_line(entry.text), "Emphasis" if entry.is_sound else None)
+    file = io.BytesIO()
+    document.save(file)
+    return _undated(file)
+
+
+def to_voiced_vtt(timeline: Timeline, *, sounds: bool) -> str:
+    """A cue for each line, with the times of its words and none of the limits of subtitles."""
+    cues = []
+    for entry in _entries(timeline, sounds):
+        voice = f"<v {html.escape(entry.speaker, quote=False)}>" if entry.speaker else ""
+        times = f"{timestamp(entry.start)} --> {timestamp(max(entry.end, entry.start + 0.001))}"
+        cues.append(f"{times}\n{voice}{html.escape(entry.text, quote=False)}\n\n")
+    return "WEBVTT\n\n" + "".join(cues)
+
+
+def _title(timeline: Timeline) -> str:
+    return one_line(PurePath(timeline.path or "Transcript").name)
+
+
+def _entries(timeline: Timeline, sounds: bool) -> Iterator[_Entry]:
+    lines = (_Entry(line.start, line.end, line.text, line.speaker) for line in timeline.speech)
+    told = (
+        _Entry(sound.start, sound.end, f"[{sound.text}]", is_sound=True)
+        for sound in (told_sounds(timeline) if sounds else ())
+        if not sound.is_continuation
+    )
+    return heapq.merge(told, lines, key=lambda entry: entry.start)
+
+
+def _paragraphs(timeline: Timeline, sounds: bool) -> list[_Entry]:
+    paragraphs: list[_Entry] = []
+    for entry in _entries(timeline, sounds):
+        if paragraphs and _continues(last := paragraphs[-1], entry):
+            paragraphs[-1] = last._replace(end=entry.end, text=f"{last.text} {entry.text}")
+        else:
+            paragraphs.append(entry)
+    return paragraphs
+
+
+def _continues(paragraph: _Entry, entry: _Entry) -> bool:
+    if paragraph.is_sound or entry.is_sound or entry.speaker != paragraph.speaker:
+        return False
+    longest_s = PARAGRAPH_S if ends_sentence(paragraph.text) else 2 * PARAGRAPH_S
+    return entry.start - paragraph.end < PARAGRAPH_PAUSE_S and paragraph.end - paragraph.start < longest_s
+
+
+def _undated(archive: io.BytesIO) -> bytes:
+    """Without the time of writing, so that the same transcript gives the same checksum."""
+    file = io.BytesIO()
+    with ZipFile(archive) as dated, ZipFile(file, "w") as undated:
+        for name in dated.namelist():
+            undated.writestr(ZipInfo(name), dated.read(name), ZIP_DEFLATED)
+    return file.getvalue()

@@ -1,0 +1,116 @@
+import pytest
+from fake_library import named
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
+from transcripts import store_transcript, transcript
+
+Key = Qt.Key
+CONTROL = Qt.KeyboardModifier.ControlModifier
+SPEECH, _ = transcript()
+
+
+@pytest.fixture
+def storm(library):
+    sound = named(library, "storm.wav").id
+    store_transcript(library, sound)
+    return sound
+
+
+@pytest.fixture
+def editor(storm, fake_model, page, qtbot):
+    page.table.select_sound(storm)
+    editor = page.inspector.edit_transcript()
+    with qtbot.waitActive(editor):
+        editor.activateWindow()
+    return editor
+
+
+@pytest.fixture
+def stored(editor, library, storm):
+    def lines():
+        editor.save()
+        return library.timeline(storm).speech
+
+    return lines
+
+
+def go_before(editor, text):
+    cursor = editor.transcript.find(text)
+    cursor.setPosition(cursor.selectionStart())
+    editor.view.setTextCursor(cursor)
+
+
+def test_lines_are_split_joined_and_restored(editor, stored, qtbot, library, storm):
+    go_before(editor, " until")
+    qtbot.keyClick(editor.view, Key.Key_Return)
+    assert [(line.start, line.text) for line in stored()[2:4]] == [
+        (5, "mill in Lodge"),
+        (6.5, "until the war."),
+    ]
+    assert stored()[3].speaker == "Speaker 2"
+    go_before(editor, "mill in")
+    qtbot.keyClick(editor.view, Key.Key_Backspace)
+    joined = stored()[1]
+    assert (joined.start, joined.end, joined.text) == (2.5, 6.5, "We lived behind the old mill in Lodge")
+    editor.view.undo()
+    editor.view.undo()
+    assert stored() == SPEECH
+    assert not library.records[storm].edits.edited
+
+
+def test_deleting_the_first_line_leaves_the_others_as_they_were(editor, stored, qtbot):
+    editor.view.moveCursor(QTextCursor.MoveOperation.Start)
+    editor.view.moveCursor(QTextCursor.MoveOperation.NextBlock, QTextCursor.MoveMode.KeepAnchor)
+    qtbot.keyClick(editor.view, Key.Key_Delete)
+    assert stored() == SPEECH[1:]
+
+
+def test_speakers_are_named_merged_and_reassigned(editor, stored, qtbot):
+    editor.transcript.rename("Speaker 1", "Ann")
+    editor.transcript.rename("Speaker 3", "Ann")
+    go_before(editor, "We lived")
+    qtbot.keyClick(editor.view, Key.Key_1, CONTROL)
+    assert [line.speaker for line in stored()] == ["Ann", "Ann", "Speaker 2", "Ann"]
+    editor.view.undo()
+    assert stored()[1].speaker == "Speaker 2"
+
+
+def test_a_phrase_is_found_over_a_line_break_and_all_are_replaced_in_one_step(editor, stored):
+    bar = editor.find_bar
+    bar.box.setText("Old Mill")
+    bar.step(-1)
+    assert bar.count.text() == "2 of 2"
+    bar.replacement.setText("forge")
+    bar.replace_all()
+    assert [line.text for line in stored()[1:]] == [
+        "We lived behind the forge in Lodge until the war.",
+        "Is the forge still there?",
+    ]
+    editor.view.undo()
+    assert stored() == SPEECH
+
+
+def test_it_follows_playback_and_goes_back_three_seconds_on_a_key(editor, page, qtbot):
+    page.inspector.player.seek(6.1)
+    assert editor.view.spoken_word.selectedText() == "Lodge"
+    qtbot.keyClick(editor.view, Key.Key_F4)
+    assert editor.view.spoken_word.selectedText() == "lived"
+    assert page.inspector.player.task.busy
+
+
+def test_a_doubtful_word_is_typed_over_and_closing_stores_it(editor, page, qtbot, storm):
+    qtbot.keyClick(editor.view, Key.Key_F7)
+    qtbot.keyClicks(editor.view, "Lodz")
+    editor.reject()
+    assert page.inspector.transcript.lines.item(2).text() == "0:05   mill in Lodz until the war."
+
+
+def test_the_inspector_steps_through_a_searchs_matches(storm, fake_model, page, window, until):
+    page.table.select_sound(storm)
+    window.controller.show(query='"old mill"')
+    transcript = page.inspector.transcript
+    until(lambda: transcript.matches)
+    assert [transcript.lines.item(row).font().bold() for row in range(4)] == [False, True, True, True]
+    page.inspector.player.seek(2.5)
+    transcript.step_to_match(1)
+    assert page.inspector.player.position_s == 8
