@@ -1,6 +1,6 @@
 """Captions in a strip that stays above other windows."""
 
-from PySide6.QtCore import QByteArray, QPoint, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QColor,
@@ -170,6 +170,11 @@ class Overlay(QWidget):
         width = self.banner.minimumSizeHint().width() + 2 * MARGIN
         self.setMinimumSize(min(width, self.screen().geometry().width()), MIN_HEIGHT)
         self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # only now are the heights in a new font known
+            self._fit_text()
+        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._dialog_timer.start()

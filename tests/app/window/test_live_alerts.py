@@ -146,15 +146,15 @@ def test_the_history_follows_after_a_banner_unless_the_reader_has_scrolled_back(
 
 
 @pytest.mark.parametrize("points", [12, 48])
-def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, qapp, points):
-    window.listening.use(
-        replace(window.settings, overlay_shown=True, overlay_size=points, speech_model="any")
-    )
+def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, qapp, qtbot, points):
+    window.listening.use(replace(window.settings, overlay_shown=True, speech_model="any"))
     overlay = window.overlay
     caption = Line("sound", "A dog barks while a car passes by")
     window.listening._receive(replace(window.listening.status, caption=caption))
     alert(SMOKE_ALARM)
     qapp.processEvents()
+    window.listening.use(replace(window.listening.settings, overlay_size=points))
+    qtbot.wait(50)
     assert overlay.banner.label.font().pointSize() == points
     for label in (overlay.banner.label, overlay.caption):
         assert label.height() >= label.heightForWidth(label.width())
