@@ -194,7 +194,7 @@ def _from_words(texts: Iterable[tuple[str, float]], named: set[Category]) -> Log
 def _from_term(term: str) -> LogOdds:
     """A Category gets the word's best share of it, however many of its CatIDs have the word."""
     shares = shares_of(term)
-    chances = {}
+    chances: dict[Category, float] = {}
     for group in {category.category for category in shares}:
         own = {category: shares[category] for category in _groups()[group] if category in shares}
         scale = max(own.values()) / sum(own.values())
@@ -235,7 +235,7 @@ def _groups() -> dict[str, list[Category]]:
 @cache
 def _prior() -> dict[Category, float]:
     """Every Category is as likely as another. Within one, the catch-all wins a tie."""
-    prior = {}
+    prior: dict[Category, float] = {}
     for group in _groups().values():
         weights = {one: 1.2 if one.sub_category in ("MISC", "GENERAL") else 1 for one in group}
         prior |= {one: weight / sum(weights.values()) / len(_groups()) for one, weight in weights.items()}
