@@ -31,6 +31,8 @@ class Waveforms(QObject):
         self._whole: Overview | None = None
         self._solo: frozenset[int] = frozenset()
         self.curves: list[Any] = []
+        self._zero_lines = pyqtgraph.PlotCurveItem(connect="pairs")
+        plot.addItem(self._zero_lines)  # at 200%, Qt draws nothing of a quiet stretch
         self.solo_buttons: list[QPushButton] = []
         self._peak = 1.0
         self._set_channels(1)
@@ -43,6 +45,7 @@ class Waveforms(QObject):
         if overview is None:
             for curve in self.curves:
                 curve.clear()
+            self._zero_lines.clear()
             return
         self._set_channels(overview.channels)
         self._peak = max(float(np.abs(overview.extremes).max()), QUIETEST_PEAK)
@@ -50,6 +53,8 @@ class Waveforms(QObject):
         marks = [] if self.solo_buttons else [(FILL, peak_text), (0, "0")]
         self._plot.getAxis("left").setTicks([marks])
         self._plot.setToolTip(f"Scaled to the peak, which is at {peak_text}FS" if self.solo_buttons else "")
+        heights = np.repeat(-np.arange(overview.channels), 2)
+        self._zero_lines.setData(np.tile([overview.start_s, overview.end_s], overview.channels), heights)
         self.draw_close_up(overview)
 
     def draw_close_up(self, overview: Overview) -> None:
@@ -72,6 +77,7 @@ class Waveforms(QObject):
         colours = self._canvas.theme.colours
         muted = QColor(colours.muted)
         muted.setAlpha(MUTED_OPACITY)
+        self._zero_lines.setPen(muted)
         for channel, curve in enumerate(self.curves):
             curve.setPen(muted if self._solo and channel not in self._solo else colours.accent)
 
