@@ -77,7 +77,7 @@ KINDS = {
     Column.FAVOURITE: ColumnKind(
         "Favourite", "favourite", 4, lambda record: "★" if record.edits.favourite else "☆"
     ),
-    Column.FILE: ColumnKind("File", "name", 22, lambda record: record.name),
+    Column.FILE: ColumnKind("File", "name", 17, lambda record: record.name),
     Column.CAPTION: ColumnKind("Caption", "caption", 26, caption_or_error),
     Column.CATEGORY: ColumnKind("Category", "category", 13, _category),
     Column.LENGTH: ColumnKind("Length", "duration", 9, _length, is_number=True),

@@ -21,7 +21,19 @@ OTHER_MEANINGS = 0.3  # the strength of all that a word may mean outside the lis
 
 MIN_INNER_LETTERS = 4  # of a word that is found inside another: there is no cat in "location"
 MAX_WORD_LETTERS = 30
-_IGNORED = FUNCTION_WORDS | {"misc", "general", "generic", "sound", "sounds", "audio", "sfx", "fx", "effects"}
+_IGNORED = FUNCTION_WORDS | {
+    "misc",
+    "general",
+    "generic",
+    "sound",
+    "sounds",
+    "audio",
+    "sfx",
+    "fx",
+    "effects",
+    "take",
+    "takes",
+}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 
 Shares = Mapping[Category, float]

@@ -28,6 +28,7 @@ FOLDER_WEIGHTS = (0.5, 0.25, 0.15)  # from the file's own folder upwards
 NEIGHBOUR_ODDS = 30  # likewise, for a filed sound that is just the same
 COMPANION_BONUS = 0.3  # so that "metal door" is DOORMetl, and not any door
 NAMING_SHARE = 0.15  # a word with this share of a category names it
+AUDIO_BESIDE_NAMES = 0.7  # a name says what a sound is for, which an ear cannot always tell
 OVERRULED = 0.3  # what is left of the other weights once the user's words name a category
 MAX_TERMS = 3  # a longer text counts no more than this many words, since they repeat each other
 UNHEARD = 0.03  # the chance that the audio misleads entirely
@@ -165,7 +166,7 @@ def _support(clues: Clues) -> dict[Evidence, LogOdds]:
         Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)], named),
         Evidence.FOLDERS: _from_words(zip(clues.folders, FOLDER_WEIGHTS, strict=False), named),
         Evidence.NEIGHBOURS: _log_odds(clues.neighbours, NEIGHBOUR_ODDS),
-        Evidence.AUDIO: _from_audio(clues.audio),
+        Evidence.AUDIO: _scaled(_from_audio(clues.audio), AUDIO_BESIDE_NAMES if named else 1),
     }
     weight = OVERRULED if named_by_user else 1
     return {Evidence.USERS_WORDS: users} | {kind: _scaled(odds, weight) for kind, odds in others.items()}
