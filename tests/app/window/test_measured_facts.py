@@ -13,7 +13,7 @@ def test_the_inspector_shows_attributes_and_a_note_that_leads_to_its_fault(windo
     drop(window, write(tmp_path / "tape.wav", wave))
     inspector = window.sounds.inspector
     until(lambda: inspector.timeline and inspector.plots.is_drawn)
-    assert "-8.6 LUFS" in " ".join(inspector.attributes.text().split())
+    assert inspector.attributes.text().endswith("-6.0\N{NO-BREAK SPACE}dBTP")
     lines = inspector.technical_notes.lines
     qtbot.mouseClick(
         lines.viewport(), Qt.MouseButton.LeftButton, pos=lines.visualItemRect(lines.item(0)).center()

@@ -51,7 +51,7 @@ def test_a_fault_is_noted_with_its_times(channels, text):
     [
         pytest.param([SOUND, np.roll(SOUND, 5_000)], id="stereo"),
         pytest.param([np.round(32_767 * sine(31)) / 32_768], id="a tone at full scale"),
-        pytest.param([0.5 * np.sign(sine(440))], id="a square wave"),
+        pytest.param([0.5 * np.sign(sine(500))], id="a square wave"),
         pytest.param([SOUND + 0.1 * sine(49)], id="a low G"),
         pytest.param([SOUND * (sine(1) > 0)], id="beeps"),
         pytest.param([0.001 * HISS], id="a quiet room"),
