@@ -35,7 +35,7 @@ def test_a_sound_with_notes_is_marked_to_be_checked(library, storm):
 
 def test_a_search_finds_the_sound_and_the_moment(library, storm):
     assert library.ids("technical:hum") == [storm]
-    assert library.finder.moment(library.records[storm], "technical:hum") == 10
+    assert library.finder.search("technical:hum").moment(library.records[storm]) == 10
 
 
 def test_the_table_has_a_row_for_each_note(library, storm):
