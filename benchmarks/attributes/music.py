@@ -11,7 +11,7 @@ from numpy.random import Generator
 from act_core.attributes import names
 from act_core.attributes.key import KEYS
 from act_core.audio.acoustics import RATE_HZ
-from act_training.builtin.sound.music import DRUM_CHANNEL, KICK, SCALES, SNARE, TimedMessage, _render
+from act_training.builtin.sound.music import DRUM_CHANNEL, KICK, SCALES, SNARE, TimedMessage, render
 from act_training.data.corpus import read_rows
 from benchmarks.attributes.scenes import Composer, Scene, read
 
@@ -39,7 +39,7 @@ def band(composer: Composer, pieces: int) -> Iterator[Scene]:
         for slot, (bpm, key) in enumerate(truths)
         for time_s, message in _perform(bpm, key, random)
     ]
-    wave = _render(messages, SOUND_FONT)
+    wave = render(messages, SOUND_FONT)
     for slot, (bpm, key) in enumerate(truths):
         piece = wave[slot * SLOT_S * RATE_HZ :][: random.integers(8, 21) * RATE_HZ]
         yield Scene(piece, {names.TEMPO_BPM: bpm, names.KEY: KEYS[key]})

@@ -123,13 +123,12 @@ class Inspector(QFrame):
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
         findings.addWidget(self.transcript, 2)
-        findings.addWidget(self.technical_notes, 1)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),
         ):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
-        self._body = frame(column(plots, findings, grow=plots, spacing=4))
+        self._body = frame(column(plots, self.technical_notes, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(self.title, self.unsure, self.track_chooser, self.audio_format, grow=self.title, spacing=12)
         top.setContentsMargins(5, 0, 5, 0)

@@ -9,6 +9,8 @@ from act_app.window.widgets import Label, column
 from act_core.formats.technical_notes import note_line
 from act_core.timeline import TechnicalNote
 
+ROWS = 3.5  # half a row shows that there are more
+
 
 class TechnicalNotes(QWidget):
     seek_requested = Signal(float)
@@ -17,10 +19,9 @@ class TechnicalNotes(QWidget):
         super().__init__()
         self._notes: Sequence[TechnicalNote] = ()
         self.lines = QListWidget()
-        self.lines.setWordWrap(True)
         self.lines.setAccessibleName("Technical notes")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.lines.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.lines.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda: self.seek_requested.emit(self._notes[self.lines.currentRow()].start))
         self.setLayout(column(Label("Technical notes", "heading"), self.lines, grow=self.lines, spacing=4))
@@ -30,4 +31,6 @@ class TechnicalNotes(QWidget):
         self._notes = notes
         self.lines.clear()
         self.lines.addItems([note_line(note) for note in notes])
+        rows_height = round(min(len(notes), ROWS) * self.lines.sizeHintForRow(0))
+        self.lines.setFixedHeight(rows_height + 2 * self.lines.frameWidth())
         self.setVisible(bool(notes))

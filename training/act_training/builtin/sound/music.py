@@ -86,7 +86,7 @@ def synthesise_music(clips_each: int, sound_font: Path, random: Generator) -> It
         for slot, instrument in enumerate(pieces)
         for time_s, message in _perform(instrument, random)
     ]
-    wave = _render(messages, sound_font)
+    wave = render(messages, sound_font)
     for slot, instrument in enumerate(pieces):
         start = slot * SLOT_S * RATE_HZ
         labels = (ids.WHISTLING,) if instrument.class_id == ids.WHISTLING else (instrument.class_id, MUSIC)
@@ -154,7 +154,7 @@ def _drum_pattern(beat_s: float, random: Generator) -> Iterator[Note]:
                 yield Note(time_s, 0.1, drum)
 
 
-def _render(messages: list[TimedMessage], sound_font: Path) -> Samples:
+def render(messages: list[TimedMessage], sound_font: Path) -> Samples:
     with tempfile.TemporaryDirectory() as folder:
         score = Path(folder, "score.mid")
         audio = Path(folder, "audio.wav")
