@@ -9,7 +9,7 @@ from act_app.window.widgets import Label, column
 from act_core.formats.technical_notes import note_line
 from act_core.timeline import TechnicalNote
 
-ROWS = 3.5  # half a row shows that there are more
+ROWS = 3
 
 
 class TechnicalNotes(QWidget):
@@ -25,12 +25,13 @@ class TechnicalNotes(QWidget):
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda: self.seek_requested.emit(self._notes[self.lines.currentRow()].start))
         self.setLayout(column(Label("Technical notes", "heading"), self.lines, grow=self.lines, spacing=4))
+        self.setContentsMargins(5, 0, 0, 6)
         self.hide()
 
     def show_notes(self, notes: Sequence[TechnicalNote]) -> None:
         self._notes = notes
         self.lines.clear()
         self.lines.addItems([note_line(note) for note in notes])
-        rows_height = round(min(len(notes), ROWS) * self.lines.sizeHintForRow(0))
+        rows_height = min(len(notes), ROWS) * self.lines.sizeHintForRow(0)
         self.lines.setFixedHeight(rows_height + 2 * self.lines.frameWidth())
         self.setVisible(bool(notes))
