@@ -12,6 +12,7 @@ from act_core.meaning.models import sentence_encoder
 
 SHORT_S = 10.1  # a recording of one window has no moment to jump to
 GOOD_FIT = 0.3
+MAX_EXPLAINED = 32  # words of a query
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Hits:
         reasons = [f"{max(0, self.similarities[sound]):.0%} similar"] if sound in self.similarities else []
         if self.matches:
             for row in self.records.database.rows(f"SELECT {COLUMNS} FROM words WHERE rowid = ?", sound):
-                reasons += word_reasons(SoundText(*row), " OR ".join(self.matches))
+                reasons += word_reasons(SoundText(*row), tuple(self.matches[:MAX_EXPLAINED]))
         if sound in self.heard:
             reasons.append("sounds like it" if self.heard[sound] >= GOOD_FIT else "sounds a little like it")
         return tuple(reasons)

@@ -48,7 +48,8 @@ class Vocabulary:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._reader = ChangeReader(database)
-        self._known: set[str] = set()
+        self._held: set[str] = set()  # in the library
+        self._known: set[str] = set()  # those, and the words for sounds
         self._list: list[str] = []
         self._lines = ""  # a regular expression reads this faster than a loop reads the list
 
@@ -59,7 +60,9 @@ class Vocabulary:
         with self._reader.changes() as changes:
             new = set(sound_words()) if changes.starts_again else set()
             for page in changes.pages():
-                new |= words_in(self._database.value(query, page) or "")
+                words = words_in(self._database.value(query, page) or "")
+                self._held |= words
+                new |= words
             new = {word for word in new - self._known if len(word) <= MAX_LETTERS}
             self._known |= new
             self._list += sorted(new)
@@ -87,7 +90,7 @@ class Vocabulary:
             elif corrections := self._corrections(typed):
                 meant = corrections[0]
                 readings.append(Reading(_any_of(*corrections), CORRECTED))
-        elif encoder and found < FEW_SOUNDS and (related := encoder.related(typed, self._known, MAX_RELATED)):
+        elif encoder and found < FEW_SOUNDS and (related := encoder.related(typed, self._held, MAX_RELATED)):
             readings.append(Reading(_any_of(*related), RELATED))
         stems = (typed[:length] for length in range(MIN_STEM_LETTERS, len(typed)))
         has_meaning = (
