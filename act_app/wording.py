@@ -13,6 +13,7 @@ from act_core.options import Options
 from act_core.text import count_of, one_line
 
 MIN_FILES_FOR_PACE = 3
+MAKE_THE_SOUND = "Make the sound now. Listening ends when you pause."
 
 
 def status_of(record: Record) -> str:

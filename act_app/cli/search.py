@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Event
 
 from act_app.cli.previews import existing_library
-from act_app.wording import no_match, not_compared
+from act_app.wording import MAKE_THE_SOUND, no_match, not_compared
 from act_core import CaptionerError, Library
 from act_core.formats.times import clock
 from act_core.library.export_entry import ExportEntry
@@ -30,6 +30,8 @@ def run(arguments: Namespace) -> int:
             hits = _similar(library, example, query, arguments.limit or SIMILAR_SOUNDS)
         else:
             hits = library.finder.search(query, order=arguments.order)
+        if hits.problem:
+            print(f"warning: {hits.problem}", file=sys.stderr)
         if not hits.ids and (arguments.order == RELEVANCE or sys.stderr.isatty()):
             _advise(library, query, arguments.order)
         ids = hits.ids[: arguments.limit]
@@ -64,8 +66,9 @@ def _example(library: Library, arguments: Namespace) -> Example | None:
     captioner = Captioner(arguments.model)
     if arguments.like:
         return Example.of(captioner.caption(arguments.like, start_s=arguments.start, end_s=arguments.end))
-    print("Make the sound now. Listening ends when you pause.", file=sys.stderr)
-    wave, rate_hz = record_one_sound(device_input(None), Event())
+    wave, rate_hz = record_one_sound(
+        device_input(None), Event(), lambda: print(MAKE_THE_SOUND, file=sys.stderr)
+    )
     return Example.of(captioner.caption(wave, rate_hz=rate_hz), "the microphone")
 
 

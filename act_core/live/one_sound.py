@@ -1,6 +1,7 @@
 """Record one sound from an input, to search by. It is kept only in memory."""
 
 import time
+from collections.abc import Callable
 from threading import Event
 from typing import NamedTuple
 
@@ -25,9 +26,10 @@ class RecordedSound(NamedTuple):
     rate_hz: int
 
 
-def record_one_sound(source: LiveInput, stop: Event) -> RecordedSound:
+def record_one_sound(source: LiveInput, stop: Event, on_listening: Callable[[], object]) -> RecordedSound:
     """Until a pause follows a sound, `stop` is set, or `MAX_S` have passed. The quiet is cut off."""
     with source.open() as ring:
+        on_listening()
         while not stop.wait(FRAME_S) and ring.now_s < MAX_S and time.monotonic() - ring.written_at < STALL_S:
             wave = ring.read(0, ring.written)
             if ring.ended or len(wave) - _loud_part(wave, ring.rate_hz).stop > PAUSE_S * ring.rate_hz:

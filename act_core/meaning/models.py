@@ -89,7 +89,9 @@ def clap_hash() -> str:
 def _load_minilm(folder: Path) -> "SentenceEncoder":
     from act_core.meaning.sentences import SentenceEncoder
 
-    return SentenceEncoder(folder)
+    encoder = SentenceEncoder(folder)
+    encoder.load_dictionary()
+    return encoder
 
 
 @lru_cache(1)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +34,9 @@ class SentenceEncoder:
         from tokenizers import Tokenizer
 
         self._folder = folder
+        self._words: list[str] = []
+        self._word_vectors: Vectors = np.zeros((0, WIDTH), np.float32)
+        self._known: set[str] = set()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a query takes a millisecond, and idle threads would spin
         try:
@@ -52,15 +54,24 @@ class SentenceEncoder:
         vectors = [self._run([self._tokenizer.encode(sentence).ids])[0] for sentence in sentences]
         return np.array(vectors, np.float32).reshape(-1, WIDTH)
 
+    def load_dictionary(self) -> None:
+        """`knows` and `related` need it."""
+        try:
+            with np.load(self._folder / DICTIONARY) as stored:
+                self._words = stored["words"].tolist()
+                self._word_vectors = stored["vectors"].astype(np.float32)
+        except Exception as error:  # a broken archive has errors of many kinds
+            raise self._damaged(error) from error
+        self._known = set(self._words)
+
     def knows(self, word: str) -> bool:
         """Whether it is an ordinary word, and so no slip of typing."""
-        return word in self._dictionary[0]
+        return word in self._known
 
     def related(self, word: str, among: Container[str], count: int) -> dict[str, float]:
         """The words that are nearest to it in meaning, with their cosines."""
-        rows, vectors = self._dictionary
-        words = list(rows)
-        cosines = vectors @ self.encode([word])[0]
+        words = self._words
+        cosines = self._word_vectors @ self.encode([word])[0]
         near = sorted(np.flatnonzero(cosines >= MIN_RELATEDNESS), key=lambda row: -cosines[row])
         found = [row for row in near if words[row] in among and words[row] != word]
         return {words[row]: float(cosines[row]) for row in found[:count]}
@@ -81,15 +92,6 @@ class SentenceEncoder:
                 words += batch
                 yield len(words) / len(every_word)
         np.savez(self._folder / DICTIONARY, words=words, vectors=np.concatenate(vectors).astype(np.float16))
-
-    @cached_property
-    def _dictionary(self) -> tuple[dict[str, int], Vectors]:
-        try:
-            with np.load(self._folder / DICTIONARY) as stored:
-                rows = {word: row for row, word in enumerate(stored["words"].tolist())}
-                return rows, stored["vectors"].astype(np.float32)
-        except Exception as error:  # a broken archive has errors of many kinds
-            raise self._damaged(error) from error
 
     def _run(self, token_ids: list[list[int]]) -> Vectors:
         tokens = np.array(token_ids, np.int64)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from act_app.loading import JobModels
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tasks import Run, Task
+from act_app.wording import MAKE_THE_SOUND
 from act_core import AudioError
 from act_core.formats.times import clock
 from act_core.library.record import Record
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from act_core import Captioner
 
 COMPARING = "Comparing…"
-RECORDING = "Make the sound now. Listening ends when you pause."
 
 
 class ExampleSearch(QObject):
@@ -59,10 +59,10 @@ class ExampleSearch(QObject):
         self._start(lambda run: self._of_file(run, path))
 
     def toggle_microphone(self) -> None:
-        if self.status == RECORDING:
+        if self.status == MAKE_THE_SOUND:
             self.task.request_stop()
         else:
-            self._start(self._of_microphone, RECORDING)
+            self._start(self._of_microphone, "Opening the microphone…")
 
     def _start(self, make: Callable[[Run], Example], status: str = COMPARING) -> None:
         self.task.cancel()
@@ -99,6 +99,8 @@ class ExampleSearch(QObject):
         from act_core.live.inputs import device_input
         from act_core.live.one_sound import record_one_sound
 
-        wave, rate_hz = record_one_sound(device_input(self.microphone), run.stop)
+        wave, rate_hz = record_one_sound(
+            device_input(self.microphone), run.stop, lambda: run.tell(self._set_status, MAKE_THE_SOUND)
+        )
         run.tell(self._set_status, COMPARING)
         return Example.of(self._captioner().caption(wave, rate_hz=rate_hz), "the sound that you made")

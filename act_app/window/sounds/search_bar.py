@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QWidget
 
 from act_app.window.dragging import accept_as_copy, dropped_paths
 from act_app.window.sounds.controller import LibraryController
-from act_app.window.sounds.examples import RECORDING, ExampleSearch
+from act_app.window.sounds.examples import ExampleSearch
 from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, tip
-from act_app.wording import not_compared
+from act_app.wording import MAKE_THE_SOUND, not_compared
 from act_core.audio.files.discovery import is_recording
 from act_core.library.batch import BatchProgress
 from act_core.meaning.models import has_search_model
@@ -82,9 +82,10 @@ class SearchBar(QWidget):
         self.download_button = button(
             theme, f"Download ({SEARCH_MODELS[MINILM]} MB)", "", lambda: self.download_requested.emit(MINILM)
         )
+        self.problem = Label(role="muted", wrap=True)
         self._offer = _strip(row(offer, self.download_button, grow=offer))
         top = row(self.box, self.microphone_button, self.filters, grow=self.box, spacing=4)
-        self.setLayout(column(top, self._strip, self._offer, margin=6))
+        self.setLayout(column(top, self._strip, self._offer, self.problem, margin=6))
         self.setAcceptDrops(True)
         self.box.textEdited.connect(self._search)
         self.filters.activated.connect(lambda index: self.set_filter(list(Filter)[index]))
@@ -167,11 +168,12 @@ class SearchBar(QWidget):
         like = self._controller.view.like
         listing = self._controller.listing
         status = "Drop it to find sounds like it" if self._is_file_over else self.examples.status
-        self.microphone_button.setChecked(status == RECORDING)
+        self.microphone_button.setChecked(status == MAKE_THE_SOUND)
         self._strip.setVisible(bool(like or status))
         self.similar_to.setText(status or (f"Similar to {like.name}" if like else ""))
         self.not_compared.say(not_compared(listing.not_compared) if listing.not_compared else "")
         self.renew_button.setVisible(listing.not_compared > 0)
+        self.problem.say(listing.hits.problem)
         self._offer.setVisible(bool(listing.hits.sentence) and not has_search_model(MINILM))
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from act_core.errors import LibraryError
+from act_core.errors import LibraryError, ModelError
 from act_core.library.record import State
 from act_core.library.records import Records
 from act_core.library.search.example import Encoder, Example
 from act_core.library.search.hits import Hits
 from act_core.library.search.query import Node, all_of, parse, required_parts, wanted_terms
 from act_core.library.search.sql import REMOVED, Sql, ids_from, match_of, select_ids
-from act_core.meaning.models import has_search_model, sentence_encoder
+from act_core.meaning.models import has_search_model
 from act_core.model_store.catalogue import CLAP
 from act_core.options import ORDERS, RELEVANCE
 from act_core.text import count_of
@@ -111,8 +111,6 @@ class SoundFinder:
     def prepare(self) -> None:
         """Read the indexes and load the models, so that the first search need not."""
         self.search("sound")
-        if encoder := sentence_encoder():
-            encoder.knows("sound")
 
     def listen_with_clap(self, progress: Callable[[int, int], object] = lambda *_: None) -> list[str]:
         """If CLAP is installed, have it embed the sounds that it has not heard. Gives any errors."""
@@ -120,7 +118,10 @@ class SoundFinder:
             return []
         from act_core.library.search.clap_index import ClapIndex
 
-        return ClapIndex(self._records).update(progress)
+        try:
+            return ClapIndex(self._records).update(progress)
+        except ModelError as error:
+            return [str(error)]
 
     def clap_categories(self, sound: int) -> list[str]:
         """Every CatID, with the best for the sound first. None unless CLAP has heard it."""
@@ -128,7 +129,10 @@ class SoundFinder:
             return []
         from act_core.library.search.clap_index import ClapIndex
 
-        return ClapIndex(self._records).categories(sound)
+        try:
+            return ClapIndex(self._records).categories(sound)
+        except ModelError:  # a search or a batch reports it
+            return []
 
     def count(self, state: State | None = None) -> int:
         query = "SELECT count(*) FROM sounds WHERE removed = 0"

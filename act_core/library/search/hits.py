@@ -34,6 +34,7 @@ class Hits:
     heard: Mapping[int, float] = field(default_factory=dict)  # how well their audio fits the query
     similarities: Mapping[int, float] = field(default_factory=dict)
     not_compared: int = 0  # sounds that a search by sound left out, because another encoder embedded them
+    problem: str = ""  # why an installed model could not be used. The search went on without it.
 
     @property
     def has_reasons(self) -> bool:

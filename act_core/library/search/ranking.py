@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from act_core.errors import ModelError
 from act_core.library.records import Records
 from act_core.library.search.clap_index import ClapIndex
 from act_core.library.search.example import Example
@@ -46,7 +47,11 @@ class Ranker:
     def rank(self, node: Node) -> Hits:
         """Plain words choose the sounds that fit them well enough. Every other part must hold exactly."""
         self._vocabulary.refresh()
-        encoder = sentence_encoder()
+        encoder, problem = None, ""
+        try:
+            encoder = sentence_encoder()
+        except ModelError as error:
+            problem = str(error)
         parts = required_parts(node)
         plain = [part for part in parts if isinstance(part, Term) and part.is_plain]
         exact = all_of([part for part in parts if part not in plain])
@@ -69,11 +74,17 @@ class Ranker:
             is_hit = allowed & ((coverage >= MIN_COVERAGE) | self.vectors.mask_of(heard))
         word_score = loose_score + self._word_score(exact_words)[0]
         ids = self._varied(word_score + fit, word_score, is_hit).tolist()
-        if by_clap := self._clap.rank(sentence, allowed, MAX_HEARD):
+        try:
+            by_clap = self._clap.rank(sentence, allowed, MAX_HEARD)
+        except ModelError as error:
+            by_clap, problem = [], str(error)
+        if by_clap:
             ids = join_by_rank(ids, by_clap)
         fits = {sound: float(fit[sound]) for sound in heard}
         matches = [" OR ".join(reading.match for reading in word.readings) for word in words + exact_words]
-        return Hits(self._records, ids, matches, sentence, fits | dict.fromkeys(by_clap, GOOD_FIT))
+        return Hits(
+            self._records, ids, matches, sentence, fits | dict.fromkeys(by_clap, GOOD_FIT), problem=problem
+        )
 
     def rank_by_sound(self, example: Example, count: int, among: Sql | None) -> Hits:
         allowed = self.vectors.mask_of(among) if among else self.vectors.listed

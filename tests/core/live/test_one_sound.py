@@ -20,7 +20,7 @@ def room(seconds):
 def recorded(*parts):
     ring = RingBuffer(RATE_HZ, 1)
     ring.write(np.concatenate(parts)[:, None])
-    return record_one_sound(LiveInput(lambda: nullcontext(ring), True, "It is muted."), Event()).wave
+    return record_one_sound(LiveInput(lambda: nullcontext(ring), True, "It is muted."), Event(), list).wave
 
 
 def test_the_quiet_around_the_sound_is_cut_off():

@@ -71,11 +71,12 @@ def test_a_word_finds_the_names_that_mean_the_same(minilm, tmp_path):
 
 
 @pytest.mark.download
-def test_a_damaged_model_is_named(home, library):
+def test_a_damaged_model_is_named_and_words_still_work(home, library, cli):
     install_minilm(home)
     (home / "search/minilm/model_quantized.onnx").write_bytes(b"cut off")
-    with pytest.raises(ModelError, match=r"minilm: damaged model .* models get minilm"):
-        library.ids("dog", order="relevance")
+    _, output, errors = cli("search", "dog", "--order", "relevance")
+    assert "dog.wav" in output
+    assert "minilm: damaged model" in errors
 
 
 def test_files_that_fail_their_checksum_are_not_installed(tmp_path):
