@@ -32,6 +32,19 @@ class VectorIndex:
         self._reader = ChangeReader(database)
         self._clear()
 
+    def _clear(self) -> None:
+        self.listed: Mask = np.zeros(0, bool)  # the sounds that are not removed
+        self.checked: Mask = np.zeros(0, bool)  # those that a person has edited or reviewed
+        self._encoders: list[Encoder] = []
+        self._encoder_numbers: Ids = np.zeros(0, np.int64)  # from 1
+        self._sketches: Vectors = np.zeros((0, SKETCH_WIDTH), np.float32)
+        self._squares: Vectors = np.zeros(0, np.float32)
+        self._meanings: Vectors = np.zeros((0, 0), np.float32)
+        self._is_indexed: Mask = np.zeros(0, bool)
+        self._has_meaning: Mask = np.zeros(0, bool)
+        self._mean_of: Mask = np.zeros(0, bool)
+        self._last_mean: Vectors = np.zeros(SKETCH_WIDTH, np.float32)
+
     def __len__(self) -> int:
         return len(self.listed)
 
@@ -149,19 +162,6 @@ class VectorIndex:
             self.checked = _resized(self.checked, rows)
             self._is_indexed = _resized(self._is_indexed, rows)
             self._has_meaning = _resized(self._has_meaning, rows)
-
-    def _clear(self) -> None:
-        self.listed: Mask = np.zeros(0, bool)  # the sounds that are not removed
-        self.checked: Mask = np.zeros(0, bool)  # those that a person has edited or reviewed
-        self._encoders: list[Encoder] = []
-        self._encoder_numbers: Ids = np.zeros(0, np.int64)  # from 1
-        self._sketches: Vectors = np.zeros((0, SKETCH_WIDTH), np.float32)
-        self._squares: Vectors = np.zeros(0, np.float32)
-        self._meanings: Vectors = np.zeros((0, 0), np.float32)
-        self._is_indexed: Mask = np.zeros(0, bool)
-        self._has_meaning: Mask = np.zeros(0, bool)
-        self._mean_of: Mask = np.zeros(0, bool)
-        self._last_mean: Vectors = np.zeros(SKETCH_WIDTH, np.float32)
 
 
 def best_first(scores: Vectors, among: Mask, count: int) -> Ids:
