@@ -11,6 +11,7 @@ import soundfile
 from release.stored_home import EXPECTED, STORED, expected_under, unpack
 
 from act_core import Library
+from act_core.formats.ucs import parse_name
 
 RENAMED = "allowed/MUSCMisc_Music Plays_AB_Reel7.ogg"
 RECORDING_COPY = "DOORKnck_Knocks Cafés Oak Door_AB_NONE.ogg"
@@ -105,15 +106,27 @@ def test_a_newly_captioned_sound_is_compared_with_the_stored_ones(library, exact
     assert nearest.name in {"birds.flac", "street.ogg"}
 
 
-def with_kept_ucs_name(export):
-    """The release suggested a new name even for a valid UCS name, and put unsure captions into names."""
-    export = export.replace("BIRDMisc_Bird Calls_", "BIRDMisc_Birds_")
-    return export.replace("MUSCMisc_Music Plays_NONE_NONE.ogg", "MUSCMisc_Music Plays_AB_Reel7.ogg")
+# The release ignored a file's own name, even a valid UCS one, and put unsure captions into names.
+BETTER_UCS_NAMES = {
+    "MUSCMisc_Music Plays_NONE_NONE.ogg": "MUSCMisc_Music Plays_AB_Reel7.ogg",
+    "BIRDMisc_Bird Calls_NONE_NONE.flac": "BIRDMisc_Birds_NONE_NONE.flac",
+    "ALRMSirn_Siren Wailing_NONE_NONE.ogg": "VEHSirn_Ambulance_NONE_NONE.ogg",
+    "ALRMSirn_Birds Chirp Sing Knocks_NONE_NONE.ogg": "AMBUrbn_Street_NONE_NONE.ogg",
+}
+
+
+def with_better_ucs_name(released):
+    """A line of the JSON export, or a row of the CSV."""
+    if name := BETTER_UCS_NAMES.get((released.get("ucs") or {}).get("name")):
+        return released | {"ucs": vars(parse_name(name).category) | {"name": name}}
+    if name := BETTER_UCS_NAMES.get(released.get("ucs_name")):
+        return released | {"ucs_name": name, "ucs_category": parse_name(name).category.cat_id}
+    return released
 
 
 def test_the_json_export_is_unchanged(cli, expected):
     _, output, _ = cli("export", "--format", "json")
-    released_lines = json.loads(with_kept_ucs_name(json.dumps(expected["json_export"])))
+    released_lines = map(with_better_ucs_name, expected["json_export"])
     for line, released in zip(output.splitlines(), released_lines, strict=True):
         keys = released.keys() - {"settings", "tags"}  # their own tests allow for additions and edits
         assert restricted_to(keys, json.loads(line)) == restricted_to(keys, released)
@@ -121,7 +134,7 @@ def test_the_json_export_is_unchanged(cli, expected):
 
 def test_the_csv_export_is_unchanged(cli, expected):
     _, output, _ = cli("export", "--format", "csv")
-    released_rows = csv.DictReader(io.StringIO(with_kept_ucs_name(expected["csv_export"])))
+    released_rows = map(with_better_ucs_name, csv.DictReader(io.StringIO(expected["csv_export"])))
     for row, released in zip(csv.DictReader(io.StringIO(output)), released_rows, strict=True):
         assert restricted_to(released, row) == released
 
