@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from act_app.window.live.controller import SNOOZE_MINUTES, LiveController
 from act_app.window.live.questions import ask
@@ -50,8 +50,11 @@ class Banner(QFrame):
         if stacked:
             layout = column(headline, self.dangers, self._details, row(STRETCH, *self._buttons), spacing=4)
         else:
+            # In a narrow window the details give way, and not the alert's name.
+            self._details.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self._details.setIndent(12)
             layout = column(
-                row(headline, self._details, *self._buttons, grow=headline), self.dangers, spacing=2
+                row(headline, self._details, *self._buttons, grow=self._details), self.dangers, spacing=2
             )
         layout.setContentsMargins(14, 8, 10, 8)
         self.setLayout(layout)

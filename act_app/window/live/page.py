@@ -93,7 +93,7 @@ class LivePage(QWidget):
         below = row(spacing=10)
         below.addWidget(self.history, 3)
         below.addWidget(frame(self._side, "card"), 2)
-        warning = Label(f"{NO_SAFETY_DEVICE} No audio is saved unless you press Record.", "muted", wrap=True)
+        warning = Label(f"{NO_SAFETY_DEVICE} No audio is saved unless you ask for it.", "muted", wrap=True)
         self.setLayout(column(Scrolled(column(current, below, warning, grow=below, spacing=10))))
 
     @cached_property
