@@ -128,7 +128,7 @@ def test_the_json_export_is_unchanged(cli, expected):
     _, output, _ = cli("export", "--format", "json")
     released_lines = map(with_better_ucs_name, expected["json_export"])
     for line, released in zip(output.splitlines(), released_lines, strict=True):
-        keys = released.keys() - {"settings", "tags"}  # their own tests allow for additions and edits
+        keys = released.keys() - {"settings", "tags", "speech"}  # their own tests allow for what is new
         assert restricted_to(keys, json.loads(line)) == restricted_to(keys, released)
 
 
