@@ -34,6 +34,7 @@ class Transcript(QWidget):
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda: self.seek_requested.emit(self._starts[self.lines.currentRow()]))
         self.match_count = Label(role="muted")
+        self.match_count.setIndent(6)
         self._match_buttons = [
             button(theme, "Previous match", "chevron-up", partial(self.step_to_match, -1), "flat"),
             button(theme, "Next match", "chevron-down", partial(self.step_to_match, 1), "flat"),

@@ -10,8 +10,7 @@ from act_core.library.search.indexing import SoundText
 from act_core.library.search.scratch import scratch_index
 from act_core.timeline import Speech
 
-WORDS_BEFORE = 2  # in an excerpt, which a narrow row cuts off at its end
-WORDS_AFTER = 5
+WORDS_AFTER = 5  # in an excerpt
 
 # A run of matched words, which `highlight` puts between characters that no stored text has.
 _RUN = re.compile(r"\x02[^\x03]*\x03(?:[^\w\x02]*\x02[^\x03]*\x03)*")
@@ -37,13 +36,11 @@ def spoken_matches(speech: Sequence[Speech], matches: Sequence[str]) -> list[Spo
 
 
 def excerpt(text: str, matches: Sequence[str]) -> str | None:
-    """The first of the longest runs, marked, with the words around it."""
+    """The first of the longest runs, marked, with the words after it. A narrow row cuts off the end."""
     for first, stop in _longest_runs(text, matches):
-        before = text[:first].rsplit(" ", WORDS_BEFORE + 1)
         after = text[stop:].split(" ", WORDS_AFTER + 1)
-        opening = "…" + " ".join(before[1:]) if len(before) > WORDS_BEFORE + 1 else text[:first]
         closing = " ".join(after[:-1]) + "…" if len(after) > WORDS_AFTER + 1 else text[stop:]
-        return f"{opening}«{text[first:stop]}»{closing}"
+        return f"«{text[first:stop]}»{closing}"
     return None
 
 

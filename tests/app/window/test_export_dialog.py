@@ -1,4 +1,5 @@
 import pytest
+from fake_library import DOG, fill, named, record_tone
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from act_app.window.library.dialog import Dialog
@@ -40,3 +41,12 @@ def test_a_handmade_sidecar_is_kept_and_named(export_sidecars, drive):
 
 def test_the_window_says_that_guesses_were_left_out(export_sidecars):
     assert "were left out" in export_sidecars(include_unsure=False)
+
+
+def test_a_videos_export_starts_on_subtitles(library, drive, fake_model, open_window):
+    fill(library, record_tone(drive / "film.mov", DOG))
+    window = open_window()
+    window.sounds.table.select_sound(named(library, "film.mov").id)
+    window.export_actions.ask_to_export()
+    _, formats = window.findChild(Dialog).findChildren(QComboBox)
+    assert formats.currentData() == "srt"

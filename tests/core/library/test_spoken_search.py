@@ -10,7 +10,7 @@ def test_a_phrase_over_a_line_break_is_found_where_it_begins_and_shown(library, 
     store_transcript(library, named(library, "storm.wav").id)
     hit = library.finder.search(query).explained(named(library, "storm.wav"))
     assert hit.moment == 2.5
-    assert hit.reasons == ("speech: …behind the «old mill» in Lodge until the war.…",)
+    assert hit.reasons == ("speech: «old mill» in Lodge until the war.…",)
 
 
 def test_every_place_is_found_with_the_lines_that_hold_it():

@@ -1,10 +1,13 @@
 from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 from speaker_model import makers_weights
 
+from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.live.transcriber import LiveTranscriber
 from act_core.model_store.import_speakers import install_speaker_model
 from act_core.speech import RATE_HZ
 from act_core.speech.clustering import MOST_PHRASES, cluster
@@ -78,3 +81,13 @@ def test_a_files_lines_have_speakers_and_its_words_have_times(conversation, capt
         "".join(word.text for word in timeline.words).split()
         == " ".join(line.text for line in timeline.speech).split()
     )
+
+
+def test_a_live_line_is_divided_where_the_voice_changes(conversation):
+    ring = RingBuffer(RATE_HZ, 1)
+    ring.write(conversation[: 2 * TURN_S * RATE_HZ, None])
+    lines = []
+    whisper = SimpleNamespace(transcribe=lambda _: unpunctuated(0, 2 * TURN_S))
+    alerts = SimpleNamespace(report_line=lines.append)
+    LiveTranscriber(whisper, ring, alerts, SpeakerTracker(None)).step(last=True)
+    assert [(line.start, line.speaker) for line in lines] == [(0, "Speaker 1"), (4, "Speaker 2")]
