@@ -99,7 +99,7 @@ def _merged(groups: Floats, vectors: Floats, least_weight: float) -> Floats:
     while len(groups) > 1:
         centres, cohesions = _centres(groups, vectors)
         # A telephone line makes all voices alike, so distances are judged against the spread within groups.
-        cohesion = min(np.average(cohesions, weights=groups.sum(1)), MOST_COHESION)
+        cohesion = min(float(np.average(cohesions, weights=groups.sum(1))), MOST_COHESION)
         separations = (1 - centres @ centres.T) * cohesion / (1 - cohesion)
         separations -= CHANCE_SEPARATION / np.minimum.outer(groups.sum(1), groups.sum(1)) ** 2
         separations[np.tril_indices(len(groups))] = np.inf
