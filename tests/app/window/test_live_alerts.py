@@ -146,7 +146,7 @@ def test_the_history_follows_after_a_banner_unless_the_reader_has_scrolled_back(
 
 
 @pytest.mark.parametrize("points", [12, 48])
-def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, qapp, qtbot, points):
+def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, qapp, until, points):
     window.listening.use(replace(window.settings, overlay_shown=True, speech_model="any"))
     overlay = window.overlay
     caption = Line("sound", "A dog barks while a car passes by")
@@ -154,10 +154,9 @@ def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, 
     alert(SMOKE_ALARM)
     qapp.processEvents()
     window.listening.use(replace(window.listening.settings, overlay_size=points))
-    qtbot.wait(50)
+    labels = (overlay.banner.label, overlay.caption)
+    until(lambda: all(label.height() >= label.heightForWidth(label.width()) for label in labels))
     assert overlay.banner.label.font().pointSize() == points
-    for label in (overlay.banner.label, overlay.caption):
-        assert label.height() >= label.heightForWidth(label.width())
     assert overlay.words.height() >= 2 * overlay.words.fontMetrics().lineSpacing()
 
 
