@@ -202,7 +202,7 @@ def _loudest_hit(wave: Samples, longest_s: float) -> Samples | None:
     first, last = quiet[quiet < peak][-1], quiet[quiet > peak][0]
     if not 0.04 < (last - first) / RATE_HZ < longest_s:
         return None
-    hit = np.pad(wave, RATE_HZ // 20)[first:last] / envelope[peak] / 2
+    hit: Samples = np.pad(wave, RATE_HZ // 20)[first:last] / envelope[peak] / 2
     hit[-160:] *= np.linspace(1, 0, 160)
     return hit
 
