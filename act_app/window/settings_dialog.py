@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from act_app.settings import Appearance, Settings
+from act_app.window.fitting import Scrolled, resize_within_screen
 from act_app.window.widgets import Label, check_box, column
 from act_core.model_store.catalogue import FUSED, WHISPERS, default_model, installed_models
 from act_core.model_store.speakers import DOWNLOAD_MB, has_speaker_model
@@ -63,8 +64,13 @@ class SettingsDialog(QDialog):
         )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, note, buttons, spacing=16, margin=20))
+        form.setContentsMargins(0, 0, 0, 0)
+        fields = Scrolled(form)
+        self.setLayout(column(fields, note, buttons, grow=fields, spacing=16, margin=20))
         self.setWindowTitle("Settings")
+        # Qt prefers a scroll area to be low, however much it holds.
+        hidden = form.sizeHint().height() - fields.sizeHint().height()
+        resize_within_screen(self, self.sizeHint().width(), self.sizeHint().height() + hidden)
 
     def _add_speech(self, form: QFormLayout) -> None:
         settings = self._settings
