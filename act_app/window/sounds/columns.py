@@ -45,6 +45,13 @@ def caption_or_error(record: Record) -> str:
     return record.caption or printable(record.error).removeprefix(f"{printable(record.path)}: ")
 
 
+def whereabouts(record: Record) -> str:
+    """The sound's folder. A name such as 3.wav says nothing, so it gets two: "footsteps/dog"."""
+    path = PurePath(record.path)
+    count = 1 if any(map(str.isalpha, path.stem)) else 2
+    return printable("/".join(path.parent.relative_to(path.anchor).parts[-count:]))
+
+
 def category_tip(record: Record) -> str:
     """Such as "Guns: Shotgun, from the name"."""
     category = record.category

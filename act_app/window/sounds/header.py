@@ -12,10 +12,14 @@ from act_app.window.sounds.columns import KINDS, Column
 SAVE_MS = 500
 MIN_WIDTH = 20
 MAX_WIDTH = 2_000
+READABLE_LETTERS = 22  # of a file's name
 
 
 class SoundHeader(QHeaderView):
-    """The File column takes the room that the others leave, but never less than its own width."""
+    """The File column takes the room that the others leave, but never less than its own width.
+
+    Until the user arranges the columns, State gives way where a name would be hard to read.
+    """
 
     rearranged = Signal(str)  # in the form of `Settings.columns`
 
@@ -27,6 +31,7 @@ class SoundHeader(QHeaderView):
         self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.setToolTip("Click to sort, drag to move, and right-click to choose columns")
         self._is_arranging = False
+        self._is_default = False
         self._least_file_width = 0
         self._save = QTimer(self, singleShot=True, interval=SAVE_MS)
         self._save.timeout.connect(self._announce)
@@ -54,6 +59,7 @@ class SoundHeader(QHeaderView):
         shown.setdefault(Column.FILE, "")
         letter = self.fontMetrics().horizontalAdvance("n")
         self._is_arranging = True
+        self._is_default = layout == Settings.columns
         for place, column in enumerate(dict.fromkeys([*shown, *KINDS])):
             width = shown.get(column, "")[:5]
             self.showSection(column)
@@ -71,6 +77,11 @@ class SoundHeader(QHeaderView):
 
     def _fill(self) -> None:
         self._is_arranging = True
+        if self._is_default:
+            names = Settings.columns.upper().split()
+            letters = READABLE_LETTERS + sum(KINDS[Column[name]].letters for name in names if name != "FILE")
+            is_narrow = self.width() < letters * self.fontMetrics().horizontalAdvance("n")
+            self.setSectionHidden(Column.STATE, is_narrow)
         others = self.length() - self.sectionSize(Column.FILE)
         self.resizeSection(Column.FILE, max(self._least_file_width, self.width() - others))
         self._is_arranging = False
@@ -95,6 +106,7 @@ class SoundHeader(QHeaderView):
 
     def _announce(self) -> None:
         self._save.stop()
+        self._is_default = False
         self._fill()
         shown = sorted(
             (column for column in Column if not self.isSectionHidden(column)), key=self.visualIndex

@@ -18,7 +18,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QTableView
 
 from act_app.window.dragging import drag_files, is_drag
-from act_app.window.sounds.columns import KINDS, Column, caption_or_error, category_tip
+from act_app.window.sounds.columns import KINDS, Column, caption_or_error, category_tip, whereabouts
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.file_cell import FileCell, Lines
 from act_app.window.sounds.header import SoundHeader
@@ -242,7 +242,7 @@ class SoundTable(QTableView):
             notes.append((caption_or_error(record), colours.muted if record.caption else colours.error))
         if self._controller.listing.has_reasons:
             notes.append((self._controller.listing.why(record), colours.accent))
-        folder = KINDS[Column.FOLDER].text(record) if self.isColumnHidden(Column.FOLDER) else ""
+        folder = whereabouts(record) if self.isColumnHidden(Column.FOLDER) else ""
         return Lines(record.name, folder, [note for note in notes if note[0]])
 
     def _fit_rows(self) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from fake_library import named
 from gestures import LEFT, cells, press
@@ -9,7 +11,7 @@ from act_app.settings import Settings
 from act_app.window.library.category_picker import CategoryPicker
 from act_app.window.library.dialog import Dialog
 from act_app.window.library.edit_many import APPEND, REPLACE_TAGS, EditManyDialog
-from act_app.window.sounds.columns import Column
+from act_app.window.sounds.columns import Column, whereabouts
 
 
 def branch(page, label):
@@ -86,6 +88,21 @@ def test_a_chosen_column_is_shown_and_remembered(page, open_window):
 def test_the_file_column_outlasts_any_setting(page, layout):
     page.table.header.arrange(layout)
     assert not page.table.isColumnHidden(Column.FILE)
+
+
+def test_state_gives_way_to_names_in_a_narrow_window(page, window, until):
+    window.resize(960, 470)
+    until(lambda: page.table.isColumnHidden(Column.STATE))
+    assert page.table.header.length() <= page.table.viewport().width()
+    window.resize(1_600, 800)
+    until(lambda: not page.table.isColumnHidden(Column.STATE))
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"), [("/sfx/steps/dog/3.wav", "steps/dog"), ("/sfx/dog/paw.wav", "dog"), ("/3.wav", "")]
+)
+def test_a_name_that_is_only_a_number_gets_two_folders(library, path, shown):
+    assert whereabouts(replace(named(library, "dog.wav"), path=path)) == shown
 
 
 def test_captions_are_appended_to_and_all_tags_replaced(page, window, library):
