@@ -21,19 +21,13 @@ OTHER_MEANINGS = 0.3  # the strength of all that a word may mean outside the lis
 
 MIN_INNER_LETTERS = 4  # of a word that is found inside another: there is no cat in "location"
 MAX_WORD_LETTERS = 30
-_IGNORED = FUNCTION_WORDS | {
-    "misc",
-    "general",
-    "generic",
-    "sound",
-    "sounds",
-    "audio",
-    "sfx",
-    "fx",
-    "effects",
-    "take",
-    "takes",
+# Alone, these speak of the file, and not of its sound: "Track 01" is no race.
+_FILE_WORDS = {
+    word + ending
+    for word in ("sound", "effect", "take", "track", "clip", "loop", "recording", "field")
+    for ending in ("", "s")
 }
+_IGNORED = FUNCTION_WORDS | _FILE_WORDS | {"misc", "general", "generic", "audio", "sfx", "fx"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 
 Shares = Mapping[Category, float]
@@ -53,7 +47,7 @@ def terms_in(text: str) -> list[str]:
         if words and (pair := stem(word + words[0])) in _lexicon() and len(words[0]) > 1:
             terms.append(pair)
             del words[0]
-        elif word not in _IGNORED:
+        else:
             terms += _terms_in_word(word)
     return list(dict.fromkeys(terms))
 
@@ -78,6 +72,8 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=10_000)
 def _terms_in_word(word: str) -> tuple[str, ...]:
     """The word itself if it is known, or else the longest known words that it begins or ends with."""
+    if word in _IGNORED:
+        return ()
     if len(word) > 1 and stem(word) in _lexicon():
         return (stem(word),)
     for length in range(len(word) - 1, MIN_INNER_LETTERS - 1, -1):

@@ -53,6 +53,12 @@ def test_other_words_suggest_nothing(name):
     assert suggest(Clues(name=name)).category is None
 
 
+@pytest.mark.parametrize("name", ["T12_takes", "Track 01", "clip3", "field recording", "Loops"])
+def test_words_about_the_file_say_nothing_of_its_sound(name):
+    audio = {find_category("GLASMisc"): 0.1}
+    assert suggest(Clues(name=name, audio=audio)) == suggest(Clues(audio=audio))
+
+
 def test_every_synonym_is_for_a_part_of_the_list():
     keys = {
         key for one in all_categories() for key in (one.cat_id, f"{one.category}/*", f"*/{one.sub_category}")
