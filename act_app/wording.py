@@ -35,7 +35,8 @@ def pace_of(batch: BatchProgress) -> str:
     left_s = batch.seconds_left
     if left_s is None or batch.done < MIN_FILES_FOR_PACE:
         return ""
-    return f"{batch.speed:.0f}× real time  ·  {clock(left_s)} left"
+    decimals = 1 if batch.speed < 10 else 0  # short effects can go slower than real time
+    return f"{batch.speed:.{decimals}f}× real time  ·  {clock(left_s)} left"
 
 
 def origin_of(record: Record) -> str:

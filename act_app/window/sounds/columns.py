@@ -88,7 +88,7 @@ KINDS = {
     Column.CAPTION: ColumnKind("Caption", "caption", 26, caption_or_error),
     Column.CATEGORY: ColumnKind("Category", "category", 13, _category),
     Column.LENGTH: ColumnKind("Length", "duration", 9, _length, is_number=True),
-    Column.STATE: ColumnKind("State", "certainty", 10, status_of),
+    Column.STATE: ColumnKind("State", "certainty", 11, status_of),
     Column.FOLDER: ColumnKind("Folder", "folder", 15, lambda one: printable(PurePath(one.path).parent.name)),
     Column.DESCRIPTION: ColumnKind(
         "File's description", "description", 26, _from_file(lambda one: one.description)

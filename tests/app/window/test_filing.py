@@ -91,11 +91,11 @@ def test_the_file_column_outlasts_any_setting(page, layout):
 
 
 def test_state_gives_way_to_names_in_a_narrow_window(page, window, until):
-    window.resize(960, 470)
-    until(lambda: page.table.isColumnHidden(Column.STATE))
-    assert page.table.header.length() <= page.table.viewport().width()
     window.resize(1_600, 800)
     until(lambda: not page.table.isColumnHidden(Column.STATE))
+    window.resize(960, 470)
+    until(lambda: page.table.isColumnHidden(Column.STATE) and page.sidebar.isHidden())
+    until(lambda: page.table.header.length() <= page.table.viewport().width())
 
 
 @pytest.mark.parametrize(
