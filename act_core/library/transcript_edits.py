@@ -86,7 +86,7 @@ class TranscriptEdits:
 def _unerased(line: Speech, erased: Sequence[Stretch], spoken: TimeIndex[SpokenWord]) -> Iterator[Speech]:
     """A later transcript breaks its lines elsewhere, so part of one may be left."""
     overlap_s = sum(min(line.end, one.end) - max(line.start, one.start) for one in erased)
-    is_covered = overlap_s >= line.end - line.start - 1e-3
+    is_covered = erased and overlap_s >= line.end - line.start - 1e-3
     if is_covered:
         return
     if overlap_s <= TOLERANCE_S:
