@@ -36,7 +36,7 @@ def cues(timeline: Timeline) -> list[Cue]:
     sounds = list(told_sounds(timeline))
     onsets = [cue for sound in sounds if not sound.is_continuation for cue in _sound_cues(sound)]
     music = [Cue(sound.start, sound.end, _sound_cues(sound)[0].text) for sound in sounds if sound.is_music]
-    wanted = heapq.merge(_speech_cues(timeline.speech), onsets, key=lambda cue: cue.start)
+    wanted = heapq.merge(onsets, _speech_cues(timeline.speech), key=lambda cue: cue.start)
     return with_sustained(with_reading_time(in_sequence(wanted)), music)
 
 
