@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 from act_core.model_store.presets import PRESETS
 from act_training.errors import TrainingError
 from act_training.paper.comparison import expand
-from act_training.recipe import load_recipe
+from act_training.recipe import load_recipe, read_values
 from act_training.trainer.plan import Plan
 
 
@@ -63,3 +65,10 @@ def test_the_full_and_the_small_comparison_hold_the_same_runs(tmp_path):
     assert list(full) == list(expand(load_recipe("comparison_small", ["paths.corpus=/corpus"]), tmp_path))
     assert full["act_l-vit-tagged"].encoder.start == str(tmp_path / "act-tagger")
     assert [path.name for path in full["act-tagger"].data.exclude] == ["val.csv", "test.csv"]
+
+
+def test_a_rebuild_that_the_release_began_gains_a_joint_head(tmp_path):
+    stored = read_values("builtin") | {"corpus": str(tmp_path)}
+    del stored["head"]
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "recipe": stored}))
+    assert load_recipe(str(tmp_path)).head.folds == 3

@@ -30,7 +30,7 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
 def read_values(name: str, *, folder: Path = Path(), extended_by: tuple[Path, ...] = ()) -> Values:
     """A recipe's values, over those of the recipe that it extends. A relative name starts from `folder`."""
     if (folder / name / RUN_FILE).is_file():
-        return Run(folder / name).stored_recipe()
+        return _migrated(Run(folder / name).stored_recipe())
     path = _find_recipe(name, folder, extended_by)
     values = _read_toml(path)
     if "extends" not in values:
@@ -57,6 +57,13 @@ def validate(values: Values, name: str) -> Recipe:
     except ValidationError as error:
         problems = "; ".join(_describe(problem) for problem in error.errors())
         raise TrainingError(f"{name}: {problems}") from error
+
+
+def _migrated(stored: Values) -> Values:
+    """A rebuild of the built-in model by version 0.1.0 keeps its encoders, and gains a joint head."""
+    if stored.get("kind") == "builtin" and "head" not in stored:
+        return stored | {"head": _read_toml(RECIPES / "builtin.toml")["head"]}
+    return stored
 
 
 def _find_recipe(name: str, folder: Path, extended_by: tuple[Path, ...]) -> Path:
