@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,12 +28,13 @@ class Clap:
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
-            model, loaded = ClapModel.from_pretrained(folder, local_files_only=True, output_loading_info=True)
+            result: Any = ClapModel.from_pretrained(folder, local_files_only=True, output_loading_info=True)
             self._processor = ClapProcessor.from_pretrained(folder, local_files_only=True)
         except Exception as error:  # each of its readers has its own errors
             raise ModelError(
                 f"{folder}: this is not a CLAP model, or it is damaged: {cause_of(error)}"
             ) from error
+        model, loaded = result
         if loaded["missing_keys"]:
             raise ModelError(f"{folder}: this is not a CLAP model: some of its weights are missing")
         self._model = model.requires_grad_(False)

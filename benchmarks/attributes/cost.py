@@ -22,7 +22,7 @@ from benchmarks.attributes.scenes import read
 from benchmarks.reporting import run_parts
 
 CLIPS = 40
-METHODS = {
+METHODS: dict[str, list[tuple[object, str]]] = {
     "loudness and true peak": [(LoudnessMeter, "add"), (TruePeakMeter, "add")],
     "other attributes": [(AttributeAccumulator, "parts")],
     "technical notes": [(FaultFinder, "add"), (FaultFinder, "finish")],

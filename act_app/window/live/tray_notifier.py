@@ -58,7 +58,12 @@ class TrayNotifier(QObject):
         subjects = {str(line.alert) for line in self._live.alerts}
         dismissed = self._alert_subjects - subjects
         self._alert_subjects = subjects
-        self._task.start(lambda _: [self._desktop.withdraw(subject) for subject in dismissed])
+
+        def withdraw(_: object) -> None:
+            for subject in dismissed:
+                self._desktop.withdraw(subject)
+
+        self._task.start(withdraw)
 
     def _handle_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:

@@ -25,7 +25,7 @@ FAVOURITES = "favourite:yes"
 class Branch(NamedTuple):
     label: str
     query: str | None = None  # None for a heading
-    count: int | None = None
+    sound_count: int | None = None
     icon: str = ""
     subject: Shelf | Category | None = None
     children: tuple["Branch", ...] = ()
@@ -38,7 +38,9 @@ class Branch(NamedTuple):
 
 class _Item(QTreeWidgetItem):
     def __init__(self, parent: QTreeWidgetItem, branch: Branch) -> None:
-        super().__init__(parent, [branch.label, "" if branch.count is None else f"{branch.count:,}"])
+        super().__init__(
+            parent, [branch.label, "" if branch.sound_count is None else f"{branch.sound_count:,}"]
+        )
         self.branch = branch
 
 
@@ -213,7 +215,7 @@ def _category_branches(counts: dict[str, int]) -> Iterable[Branch]:
             )
     for group, kinds in sorted(groups.items()):
         query = f'category:"{group}"' if " " in group else f"category:{group}"
-        total = sum(kind.count or 0 for kind in kinds)
+        total = sum(kind.sound_count or 0 for kind in kinds)
         yield Branch(group.title(), query, total, children=tuple(sorted(kinds, key=lambda kind: kind.label)))
 
 

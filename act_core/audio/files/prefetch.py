@@ -1,7 +1,7 @@
 """Decode files in a child process while the model is busy with those before them."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class PrefetchedFile:
     def is_long(self) -> bool:
         return not self.short_blocks and self.error is None
 
-    def __iter__(self) -> Iterator[DecodedBlock]:
+    def __iter__(self) -> Generator[DecodedBlock]:
         """Its blocks. For a file that failed, this raises its error."""
         if self.error:
             raise self.error
