@@ -1,16 +1,19 @@
 """Records for archives' catalogues: PBCore 2.1 and Dublin Core. Each says who wrote its text."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from act_core.errors import CaptionerError
+from act_core.formats import catalogue
+from act_core.formats.catalogue import Fields, own_fields, people_in
+from act_core.formats.languages import ISO_639_2
 from act_core.formats.media_types import media_type_of
 from act_core.formats.technical_notes import note_line
 from act_core.formats.times import timestamp
-from act_core.text import one_line
+from act_core.text import count_of, one_line
 from act_core.timeline import Segment, TechnicalNote
 
 _PBCORE_NAMESPACE = "http://www.pbcore.org/PBCore/PBCoreNamespace.html"
@@ -39,7 +42,7 @@ class Authorship:
 class ArchiveItem:
     """What a catalogue may publish about one recording."""
 
-    identifier: str
+    reference: PurePosixPath  # its identifier, unless the catalogue gives it one
     location: PurePosixPath  # within its collection, since a whole path would name the user's folders
     size: int
     duration: float | None
@@ -49,6 +52,13 @@ class ArchiveItem:
     subjects_by: Authorship
     segments: tuple[tuple[Segment, Authorship], ...]
     technical_notes: tuple[TechnicalNote, ...] = ()
+    fields: Fields = field(default_factory=dict)
+    languages: tuple[str, ...] = ()  # Whisper's codes, with the most spoken first
+    rate_hz: int | None = None
+    bits: int | None = None
+    channels: int | None = None
+    sha256: str = ""
+    audio_md5: str = ""
 
 
 def to_pbcore(item: ArchiveItem) -> str:
@@ -80,7 +90,11 @@ def _pbcore_document(item: ArchiveItem) -> Element:
     """The schema fixes the order of the elements, and requires a description even if it is empty."""
     name = item.location.name
     document = Element("pbcoreDescriptionDocument", xmlns=_PBCORE_NAMESPACE)
-    _add(document, "pbcoreIdentifier", item.identifier, source="ACT Captioner library")
+    fields = item.fields
+    _add_given(document, "pbcoreAssetDate", fields.get(catalogue.DATE))
+    _add_given(document, "pbcoreIdentifier", fields.get(catalogue.IDENTIFIER), source="Catalogue")
+    _add(document, "pbcoreIdentifier", str(item.reference), source="File path")
+    _add_given(document, "pbcoreTitle", fields.get(catalogue.TITLE))
     _add(document, "pbcoreTitle", name, titleType="File name")
     for subject in item.subjects:
         _add(document, "pbcoreSubject", subject, annotation=str(item.subjects_by))
@@ -97,7 +111,26 @@ def _pbcore_document(item: ArchiveItem) -> Element:
             startTime=timestamp(segment.start),
             endTime=timestamp(segment.end),
         )
-    instantiation = SubElement(document, "pbcoreInstantiation")
+    if place := fields.get(catalogue.PLACE):
+        coverage = SubElement(document, "pbcoreCoverage")
+        _add(coverage, "coverage", place)
+        _add(coverage, "coverageType", "Spatial")
+    for person, role in people_in(fields):
+        contributor = SubElement(document, "pbcoreContributor")
+        _add(contributor, "contributor", person)
+        _add_given(contributor, "contributorRole", role)
+    if rights := fields.get(catalogue.RIGHTS):
+        _add(SubElement(document, "pbcoreRightsSummary"), "rightsSummary", rights)
+    document.append(_pbcore_instantiation(item))
+    _add_given(document, "pbcoreAnnotation", fields.get(catalogue.NOTES), annotationType="Notes")
+    for label, text in own_fields(fields).items():
+        _add(document, "pbcoreAnnotation", text, annotationType=label)
+    return document
+
+
+def _pbcore_instantiation(item: ArchiveItem) -> Element:
+    name = item.location.name
+    instantiation = Element("pbcoreInstantiation")
     _add(instantiation, "instantiationIdentifier", name, source="File name")
     _add(instantiation, "instantiationDigital", media_type_of(name))
     _add(instantiation, "instantiationLocation", str(item.location))
@@ -105,14 +138,24 @@ def _pbcore_document(item: ArchiveItem) -> Element:
     _add(instantiation, "instantiationFileSize", str(item.size), unitsOfMeasure="bytes")
     if item.duration is not None:
         _add(instantiation, "instantiationDuration", timestamp(item.duration))
+    _add_given(instantiation, "instantiationChannelConfiguration", _channels(item))
+    _add_given(instantiation, "instantiationLanguage", ";".join(_languages(item)), source="ISO 639-2")
+    if item.rate_hz:
+        track = SubElement(instantiation, "instantiationEssenceTrack")
+        _add(track, "essenceTrackType", "Audio")
+        _add(track, "essenceTrackSamplingRate", f"{item.rate_hz / 1000:g}", unitsOfMeasure="kHz")
+        _add_given(track, "essenceTrackBitDepth", str(item.bits or ""))
+    _add_given(instantiation, "instantiationAnnotation", item.sha256, annotationType="SHA-256")
+    _add_given(instantiation, "instantiationAnnotation", item.audio_md5, annotationType="MD5 of the audio")
     for note in item.technical_notes:
         _add(instantiation, "instantiationAnnotation", note_line(note), annotationType=_TECHNICAL_NOTE)
-    return document
+    return instantiation
 
 
 def _dublin_core_document(item: ArchiveItem) -> Element:
     document = Element("oai_dc:dc", _DUBLIN_CORE_NAMESPACES)
-    _add(document, "dc:title", item.location.name)
+    fields = item.fields
+    _add(document, "dc:title", fields.get(catalogue.TITLE, item.location.name))
     for subject in item.subjects:
         _add(document, "dc:subject", subject)
     if item.caption:
@@ -124,19 +167,58 @@ def _dublin_core_document(item: ArchiveItem) -> Element:
     _add(document, "dc:description", authorship)
     for note in item.technical_notes:
         _add(document, "dc:description", f"{_TECHNICAL_NOTE}: {note_line(note)}")
+    _add_given(document, "dc:description", fields.get(catalogue.NOTES))
+    for label, text in own_fields(fields).items():
+        _add(document, "dc:description", f"{label}: {text}")
+    for person, role in people_in(fields):
+        _add(document, "dc:contributor", f"{person} ({role})" if role else person)
+    _add_given(document, "dc:date", fields.get(catalogue.DATE))
     _add(document, "dc:type", "Sound")
     _add(document, "dc:format", media_type_of(item.location.name))
-    _add(document, "dc:identifier", quote(str(item.location), errors="surrogateescape"))
+    _add(document, "dc:format", _technical_facts(item))
+    _add_given(document, "dc:identifier", fields.get(catalogue.IDENTIFIER))
+    _add(document, "dc:identifier", quote(str(item.reference), errors="surrogateescape"))
+    _add_given(document, "dc:identifier", item.sha256 and f"sha256:{item.sha256}")
+    for language in _languages(item):
+        _add(document, "dc:language", language)
+    _add_given(document, "dc:coverage", fields.get(catalogue.PLACE))
+    _add_given(document, "dc:rights", fields.get(catalogue.RIGHTS))
     return document
 
 
+def _technical_facts(item: ArchiveItem) -> str:
+    facts = (
+        timestamp(item.duration) if item.duration else "",
+        f"{item.rate_hz / 1000:g} kHz" if item.rate_hz else "",
+        f"{item.bits}-bit" if item.bits else "",
+        _channels(item),
+        f"{item.size} bytes",
+    )
+    return "; ".join(filter(None, facts))
+
+
+def _channels(item: ArchiveItem) -> str:
+    return count_of(item.channels, "channel") if item.channels else ""
+
+
+def _languages(item: ArchiveItem) -> list[str]:
+    return list(dict.fromkeys(ISO_639_2[code] for code in item.languages if code in ISO_639_2))
+
+
 def _caption_note(item: ArchiveItem) -> str:
+    if not item.caption and item.caption_by.model == "":
+        return "Not captioned yet"
     return str(item.caption_by) if item.caption else _NO_DESCRIPTION
 
 
 def _add(parent: Element, name: str, text: str, **attributes: str) -> None:
     element = SubElement(parent, name, {key: one_line(value) for key, value in attributes.items()})
     element.text = one_line(text)
+
+
+def _add_given(parent: Element, name: str, text: str | None, **attributes: str) -> None:
+    if text:
+        _add(parent, name, text, **attributes)
 
 
 def _serialised(document: Element) -> str:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from act_core.errors import CaptionerError, cause_of
 from act_core.text import decode_text
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN_ROWS = 30
-_HEADER_WITHIN_CHARACTERS = 100_000
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 30
+HEADER_WITHIN_CHARACTERS = 100_000
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _SPREADSHEET_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # ZIP (XLSX, ODS) and XLS
 _DOS_END_OF_FILE = "\x1a"
@@ -78,7 +78,7 @@ def read_table(path: Path, *, needs: Sequence[Sequence[str]], spilling: str = ""
     rows = []
     line = 1  # on which the next row begins
     try:
-        for raw_cells, last_line in _parse(text, header.delimiter):
+        for raw_cells, last_line in parse_rows(text, header.delimiter):
             if line > header.line and (cells := _cells_by_column(raw_cells, header, spilling)):
                 rows.append(Row(line, cells))
             line = last_line + 1
@@ -87,7 +87,7 @@ def read_table(path: Path, *, needs: Sequence[Sequence[str]], spilling: str = ""
     return rows
 
 
-def _parse(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
+def parse_rows(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
     """Each row's cells, with the line on which the row ends."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
@@ -96,7 +96,7 @@ def _parse(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
 
 def _choose_header(path: Path, text: str, needs: Sequence[Sequence[str]]) -> _Header:
     """The header for the delimiter that gives the most columns."""
-    headers = [header for delimiter in _DELIMITERS if (header := _find_header(text, delimiter, needs))]
+    headers = [header for delimiter in DELIMITERS if (header := _find_header(text, delimiter, needs))]
     if not headers:
         wanted = " and ".join(" or ".join(map(repr, names[:3])) for names in needs)
         raise TableError(f"{path}: no header row names the columns {wanted}")
@@ -108,8 +108,8 @@ def _choose_header(path: Path, text: str, needs: Sequence[Sequence[str]]) -> _He
 
 
 def _find_header(text: str, delimiter: str, needs: Sequence[Sequence[str]]) -> _Header | None:
-    for cells, line in islice(_parse(text[:_HEADER_WITHIN_CHARACTERS], delimiter), _HEADER_WITHIN_ROWS):
-        columns = list(map(_column_name, cells))
+    for cells, line in islice(parse_rows(text[:HEADER_WITHIN_CHARACTERS], delimiter), HEADER_WITHIN_ROWS):
+        columns = list(map(column_name, cells))
         if all(set(names) & set(columns) for names in needs):
             return _Header(delimiter, line, columns)
     return None
@@ -119,25 +119,25 @@ def _cells_by_column(raw_cells: list[str], header: _Header, spilling: str) -> di
     """Empty for a blank row, and for a repeat of the header."""
     columns = header.columns
     cells = [" ".join(cell.split()) for cell in raw_cells]
-    if not any(cells) or list(map(_column_name, cells)) == columns:
+    if not any(cells) or list(map(column_name, cells)) == columns:
         return {}
     last = max(index for index, name in enumerate(columns) if name)
     if columns[last] == spilling:
         cells[last:] = [",".join(cells[last:])]
-    if any(cells[len(columns) :]):
-        raise csv.Error(
-            f"it has more cells than the header; put quotes round text that holds {header.delimiter!r}"
-        )
-    if any(_holds_whole_rows(cell, header) for cell in raw_cells):
-        raise csv.Error("a quotation mark opens here, and is not closed until a later row")
+    check_row(raw_cells[: len(cells)], len(columns), header.delimiter)
     return {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}
 
 
-def _holds_whole_rows(cell: str, header: _Header) -> bool:
-    delimiters_per_row = len(header.columns) - 1
-    return "\n" in cell and 0 < 2 * delimiters_per_row <= cell.count(header.delimiter)
+def check_row(cells: list[str], width: int, delimiter: str) -> None:
+    """Raises `csv.Error` if a missing quotation mark has split a cell, or has joined rows."""
+    if any(cell.strip() for cell in cells[width:]):
+        raise csv.Error(f"it has more cells than the header; put quotes round text that holds {delimiter!r}")
+    for cell in cells:
+        joints = cell.count(delimiter) - cell.count(f"{delimiter} ")  # prose has a space after each
+        if "\n" in cell and 0 < 2 * (width - 1) <= joints:
+            raise csv.Error("a quotation mark opens here, and is not closed until a later row")
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     """Such as caption_1 for "Caption 1" or "caption1"."""
     return re.sub(r"[\W_]+|(?<=[a-z])(?=\d)", "_", cell.lower()).strip("_")

@@ -103,6 +103,11 @@ class Database:
         with explained(target):
             _copy(self._connection, target)
 
+    def back_up_beside(self, reason: str) -> Path:
+        target = _beside(self.path, reason)
+        self.back_up(target)
+        return target
+
     @property
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
@@ -122,7 +127,7 @@ class Database:
         if version == len(schema.MIGRATIONS):
             return
         if version:
-            self.back_up(_beside(self.path, f"version-{version}"))
+            self.back_up_beside(f"version-{version}")
             _make_private(self.path)  # version 1 was readable by everyone
         with self.transaction():
             # Read again, since another process may have been first.
@@ -136,7 +141,7 @@ def restore(path: Path, backup: Path) -> Path | None:
     """Put a backup in a library's place, even a damaged one's. Gives where the old file is kept."""
     with explained(backup), closing(_read_only(backup)) as source:
         if not _version(source, backup) or not _is_intact(source):
-            raise LibraryError(f"{backup}: this is not a library, or it is damaged, so nothing was restored")
+            raise LibraryError(f"{backup}: this is not a library, or it is damaged, so nothing was changed")
         with explained(path):
             if path.exists() and path.samefile(backup):
                 raise LibraryError(f"{backup}: this is the library itself")

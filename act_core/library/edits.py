@@ -1,14 +1,18 @@
 """A person's corrections. Each call is one step in the journal, which can be undone and redone."""
 
+import getpass
 import json
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any, TypedDict, Unpack
 
 from act_core.errors import CaptionerError
 from act_core.formats import ucs
+from act_core.formats.catalogue import Fields
+from act_core.library.authors import revised_authors
 from act_core.library.categories.filing import Categories
 from act_core.library.journal import Action, EditSession, Journal
 from act_core.library.record import Record, UserEdits
@@ -33,6 +37,8 @@ class Changes(TypedDict, total=False):
     add_tags: Sequence[str]
     remove_tags: Sequence[str]
     segments: Sequence[Segment] | None
+    offered: str  # the model's caption of a region, which one of the segments may have taken
+    fields: Fields  # of the catalogue, by name; an empty text clears one
     category: str | None  # a CatID, or "" to go back to the suggested one
     favourite: bool | None
     reviewed: bool | None
@@ -46,6 +52,7 @@ class Edits:
         self._categories = categories
         self._database = records.database
         self.journal = Journal(records)
+        self.reviewer = ""  # the name that reviews are signed with; by default, the login name
 
     def edit(self, ids: Iterable[int], **changes: Unpack[Changes]) -> list[int]:
         return self._passed_on(self.apply(ids, self.revision(**changes)))
@@ -58,6 +65,8 @@ class Edits:
         removed = {tag.casefold() for tag in tidy_tags(changes.get("remove_tags", ()))}
         substitute = _substitution(*changes.get("find_replace") or ("", ""))
         filing = _filing(changes)
+        given = changes.get("fields", {})
+        fields = {name: given[typed] for typed, name in self._records.fields.spellings(given).items()}
 
         def revise(record: Record) -> UserEdits:
             written = changes.get("caption")
@@ -71,8 +80,10 @@ class Edits:
                 kept = [tag for tag in tidy_tags([*base, *added]) if tag.casefold() not in removed]
                 record = replace(record, edits=with_tags(record, kept))
             if (segments := changes.get("segments")) is not None:
-                record = replace(record, edits=replace(record.edits, segments=_checked(segments, record)))
-            record = replace(record, edits=replace(record.edits, **filing))
+                record = replace(
+                    record, edits=self._with_segments(record, segments, changes.get("offered", ""))
+                )
+            record = replace(record, edits=replace(with_fields(record, fields), **filing))
             reviewed = changes.get("reviewed")
             return record.edits if reviewed is None else with_review(record, reviewed)
 
@@ -81,11 +92,14 @@ class Edits:
     def revert(self, ids: Iterable[int]) -> list[int]:
         return self._passed_on(self.apply(ids, without_edits))
 
-    def apply(self, ids: Iterable[int], revise: Revision, session: EditSession | None = None) -> list[int]:
+    def apply(
+        self, ids: Iterable[int], revise: Revision, session: EditSession | None = None, *, sign: bool = True
+    ) -> list[int]:
+        """With `sign` off, a review is taken as it is, because someone else made it."""
         changes = []
         with self._database.transaction():
             for record in self._records.each(dict.fromkeys(ids)):
-                revised = revise(record)
+                revised = self._signed(record.edits, revise(record)) if sign else revise(record)
                 if revised != record.edits:
                     new = revised.to_json()
                     self._records.set_edits(record.id, new)
@@ -117,6 +131,20 @@ class Edits:
         step = self.journal.redo()
         return self._passed_on(step.ids if step else [])
 
+    def _signed(self, old: UserEdits, new: UserEdits) -> UserEdits:
+        """A review is signed when it is made, and again when the words that it vouches for change."""
+        if not new.reviewed:
+            return replace(new, reviewed_by=None, reviewed_at=None)
+        if old.reviewed and (old.caption, old.tags) == (new.caption, new.tags):
+            return new
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return replace(new, reviewed_by=one_line(self.reviewer) or login_name(), reviewed_at=now)
+
+    def _with_segments(self, record: Record, segments: Sequence[Segment], offered: str) -> UserEdits:
+        checked = _checked(segments, record)
+        authors = revised_authors(record, self._records.stages.timeline(record.id), checked, offered)
+        return replace(record.edits, segments=checked, segments_by=authors)
+
     def _passed_on(self, changed: list[int]) -> list[int]:
         """A sound that was filed sways the suggestions for those like it. `apply` leaves that for later."""
         self._categories.refresh()
@@ -141,8 +169,22 @@ class Edits:
 
 
 def without_edits(record: Record) -> UserEdits:
-    """It stays a favourite, and in its collections."""
-    return UserEdits(favourite=record.edits.favourite, collections=record.edits.collections)
+    """It keeps what no model makes: its catalogue fields, its collections, and being a favourite."""
+    edits = record.edits
+    return UserEdits(favourite=edits.favourite, collections=edits.collections, fields=edits.fields)
+
+
+def login_name() -> str:
+    try:
+        return one_line(getpass.getuser())
+    except (KeyError, OSError):  # a container's user may have no name
+        return "an unnamed user"
+
+
+def with_fields(record: Record, changes: Fields) -> UserEdits:
+    fields = {**(record.edits.fields or {}), **{name: one_line(text) for name, text in changes.items()}}
+    kept = {name: text for name, text in fields.items() if text or name in record.fields_in_file}
+    return replace(record.edits, fields=kept or None)
 
 
 def collecting(collection: int, *, is_member: bool = True) -> Revision:

@@ -1,15 +1,18 @@
 """What an export may say about one recording."""
 
-import os
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePath, PurePosixPath
 
 from act_core.formats.archives import ArchiveItem, Authorship
 from act_core.formats.guesses import ReviewedSegment, WrittenSegment, without_unsure_segments
+from act_core.library.authors import PERSON, line_authors, segment_authors
+from act_core.library.file_info import FileInfo
+from act_core.library.fixity import Checksums, recorded_checksums
 from act_core.library.record import Record
 from act_core.library.records import Records
 from act_core.library.sure_tags import with_sure_tags
+from act_core.library.tree import Tree
 from act_core.library.versions import FormerVersion
 from act_core.timeline import Segment, Timeline, is_silence
 
@@ -17,9 +20,12 @@ from act_core.timeline import Segment, Timeline, is_silence
 class ExportEntry:
     """A record, in the shapes that formats take. Each is read from the library only if it is used."""
 
-    def __init__(self, record: Record, records: Records, *, include_unsure: bool = False) -> None:
+    def __init__(
+        self, record: Record, records: Records, tree: Tree | None = None, *, include_unsure: bool = False
+    ) -> None:
         self.record = record
         self._records = records
+        self.tree = tree or Tree(records.database)
         self._include_unsure = include_unsure
 
     @cached_property
@@ -32,12 +38,29 @@ class ExportEntry:
         return self._records.versions.of(self.record.id)
 
     @cached_property
+    def checksums(self) -> Checksums | None:
+        return recorded_checksums(self._records.database, self.record.id)
+
+    @property
+    def field_names(self) -> list[str]:
+        """Those of the whole library."""
+        return self._records.fields.names()
+
+    @property
+    def segments_by(self) -> tuple[Authorship, ...]:
+        return segment_authors(self.record, self._stored_timeline)
+
+    @property
+    def speech_by(self) -> tuple[Authorship, ...]:
+        return line_authors(self.record, self.timeline.speech if self.timeline else ())
+
+    @cached_property
     def stated_timeline(self) -> Timeline:
         """For formats that state each segment as a fact. It has unsure guesses only on request."""
         record = self.record
         timeline = self.timeline or Timeline(record.path, record.duration or 0, record.model, record.caption)
         segments = timeline.segments if record.edits.segments is None else record.edits.segments
-        timeline = replace(timeline, segments=tuple(map(self._with_review, segments)))
+        timeline = replace(timeline, segments=tuple(map(_with_review, segments, self.segments_by)))
         if self._include_unsure:
             return timeline
         sure = without_unsure_segments(timeline)
@@ -53,28 +76,33 @@ class ExportEntry:
     def archive_item(self) -> ArchiveItem:
         record = self.record
         segments = () if self._is_one_segment else self.stated_timeline.segments
+        all_segments = record.edits.segments or (self.timeline.segments if self.timeline else ())
+        authors = {one.start: by for one, by in zip(all_segments, self.segments_by, strict=False)}
+        info = record.file_info or FileInfo()
+        spoken = Counter(line.language for line in (self.timeline.speech if self.timeline else ()))
         return ArchiveItem(
-            identifier=str(record.id),
-            location=self._location(),
+            reference=self.tree.distinct(record.path),
+            location=self.tree.below_root(record.path),
+            fields=record.fields,
+            languages=tuple(language for language, _ in spoken.most_common()),
+            rate_hz=info.rate_hz,
+            bits=info.bits,
+            channels=info.channels,
+            sha256=self.checksums.sha256 if self.checksums else "",
+            audio_md5=self.checksums.audio_md5 if self.checksums else "",
             size=record.size,
             duration=record.duration,
             caption=record.caption if self._include_unsure or not record.uncertain else "",
             caption_by=Authorship(record.caption_by, record.reviewed),
             subjects=(record if self._include_unsure else with_sure_tags(record, self.timeline)).tags,
             subjects_by=Authorship(record.tags_by, reviewed=record.edits.tags is not None),
-            segments=tuple((segment, Authorship(self._model_of(segment))) for segment in segments),
+            segments=tuple((one, _author_of(one, authors)) for one in segments),
             technical_notes=self.timeline.technical_notes if self.timeline else (),
         )
 
     @cached_property
     def _stored_timeline(self) -> Timeline | None:
         return self._records.stages.timeline(self.record.id)
-
-    @cached_property
-    def _stored_segments(self) -> set[tuple[str, float]]:
-        """The model's captions and confidences, which stay the same when a person only moves a segment."""
-        segments = self._stored_timeline.segments if self._stored_timeline else ()
-        return {(segment.caption, segment.confidence) for segment in segments}
 
     @property
     def _is_one_segment(self) -> bool:
@@ -83,27 +111,16 @@ class ExportEntry:
             return False
         return self.timeline is None or len(self.timeline.segments) == 1
 
-    def _model_of(self, segment: Segment) -> str | None:
-        """The model that wrote a segment, or None if a person did."""
-        if self._is_one_segment:
-            return self.record.caption_by
-        return self.record.model if (segment.caption, segment.confidence) in self._stored_segments else None
 
-    def _with_review(self, segment: Segment) -> Segment:
-        if not self._model_of(segment):
-            return WrittenSegment(**vars(segment))
-        if self._is_one_segment and self.record.reviewed:
-            return ReviewedSegment(**vars(segment))
-        return segment
+def _with_review(segment: Segment, author: Authorship) -> Segment:
+    if not author.model:
+        return WrittenSegment(**vars(segment))
+    return ReviewedSegment(**vars(segment)) if author.reviewed else segment
 
-    def _location(self) -> PurePosixPath:
-        """The path below the nearest folder that was added, or the name of a file that was added alone."""
-        path = PurePath(self.record.path)
-        query = "SELECT 1 FROM folders WHERE added AND path = ?"
-        for folder in path.parents:
-            if self._records.database.value(query, os.fsencode(folder)):
-                return PurePosixPath(*path.relative_to(folder).parts)
-        return PurePosixPath(path.name)
+
+def _author_of(segment: Segment, by_start: dict[float, Authorship]) -> Authorship:
+    """A person's caption that stands for several guesses starts where one of the model's did."""
+    return PERSON if isinstance(segment, WrittenSegment) else by_start[segment.start]
 
 
 def _sounds_in(timeline: Timeline) -> list[Segment]:

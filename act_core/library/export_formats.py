@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from act_core.formats.archives import (
@@ -18,7 +19,7 @@ from act_core.formats.labels import to_audacity
 from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.formats.technical_notes import notes_table
 from act_core.formats.transcripts import to_docx, to_text, to_voiced_vtt
-from act_core.library.corrections import correctable_cells, revision_of
+from act_core.library.corrections import correctable_cells, heading_of, revision_of
 from act_core.library.export_entry import ExportEntry
 from act_core.library.record import Record
 from act_core.library.rename_planner import suggested_name
@@ -41,6 +42,8 @@ _CSV_COLUMNS = (
     "error",
     "id",
     "revision",
+    "reviewed_by",
+    "reviewed_at",
 )
 
 BYTES = "latin-1"  # the encoding of a format that is not text: each character stands for a byte
@@ -57,6 +60,7 @@ class ExportFormat:
     render_many: RenderMany | None = None  # None if each recording needs a file of its own
     encoding: str = "utf-8"
     omits_unsure: bool = True  # False if it marks guesses as guesses, and so keeps them
+    covers: Callable[[Record], bool] = lambda record: bool(record.caption)  # whether it has anything to say
 
 
 def _timed(title: str, suffix: str, render: Callable[[Timeline], str]) -> ExportFormat:
@@ -77,13 +81,18 @@ def _archive(
     render_one: Callable[[ArchiveItem], str],
     render_many: Callable[[Iterable[ArchiveItem]], Iterator[str]],
 ) -> ExportFormat:
-    """A format with a catalogue record for each captioned recording."""
+    """A format with a catalogue record for each recording that is captioned or catalogued."""
     return ExportFormat(
         title,
         suffix,
         lambda entry: render_one(entry.archive_item),
-        lambda entries: render_many(entry.archive_item for entry in entries if entry.record.caption),
+        lambda entries: render_many(entry.archive_item for entry in entries if _is_described(entry.record)),
+        covers=_is_described,
     )
+
+
+def _is_described(record: Record) -> bool:
+    return bool(record.caption or record.edits.fields)
 
 
 def _transcripts() -> Iterator[tuple[str, ExportFormat]]:
@@ -118,7 +127,15 @@ def to_dict(entry: ExportEntry) -> dict[str, Any]:
         "presence": record.presence,
         "keywords": list(record.tags),
         "reviewed": record.reviewed,
+        "reviewed_by": record.edits.reviewed_by,
+        "reviewed_at": record.edits.reviewed_at,
         "caption_by": record.caption_by,
+        "segments_by": list(map(asdict, entry.segments_by)),
+        "speech_by": list(map(asdict, entry.speech_by)),
+        "fields": record.fields,
+        "sha256": entry.checksums and entry.checksums.sha256,
+        "audio_md5": (entry.checksums and entry.checksums.audio_md5) or None,
+        "copy_of": record.copy_of,
         "settings": record.settings,
         "captioned_at": record.captioned_at,
         "audio_changed_at": record.audio_changed_at or None,
@@ -143,7 +160,10 @@ def _technical_notes(entries: Iterable[ExportEntry]) -> Iterator[str]:
 
 
 def _csv(entries: Iterable[ExportEntry]) -> Iterator[str]:
-    return csv_table(_CSV_COLUMNS, (_csv_cells(entry.record) for entry in entries))
+    entries = iter(entries)
+    first = list(islice(entries, 1))
+    columns = [*_CSV_COLUMNS, *(heading_of(name) for entry in first for name in entry.field_names)]
+    return csv_table(columns, (_csv_cells(entry.record) for entry in chain(first, entries)))
 
 
 def _csv_cells(record: Record) -> dict[str, str]:
@@ -163,7 +183,10 @@ def _csv_cells(record: Record) -> dict[str, str]:
         "state": record.state,
         "error": record.error,
         "id": str(record.id),
-        "revision": revision_of(correctable),
+        "revision": revision_of(correctable, record.fields),
+        "reviewed_by": record.edits.reviewed_by or "",
+        "reviewed_at": record.edits.reviewed_at or "",
+        **{heading_of(name): text for name, text in record.fields.items()},
     }
 
 

@@ -1,5 +1,6 @@
 """Export a library's records as one file, as a file each in a folder, or as sidecars."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,8 @@ from act_core.library.export_files import ExportFiles, Receipt, SaveOutcome
 from act_core.library.export_formats import EXPORT_FORMATS, ExportFormat
 from act_core.library.files import StrPath, canonical
 from act_core.library.record import Record
-from act_core.library.records import Records
+from act_core.library.records import AMONG, Records
+from act_core.library.tree import Tree
 from act_core.output import OutputError, fitted_name, save_rows
 from act_core.text import printable
 
@@ -30,7 +32,7 @@ class Exports:
             raise LibraryError(
                 f"{format_name} needs a file for each recording: name a folder, or ask for sidecars"
             )
-        captioned = [entry for entry in entries if entry.record.caption]
+        captioned = [entry for entry in entries if export_format.covers(entry.record)]
         if not captioned:  # an empty file must not replace the one that the user named
             raise LibraryError("there are no captioned sounds to export")
         return map(export_format.render_one, captioned)
@@ -64,8 +66,10 @@ class Exports:
         return sum(export_format.render_one(sure) != export_format.render_one(whole) for sure, whole in pairs)
 
     def _entries(self, ids: Sequence[int], include_unsure: bool) -> Iterator[ExportEntry]:
+        rows = self._records.database.rows(f"SELECT path FROM sounds WHERE {AMONG}", json.dumps(list(ids)))
+        tree = Tree(self._records.database, (os.fsdecode(path) for (path,) in rows))
         for record in self._records.each(ids):
-            yield ExportEntry(record, self._records, include_unsure=include_unsure)
+            yield ExportEntry(record, self._records, tree, include_unsure=include_unsure)
 
     def _save_each(
         self, entries: Iterator[ExportEntry], export_format: ExportFormat, folder: Path | None
@@ -73,7 +77,7 @@ class Exports:
         files = ExportFiles(_LibraryReceipts(self._records.database), export_format.encoding)
         errors = []
         for entry in entries:
-            if entry.record.caption:
+            if export_format.covers(entry.record):
                 try:
                     _save_one(entry, export_format, folder, files)
                 except OutputError as error:
@@ -92,8 +96,9 @@ def _save_one(
 ) -> None:
     record = entry.record
     text = export_format.render_one(entry)
+    parent = (folder / entry.tree.distinct(record.path) if folder else Path(record.path)).parent
     for name in _file_names(record, export_format.suffix):
-        path = (folder or Path(record.path).parent) / name
+        path = parent / name
         outcome = files.save(text, path, str(record.id), make_folder=folder is not None)
         if outcome is SaveOutcome.SAVED:
             return

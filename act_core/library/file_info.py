@@ -1,7 +1,7 @@
 """What a file says of itself: its format, and the text that someone else wrote into it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 
@@ -15,10 +15,12 @@ class FileInfo:
     title: str = ""
     cat_id: str = ""  # a valid one
     fx_name: str = ""
+    fields: dict[str, str] = field(default_factory=dict, hash=False)  # of the catalogue
 
     @property
     def texts(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.description, self.keywords, self.title, self.fx_name)))
+        texts = (self.description, self.keywords, self.title, self.fx_name, *self.fields.values())
+        return tuple(filter(None, texts))
 
     def to_json(self) -> str:
         return json.dumps({name: value for name, value in vars(self).items() if value})

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from itertools import islice
 from typing import Any
 
 from act_core.audio.files.isolation import Emit, isolated
 from act_core.errors import AudioError, MetadataError
+from act_core.formats import catalogue
 from act_core.library.file_info import FileInfo
 from act_core.library.records import Records
 from act_core.library.write_journal import WriteHistory, WriteJournal
@@ -19,6 +20,21 @@ MAX_CHARACTERS = 2_000  # of one kind of text
 _TITLE = re.compile(
     r"INFO INAM|ID3 TIT2|(ID3v1|APE|Vorbis|(ID3 )?XMP) title|MP4 ©nam|AIFF NAME", re.IGNORECASE
 )
+# Where files state each field of the catalogue. The first kind of place that has any text is used.
+_CATALOGUE = {
+    catalogue.IDENTIFIER: ("bext OriginatorReference", r"(Vorbis |APE |ID3 TXXX:)(IDENTIFIER|CATALOGNUMBER)"),
+    catalogue.TITLE: (_TITLE.pattern,),
+    catalogue.DATE: (
+        r"INFO ICRD|ID3 TDRC|(Vorbis|APE) DATE|MP4 ©day",
+        r"ID3 TYER|(ID3v1|APE) Year",
+        "bext OriginationDate",
+    ),
+    catalogue.PLACE: (
+        r"(Vorbis |APE |ID3 TXXX:|iXML (USER|ASWG)/)(REC)?LOCATION|iXML LOCATION/LOCATION_NAME",
+    ),
+    catalogue.PEOPLE: (r"INFO IART|ID3 TPE1|(ID3v1|APE|Vorbis) (ARTIST|PERFORMER)|MP4 ©ART|AIFF AUTH",),
+    catalogue.RIGHTS: (r"INFO ICOP|ID3 TCOP|(APE|Vorbis) (COPYRIGHT|LICENSE)|MP4 cprt|AIFF \(c\) ?",),
+}
 _BITS = {"FLOAT": 32, "DOUBLE": 64, "PCM_S8": 8, "PCM_U8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 
 
@@ -82,13 +98,25 @@ def text_in(path: str, history: WriteHistory) -> dict[str, Any]:
     ours = fields_written_by_app(file, history)
     theirs = {name: text for name, text in file.fields.items() if name not in ours}
     ucs = users_ucs_fields(file, history)
+    description = _joined(text for name, text in theirs.items() if role_of(name) is Role.DESCRIPTION)
     return {
-        "description": _joined(text for name, text in theirs.items() if role_of(name) is Role.DESCRIPTION),
+        "description": description,
+        "fields": _catalogue_fields(theirs) | ({catalogue.NOTES: description} if description else {}),
         "keywords": _joined(text for name, text in theirs.items() if role_of(name) is Role.KEYWORDS),
         "title": _joined(text for name, text in theirs.items() if _TITLE.fullmatch(name)),
         "cat_id": ucs.category.cat_id if ucs else "",
         "fx_name": _joined(text for name, text in theirs.items() if role_of(name) is Role.FX_NAME),
     }
+
+
+def _catalogue_fields(texts: Mapping[str, str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for field, places in _CATALOGUE.items():
+        for place in places:
+            found = (text for name, text in texts.items() if re.fullmatch(place, name, re.IGNORECASE))
+            if text := _joined(text.replace("\0", "; ") for text in found):
+                fields.setdefault(field, text)
+    return fields
 
 
 def _joined(texts: Iterable[str]) -> str:

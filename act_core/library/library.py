@@ -17,7 +17,10 @@ from act_core.library.edits import Edits
 from act_core.library.exports import Exports
 from act_core.library.file_reader import read_files
 from act_core.library.files import StrPath, absolute_if_folder, canonical, under
+from act_core.library.fixity import Fixity
+from act_core.library.folders import Folders
 from act_core.library.jobs import JobQueue, JobSettings, Owner
+from act_core.library.merging import Merge, merge
 from act_core.library.permissions import Permissions
 from act_core.library.record import Record, State
 from act_core.library.records import Records
@@ -57,6 +60,8 @@ class Library:
         self.shelves = Shelves(self.database)
         self.edits = Edits(self.records, self.categories)
         self.corrections = Corrections(self.records, self.edits)
+        self.fixity = Fixity(self.records)
+        self.folders = Folders(self.records, self.edits, self.permissions)
         self.exports = Exports(self.records)
         self.naming = UcsRenamer(self.records, self.permissions)
         self._only_added: set[int] = set()  # by this object, and not yet passed to `caption`
@@ -157,6 +162,7 @@ class Library:
             return captioner
 
         batch = JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
+        self.fixity.record_new()
         self.finder.listen_with_clap()
         self.categories.refresh()
         return batch
@@ -227,6 +233,10 @@ class Library:
     ) -> list[str]:
         """Export to a file or a folder, or as sidecars. Returns a message for each file that failed."""
         return self.exports.save(ids, format, output, include_unsure=include_unsure)
+
+    def merge(self, other: StrPath, checkpoint: Callable[[], object] = lambda: None) -> Merge:
+        """Take in another library's sounds and edits. Where the two differ, this one's edits stay."""
+        return merge(self.records, self.edits, Path(other).expanduser(), checkpoint)
 
     def back_up(self, file: StrPath) -> None:
         self.database.back_up(Path(file))

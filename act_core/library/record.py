@@ -9,6 +9,8 @@ from typing import Any, Self
 
 from act_core.attributes.names import Attributes
 from act_core.formats import ucs
+from act_core.formats.archives import Authorship
+from act_core.formats.catalogue import Fields
 from act_core.library.categories.suggestion import Suggestion
 from act_core.library.file_info import FileInfo
 from act_core.library.keywords import with_keywords
@@ -40,7 +42,11 @@ class UserEdits:
     tags: tuple[str, ...] | None = None
     tags_by: str | None = None
     segments: tuple[Segment, ...] | None = None
+    segments_by: tuple[Authorship, ...] | None = None  # one for each
     reviewed: bool = False
+    reviewed_by: str | None = None
+    reviewed_at: str | None = None  # in ISO 8601
+    fields: Fields | None = field(default=None, hash=False)  # an empty one hides what the file says
     category: str | None = None  # the CatID that the person chose
     accepted_category: str | None = None  # the one that was suggested when the person accepted the sound
     favourite: bool = False
@@ -59,7 +65,7 @@ class UserEdits:
 
     def unreviewed(self) -> Self:
         """Without the review, and without the model's text that it accepted. A person's own text stays."""
-        edits = replace(self, reviewed=False, accepted_category=None)
+        edits = replace(self, reviewed=False, reviewed_by=None, reviewed_at=None, accepted_category=None)
         if edits.caption_by:
             edits = replace(edits, caption=None, caption_by=None)
         if edits.tags_by:
@@ -77,6 +83,8 @@ class UserEdits:
             stored[name] = tuple(stored[name])
         if "segments" in stored:
             stored["segments"] = tuple(Segment(**segment) for segment in stored["segments"])
+        if "segments_by" in stored:
+            stored["segments_by"] = tuple(Authorship(**author) for author in stored["segments_by"])
         if "transcript" in stored:
             stored["transcript"] = TranscriptEdits.from_dict(stored["transcript"])
         return cls(**stored)
@@ -104,6 +112,7 @@ class Record:
     suggestion: Suggestion = field(default_factory=Suggestion)
     attributes: Attributes = field(default_factory=dict, compare=False)
     file_info: FileInfo | None = None  # None until the file has been read
+    copy_of: int | None = None  # an earlier sound whose file has the same bytes
 
     @property
     def name(self) -> str:
@@ -116,6 +125,16 @@ class Record:
     @property
     def tags(self) -> tuple[str, ...]:
         return self.model_tags if self.edits.tags is None else self.edits.tags
+
+    @property
+    def fields_in_file(self) -> Fields:
+        return self.file_info.fields if self.file_info else {}
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The catalogue's fields that are filled: by a person, or else from the file's metadata."""
+        fields = {**self.fields_in_file, **(self.edits.fields or {})}
+        return {name: text for name, text in fields.items() if text}
 
     @property
     def track(self) -> int | None:

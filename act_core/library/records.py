@@ -9,13 +9,16 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from act_core.errors import LibraryError
+from act_core.library.authors import segment_authors
 from act_core.library.categories.clues import clues_of
 from act_core.library.categories.suggestion import Suggestion, suggest
 from act_core.library.database import Database
+from act_core.library.fields import FieldIndex
 from act_core.library.file_info import FileInfo
 from act_core.library.keywords import keywords_of
 from act_core.library.record import Presence, Record, State, UserEdits
 from act_core.library.search.indexing import index_sound
+from act_core.library.search.sql import COPY_OF
 from act_core.library.stages import Stages, settings_of
 from act_core.library.versions import FileVersions
 from act_core.text import printable
@@ -23,10 +26,10 @@ from act_core.timeline import Stage, Timeline
 
 PAGE = 200
 AMONG = "id IN (SELECT value FROM json_each(?))"  # its value is a JSON list, which may be of any length
-_SELECT = """
+_SELECT = f"""
     SELECT id, path, state, presence, error, size, own, duration, confidence, uncertain,
         model, results.caption, tags, warned, settings, captioned_at, audio_changed_at,
-        suggestion, attributes, file_info
+        suggestion, attributes, file_info, {COPY_OF} AS copy_of
     FROM sounds LEFT JOIN results ON sound = id
 """
 
@@ -36,6 +39,7 @@ class Records:
         self.database = database
         self.stages = Stages(database)
         self.versions = FileVersions(database)
+        self.fields = FieldIndex(database)
 
     def __getitem__(self, sound: int) -> Record:
         if not (rows := self.database.rows(f"{_SELECT} WHERE id = ?", sound)):
@@ -64,6 +68,7 @@ class Records:
         with self.database.transaction():
             is_outdated = self.is_outdated_by(sound, timeline, digest)
             self.versions.reconcile(sound, timeline, digest)
+            self._record_authors(sound)
             if is_outdated:
                 self.stages.clear(sound)
             self.stages.store(sound, timeline, now)
@@ -135,7 +140,24 @@ class Records:
         if collections := record.edits.collections:
             insert = f"INSERT INTO collected SELECT id, ? FROM shelves WHERE {AMONG}"
             self.database.rows(insert, sound, json.dumps(collections))
+        self.fields.store(sound, record.fields)
         index_sound(self.database, record, stored)
+
+    def other_paths(self, sound: int) -> list[str]:
+        """Where else the same file has been found."""
+        rows = self.database.rows(
+            "SELECT path FROM copies WHERE sound = ?1 UNION SELECT path FROM sounds "
+            "WHERE digest = (SELECT digest FROM sounds WHERE id = ?1) AND removed = 0 AND id != ?1",
+            sound,
+        )
+        return [os.fsdecode(path) for (path,) in rows]
+
+    def _record_authors(self, sound: int) -> None:
+        """Segments that version 0.1.0 edited have none, and only the result of that time can tell them."""
+        edits = UserEdits.from_json(self.database.value("SELECT own FROM sounds WHERE id = ?", sound))
+        if edits.segments and edits.segments_by is None:
+            authors = segment_authors(self[sound], self.stages.timeline(sound))
+            self.update(sound, own=replace(edits, segments_by=authors).to_json())
 
     def _record(self, row: sqlite3.Row) -> Record:
         record = _record(row)
@@ -167,4 +189,5 @@ def _record(row: sqlite3.Row) -> Record:
         suggestion=Suggestion.from_json(row["suggestion"]) if row["suggestion"] else Suggestion(),
         attributes=json.loads(row["attributes"]),
         file_info=FileInfo.from_json(row["file_info"]) if row["file_info"] else None,
+        copy_of=row["copy_of"],
     )

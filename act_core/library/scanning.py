@@ -12,6 +12,7 @@ from act_core.audio.files.discovery import find_recordings
 from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, under
 from act_core.library.record import Presence, State, UserEdits
 from act_core.library.records import Records
+from act_core.library.tree import Tree
 
 # Files are added in chunks, each in one short transaction, so that an edit never waits long.
 CHUNK = 200
@@ -27,6 +28,7 @@ class Scan:
     new: int = 0
     changed: int = 0
     moved: int = 0
+    copies: int = 0  # files that are back where a sound used to be
     problems: list[str] = field(default_factory=list)
 
 
@@ -143,6 +145,8 @@ class Scanner:
             return partial(self._mark_present, sound, file, restore_removed)
         if sound := self._moved_sound(file):
             return partial(self._mark_moved, sound, file, restore_removed)
+        if sound := self._copied_sound(file):
+            return partial(self._mark_copy, sound, file)
         return partial(self._mark_new_or_changed, file, self._former_edits(file), restore_removed)
 
     def _unchanged_sound(self, file: _File) -> int | None:
@@ -161,6 +165,30 @@ class Scanner:
             return None
         sound = self._with_same_name(candidates, file.path) or candidates[0]
         candidates.remove(sound)
+        return sound
+
+    def _copied_sound(self, file: _File) -> int | None:
+        """The sound that moved from this path to another of the added folders, if this is still its file."""
+        path = os.fsencode(file.path)
+        for sound, current, digest, touched_ns in self._database.rows(
+            "SELECT id, sounds.path, digest, (SELECT touched_ns FROM copies WHERE path = ?1 AND sound = id) "
+            "FROM former_paths JOIN sounds ON sound = id WHERE former_paths.path = ?1 AND NOT removed "
+            "AND NOT EXISTS (SELECT 1 FROM sounds WHERE path = ?1)",
+            path,
+        ):
+            if self._tree.is_elsewhere(file.path, os.fsdecode(current)) and digest:
+                is_unchanged = touched_ns is not None and touched_ns == file.touched_ns
+                return int(sound) if is_unchanged or digest == file.digest else None
+        return None
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self._database)
+
+    def _mark_copy(self, sound: int, file: _File) -> int:
+        self.scan.copies += 1
+        insert = "INSERT OR REPLACE INTO copies VALUES (?, ?, ?)"
+        self._database.rows(insert, os.fsencode(file.path), sound, file.touched_ns)
         return sound
 
     def _former_edits(self, file: _File) -> str:
@@ -216,6 +244,7 @@ class Scanner:
         sound: int | None = self._database.value("SELECT id FROM sounds WHERE path = ?", path)
         if sound is None:
             self.scan.new += 1
+            self._database.rows("DELETE FROM copies WHERE path = ?", path)
             sound = self._database.value(
                 "INSERT INTO sounds (path, name, size, modified_ns, own) "
                 "VALUES (?, '', ?, ?, ?) RETURNING id",
@@ -247,6 +276,7 @@ def move(records: Records, sound: int, path: str) -> None:
         records.update(sound, path=new)
         records.index(sound)
         database.rows("INSERT OR REPLACE INTO former_paths VALUES (?, ?)", old, sound)
+        database.rows("DELETE FROM copies WHERE path = ?", new)
 
 
 def _chunks(paths: Iterable[str]) -> Iterator[list[str]]:

@@ -204,6 +204,7 @@ MIGRATIONS = [
     ALTER TABLE words RENAME TO former_words;
     CREATE VIRTUAL TABLE words USING fts5 (
         caption, tags, speech, name, folders, metadata, attributes, category, heard, explanation, technical,
+        catalogue,
         tokenize = 'porter unicode61 remove_diacritics 2', prefix = '1 2'
     );
     INSERT INTO words (rowid, caption, tags, speech, name, folders)
@@ -218,5 +219,26 @@ MIGRATIONS = [
         revision INTEGER PRIMARY KEY AUTOINCREMENT, sound INTEGER NOT NULL UNIQUE REFERENCES sounds,
         weights_hash TEXT NOT NULL, audio_checksum TEXT, vector BLOB NOT NULL
     );
+
+    -- Each sound's catalogue fields, from its edits and its file, to be searched and sorted.
+    CREATE TABLE field_values (
+        sound INTEGER NOT NULL REFERENCES sounds, name TEXT NOT NULL,
+        folded_name TEXT NOT NULL, folded_text TEXT NOT NULL,
+        PRIMARY KEY (sound, name)
+    );
+    CREATE INDEX field_values_by_name ON field_values (name, folded_text);
+    -- The checksums that a file should have. Unlike `digest`, they do not follow it when it changes.
+    CREATE TABLE fixity (
+        sound INTEGER PRIMARY KEY REFERENCES sounds, sha256 TEXT NOT NULL, audio_md5 TEXT NOT NULL,
+        metadata TEXT NOT NULL, recorded_at TEXT NOT NULL
+    );
+    -- Files that turned up again where a sound used to be, as when an old drive is plugged in.
+    CREATE TABLE copies (
+        path BLOB PRIMARY KEY, sound INTEGER NOT NULL REFERENCES sounds, touched_ns INTEGER
+    );
+    CREATE INDEX copies_by_sound ON copies (sound);
+    CREATE INDEX former_paths_by_sound ON former_paths (sound);
+    CREATE INDEX sidecars_by_sound ON sidecars (sound);
+    CREATE INDEX sounds_by_digest ON sounds (digest, removed);
     """,
 ]

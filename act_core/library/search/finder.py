@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from act_core.library.search.ranking import Ranker
 
 MAX_LOOSENED = 6  # the parts of a query that are each tried without
+BY_FIELD = "field:"  # an order, before the name of a catalogue field
+_FIELD_KEY = "(SELECT folded_text FROM field_values WHERE sound = id AND name = ?) {last}, id"
 _SORT_KEYS = {
     "added": "id",
     RELEVANCE: "id",  # with no words to rank by
@@ -66,7 +68,7 @@ class SoundFinder:
         loosely: bool = False,
     ) -> Hits:
         """By relevance, plain words match loosely. In another order they match exactly, unless `loosely`."""
-        if order not in ORDERS:
+        if order not in ORDERS and not order.startswith(BY_FIELD):
             raise LibraryError(f"order must be one of {', '.join(ORDERS)}, not {order}")
         node = parse(query, typing=typing)
         terms = list(wanted_terms(node))
@@ -175,8 +177,11 @@ class SoundFinder:
 
     def _sorted(self, order: str, descending: bool, among: Collection[int] | None) -> list[int]:
         # Each statement reads its own index from end to end. Joined, one would be read at random.
-        keys = _SORT_KEYS[order].format(last="NULLS FIRST" if descending else "NULLS LAST")
-        ids = ids_from(self._database, Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {keys}"))
+        field = (order.removeprefix(BY_FIELD),) if order.startswith(BY_FIELD) else ()
+        keys = (_FIELD_KEY if field else _SORT_KEYS[order]).format(
+            last="NULLS FIRST" if descending else "NULLS LAST"
+        )
+        ids = ids_from(self._database, Sql(f"SELECT id FROM sounds WHERE removed = 0 ORDER BY {keys}", field))
         if among is None:
             return ids
         wanted = set(among)

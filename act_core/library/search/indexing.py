@@ -19,7 +19,7 @@ MIN_CATEGORY_SCORE = 0.25
 
 
 class SoundText(NamedTuple):
-    """A row of the table `words`. An exact query reads the first four columns, and a ranked one reads all."""
+    """A row of the table `words`. A ranked query reads every column, and an exact one only some."""
 
     caption: str = ""
     tags: str = ""
@@ -32,6 +32,7 @@ class SoundText(NamedTuple):
     heard: str = ""  # the categories that the audio alone suggests
     explanation: str = ""  # the UCS list's words for its category
     technical: str = ""  # its technical notes
+    catalogue: str = ""  # the fields that a person filled
 
 
 COLUMNS = ", ".join(SoundText._fields)
@@ -83,6 +84,7 @@ def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
         heard=_joined(map(_category_words, filter(None, map(find_category, heard)))),
         explanation=" ".join(explanation_words(category)) if category else "",
         technical=_joined(note["text"] for note in stored.get("technical_notes", ())),
+        catalogue=_joined((record.edits.fields or {}).values()),
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from act_core.errors import LibraryError
+from act_core.formats.catalogue import STANDARD_FIELDS
 from act_core.text import one_line
 
 # SQLite refuses an expression with a thousand terms, or with a few more levels of brackets than this.
@@ -15,7 +16,7 @@ MAX_CHARACTERS = 20_000
 MAX_WORDS = 900
 MAX_DEPTH = 8
 
-TEXT_FIELDS = {  # each one's column in the search index. No field means all four.
+TEXT_FIELDS = {  # each one's column in the search index. No field means most of them.
     "": "",
     "caption": "caption",
     "tag": "tags",
@@ -27,6 +28,7 @@ TEXT_FIELDS = {  # each one's column in the search index. No field means all fou
 FILTERS = (
     *("duration", "confidence", "reviewed", "edited", "uncertain", "changed", "state", "model", "path"),
     *("category", "guessed", "filed", "collection", "favourite", "favorite"),
+    *(*STANDARD_FIELDS, "field", "copy"),
 )
 
 _FIELD = "|".join(field for field in (*TEXT_FIELDS, *FILTERS) if field)

@@ -22,7 +22,7 @@ from act_core.timeline import FUNCTION_WORDS
 
 # What a word is worth, by where it is found. A caption mostly repeats what the audio's fit says.
 # These numbers were chosen on sources that were held out of the corpus's training split.
-WRITTEN = "{name folders metadata speech}"
+WRITTEN = "{name folders metadata catalogue speech}"
 HEARD = "{caption tags attributes technical category}"
 HINTED = "{heard explanation}"
 WORTH = {WRITTEN: 1.0, HEARD: 0.25, HINTED: 0.15}

@@ -17,6 +17,7 @@ PLACES = {
     "speech": "speech",
     "tags": "tag",
     "attributes": "attribute",
+    "catalogue": "catalogue",
     "technical": "technical note",
     "category": "category",
     "heard": "likely category",

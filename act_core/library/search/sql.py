@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from act_core.formats.catalogue import STANDARD_FIELDS
 from act_core.formats.ucs_words import all_categories
 from act_core.library.database import Database
 from act_core.library.search.query import TEXT_FIELDS, Node, Operator, Term
@@ -14,7 +15,12 @@ _NUMBER = r"\d{1,9}(?:[.,]\d*)?|\.\d+"
 _AMOUNT = rf"{_CLOCK}|(?:{_NUMBER})(?:ms|s|min|m|h|%)?"
 _UNITS = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "%": 0.01, "": 1}
 _TOLERANCES = {"duration": 0.5, "confidence": 0.05}  # of a number that is given without < or >
+COPY_OF = """(
+    SELECT min(earlier.id) FROM sounds AS earlier INDEXED BY sounds_by_digest
+    WHERE earlier.digest = sounds.digest AND earlier.removed = 0 AND earlier.id < sounds.id
+)"""
 _MARKS = {
+    "copy": f"({COPY_OF} IS NOT NULL)",
     "reviewed": "reviewed",
     "edited": "edited",
     "uncertain": "uncertain",
@@ -24,8 +30,8 @@ _MARKS = {
     "favourite": "favourite",
     "favorite": "favourite",
 }
-_EXACT_COLUMNS = "{caption tags speech name}"
-_ALL_TEXT = "caption || ' ' || tags || ' ' || speech || ' ' || name"
+_EXACT_COLUMNS = "{caption tags speech name catalogue}"
+_ALL_TEXT = "caption || ' ' || tags || ' ' || speech || ' ' || name || ' ' || coalesce(catalogue, '')"
 
 
 class Sql(NamedTuple):
@@ -120,11 +126,24 @@ def _filter(field: str, text: str) -> Sql:
             return Sql(f"id IN ({shelved})", (word,))
         case "duration" | "confidence":
             return _comparison(field, word)
+        case "field":
+            name, _, wanted = word.partition("=")
+            return _catalogue_field(name.strip(), wanted.strip())
+    if field in STANDARD_FIELDS:
+        return _catalogue_field(field, word)
     if word in NO:
         return Sql(f"{_MARKS[field]} = 0")
     if word in YES or "yes".startswith(word):
         return Sql(f"{_MARKS[field]} = 1")
     return _NOTHING
+
+
+def _catalogue_field(name: str, text: str) -> Sql:
+    """Those whose field contains the text. "none" finds those that lack the field."""
+    having = "SELECT sound FROM field_values WHERE folded_name = ?"
+    if text == "none":
+        return Sql(f"id NOT IN ({having})", (name,))
+    return Sql(f"id IN ({having} AND instr(folded_text, ?))", (name, text.rstrip("*")))
 
 
 def _cat_ids(word: str) -> list[str]:
