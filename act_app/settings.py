@@ -54,6 +54,8 @@ class Settings:
     geometry: str = ""
     columns: str = "favourite file category length state"  # in order, each with any ":width"
     sidebar_shown: bool = True
+    library: str = ""  # the file that the window shows; empty for the main library
+    reviewer: str = ""  # empty for the login name
     ucs_creator: str = ""
     ucs_source: str = ""
     volume_db: int = 0

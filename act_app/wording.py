@@ -1,30 +1,49 @@
 """Text about the library that the window and the command line show."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import PurePath
 
 from act_core.errors import CaptionerError
+from act_core.formats.archives import Authorship
+from act_core.formats.catalogue import STANDARD_FIELDS
+from act_core.formats.sheets import Sheet
 from act_core.formats.times import clock
 from act_core.library.batch import BatchProgress
+from act_core.library.fixity import Verdict
+from act_core.library.merging import Merge
 from act_core.library.record import Change, Presence, Record, State
 from act_core.library.skip_reasons import HasOtherText
+from act_core.library.table_mapping import Target, Use
 from act_core.options import Options
 from act_core.text import count_of, one_line
 
 MIN_FILES_FOR_PACE = 3
+BY_A_PERSON = "✎ "  # before a segment or a spoken line that a person wrote
+_USES = {
+    Use.PATH: "The file's path or folder",
+    Use.FILE: "The file's name",
+    Use.CAPTION: "Caption",
+    Use.TAGS: "Tags",
+    Use.REVIEWED: "Reviewed",
+    Use.SKIP: "Do not import",
+}
 MAKE_THE_SOUND = "Make the sound now. Listening ends when you pause."
 
 
 def status_of(record: Record) -> str:
     if record.presence is not Presence.HERE:
-        return record.presence.capitalize()
+        review = ", edited" if record.edits.edited else ", accepted" if record.reviewed else ""
+        return record.presence.capitalize() + review
     if record.state is not State.DONE:
         return record.state.capitalize()
     statuses = {  # the first that applies is shown
         "Changed": record.has_unreviewed_change,
         "Edited": record.edits.edited,
         "Accepted": record.reviewed,
+        "Copy": record.copy_of is not None,
         "Warning": record.warned,
         "Unsure": record.uncertain,
     }
@@ -55,6 +74,50 @@ def origin_of(record: Record) -> str:
     whisper = PurePath(settings.speech_model or "Whisper").name
     language = f"set to {settings.language}" if settings.language else "detected automatically"
     return f"{captions} Speech was {verb} by {whisper}, with its language {language}."
+
+
+def author_of(record: Record) -> str:
+    """Of its caption, in a few words."""
+    if not record.caption:
+        return ""
+    if not record.caption_by:
+        return f"{BY_A_PERSON}By a person"
+    return "Machine-made, reviewed" if record.reviewed else "Machine-made"
+
+
+def authorship_of(record: Record, segments: Sequence[Authorship], lines: Sequence[Authorship]) -> str:
+    """A line for each kind of text, and one for the review."""
+    report = [f"Caption: {Authorship(record.caption_by, record.reviewed)}."] if record.caption else []
+    for kind, authors in (("Segments", segments), ("Spoken lines", lines)):
+        if authors:
+            written = sum(not author.model for author in authors)
+            report.append(f"{kind}: {written:,} of {len(authors):,} written or corrected by a person.")
+    if record.edits.reviewed_at:
+        when = datetime.fromisoformat(record.edits.reviewed_at).astimezone()
+        report.append(f"Reviewed by {record.edits.reviewed_by} on {when:%Y-%m-%d at %H:%M}.")
+    return "\n".join(report)
+
+
+def target_label(target: Target) -> str:
+    if isinstance(target, Use):
+        return _USES[target]
+    return target.capitalize() if target in STANDARD_FIELDS else f"Your own field: {target}"
+
+
+def unread_sheets(sheet: Sheet) -> str:
+    return f"These worksheets name no recordings, and are not imported: {', '.join(sheet.unread)}."
+
+
+def fixity_summary(verdicts: Counter[Verdict]) -> str:
+    counts = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict])
+    return f"Checked {count_of(verdicts.total(), 'file')}{': ' if counts else ''}{counts}."
+
+
+def merge_summary(merge: Merge) -> str:
+    return (
+        f"Added {count_of(merge.added, 'sound')}, and merged {merge.shared:,} that both libraries had. "
+        f"The library as it was is kept as {merge.backup}."
+    )
 
 
 def left_waiting(error: CaptionerError) -> str:

@@ -4,7 +4,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
+from act_app.cli.catalogue import CATALOGUE_ACTIONS
 from act_app.cli.previews import Preview, consents, existing_library, ids_at
+from act_app.settings import Settings
 from act_core import Library, Segment
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
@@ -17,6 +19,7 @@ def run(arguments: Namespace) -> int:
         print(f"Restored. The library that it replaced is kept as {kept}" if kept else "Restored.")
         return 0
     with existing_library(arguments) as library:
+        library.edits.reviewer = getattr(arguments, "reviewer", None) or Settings.load().reviewer
         return _ACTIONS[arguments.action](library, arguments) or 0
 
 
@@ -36,6 +39,7 @@ def _edit(library: Library, arguments: Namespace) -> None:
         category=arguments.category,
         favourite=arguments.favourite,
         segments=_segments_of(arguments),
+        fields=dict(arguments.field),
         reviewed=arguments.accept or None,
     )
     _print_changed(changed)
@@ -59,15 +63,6 @@ def _undo(library: Library, _arguments: Namespace) -> None:
 
 def _redo(library: Library, _arguments: Namespace) -> None:
     _print_changed(library.edits.redo())
-
-
-def _corrections(library: Library, arguments: Namespace) -> int:
-    preview = Preview()
-    changes = preview.show(library.corrections.plan(arguments.file))
-    if not arguments.write:
-        return preview.conclude_preview(changes)
-    library.corrections.apply(changes)
-    return preview.conclude()
 
 
 def _examples(library: Library, arguments: Namespace) -> None:
@@ -129,10 +124,10 @@ _ACTIONS: dict[str, Callable[[Library, Namespace], int | None]] = {
     "edit": _edit,
     "undo": _undo,
     "redo": _redo,
-    "corrections": _corrections,
     "examples": _examples,
     "rename": _rename,
     "folders": _folders,
     "remove": _remove,
     "backup": _back_up,
+    **CATALOGUE_ACTIONS,
 }

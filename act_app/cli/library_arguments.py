@@ -102,14 +102,21 @@ def _add_actions(add: AddParser) -> None:
         metavar=("START", "END", "TEXT"),
         help="repeat it for each segment",
     )
+    _add_pairs(edit, "--field", "NAME=TEXT", "a catalogue field, such as 'rights=Closed until 2040'")
+    _add_reviewer(edit)
     mode = edit.add_mutually_exclusive_group()
     mode.add_argument("--accept", action="store_true", help="mark them as reviewed")
     mode.add_argument("--revert", action="store_true", help="discard the edits, and use the model's result")
     _command(add, "undo", "undo the last edit or removal")
     _command(add, "redo", "redo what was last undone")
-    corrections = _command(add, "corrections", "import corrections from an edited CSV")
-    corrections.add_argument("file", type=_path)
-    _add_write(corrections, "It is one edit, which can be undone")
+    for name, purpose in (("import", "a catalogue from CSV or XLSX"), ("corrections", "an edited CSV")):
+        table = _command(add, name, f"import {purpose}")
+        table.add_argument("file", type=_path)
+        _add_pairs(
+            table, "--map", "COLUMN=USE", "file, path, caption, tags, reviewed, skip, or a field's name"
+        )
+        _add_reviewer(table)
+        _add_write(table, "It is one edit, which can be undone")
     examples = _command(add, "examples", "save corrected captions as a table for fine-tuning")
     examples.add_argument("file", type=_path)
 
@@ -143,11 +150,28 @@ def _add_actions(add: AddParser) -> None:
     backup.add_argument("file", type=_path)
     restore = _command(add, "restore", "restore a backup, and keep a copy of the current library")
     restore.add_argument("file", type=_path)
+    _add_archive_actions(add)
+
+
+def _add_archive_actions(add: AddParser) -> None:
+    fixity = _command(add, "fixity", "check files against their checksums, and say what has changed")
+    fixity.add_argument("--accept", action="store_true", help="take the changed files for the right ones")
+    manifest = _command(add, "manifest", "save the files' checksums as a BagIt manifest")
+    manifest.add_argument("file", type=_path)
+    for parser in (fixity, manifest):
+        parser.add_argument("paths", nargs="*", type=_non_empty, metavar="PATH", help="default: every sound")
+    locate = _command(add, "locate", "say where a folder that has gone is now")
+    locate.add_argument("old", type=_non_empty)
+    locate.add_argument("new", type=_non_empty)
+    forget = _command(add, "forget", "remove a folder's sounds from the library, and scan it no more")
+    forget.add_argument("folder", type=_non_empty)
+    merge = _command(add, "merge", "take in another library's sounds and edits")
+    merge.add_argument("file", type=_path)
 
 
 def _command(add: AddParser, name: str, purpose: str) -> ArgumentParser:
     parser = add(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-    parser.add_argument("--library", type=_path, metavar="FILE", help="default: the window's library")
+    parser.add_argument("--library", type=_path, metavar="FILE", help="default: the main library")
     parser.set_defaults(refuse=parser.error)
     return parser
 
@@ -161,6 +185,21 @@ def _non_empty(path: str) -> str:
 
 def _path(text: str) -> Path:
     return Path(_non_empty(text))
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} has no '='")
+    return name, value
+
+
+def _add_pairs(parser: ArgumentParser, flag: str, form: str, purpose: str) -> None:
+    parser.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=purpose)
+
+
+def _add_reviewer(parser: ArgumentParser) -> None:
+    parser.add_argument("--reviewer", metavar="NAME", help="default: the window's, or your login name")
 
 
 def _add_ignore_manifests(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QProcess, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -44,7 +44,11 @@ def launch(paths: Sequence[str], *, listen: bool = False) -> int:
     window.painted.connect(start_early, Qt.ConnectionType.SingleShotConnection)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    return app.exec()
+    status = app.exec()
+    if window.must_reopen:
+        listening = ["--listen"] if window.was_listening else []
+        QProcess.startDetached(sys.executable, ["-P", "-m", "act_app", *listening])
+    return status
 
 
 def open_window() -> tuple[QApplication, MainWindow]:

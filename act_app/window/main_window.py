@@ -20,6 +20,7 @@ from act_app.settings import Settings
 from act_app.window.download import ModelDownload
 from act_app.window.dragging import accept_as_copy, dropped_paths
 from act_app.window.fitting import resize_within_screen
+from act_app.window.library.catalogue_actions import CatalogueActions
 from act_app.window.library.export_actions import ExportActions
 from act_app.window.library.filing_actions import FilingActions
 from act_app.window.library.library_actions import LibraryActions
@@ -40,6 +41,7 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, button, column, frame, geometry_of, row
 from act_core.audio.files.discovery import is_recording
 from act_core.errors import CaptionerError
+from act_core.formats.sheets import WORKBOOK_SUFFIXES
 from act_core.live.messages import Message
 from act_core.model_store.catalogue import EFFICIENTAT, FUSED, MINILM, is_installed
 from act_core.model_store.speakers import SPEAKERS, has_speaker_model
@@ -57,6 +59,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._closed = False
+        self.must_reopen = False  # once it has closed, to show another library
+        self.was_listening = False
         self.settings = Settings.load()
         theme = Theme(self.settings.appearance, self)
         self.theme = theme
@@ -74,6 +78,7 @@ class MainWindow(QMainWindow):
         self.export_actions = ExportActions(self.sounds, self.controller, theme)
         self.filing_actions = FilingActions(self.sounds, self.controller, theme)
         self.library_actions = LibraryActions(self.sounds, self.controller, theme)
+        self.catalogue_actions = CatalogueActions(self.sounds, self.controller, self.switch_library)
         self._lay_out()
         self.menus = self._make_menus()
         self.tray_notifier = TrayNotifier(self.listening, self, self.menus.tray_actions, self.bring_to_front)
@@ -93,7 +98,8 @@ class MainWindow(QMainWindow):
         self.listening.noticed.connect(self.notices.add)
         self.listening.words_requested.connect(self._turn_on_words)
 
-        self.setWindowTitle("ACT Captioner")
+        accession = f"{self.controller.library_path.stem} – " if self.settings.library else ""
+        self.setWindowTitle(f"{accession}ACT Captioner")
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.geometry.encode(errors="ignore"))):
             resize_within_screen(self, 1320, 860)
@@ -150,6 +156,7 @@ class MainWindow(QMainWindow):
             commands,
             controller=self.controller,
             sounds=self.sounds,
+            catalogue_actions=self.catalogue_actions,
             export_actions=self.export_actions,
             filing_actions=self.filing_actions,
             library_actions=self.library_actions,
@@ -202,6 +209,14 @@ class MainWindow(QMainWindow):
         if listen and not self.listening.is_on:
             self.toggle_listening()
 
+    def switch_library(self, file: str) -> None:
+        """Every part of the window is bound to one library, so it closes, and another window opens."""
+        if file != self.settings.library and self._save_edits():
+            self.change(library=file)
+            self.must_reopen = True
+            self.was_listening = self.listening.is_on
+            self.close()
+
     def train_on_corrections(self) -> None:
         self.show_page(self.train_container)
         if self.train.examples.isEnabled():
@@ -253,6 +268,7 @@ class MainWindow(QMainWindow):
                 self.controller.caption([record.id])
         self.listening.use(new, reload=reload)
         self.controller.settings = new
+        self.controller.library.edits.reviewer = new.reviewer
         self.settings_changed.emit(new)
         try:
             new.save()
@@ -321,7 +337,7 @@ class MainWindow(QMainWindow):
         first = Path(paths[0])
         if self.train_container.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
             self.train.examples.choose(first)
-        elif self.controller.total and first.suffix.lower() in (".csv", ".tsv"):
+        elif self.controller.total and first.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
             self.library_actions.import_corrections(paths[0])
         else:
             self.sounds.open_paths(paths)
@@ -336,13 +352,20 @@ class MainWindow(QMainWindow):
             advice = "To stop, choose Quit from ACT Captioner's tray icon."
             self.tray_notifier.notify(Message("notice", "Still listening", advice))
             return
+        if self._save_edits():
+            self._shut_down()
+        else:
+            event.ignore()
+
+    def _save_edits(self) -> bool:
+        """False if some could not be saved, and the user wants to keep them."""
+        self.sounds.inspector.commit()
         pending = self.controller.editor.pending
         pending.flush()
         if pending.edits and not self._confirm_discarding_edits():
-            event.ignore()
-            return
+            return False
         pending.discard()
-        self._shut_down()
+        return True
 
     def _shut_down(self) -> None:
         self._closed = True

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 from act_app import __version__
 from act_app.desktop import set_start_at_login, starts_at_login
 from act_app.settings import Appearance
+from act_app.window.library.catalogue_actions import CatalogueActions
 from act_app.window.library.export_actions import ExportActions
 from act_app.window.library.filing_actions import FilingActions
 from act_app.window.library.library_actions import LibraryActions
@@ -63,6 +64,7 @@ class Menus:
         *,
         controller: LibraryController,
         sounds: SoundsPage,
+        catalogue_actions: CatalogueActions,
         export_actions: ExportActions,
         filing_actions: FilingActions,
         library_actions: LibraryActions,
@@ -75,6 +77,7 @@ class Menus:
         self._commands = commands
         self._controller = controller
         self._sounds = sounds
+        self._catalogue_actions = catalogue_actions
         self._export_actions = export_actions
         self._library_actions = library_actions
         self.selection_actions: list[QAction] = []
@@ -89,6 +92,7 @@ class Menus:
         self._add_play_menu()
         self._add_review_menu()
         self._add_organise_menu(filing_actions)
+        self._add_catalogue_menu()
         self._add_library_menu(status)
         self._add_live_menu(listening, live, overlay)
         self._add_view_menu()
@@ -123,6 +127,13 @@ class Menus:
         _add(menu, "Open &Folder…", self._sounds.ask_for_folder, "Ctrl+Shift+O")
         export = _add(menu, "&Export…", self._export_actions.ask_to_export, Key.Save)
         self._sounds_page_actions.append(export)
+        menu.addSeparator()
+        catalogue = self._catalogue_actions
+        _add(menu, "&New Library…", catalogue.ask_for_new_library)
+        _add(menu, "Open &Library…", catalogue.ask_for_library)
+        main = _add(menu, "Open &Main Library", catalogue.open_main_library)
+        main.setEnabled(bool(self._controller.settings.library))
+        self._editing_actions.append(_add(menu, "Mer&ge Another Library…", catalogue.ask_to_merge))
         menu.addSeparator()
         self._download = _add(menu, "&Download EfficientAT", self._commands.download_efficientat)
         settings = _add(menu, "Se&ttings…", self._commands.open_settings, "Ctrl+,")
@@ -217,6 +228,21 @@ class Menus:
         _add(menu, "&New Collection…", filing.ask_for_new_collection)
         _add(menu, "&Save This Search…", filing.ask_to_save_search, "Ctrl+Shift+S")
         self.selection_actions += common
+        self._sounds_page_actions += menu.actions()
+        self._editing_actions += menu.actions()
+
+    def _add_catalogue_menu(self) -> None:
+        menu = self._bar.addMenu("&Catalogue")
+        catalogue = self._catalogue_actions
+        self.selection_actions.append(_add(menu, "&Edit Catalogue Fields…", catalogue.edit_fields, "Ctrl+K"))
+        _add(menu, "&Import a Catalogue…", self._library_actions.ask_for_corrections)
+        _add(menu, "&Reviewer's Name…", catalogue.ask_for_reviewer)
+        menu.addSeparator()
+        _add(menu, "&Check Fixity…", catalogue.check_fixity)
+        _add(menu, "Save Checksum &Manifest…", catalogue.ask_for_manifest)
+        menu.addSeparator()
+        _add(menu, "&Locate Folder…", catalogue.ask_to_locate)
+        _add(menu, "&Forget Folder…", catalogue.ask_to_forget)
         self._sounds_page_actions += menu.actions()
         self._editing_actions += menu.actions()
 

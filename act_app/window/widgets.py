@@ -93,7 +93,9 @@ class Grid(QTableWidget):
                 self.setItem(row_index, column_index, item)
 
 
-def ask_where_to_save(parent: QWidget, title: str, suggestion: str, save: Callable[[str], object]) -> None:
+def ask_where_to_save(
+    parent: QWidget, title: str, suggestion: str, save: Callable[[str], object]
+) -> QFileDialog:
     """Open a save dialog with a suggested file name, and call `save` with the chosen path."""
     suffix = suggestion.rpartition(".")[2]
     dialog = QFileDialog(parent, title, "", f"*.{suffix}")
@@ -103,6 +105,7 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: str, save: Callab
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(save)
     dialog.open()
+    return dialog
 
 
 def button(

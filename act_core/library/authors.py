@@ -13,7 +13,7 @@ PERSON = Authorship(None)
 
 
 def segment_authors(record: Record, from_model: Timeline | None) -> tuple[Authorship, ...]:
-    """One for each segment, as edited. Accepting a caption vouches for a segment only if it is the only one."""
+    """One for each segment, as edited. Accepting a caption vouches only for a lone segment."""
     edits = record.edits
     models = from_model.segments if from_model else ()
     if edits.segments is None:

@@ -69,10 +69,13 @@ class Fixity:
 
     def record_new(self, checkpoint: Checkpoint = lambda: None) -> None:
         """Take the checksums of the captioned sounds that have none."""
-        for sound, path, digest in self._database.rows(
-            "SELECT id, path, digest FROM sounds WHERE digest IS NOT NULL AND presence = 'here' "
-            "AND NOT removed AND id NOT IN (SELECT sound FROM fixity)"
-        ):
+        query = (
+            "SELECT id, path, digest FROM sounds WHERE id > ? AND digest IS NOT NULL AND presence = 'here' "
+            "AND NOT removed AND id NOT IN (SELECT sound FROM fixity) ORDER BY id LIMIT 1"
+        )
+        sound = 0
+        while rows := self._database.rows(query, sound):  # one at a time, since more are being captioned
+            [(sound, path, digest)] = rows
             if found := _measure(os.fsdecode(path), checkpoint):
                 is_as_captioned = found.sha256 == digest.hex()
                 self._store(sound, found if is_as_captioned else Checksums(digest.hex(), "", {}), "IGNORE")

@@ -48,8 +48,8 @@ _HEADINGS: dict[Target, str] = {  # the earlier a heading is, the better it fits
 }
 _KEYS = {name for target in (Use.PATH, Use.FILE, catalogue.IDENTIFIER) for name in _HEADINGS[target].split()}
 # What the app's own CSV states about a sound. Importing it again changes none of these.
-_EXPORTED = """duration uncertain confidence ucs_category ucs_name caption_by model captioned_at state error id
-    revision reviewed_by reviewed_at""".split()  # noqa: SIM905
+_EXPORTED = """duration uncertain confidence ucs_category ucs_name caption_by model captioned_at state
+    error id revision reviewed_by reviewed_at""".split()  # noqa: SIM905
 
 
 def is_key(heading: str) -> bool:

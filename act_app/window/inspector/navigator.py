@@ -70,6 +70,7 @@ class Navigator(QWidget):
         self.view = TimeRange(0, 1)  # what is visible
         self.region: TimeRange | None = None
         self._timeline: Timeline | None = None
+        self._written: set[str] = set()
         self._bar = QScrollBar(Qt.Orientation.Horizontal)
         self._bar.setAccessibleName("Time")
         self._bar.setEnabled(False)
@@ -105,6 +106,7 @@ class Navigator(QWidget):
         tracks.waveforms.solo_toggled.connect(self.solo_toggled)
         self._bar_row.setContentsMargins(tracks.gutter, 0, OVERHANG, 0)
         self._layout.insertWidget(0, tracks, 1)
+        tracks.written = self._written
         tracks.draw_timeline(self._timeline)
         return tracks
 
@@ -147,6 +149,19 @@ class Navigator(QWidget):
         self._timeline = timeline
         if self._has_tracks:
             self.tracks.draw_timeline(timeline)
+
+    def mark_written(self, captions: set[str]) -> None:
+        """The captions of the segments that a person wrote."""
+        self._written = captions
+        if self._has_tracks:
+            self.tracks.written = captions
+            self.tracks.draw_segments(self.segments)
+
+    def show_without_audio(self, duration_s: float) -> None:
+        """For a file that is offline, whose timeline is still known."""
+        self.duration_s = duration_s
+        self.tracks.draw_timeline(self._timeline)
+        self.show_all()
 
     def show_attention(self, attention: WordAttention | None) -> None:
         if self._has_tracks:

@@ -13,6 +13,7 @@ from act_app.window.inspector.attribute_line import AttributeLine
 from act_app.window.inspector.caption_editor import CaptionEditor
 from act_app.window.inspector.navigator import Navigator
 from act_app.window.inspector.player import Player
+from act_app.window.inspector.record_facts import RecordFacts
 from act_app.window.inspector.region_strip import RegionStrip
 from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
@@ -25,9 +26,11 @@ from act_app.window.tag_bars import TagBars
 from act_app.window.theme import Theme
 from act_app.window.transcript.editor import TranscriptEditor
 from act_app.window.widgets import Label, ShortenedLabel, button, column, frame, row, tip
+from act_app.wording import author_of, authorship_of
 from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
 from act_core.formats.times import clock
+from act_core.library.authors import line_authors, segment_authors
 from act_core.library.edits import with_segment
 from act_core.library.journal import EditSession
 from act_core.library.record import Presence, Record, State
@@ -61,6 +64,9 @@ class Inspector(QFrame):
             "Unsure", "warning"
         )  # beside the name, where it moves nothing as it comes and goes
         self.unsure.setToolTip(UNSURE)
+        self.author = Label(role="muted")
+        self.authorship = ""  # who wrote each kind of text, and who reviewed it
+        self.facts = RecordFacts(theme)
         self.audio_format = Label(role="muted")
         self.track_chooser = TrackChooser()
         self.note = Label(wrap=True)
@@ -130,10 +136,26 @@ class Inspector(QFrame):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
         self._body = frame(column(plots, self.technical_notes, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
-        top = row(self.title, self.unsure, self.track_chooser, self.audio_format, grow=self.title, spacing=12)
+        top = row(
+            self.title,
+            self.unsure,
+            self.author,
+            self.track_chooser,
+            self.audio_format,
+            grow=self.title,
+            spacing=12,
+        )
         top.setContentsMargins(5, 0, 5, 0)
         layout = column(
-            top, caption, self.review, self.attributes, self.note, self._body, grow=self._body, spacing=6
+            top,
+            caption,
+            self.review,
+            self.attributes,
+            self.note,
+            self.facts,
+            self._body,
+            grow=self._body,
+            spacing=6,
         )
         layout.setContentsMargins(12, 10, 10, 0)
         layout.addStretch(0)  # holds the rest at the top when there is nothing to draw
@@ -249,6 +271,7 @@ class Inspector(QFrame):
             self._version = version
             from_model = self._library.records.stages.timeline(record.id)
             self._show_timeline(record.corrected(from_model) if from_model else None)
+            self._show_authors(record, from_model)
             self.tag_bars.show_tags(from_model.tags if from_model else ())
         self.editor.show_text(record.caption)
         self.review.show_record(record, can_edit=self._controller.editor.is_enabled)
@@ -257,9 +280,24 @@ class Inspector(QFrame):
         )
         self.revert_button.setVisible(bool(record.model) and record.caption != record.model_caption)
         self.copy_button.setEnabled(bool(record.caption))
-        for part in (self._body, self._footer):
-            part.setVisible(reachable and record.state is not State.FAILED)
+        is_playable = reachable and record.state is not State.FAILED
+        self._body.setVisible(is_playable or (not reachable and self.timeline is not None))
+        self._footer.setVisible(is_playable)
+        self.facts.show_record(record, self._library.records.other_paths(record.id))
+        if not reachable and self.timeline:
+            self.plots.show_without_audio(self.timeline.duration)
         self._show_note(record)
+
+    def _show_authors(self, record: Record, from_model: Timeline | None) -> None:
+        segments, speech = (self.timeline.segments, self.timeline.speech) if self.timeline else ((), ())
+        segments_by, speech_by = segment_authors(record, from_model), line_authors(record, speech)
+        self.authorship = authorship_of(record, segments_by, speech_by)
+        self.author.setText(author_of(record))
+        self.author.setToolTip(tip(self.authorship))
+        self.plots.mark_written(
+            {one.caption for one, by in zip(segments, segments_by, strict=False) if not by.model}
+        )
+        self.transcript.mark_written([row for row, by in enumerate(speech_by) if not by.model])
 
     def _show_note(self, record: Record) -> None:
         self.unsure.setVisible(record.uncertain)
@@ -343,7 +381,11 @@ class Inspector(QFrame):
         self._edit("; ".join(tags), self.review.tags.autosave.session, tags=tags)
 
     def _store_segments(self, segments: Sequence[Segment]) -> None:
-        self._edit("; ".join(segment.caption for segment in segments), segments=segments)
+        self._edit(
+            "; ".join(segment.caption for segment in segments),
+            segments=segments,
+            offered=self.region.model_caption,
+        )
 
     def _edit(self, text: str, session: EditSession | None = None, **changes: Any) -> None:
         if record := self.record:

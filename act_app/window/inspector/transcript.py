@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, column, row
+from act_app.wording import BY_A_PERSON
 from act_core.formats.times import clock
 from act_core.library.search.spoken import SpokenMatch, spoken_matches
 from act_core.timeline import Speech
@@ -57,6 +58,11 @@ class Transcript(QWidget):
             self.lines.addItem(f"{clock(line.start)}   {name}{line.text}")
         self._mark_matches()
         self.setVisible(bool(speech))
+
+    def mark_written(self, rows: Sequence[int]) -> None:
+        """The lines that a person wrote or corrected."""
+        for item in map(self.lines.item, rows):
+            item.setText(item.text().replace("   ", f"   {BY_A_PERSON}", 1))  # after its time
 
     def show_matches(self, query: Sequence[str]) -> None:
         """`query` is a search's FTS5 matches."""

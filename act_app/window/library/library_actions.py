@@ -1,6 +1,6 @@
 """The commands that maintain the library: edits of many sounds, corrections, folders and backups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem
 
 from act_app.window.library.dialog import Dialog
 from act_app.window.library.edit_many import EditManyDialog
-from act_app.window.library.preview import PreviewDialog
+from act_app.window.library.import_dialog import ImportDialog
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.editor import EDITING_IS_OFF
 from act_app.window.sounds.page import SoundsPage
@@ -17,8 +17,9 @@ from act_app.window.theme import Theme
 from act_app.window.widgets import Grid, ask_where_to_save
 from act_app.wording import origin_of, shown
 from act_core import Library
+from act_core.library.fixity import recorded_checksums
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
-from act_core.library.record import Change, Outcome, OutcomeReport, Record
+from act_core.library.record import Record
 from act_core.library.rename_planner import suggested_name
 from act_core.paths import home
 
@@ -37,8 +38,10 @@ class LibraryActions:
         EditManyDialog(self._page, self._controller, self._page.table.selected())
 
     def ask_for_corrections(self) -> None:
-        kinds = "Tables (*.csv *.CSV *.tsv *.txt);;All files (*)"
-        if table := QFileDialog.getOpenFileName(self._page, "Choose a corrected table", "", kinds)[0]:
+        kinds = "Tables (*.csv *.CSV *.tsv *.txt *.xlsx *.XLSX);;All files (*)"
+        if table := QFileDialog.getOpenFileName(
+            self._page, "Choose a catalogue or a corrected table", "", kinds
+        )[0]:
             self.import_corrections(table)
 
     def import_corrections(self, table: str) -> None:
@@ -46,13 +49,10 @@ class LibraryActions:
             self._controller.noticed.emit(EDITING_IS_OFF)
             return
         self._page.inspector.commit()
-        corrections = self._library.corrections
-
-        def apply(changes: Sequence[Change], *, report: OutcomeReport) -> list[Outcome]:
-            return [None for _ in corrections.apply(changes)]  # all are stored, or none is
-
-        dialog = PreviewDialog(self._page, self._controller, self._theme, "Import corrections", "Apply")
-        dialog.begin(lambda: partial(corrections.plan, table), apply)
+        self._controller.jobs.start(
+            lambda _: self._library.corrections.read(table),
+            then=partial(ImportDialog, self._page, self._controller, self._theme),
+        )
 
     def save_corrections(self, then: Callable[[Path], object]) -> None:
         """Save the edited sounds as a table of training examples, and call `then` with its path."""
@@ -119,7 +119,9 @@ class LibraryActions:
         self._controller.pause(True)
         self._controller.worker.withdraw()
         # On the worker's thread, so that no result lands on another sound's id in the restored library.
-        self._controller.worker.task.start(lambda _: Library.restore(backup), then=show)
+        self._controller.worker.task.start(
+            lambda _: Library.restore(backup, self._controller.library_path), then=show
+        )
 
     def _show_fields(self, record: Record, fields: dict[str, str]) -> None:
         dialog = Dialog(self._page, f"Metadata of {record.name}")
@@ -130,6 +132,11 @@ class LibraryActions:
         notes = []
         if record.model:
             notes.append(origin_of(record))
+        if checksums := recorded_checksums(self._library.database, record.id):
+            notes.append(f"Recorded SHA-256: {checksums.sha256}")
+            notes += [f"Recorded MD5 of the audio: {checksums.audio_md5}"] if checksums.audio_md5 else []
+        if authorship := self._page.inspector.authorship:
+            notes.append(authorship)
         if name := suggested_name(record):
             notes.append(f"Suggested UCS name: {name}")
         for version in self._library.former_versions(record.id)[-MAX_VERSIONS_SHOWN:]:

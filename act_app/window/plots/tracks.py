@@ -13,6 +13,7 @@ from act_app.window.plots.lane import Block, Lane, stack_events
 from act_app.window.plots.spectrogram import Spectrogram, label_frequencies
 from act_app.window.plots.waveforms import Waveforms
 from act_app.window.theme import Theme
+from act_app.wording import BY_A_PERSON
 from act_core.audio.files.overview import COLUMNS, Overview
 from act_core.audio.takes import Take
 from act_core.timeline import STEP_S, Segment, Timeline, WordAttention
@@ -103,8 +104,11 @@ class Tracks(Canvas):
 
     def draw_segments(self, segments: Sequence[Segment]) -> None:
         self.captions.show_blocks(
-            Block(segment.start, segment.end, 0, segment.caption) for segment in segments
+            Block(segment.start, segment.end, 0, self._label(segment.caption)) for segment in segments
         )
+
+    def _label(self, caption: str) -> str:
+        return f"{BY_A_PERSON}{caption}" if caption in self.written else caption
 
     def draw_attention(self, attention: WordAttention | None) -> None:
         """Darken the spectrogram wherever the decoder paid little attention to it for this word."""

@@ -1,4 +1,4 @@
-"""Reads new files' own text, and keeps the suggested categories up to date, off the window's thread."""
+"""Reads new files' own text and checksums, and updates suggested categories, off the window's thread."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -16,6 +16,7 @@ class BackgroundFiler(QObject):
         super().__init__(parent)
         self._library = library
         self.task = Task(self)
+        self.checksums = Task(self)  # apart, since reading a long file would hold up the rest
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._start)
         self._must_read = True
@@ -40,4 +41,6 @@ class BackgroundFiler(QObject):
             has_read = must_read and read_files(self._library.records, run.check)
             return self._library.categories.refresh(run.check) or has_read
 
+        if not self.checksums.busy:
+            self.checksums.start(lambda run: self._library.fixity.record_new(run.check))
         self.task.start(work, then=lambda has_changed: self.changed.emit() if has_changed else None)

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from enum import IntEnum, auto
 from pathlib import PurePath
 from typing import NamedTuple
+from urllib.parse import quote
 
 from act_app.wording import status_of
 from act_core.attributes.names import KEY, LOUDNESS_LUFS, TEMPO_BPM, TRUE_PEAK_DB, in_words
+from act_core.formats.catalogue import label_of
 from act_core.formats.times import clock
 from act_core.library.file_info import FileInfo
 from act_core.library.record import Record
+from act_core.library.search.finder import BY_FIELD
 from act_core.text import printable
 
 
 class Column(IntEnum):
-    """Settings name them in lower case."""
-
     FILE = 0
     CAPTION = auto()
     LENGTH = auto()
@@ -39,6 +40,18 @@ class ColumnKind(NamedTuple):
     letters: int  # its width
     text: Callable[[Record], str]
     is_number: bool = False
+
+
+def field_kind(name: str) -> ColumnKind:
+    """A column for each of the catalogue's fields follows those of `Column`."""
+    return ColumnKind(label_of(name), f"{BY_FIELD}{name}", 18, lambda record: record.fields.get(name, ""))
+
+
+def setting_name(section: int, kind: ColumnKind) -> str:
+    """One word, without a colon."""
+    return (
+        Column(section).name.lower() if section < len(Column) else quote(kind.order.replace(":", "=", 1), "=")
+    )
 
 
 def caption_or_error(record: Record) -> str:

@@ -18,6 +18,7 @@ from act_app.window.tasks import Run, Task
 from act_core import Library, LibraryError
 from act_core.library.batch import BatchProgress
 from act_core.library.jobs import Owner
+from act_core.library.library import default_library
 from act_core.library.record import State
 from act_core.library.runner import RegionRequest
 from act_core.library.scanning import Scan
@@ -42,7 +43,9 @@ class LibraryController(QObject):
         self.settings = settings  # the window keeps them up to date
         self.library_error: LibraryError | None = None  # why the user's library could not be opened
         self._scratch: TemporaryDirectory[str] | None = None
+        self.library_path = Path(settings.library) if settings.library else default_library()
         self.library = self._open_library()
+        self.library.edits.reviewer = settings.reviewer
         self.failures = 0
         self.batch: BatchProgress | None = None
         self.in_progress: dict[int, float] = {}  # the share that is done of each sound being captioned
@@ -72,6 +75,7 @@ class LibraryController(QObject):
 
         self.filer = BackgroundFiler(self.library, self)
         self.filer.task.failed.connect(self.noticed)
+        self.filer.checksums.failed.connect(self.noticed)
         self.filer.changed.connect(lambda: self.changed.emit(None))
         self.editor.changed.connect(lambda _: self.filer.schedule())
         self.filer.schedule()
@@ -198,7 +202,9 @@ class LibraryController(QObject):
     def _open_library(self) -> Library:
         """If the user's cannot be opened, a temporary one holds the model's results. It takes no edits."""
         try:
-            return Library()
+            if self.settings.library and not self.library_path.exists():
+                raise LibraryError(f"{self.library_path}: it is not there. Open another from the File menu")
+            return Library(self.library_path)
         except LibraryError as error:
             self.library_error = error
             self._scratch = TemporaryDirectory(prefix="act-captioner-", ignore_cleanup_errors=True)

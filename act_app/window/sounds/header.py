@@ -1,13 +1,14 @@
 """The table's header: which columns are shown, in what order, and how wide."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from act_app.settings import Settings
-from act_app.window.sounds.columns import KINDS, Column
+from act_app.window.sounds.columns import KINDS, Column, ColumnKind, setting_name
 
 SAVE_MS = 500
 MIN_WIDTH = 20
@@ -23,8 +24,10 @@ class SoundHeader(QHeaderView):
 
     rearranged = Signal(str)  # in the form of `Settings.columns`
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, kinds: Mapping[int, ColumnKind]) -> None:
+        """Call `arrange` whenever `kinds` has grown."""
         super().__init__(Qt.Orientation.Horizontal, parent)
+        self._kinds = kinds
         self.setSectionsClickable(True)
         self.setSectionsMovable(True)
         self.setMinimumSectionSize(MIN_WIDTH)
@@ -37,13 +40,7 @@ class SoundHeader(QHeaderView):
         self._save.timeout.connect(self._announce)
         self.menu = QMenu("Col&umns", self)
         self.menu.aboutToShow.connect(self._tick_shown)
-        self._actions = {column: self.menu.addAction(kind.heading) for column, kind in KINDS.items()}
-        for column, action in self._actions.items():
-            action.setCheckable(True)
-            action.setEnabled(column is not Column.FILE)
-            action.triggered.connect(partial(self._toggle, column))
-        self.menu.addSeparator()
-        self.menu.addAction("Default Columns", self._reset)
+        self._actions: dict[int, QAction] = {}
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.sectionResized.connect(self._follow_resize)
@@ -51,24 +48,28 @@ class SoundHeader(QHeaderView):
 
     def arrange(self, layout: str) -> None:
         """`layout` is such as "file category:120 length". A word that names no column is ignored."""
-        shown: dict[Column, str] = {}
-        for word in layout.split():
+        self._fill_menu()
+        sections = {setting_name(section, kind).casefold(): section for section, kind in self._kinds.items()}
+        shown: dict[int, str] = {}
+        for word in layout.casefold().split():
             name, _, width = word.partition(":")
-            if name.upper() in Column.__members__:
-                shown[Column[name.upper()]] = width
+            if name in sections:
+                shown[sections[name]] = width
         shown.setdefault(Column.FILE, "")
         letter = self.fontMetrics().horizontalAdvance("n")
         self._is_arranging = True
         self._is_default = layout == Settings.columns
-        for place, column in enumerate(dict.fromkeys([*shown, *KINDS])):
+        for place, column in enumerate(dict.fromkeys([*shown, *self._kinds])):
             width = shown.get(column, "")[:5]
             self.showSection(column)
             self.moveSection(self.visualIndex(column), place)
             self.resizeSection(
-                column, min(MAX_WIDTH, int(width)) if width.isdecimal() else KINDS[column].letters * letter
+                column,
+                min(MAX_WIDTH, int(width)) if width.isdecimal() else self._kinds[column].letters * letter,
             )
             self.setSectionHidden(column, column not in shown)
         self._least_file_width = self.sectionSize(Column.FILE)
+        self._tick_shown()
         self._fill()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -96,7 +97,7 @@ class SoundHeader(QHeaderView):
         if not self._is_arranging:
             self._save.start()
 
-    def _toggle(self, column: Column) -> None:
+    def _toggle(self, column: int) -> None:
         self.setSectionHidden(column, not self.isSectionHidden(column))
         self._announce()
 
@@ -104,17 +105,34 @@ class SoundHeader(QHeaderView):
         self.arrange(Settings.columns)
         self.rearranged.emit(Settings.columns)
 
+    @property
+    def layout_text(self) -> str:
+        """In the form that `arrange` takes."""
+        if self._is_default:
+            return Settings.columns
+        shown = sorted((one for one in self._kinds if not self.isSectionHidden(one)), key=self.visualIndex)
+        widths = {one: self.sectionSize(one) for one in shown} | {Column.FILE: self._least_file_width}
+        return " ".join(f"{setting_name(one, self._kinds[one])}:{width}" for one, width in widths.items())
+
     def _announce(self) -> None:
         self._save.stop()
         self._is_default = False
         self._fill()
-        shown = sorted(
-            (column for column in Column if not self.isSectionHidden(column)), key=self.visualIndex
-        )
-        widths = {column: self.sectionSize(column) for column in shown} | {
-            Column.FILE: self._least_file_width
-        }
-        self.rearranged.emit(" ".join(f"{column.name.lower()}:{width}" for column, width in widths.items()))
+        self.rearranged.emit(self.layout_text)
+
+    def _fill_menu(self) -> None:
+        if len(self._actions) == len(self._kinds):
+            return
+        self.menu.clear()
+        for column, kind in self._kinds.items():
+            if column == len(Column):
+                self.menu.addSeparator()
+            action = self._actions[column] = self.menu.addAction(kind.heading.replace("&", "&&"))
+            action.setCheckable(True)
+            action.setEnabled(column != Column.FILE)
+            action.triggered.connect(partial(self._toggle, column))
+        self.menu.addSeparator()
+        self.menu.addAction("Default Columns", self._reset)
 
     def _tick_shown(self) -> None:
         for column, action in self._actions.items():

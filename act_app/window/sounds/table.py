@@ -18,7 +18,15 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QTableView
 
 from act_app.window.dragging import drag_files, is_drag
-from act_app.window.sounds.columns import KINDS, Column, caption_or_error, category_tip, whereabouts
+from act_app.window.sounds.columns import (
+    KINDS,
+    Column,
+    ColumnKind,
+    caption_or_error,
+    category_tip,
+    field_kind,
+    whereabouts,
+)
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.sounds.file_cell import FileCell, Lines
 from act_app.window.sounds.header import SoundHeader
@@ -53,26 +61,42 @@ class SoundModel(QAbstractTableModel):
         self._theme = theme
         self.ids = controller.ids
         self._cache: dict[int, Record] = {}
+        self.kinds: dict[int, ColumnKind] = {int(column): kind for column, kind in KINDS.items()}
+        self.add_new_fields()
+
+    def add_new_fields(self) -> bool:
+        """Give a column to each catalogue field that has none. Gives whether there were any."""
+        orders = {kind.order for kind in self.kinds.values()}
+        fields = map(field_kind, self._controller.library.records.fields.names())
+        if new := [kind for kind in fields if kind.order not in orders]:
+            first = len(self.kinds)
+            self.beginInsertColumns(QModelIndex(), first, first + len(new) - 1)
+            self.kinds.update(enumerate(new, first))
+            self.endInsertColumns()
+        return bool(new)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return 0 if parent and parent.isValid() else len(self.ids)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(Column)
+        return 0 if parent and parent.isValid() else len(self.kinds)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _DISPLAY:
-            return "☆" if section == Column.FAVOURITE else KINDS[Column(section)].heading
-        return _RIGHT if role == _ALIGNMENT and KINDS[Column(section)].is_number else None
+            return "☆" if section == Column.FAVOURITE else self.kinds[section].heading
+        return _RIGHT if role == _ALIGNMENT and self.kinds[section].is_number else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _ALIGNMENT:
-            return _RIGHT if KINDS[Column(index.column())].is_number else None
+            return _RIGHT if self.kinds[index.column()].is_number else None
         record = self.record(index.row()) if role in (_DISPLAY, _TIP, _COLOUR, _SPOKEN) else None
         if record is None:
             return None
+        if index.column() >= len(Column):
+            text = self.kinds[index.column()].text(record)
+            return {_DISPLAY: text, _TIP: tip(text)}.get(role)
         column = Column(index.column())
         if role == _DISPLAY:
             return _text(record, column, self._controller.in_progress.get(record.id))
@@ -144,9 +168,10 @@ class SoundTable(QTableView):
         self._fit_rows()
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setItemDelegateForColumn(Column.FILE, FileCell(self, theme, self._lines_of))
-        self.header = header = SoundHeader(self)
+        self.header = header = SoundHeader(self, self._model.kinds)
         self.setHorizontalHeader(header)
         header.arrange(controller.settings.columns)
+        header.menu.aboutToShow.connect(self._add_new_fields)
         header.rearranged.connect(lambda layout: controller.remember(columns=layout))
         # With the table's own, the header would visit every selected row to paint.
         header.setSelectionModel(QItemSelectionModel(self._model, self))
@@ -245,6 +270,11 @@ class SoundTable(QTableView):
         folder = whereabouts(record) if self.isColumnHidden(Column.FOLDER) else ""
         return Lines(record.name, folder, [note for note in notes if note[0]])
 
+    def _add_new_fields(self) -> None:
+        layout = self.header.layout_text
+        if self._model.add_new_fields():
+            self.header.arrange(layout)
+
     def _fit_rows(self) -> None:
         lines = 3 if self._controller.listing.has_reasons else 2
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 12)
@@ -254,7 +284,7 @@ class SoundTable(QTableView):
             self._controller.show(order=RELEVANCE, descending=False, like=None)
         else:
             descending = direction == Qt.SortOrder.DescendingOrder
-            self._controller.show(order=KINDS[Column(column)].order, descending=descending, like=None)
+            self._controller.show(order=self._model.kinds[column].order, descending=descending, like=None)
 
     def _refresh_sound(self, sound: int | None) -> None:
         self._model.invalidate(sound)
@@ -285,7 +315,7 @@ class SoundTable(QTableView):
 
     def _show_sort_indicator(self) -> None:
         view = self._controller.view
-        columns = {kind.order: column for column, kind in KINDS.items()}
+        columns = {kind.order: column for column, kind in self._model.kinds.items()}
         column = columns.get(view.order, UNSORTED) if view.like is None else UNSORTED
         header = self.horizontalHeader()
         header.blockSignals(True)
