@@ -160,7 +160,6 @@ class Navigator(QWidget):
     def show_without_audio(self, duration_s: float) -> None:
         """For a file that is offline, whose timeline is still known."""
         self.duration_s = duration_s
-        self.tracks.draw_timeline(self._timeline)
         self.show_all()
 
     def show_attention(self, attention: WordAttention | None) -> None:

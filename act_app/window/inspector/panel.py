@@ -272,6 +272,8 @@ class Inspector(QFrame):
             from_model = self._library.records.stages.timeline(record.id)
             self._show_timeline(record.corrected(from_model) if from_model else None)
             self._show_authors(record, from_model)
+            if from_model and not reachable:
+                self.plots.show_without_audio(from_model.duration)
             self.tag_bars.show_tags(from_model.tags if from_model else ())
         self.editor.show_text(record.caption)
         self.review.show_record(record, can_edit=self._controller.editor.is_enabled)
@@ -284,8 +286,6 @@ class Inspector(QFrame):
         self._body.setVisible(is_playable or (not reachable and self.timeline is not None))
         self._footer.setVisible(is_playable)
         self.facts.show_record(record, self._library.records.other_paths(record.id))
-        if not reachable and self.timeline:
-            self.plots.show_without_audio(self.timeline.duration)
         self._show_note(record)
 
     def _show_authors(self, record: Record, from_model: Timeline | None) -> None:

@@ -30,6 +30,7 @@ class Tracks(Canvas):
         line = self.fontMetrics().height() + 7
         self._line = line
         self.whole: Overview | None = None
+        self.written: set[str] = set()  # the segments' captions that a person wrote
         self.waveforms = Waveforms(self, self.add_row(TimeView(), stretch=2))
         self._spectrum_row = self.add_row(TimeView(), stretch=3)
         self.takes = self._add_lane("Takes", Lane(theme, 1, filled=True), line)
