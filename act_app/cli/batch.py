@@ -156,6 +156,7 @@ def _print_summary(library: Library, ids: list[int], scan: Scan, batch: BatchPro
         "new": scan.new,
         "changed": scan.changed,
         "moved": scan.moved,
+        "listed at another path": scan.copies,
         "captioned": batch.captioned,
     }
     for state in (State.FAILED, Presence.OFFLINE, Presence.MISSING):

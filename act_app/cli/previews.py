@@ -29,6 +29,8 @@ def existing_library(arguments: Namespace) -> Library:
 def ids_at(library: Library, paths: Sequence[str]) -> list[int]:
     found = {path: library.ids_at(path) for path in paths}
     if absent := [path for path, ids in found.items() if not ids]:
+        if listed := library.folders.listed_copy(absent[0]):
+            raise LibraryError(f"{absent[0]}: the library lists another copy instead, such as {listed}")
         raise LibraryError(f"{absent[0]}: it is not in the library; add it with `act-captioner batch`")
     return list(dict.fromkeys(sound for ids in found.values() for sound in ids))
 

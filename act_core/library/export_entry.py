@@ -25,7 +25,7 @@ class ExportEntry:
     ) -> None:
         self.record = record
         self._records = records
-        self.tree = tree or Tree(records.database)
+        self._tree = tree or Tree(records.database)
         self._include_unsure = include_unsure
 
     @cached_property
@@ -81,8 +81,8 @@ class ExportEntry:
         info = record.file_info or FileInfo()
         spoken = Counter(line.language for line in (self.timeline.speech if self.timeline else ()))
         return ArchiveItem(
-            reference=self.tree.distinct(record.path),
-            location=self.tree.below_root(record.path),
+            reference=self._tree.distinct(record.path),
+            location=self._tree.below_root(record.path),
             fields=record.fields,
             languages=tuple(language for language, _ in spoken.most_common()),
             rate_hz=info.rate_hz,

@@ -2,8 +2,9 @@
 
 import json
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from act_core.errors import LibraryError
 from act_core.library.database import Database
@@ -46,13 +47,13 @@ class Exports:
         """
         export_format = _format_named(format_name)
         if output is None:
-            return self._save_each(self._entries(ids, include_unsure), export_format, None)
+            return self._save_each(ids, export_format, None, include_unsure)
         if not os.fspath(output):
             raise LibraryError("the path to export to is empty")
         path = Path(output)
         needs_folder = export_format.render_many is None and len(ids) > 1 and not path.suffix
         if needs_folder or os.path.isdir(path) or os.fspath(output).endswith(("/", os.sep)):  # noqa: PTH112
-            return self._save_each(self._entries(ids, include_unsure), export_format, path)
+            return self._save_each(ids, export_format, path, include_unsure)
         rows = self.render(ids, format_name, include_unsure=include_unsure)
         save_rows(rows, path, encoding=export_format.encoding)
         return []
@@ -66,20 +67,37 @@ class Exports:
         return sum(export_format.render_one(sure) != export_format.render_one(whole) for sure, whole in pairs)
 
     def _entries(self, ids: Sequence[int], include_unsure: bool) -> Iterator[ExportEntry]:
-        rows = self._records.database.rows(f"SELECT path FROM sounds WHERE {AMONG}", json.dumps(list(ids)))
-        tree = Tree(self._records.database, (os.fsdecode(path) for (path,) in rows))
+        tree = Tree(self._records.database, self._paths(AMONG, ids))
         for record in self._records.each(ids):
             yield ExportEntry(record, self._records, tree, include_unsure=include_unsure)
 
+    def _paths(self, condition: str, ids: Sequence[int]) -> list[str]:
+        query = f"SELECT path FROM sounds WHERE {condition}"
+        return [os.fsdecode(path) for (path,) in self._records.database.rows(query, json.dumps(list(ids)))]
+
+    def _subfolders(self, ids: Sequence[int]) -> dict[str, PurePosixPath]:
+        """Each recording's folder, below the one that holds them all.
+
+        That one holds their namesakes too, so tapes that are exported one at a time stay apart.
+        """
+        namesakes = f"(removed = 0 AND name IN (SELECT name FROM sounds WHERE {AMONG}))"
+        paths = [*self._paths(AMONG, ids), *self._paths(namesakes, ids)]
+        tree = Tree(self._records.database, paths)
+        folders = {path: tree.distinct(path).parent for path in paths}
+        shared = posixpath.commonpath(list(folders.values())) if folders else ""
+        return {path: folder.relative_to(shared) for path, folder in folders.items()}
+
     def _save_each(
-        self, entries: Iterator[ExportEntry], export_format: ExportFormat, folder: Path | None
+        self, ids: Sequence[int], export_format: ExportFormat, folder: Path | None, include_unsure: bool
     ) -> list[str]:
+        subfolders = self._subfolders(ids) if folder else {}
         files = ExportFiles(_LibraryReceipts(self._records.database), export_format.encoding)
         errors = []
-        for entry in entries:
+        for entry in self._entries(ids, include_unsure):
             if export_format.covers(entry.record):
+                target = folder and folder / subfolders.get(entry.record.path, "")
                 try:
-                    _save_one(entry, export_format, folder, files)
+                    _save_one(entry, export_format, target, files)
                 except OutputError as error:
                     errors.append(str(error))
         return errors
@@ -96,9 +114,8 @@ def _save_one(
 ) -> None:
     record = entry.record
     text = export_format.render_one(entry)
-    parent = (folder / entry.tree.distinct(record.path) if folder else Path(record.path)).parent
     for name in _file_names(record, export_format.suffix):
-        path = parent / name
+        path = (folder or Path(record.path).parent) / name
         outcome = files.save(text, path, str(record.id), make_folder=folder is not None)
         if outcome is SaveOutcome.SAVED:
             return

@@ -31,6 +31,17 @@ class Folders:
         gone = (one for one in self.added() if PurePath(path).is_relative_to(one) and not is_mounted(one))
         return next(gone, str(PurePath(path).parent))
 
+    def listed_copy(self, path: StrPath) -> str | None:
+        """The library's path for a copy that has no row, or for one of those in a folder."""
+        path = canonical(path)
+        listed = self._database.value(
+            "SELECT sounds.path FROM copies JOIN sounds ON id = sound "
+            "WHERE copies.path = ? OR (copies.path > ? AND copies.path < ?)",
+            os.fsencode(path),
+            *under(path),
+        )
+        return os.fsdecode(listed) if listed else None
+
     def count(self, folder: StrPath) -> int:
         return len(self._ids(canonical(folder)))
 

@@ -282,3 +282,10 @@ def test_the_taught_sound_raises_its_alert(cli, drive):
     door = drive / "protected" / "door.ogg"
     _, output, _ = cli("live", "--input", door, "--alert", "Back door", "--format", "json")
     assert "user:Back door" in [json.loads(line)["alert"] for line in output.splitlines()]
+
+
+def test_its_sounds_have_authors_and_checksums_and_take_catalogue_fields(library):
+    [street] = library.edits.edit([record_of(library, "street.ogg").id], fields={"rights": "Closed"})
+    exported = json.loads("".join(library.exports.render(library.ids("rights:closed"), "json")))
+    assert [author["model"] for author in exported["segments_by"]] == [None, None]
+    assert [finding.verdict for finding in library.fixity.check([street])] == ["intact"]

@@ -94,7 +94,8 @@ def test_an_unplugged_drive_is_offline_and_loses_nothing_even_to_its_backup(libr
     fill(library, backup)
     away.rename(drive)
     fill(library, drive)
-    assert {record.path for record in library.search("rex")} == {
+    [rex] = library.search("rex")
+    assert {rex.path, *library.records.other_paths(rex.id)} == {
         str(drive / "dog.wav"),
         str(backup / "dog.wav"),
     }

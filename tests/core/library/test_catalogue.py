@@ -210,6 +210,7 @@ def test_an_export_to_a_folder_keeps_the_tree(tmp_path, added):
     record_tone(tmp_path / "in/tape2/side-A.wav", RAIN)
     with Library() as library:
         fill(library, *(tmp_path / "in" / path for path in added))
-        library.export(library.ids(), "srt", tmp_path / "out")
+        for sound in library.ids():
+            library.export([sound], "srt", f"{tmp_path}/out/")
     assert "dog barks" in (tmp_path / "out/tape1/side-A.srt").read_text()
     assert "rain falls" in (tmp_path / "out/tape2/side-A.srt").read_text()

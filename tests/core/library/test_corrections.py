@@ -23,7 +23,7 @@ def corrected(tapes, tmp_path):
         table = tmp_path / "tables/mine.csv"
         table.parent.mkdir(exist_ok=True)
         table.write_text(f"{','.join(cells)},caption\n{','.join(map(str, cells.values()))},An air raid\n")
-        [change] = library.corrections.plan(table)
+        change, *_ = library.corrections.plan(table)  # other columns are catalogue fields
         return change.skipped or Path(change.path).relative_to(tapes).as_posix()
 
     with Library() as library:

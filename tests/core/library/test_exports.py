@@ -83,13 +83,13 @@ def test_an_export_never_lands_on_a_recording_or_the_library(library, drive):
 
 
 def test_an_export_does_not_replace_that_of_another_recording(library, drive, tmp_path):
-    fill(library, record_tone(drive / "reel2/dog.wav", RAIN))
+    fill(library, record_tone(drive / "dog.flac", RAIN, format="FLAC"))
     (folder := tmp_path / "out").mkdir()
-    for recording in ("dog.wav", "reel2/dog.wav", "reel2/dog.wav"):
+    for recording in ("dog.wav", "dog.flac", "dog.flac"):
         assert library.export(library.ids_at(drive / recording), "srt", folder) == []
-    assert sorted(file.name for file in folder.iterdir()) == ["dog.srt", "dog.wav.srt"]
+    assert sorted(file.name for file in folder.iterdir()) == ["dog.flac.srt", "dog.srt"]
     assert "dog barks" in (folder / "dog.srt").read_text()
-    assert "rain falls" in (folder / "dog.wav.srt").read_text()
+    assert "rain falls" in (folder / "dog.flac.srt").read_text()
 
 
 def test_a_sidecar_that_a_person_changed_is_kept(library, drive):
@@ -117,7 +117,7 @@ def test_an_empty_path_is_refused(library, drive):
 
 def test_a_path_that_ends_in_a_separator_is_a_folder(library, tmp_path):
     library.export(library.ids(), "pbcore", f"{tmp_path}/new/")
-    assert len(list((tmp_path / "new").iterdir())) == 3
+    assert len(list((tmp_path / "new").rglob("*.xml"))) == 3
 
 
 def test_a_name_that_would_be_too_long_is_shortened(library, drive, tmp_path):
@@ -126,7 +126,7 @@ def test_a_name_that_would_be_too_long_is_shortened(library, drive, tmp_path):
     )
     (folder := tmp_path / "out").mkdir()
     assert library.export(library.ids(), "pbcore", folder) == []
-    assert len(list(folder.iterdir())) == 5
+    assert len(list(folder.rglob("*.xml"))) == 5
 
 
 @pytest.mark.parametrize("format_name", STATED_AS_FACT)
