@@ -116,7 +116,7 @@ def _worksheets(path: Path) -> dict[str, list[list[str]]]:
         # It warns of styles and extensions that it cannot keep, which a reader does not need.
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             for worksheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                worksheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state too few
+                worksheet.reset_dimensions()  # some programs state too few
                 grid = grids[worksheet.title] = []
                 for row in worksheet.iter_rows():
                     grid.append([_as_shown(cell.value, cell.number_format or "") for cell in row])

@@ -41,7 +41,7 @@ def merged_edits(ours: UserEdits, theirs: UserEdits) -> tuple[UserEdits, list[st
     """Ours, with the gaps filled from theirs, and the names of whatever differs in the two."""
     grouped = {name for group in _GROUPS for name in group} | set(_JOINED)
     taken: dict[str, Any] = {}
-    conflicts = []
+    conflicts: list[str] = []
     for group in (*_GROUPS, *((name,) for name in vars(ours) if name not in grouped)):
         name = group[0]
         mine, other = getattr(ours, name), getattr(theirs, name)
