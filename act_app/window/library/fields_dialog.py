@@ -12,7 +12,7 @@ from act_core.formats.catalogue import MAX_NAME_CHARACTERS, field_name, label_of
 MAX_COMPARED = 2_000  # for more sounds than this, no field is taken to be the same in all
 MAX_CHARACTERS = 2**31 - 1  # Qt's own limit would cut a long note
 VARIES = "Differs between the sounds. Leave it to keep each."
-_HINTS = {catalogue.DATE: "1974-05-02", catalogue.PEOPLE: "Ann Lee (interviewer); Bo Diaz"}
+_HINTS = {catalogue.DATE: "Such as 1974-05-02", catalogue.PEOPLE: "Such as Ann Lee (interviewer); Bo Diaz"}
 
 
 class FieldsDialog(Dialog):

@@ -15,7 +15,7 @@ from act_core.formats.sheets import Sheet
 from act_core.library.record import Change, Outcome, OutcomeReport
 from act_core.library.table_mapping import Target, Use, own_field, suggested_map
 
-SHOWN_COLUMNS = 8  # the rest scroll
+SHOWN_COLUMNS = 7  # the rest scroll
 
 
 class ImportDialog(PreviewDialog):
@@ -43,7 +43,7 @@ class ImportDialog(PreviewDialog):
         if sheet.unread:
             self.form.addRow(Label(unread_sheets(sheet), "warning", wrap=True))
         self.begin(lambda: partial(self._corrections.plan, sheet, self.columns), self._import)
-        resize_within_screen(self, 920, 720)
+        resize_within_screen(self, 920, 640)
 
     @property
     def columns(self) -> dict[str, Target]:
