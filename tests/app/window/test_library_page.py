@@ -122,7 +122,7 @@ def test_a_segment_is_retimed_by_its_edge_and_reworded(page, library, until):
     dialog = page.findChild(SegmentDialog)
     dialog.caption.setText("An ambulance")
     dialog.accept()
-    assert [block.text for block in plots.tracks.captions.blocks] == ["Rain falls", "An ambulance"]
+    assert [block.text for block in plots.tracks.captions.blocks] == ["Rain falls", "✎ An ambulance"]
 
 
 def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, library):
@@ -134,7 +134,7 @@ def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, libra
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
-    pull(page.table.viewport(), QPoint(20, 20))
+    pull(page.table.viewport(), QPoint(80, 20))
     until(lambda: page.inspector.plots.tracks.whole)
     drag(page.inspector.plots.tracks, 0.25, 0.75)
     pull(page.inspector.region.handle, QPoint(5, 5))
@@ -161,6 +161,7 @@ def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(p
     table = tmp_path / "fixes.csv"
     table.write_text("file,caption\ndog.wav,A vixen screams\n")
     drop(window, table)
+    until(lambda: window.findChild(PreviewDialog))
     dialog = window.findChild(PreviewDialog)
     until(dialog.confirm_button.isEnabled)
     assert cells(page, Column.CAPTION)[0] == "A dog barks"

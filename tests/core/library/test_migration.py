@@ -88,7 +88,12 @@ def test_the_first_migration_is_as_it_was_released():
 def test_a_result_comes_through_whole(version_1):
     library = version_1((TIMELINE | {"speech": [LINE]}, SETTINGS | {"speech": True}))
     timeline = library.records.stages.timeline(1)
-    added_since = {"categories": [], "attributes": {}, "speech": [LINE | {"speaker": None}]}
+    added_since = {
+        "categories": [],
+        "technical_notes": [],
+        "attributes": {},
+        "speech": [LINE | {"speaker": None}],
+    }
     assert timeline.to_dict() == TIMELINE | added_since
     assert timeline.attention[0].weights.tolist() == [1]
     assert library.records[1].settings == SETTINGS | {"speech": True}
