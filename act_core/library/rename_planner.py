@@ -81,14 +81,18 @@ class RenamePlanner:
         self._writes = WriteJournal(records.database)
         self._journal = RenameJournal(records.database)
         self._listing = cache(FolderListing)
-        self._takes = Counter[tuple[Path, str]]()  # how many sounds want each name in each folder
-        self._last_takes: dict[tuple[Path, str], int] = {}
+        # Takes are counted across folders, since a DAW gathers its files into one.
+        self._takes = Counter[str]()  # how many sounds want each name
+        self._last_takes: dict[str, int] = {}
+        self._present_stems: set[str] = set()
 
     def changes(self, ids: Sequence[int]) -> Iterator[Change]:
         for record in self._records.each(ids):
             proposal = self._propose(record, self._journal.users_name(record.path))
             if proposal and (self._include_unsure or not proposal.guess):
-                self._takes[self._place(record, proposal.name)] += 1
+                self._takes[proposal.name.stem().casefold()] += 1
+            if not self._copy_to:
+                self._present_stems.add(Path(record.path).stem)
         for record in self._records.each(ids):
             yield from self._changes_of(record)
 
@@ -115,9 +119,6 @@ class RenamePlanner:
     def _propose(self, record: Record, given: UcsName | None) -> _Proposal | None:
         return _propose(record, given, self._journal.given_path(record.path), self._creator, self._source)
 
-    def _place(self, record: Record, name: UcsName) -> tuple[Path, str]:
-        return self._copy_to or Path(record.path).parent, name.stem().casefold()
-
     def _name_in_metadata(self, record: Record) -> UcsName | None:
         # These load FFmpeg, which a search does not need.
         from act_core.library.field_planner import users_ucs_fields
@@ -132,19 +133,20 @@ class RenamePlanner:
     def _changes_to(self, record: Record, name: UcsName, *, keeps_its_name: bool) -> list[Change]:
         recording = Path(record.path)
         sidecars = self._listing(recording.parent).sidecars_of(recording)
-        folder, _ = place = self._place(record, name)
+        folder = self._copy_to or recording.parent
+        wanted = name.stem().casefold()
         listing = self._listing(folder)
 
         def has_room_for(stem: str) -> bool:
-            return listing.has_room_for(stem, recording.suffix, sidecars)
+            return stem not in self._present_stems and listing.has_room_for(stem, recording.suffix, sidecars)
 
         stem = recording.stem if keeps_its_name else name.stem()
-        is_alone = keeps_its_name or (self._takes[place] < 2 and has_room_for(name.stem(1)))
+        is_alone = keeps_its_name or (self._takes[wanted] < 2 and has_room_for(name.stem(1)))
         if not (is_alone and has_room_for(stem)):
             # A file that has the name without a number is the first take.
-            last = self._last_takes.get(place, 0 if has_room_for(stem) else 1)
-            self._last_takes[place] = next(take for take in count(last + 1) if has_room_for(name.stem(take)))
-            stem = name.stem(self._last_takes[place])
+            last = max(self._last_takes.get(wanted, 0), 0 if has_room_for(stem) else 1)
+            self._last_takes[wanted] = next(take for take in count(last + 1) if has_room_for(name.stem(take)))
+            stem = name.stem(self._last_takes[wanted])
         listing.take(stem, recording.suffix, sidecars)
         if not self._copy_to:
             listing.remove_recording(recording)

@@ -233,6 +233,17 @@ def test_every_take_is_numbered_from_01_and_later_ones_follow(library, folder):
     assert names_in(folder) == {f"ANMLDog_Dog Barks {take}_NONE_NONE.wav" for take in ("01", "02", "03")}
 
 
+def test_takes_in_different_folders_get_different_numbers(library, folder):
+    record_tone(folder / "near" / "a.wav", DOG, 2)
+    record_tone(folder / "far" / "a.wav", DOG, 3)
+    rename(library, folder)
+    record_tone(folder / "later" / "a.wav", DOG, 4)
+    rename(library, folder)
+    assert sorted(path.name for path in folder.rglob("*.wav")) == [
+        f"ANMLDog_Dog Barks {take}_NONE_NONE.wav" for take in ("01", "02", "03")
+    ]
+
+
 def test_a_guess_is_marked(library, folder):
     [change] = plan(library, record_tone(folder / "a.wav", CAT), include_unsure=True)
     assert change.guess == "category and FX name"
