@@ -33,6 +33,7 @@ MAX_WORDS = 16  # the rest of a longer query counts only towards its meaning
 MIN_COVERAGE = 0.3  # the share of the query that a sound must have, unless its audio fits
 MIN_FIT = 0.15
 MAX_HEARD = 100  # sounds that are listed for their audio alone
+FAINT_RANKS = 20  # further down, a sound needs words or a good fit
 VARIED = 100  # the best sounds, among which takes of one sound are spread out
 VARIETY = 0.3
 
@@ -73,7 +74,10 @@ class Ranker:
         if plain:
             is_hit = allowed & ((coverage >= MIN_COVERAGE) | self.vectors.mask_of(heard))
         word_score = loose_score + self._word_score(exact_words)[0]
-        ids = self._varied(word_score + fit, word_score, is_hit).tolist()
+        ranked = self._varied(word_score + fit, word_score, is_hit)
+        is_faint = (coverage < MIN_COVERAGE) & (fit < GOOD_FIT) & bool(plain)
+        is_faint[ranked[:FAINT_RANKS]] = False
+        ids = ranked[~is_faint[ranked]].tolist()
         try:
             by_clap = self._clap.rank(sentence, allowed, MAX_HEARD)
         except ModelError as error:

@@ -21,6 +21,7 @@ COMPOUND = 0.8  # "step" for footsteps, and "gunshot" for gun shot
 BEGINNING = 0.55  # "car" for cargo
 RELATED = 0.5
 
+NOT_CATEGORIES = "- {category heard explanation}"  # or "car" would list all of CARTOON
 MAX_LETTERS = 30
 MIN_STEM_LETTERS = 4
 MAX_COMPOUNDS = 12
@@ -76,7 +77,10 @@ class Vocabulary:
         if (category := find_category(typed)) and not category.cat_id.isupper():  # RAIN is a word too
             return Word(description_of(category), tuple(readings))
         if is_unfinished or len(typed) >= MIN_LETTERS:
-            readings.append(Reading(f"{_any_of(typed)} *", BEGINNING if is_real else UNFINISHED))
+            prefix = f"{_any_of(typed)} *"
+            readings.append(
+                Reading(f"{NOT_CATEGORIES} : {prefix}", BEGINNING) if is_real else Reading(prefix, UNFINISHED)
+            )
         if not (typed.isalpha() and MIN_LETTERS <= len(typed) <= MAX_LETTERS):
             return Word(typed, tuple(readings), has_meaning=False)
 

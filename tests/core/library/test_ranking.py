@@ -1,7 +1,9 @@
 """Search by relevance with no model downloaded, and search by sound."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from fake_library import CAT, DOG, RAIN, PitchCaptioner, fill, named, record_tone
 from hypothesis import HealthCheck, given, settings
@@ -10,7 +12,9 @@ from mutagen.flac import FLAC
 
 from act_core import Library, LibraryError
 from act_core.formats.ucs_words import explanation_words
+from act_core.library.search import ranking
 from act_core.library.search.ranks import join_by_rank
+from act_core.library.search.vectors import VectorIndex
 from act_core.options import Options
 
 SHOTGUN = "blast.wav"
@@ -72,6 +76,21 @@ def test_a_word_of_the_ucs_explanation_finds_the_category(effects):
 
 def test_sounds_with_more_of_the_words_come_first(effects):
     assert ranked(effects, "heavy metal impact")[:2] == [ANVIL, CLANG]
+
+
+def test_a_whole_word_does_not_list_a_category_that_begins_with_it(library, tmp_path):
+    fill(library, record_tone(tmp_path / "cargo.wav", CAT))
+    library.edits.edit(library.ids("dog"), category="TOONBoing")
+    assert ranked(library, "car") == ["cargo.wav"]
+
+
+def test_faint_likenesses_do_not_fill_the_list(library, monkeypatch):
+    monkeypatch.setattr(
+        ranking, "sentence_encoder", lambda: Mock(encode=lambda _: [None], related=lambda *_: {})
+    )
+    monkeypatch.setattr(VectorIndex, "fit", lambda index, *_: np.full(len(index.listed), 0.2, np.float32))
+    monkeypatch.setattr(ranking, "FAINT_RANKS", 2)
+    assert len(ranked(library, "scary")) == 2
 
 
 def test_a_word_is_not_found_inside_an_unrelated_one(effects):
