@@ -67,6 +67,8 @@ class StatusBar(QStatusBar):
         controller = self._controller
         batch = controller.batch
         if self._download.task.busy:
+            if self._download.fraction >= 1:
+                return f"Installing {self._download.name}", None
             return f"Downloading {self._download.name}", self._download.fraction
         if controller.editor.pending.edits:
             return "Saving your edits…", None

@@ -169,7 +169,10 @@ class Navigator(QWidget):
     def set_duration(self, duration_s: float) -> None:
         """Decoding gives the true length, where a header may have been wrong."""
         whole = self.tracks.whole if self._has_tracks else None
-        if whole and abs(whole.end_s - duration_s) > 0.1:
+        if not whole and self._has_tracks and duration_s > 0:  # or the lanes would have the last sound's axis
+            self.duration_s = duration_s
+            self.show_all()
+        elif whole and abs(whole.end_s - duration_s) > 0.1:
             path = self._path
             self._task.start(
                 lambda run: draw_overview_isolated(path, 0, duration_s, run.check, whole.track),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from fake_library import named
 from fake_tagger import DOG_HZ, SIREN_HZ, tone
 from gestures import at_time, drag, drop, press, type_text
 from PySide6.QtCore import Qt
@@ -110,6 +111,15 @@ def test_solo_and_takes_do_not_outlast_their_sound(inspector, window, until, tmp
     assert inspector.player.controls.solo == frozenset()
     assert inspector.plots.tracks.waveforms.solo_buttons == []
     assert inspector.plots.tracks.takes.blocks == []
+
+
+def test_a_sound_has_its_own_time_axis_before_its_waveform_is_drawn(page, library, until):
+    inspector = page.inspector
+    inspector.inspect(named(library, "dog.wav").id)
+    until(lambda: inspector.plots.is_drawn)
+    storm = named(library, "storm.wav")
+    inspector.inspect(storm.id)
+    assert inspector.plots.view == (0, storm.duration)
 
 
 def test_the_volume_and_auto_play_are_remembered(page, window, open_window):
