@@ -14,7 +14,7 @@ from typing import Any, Literal, Self, get_args
 from act_core.atomic import staged
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.tables import TableError, read_text
-from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
+from act_core.live.alerts.kinds import DEFAULT_KINDS, SENSITIVITIES, Sensitivity
 from act_core.model_store.speakers import has_speaker_model
 from act_core.model_store.whispers import is_available
 from act_core.options import (
@@ -61,7 +61,7 @@ class Settings:
     volume_db: int = 0
     auto_play: bool = True
     microphone: str | None = None  # None: the system's default
-    alerts: dict[str, Sensitivity] = field(default_factory=lambda: dict.fromkeys(KINDS, "normal"))
+    alerts: dict[str, Sensitivity] = field(default_factory=lambda: dict.fromkeys(DEFAULT_KINDS, "normal"))
     keep_answers: bool = False  # the seconds behind an alert that the user calls right or wrong
     ntfy: str | None = None  # addresses to which alerts are sent
     webhook: str | None = None

@@ -3,20 +3,14 @@
 import sys
 from argparse import Namespace
 
-import numpy as np
-
 from act_app.cli.choices import agrees
 from act_app.cli.live_alerts import flag_value_for
-from act_core.audio.files.opening import open_file
-from act_core.audio.mono import to_mono
-from act_core.audio.stream import Samples
-from act_core.errors import AudioError, CaptionerError
+from act_core.errors import CaptionerError
 from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
-from act_core.live.alerts.recordings import RATE_HZ
-from act_core.live.alerts.taught import find_taught, forget, taught_sounds, teach, trim_take
+from act_core.live.alerts.takes import read_take
+from act_core.live.alerts.taught import find_taught, forget, taught_sounds, teach
+from act_core.live.alerts.track_record import result_of
 from act_core.text import count_of
-
-MAX_READ_S = 60  # of each file
 
 
 def run(arguments: Namespace) -> int:
@@ -31,7 +25,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _teach(name: str, paths: list[str], *, replace: bool) -> None:
-    takes = [_read_take(path) for path in paths]
+    takes = [read_take(path) for path in paths]
     existing = find_taught(name)
     if existing and replace:
         question = f"Delete the {count_of(len(existing.takes()), 'recording')} of {existing.name}?"
@@ -46,7 +40,7 @@ def _teach(name: str, paths: list[str], *, replace: bool) -> None:
 
 def _list() -> None:
     sounds, problems = taught_sounds()
-    rows = [(name, kind.test_result) for name, kind in KINDS.items()]
+    rows = [(name, result_of(name)) for name in KINDS]
     rows += [(flag_value_for(sound), f"{UNTESTED}: taught by you") for sound in sounds]
     width = max(len(name) for name, _ in rows)
     for name, note in rows:
@@ -54,13 +48,3 @@ def _list() -> None:
     for problem in problems:
         print(f"warning: {problem}", file=sys.stderr)
     print(NO_SAFETY_DEVICE, file=sys.stderr)
-
-
-def _read_take(path: str) -> Samples:
-    with open_file(path) as stream:
-        blocks = to_mono(stream.blocks(0, MAX_READ_S), from_hz=stream.rate_hz, to_hz=RATE_HZ)
-        wave = np.concatenate([np.zeros(0, np.float32), *blocks])
-    try:
-        return trim_take(wave)
-    except AudioError as error:
-        raise AudioError(f"{path}: {error}") from error

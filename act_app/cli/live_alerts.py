@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from act_core.live.alerts.keys import BUILTIN_KEYS, AlertKey
+from act_core.live.alerts.keys import BUILTIN_KEYS, DEFAULT_KEYS, AlertKey, Trigger
 from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.spelling import plain_words
 from act_core.live.alerts.taught import TaughtSound, comparable_name, taught_sounds
+from act_core.ontology import audioset
 from act_core.text import one_line
 
 NO_SOUNDS = "none"
@@ -18,11 +19,11 @@ class AlertFlagError(ValueError):
 
 
 def alert_settings(sounds: Sequence[str] | None, words: Sequence[str], default: Sensitivity) -> AlertSettings:
-    """`sounds` is None if `--alert` was not given, and every sound is then on."""
+    """`sounds` is None if `--alert` was not given, and the default and the taught sounds are then on."""
     taught, _ = taught_sounds()
     chosen: dict[AlertKey, Sensitivity] = {}
     if sounds is None:
-        chosen = dict.fromkeys([*BUILTIN_KEYS, *(sound.key for sound in taught)], default)
+        chosen = dict.fromkeys([*DEFAULT_KEYS, *(sound.key for sound in taught)], default)
     for value in sounds or ():
         chosen |= _parse_sound(value, default, taught)
     for value in words:
@@ -50,7 +51,9 @@ def _parse_sound(
     if keys := _sounds_named(name, taught):
         return dict.fromkeys(keys, sensitivity)
     choices = ", ".join([*KINDS, *map(flag_value_for, taught)])
-    raise AlertFlagError(f"there is no alert called {name!r}: choose from {choices}")
+    raise AlertFlagError(
+        f"there is no alert called {name!r}: choose from {choices}, or name one of AudioSet's classes"
+    )
 
 
 def _sounds_named(name: str, taught: Sequence[TaughtSound]) -> list[AlertKey]:
@@ -60,7 +63,16 @@ def _sounds_named(name: str, taught: Sequence[TaughtSound]) -> list[AlertKey]:
     for sound in taught:
         if wanted in (comparable_name(sound.name), comparable_name(str(sound.key))):
             keys.append(sound.key)
-    return keys
+    return keys or _classes_named(name)
+
+
+def _classes_named(name: str) -> list[AlertKey]:
+    """A class that a model was fine-tuned to know is named by its id, as "class:user:Kettle"."""
+    name = name.strip()
+    if name.startswith(Trigger.CLASS.value + Trigger.TAUGHT_SOUND.value):
+        return [AlertKey.parse(name)]
+    found = audioset().find(name.removeprefix(Trigger.CLASS.value))
+    return [AlertKey.of_class(found.mid)] if found else []
 
 
 def _split_sensitivity(value: str, default: Sensitivity) -> tuple[str, Sensitivity]:

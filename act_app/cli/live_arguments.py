@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, whole_number
-from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
+from act_core.live.alerts.kinds import DEFAULT_KINDS, KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
 from act_core.live.destinations import MessageError, parse_address
 
 
@@ -41,7 +41,8 @@ def add_live(parser: ArgumentParser) -> None:
         "--alert",
         action="append",
         metavar="SOUND",
-        help=f"{', '.join(KINDS)}, a taught sound's name, or none (default: all)",
+        help=f"{', '.join(KINDS)}, a taught sound's name, any class such as Cat, or none "
+        f"(default: all but {', '.join(key for key in KINDS if key not in DEFAULT_KINDS)})",
     )
     alerts.add_argument(
         "--alert-word", action="append", default=[], metavar="WORD", help="a spoken word; implies --speech"

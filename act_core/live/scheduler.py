@@ -35,7 +35,7 @@ class LiveScheduler:
         self._captioner = captioner
         self._report = report
         self._detector = AlertDetector()
-        self._smoothed_scores = np.zeros(len(scorer.tagger.class_ids), np.float32)
+        self._smoothed_scores = np.zeros(len(scorer.taggers.class_ids), np.float32)
         self.processed_s = 0.0
         self.last_behind_s = -math.inf
 
@@ -47,7 +47,7 @@ class LiveScheduler:
     @property
     def tags(self) -> tuple[Tag, ...]:
         """The top tags, smoothed over time so that they can be read."""
-        scores = ClassScores(self._scorer.tagger.class_ids, self._smoothed_scores)
+        scores = ClassScores(self._scorer.taggers.class_ids, self._smoothed_scores)
         return scores.best_tags(self._scorer.ontology, TAGS_SHOWN)
 
     def step(self, settings: AlertSettings, *, last: bool = False) -> None:

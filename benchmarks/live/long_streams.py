@@ -1,16 +1,13 @@
-"""Alerts and captions over every dev clip, and memory over eight hours. The second needs Linux."""
+"""Captions over every dev clip, and memory over eight hours. The second needs Linux."""
 
 from pathlib import Path
 
 from act_core import class_ids as ids
-from act_core.live.alerts.keys import BUILTIN_KEYS
-from act_core.live.alerts.kinds import SENSITIVITIES
-from act_core.live.alerts.settings import AlertSettings
 from act_core.live.events import Line
 from benchmarks.caption_checks import names_class
-from benchmarks.live.simulation import Simulation, detect
-from benchmarks.live.streams import PlacedClip, clip_at, compose, dev_clips, match_alerts
-from benchmarks.reporting import report, spread
+from benchmarks.live.simulation import Simulation
+from benchmarks.live.streams import PlacedClip, clip_at, compose, dev_clips
+from benchmarks.reporting import report
 
 HOUR_S = 3_600
 DAY_HOURS = 8
@@ -19,11 +16,10 @@ QUIET_ROOM_DB = -78
 VOICES = {ids.SPEECH, ids.CHILDREN_PLAYING, ids.CROWD, ids.SINGING}
 
 
-def measure_alerts(corpus: Path) -> None:
+def measure_captions(corpus: Path) -> None:
     placed: list[PlacedClip] = []
-    simulation = Simulation(keep_windows=True)
+    simulation = Simulation()
     simulation.play(compose(dev_clips(corpus), placed, gap_s=1.5))
-    _report_alerts(simulation, placed)
     _report_captions(_lines_by_clip(simulation.lines, placed))
 
 
@@ -53,23 +49,6 @@ def _lines_by_clip(lines: list[Line], placed: list[PlacedClip]) -> dict[PlacedCl
     for line in lines:
         by_clip[clip_at(line.end, placed)].append(line)
     return by_clip
-
-
-def _report_alerts(simulation: Simulation, placed: list[PlacedClip]) -> None:
-    hours = simulation.ring.now_s / HOUR_S
-    results = {}
-    for sensitivity in SENSITIVITIES:
-        alerts = detect(simulation.windows, AlertSettings(dict.fromkeys(BUILTIN_KEYS, sensitivity)))
-        results[sensitivity] = match_alerts(alerts, placed)
-
-    print(f"{len(placed):,} clips in {hours:.1f} h. Clips detected, and false alerts an hour:")
-    for key in BUILTIN_KEYS:
-        cells = []
-        for sensitivity, result in results.items():
-            detected = sum(alert == key for alert, _ in result.delays_s)
-            cells.append(f"{sensitivity} {detected}, {result.false_alerts.count(key) / hours:.1f}")
-        print(f"  {key}, of {sum(key in clip.expected for clip in placed)}: {'; '.join(cells)}")
-    spread("Onset to alert, in the audio's time", list(results["normal"].delays_s.values()), 1)
 
 
 def _report_captions(lines_by_clip: dict[PlacedClip, list[Line]]) -> None:

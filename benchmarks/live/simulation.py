@@ -1,6 +1,6 @@
 """Live listening as fast as it can run, timed by the audio and not by the clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
@@ -18,43 +18,29 @@ from act_core.live.speech_thread import load_transcriber
 from act_core.live.transcriber import LiveTranscriber
 from act_core.options import Options
 from act_core.runtime.threads import on_one_core
+from act_core.timeline import STEP_S
 from benchmarks.live.streams import ALL_SOUNDS
 
 BLOCK_SAMPLES = RATE_HZ // 25
 
 
-class _KeepingScorer(AlertScorer):
-    kept: list[ScoredWindow] | None = None
-
-    def score(self, ring: RingBuffer, end_s: float) -> ScoredWindow:
-        window = super().score(ring, end_s)
-        if self.kept is not None:
-            self.kept.append(window)
-        return window
-
-
 class Simulation:
-    """With `keep_windows`, every scored window is kept, so that other sensitivities can be tried on them."""
-
     def __init__(
         self,
         *,
         speech_model: str | None = None,
         alerts: AlertSettings = ALL_SOUNDS,
-        keep_windows: bool = False,
     ) -> None:
         captioner = Captioner("builtin")
         options = Options(speech=bool(speech_model), speech_model=speech_model)
         self.ring = RingBuffer(RATE_HZ, 1)
         self.lines: list[Line] = []
-        self.windows: list[ScoredWindow] = []
         self._alerts = alerts
         self._transcriber = None
         if speech_model:
             word_alerts = WordAlerts(lambda: alerts, self.lines.append)
             self._transcriber = LiveTranscriber(load_transcriber(options, "cpu"), self.ring, word_alerts)
-        scorer = _KeepingScorer.for_captioner(captioner)
-        scorer.kept = self.windows if keep_windows else None
+        scorer = AlertScorer.for_captioner(captioner)
         live_captioner = LiveCaptioner(captioner.pipeline, options)
         self._scheduler = LiveScheduler(self.ring, scorer, live_captioner, self.lines.append)
 
@@ -67,6 +53,20 @@ class Simulation:
                     self._scheduler.step(self._alerts)
                     if self._transcriber:
                         self._transcriber.step()
+
+
+def score_stream(
+    waves: Iterable[Samples], scorer: AlertScorer, *, from_s: float = 0
+) -> Iterator[ScoredWindow]:
+    """The windows that live listening would score, of those that end after `from_s`."""
+    ring = RingBuffer(RATE_HZ, 1)
+    step = int(from_s / STEP_S) + 1
+    for wave in waves:
+        for start in range(0, len(wave), RATE_HZ):
+            ring.write(wave[start : start + RATE_HZ, None])
+            while step * STEP_S <= ring.now_s:
+                yield scorer.score(ring, step * STEP_S)
+                step += 1
 
 
 def detect(windows: Iterable[ScoredWindow], alerts: AlertSettings) -> list[tuple[AlertKey, float]]:

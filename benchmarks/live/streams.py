@@ -12,16 +12,15 @@ from act_core import class_ids as ids
 from act_core.audio import level
 from act_core.audio.acoustics import RATE_HZ, noise
 from act_core.audio.stream import Samples
-from act_core.live.alerts.detector import NEW_EVENT_GAP_S
 from act_core.live.alerts.keys import BUILTIN_KEYS, AlertKey
+from act_core.live.alerts.kinds import LEARNED_KINDS
 from act_core.live.alerts.settings import AlertSettings
-from act_training.alerts.windows import onset_of, targets_of
-from act_training.data.check import read_wave
+from act_training.alerts.clips import read_clip, targets_of
+from act_training.alerts.home import onset_of
 from act_training.data.corpus import Clip, read_clips
 
 ROOM_DB = -58  # RMS. Its peaks are above the threshold for silence, so every window is tagged.
 CLIP_PEAKS_DB = (-25, -6)
-MAX_CLIP_S = 10
 LATE_S = 2  # an alert or a caption this long after a clip's end still counts for it
 ALL_SOUNDS = AlertSettings(dict.fromkeys(BUILTIN_KEYS, "normal"))
 
@@ -60,14 +59,14 @@ def compose(
     now_s = 0.0
     last_end_s: dict[AlertKey, float] = {}
     for clip in clips:
-        wave = level.normalise(read_wave(clip.path, RATE_HZ, seconds=MAX_CLIP_S))
+        wave = level.normalise(read_clip(clip))
         wave = wave * 10 ** ((random.uniform(*CLIP_PEAKS_DB) - level.TARGET_DB) / 20)
         expected = expected_alerts(clip)
         ambiguous = frozenset(key for key, target in _targets(clip).items() if math.isnan(target))
 
         start_s = now_s + gap_s + random.random()
         for key in expected & last_end_s.keys():  # two close clips of one kind rightly raise one alert
-            start_s = max(start_s, last_end_s[key] + NEW_EVENT_GAP_S + LATE_S)
+            start_s = max(start_s, last_end_s[key] + key.kind.pause_s + LATE_S)
         wave = np.pad(wave, (round((start_s - now_s) * RATE_HZ), 0))
         end_s = now_s + len(wave) / RATE_HZ
         placed.append(PlacedClip(clip, now_s + onset_of(wave) / RATE_HZ, end_s, expected, ambiguous))
@@ -94,4 +93,4 @@ def match_alerts(alerts: Iterable[tuple[AlertKey, float]], placed: Sequence[Plac
 
 
 def _targets(clip: Clip) -> dict[AlertKey, float]:
-    return dict(zip(BUILTIN_KEYS, targets_of(clip.labels).tolist(), strict=True))
+    return dict(zip(map(AlertKey.builtin, LEARNED_KINDS), targets_of(clip.labels).tolist(), strict=True))

@@ -2,28 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from act_core import Captioner
+from act_core.audio import level
 from act_core.audio.acoustics import RATE_HZ, add_reverb, noise
 from act_core.audio.devices.ring_buffer import RingBuffer
+from act_core.audio.stream import Samples
+from act_core.class_ids import DOORBELL
+from act_core.errors import AudioError
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.kinds import SENSITIVITIES
 from act_core.live.alerts.scorer import WINDOW_S, AlertScorer, ScoredWindow
 from act_core.live.alerts.settings import AlertSettings
-from act_core.live.alerts.taught import MIN_TAKES, trim_take
+from act_core.live.alerts.takes import trim_take
+from act_core.live.alerts.taught import MIN_TAKES
+from act_core.live.alerts.templates import make_template
 from act_core.timeline import STEP_S
-from act_training.data.check import read_wave
+from act_training.alerts.clips import read_clip, read_part
+from act_training.alerts.home import Backdrops, gain
+from act_training.alerts.signals import ALERT_SIGNALS
 from act_training.data.corpus import Clip
-from benchmarks.live.simulation import detect
-from benchmarks.live.streams import MAX_CLIP_S, ROOM_DB, compose, dev_clips
+from benchmarks.live.alarm_signals import in_a_room
+from benchmarks.live.alerts import EXCERPT_SOURCES
+from benchmarks.live.simulation import detect, score_stream
+from benchmarks.live.streams import ROOM_DB, compose, dev_clips, expected_alerts
+from benchmarks.live.trials import Trials
 
 SOUNDS = 12
 TEST_TAKES = 4  # at most, for each sound
 OTHER_CLIPS = 120
+SYNTHETIC_DOORBELLS = 6
+RINGS = 5  # of each doorbell, under different music
+MUSIC_S = 240
 
 WindowsByClip = dict[Clip, list[ScoredWindow]]
 
@@ -33,11 +48,11 @@ def measure(corpus: Path) -> None:
     sounds = _choose_sounds(clips)
     print(f"Taught: {', '.join(takes[0].source_label for takes in sounds)}")
     scorer = AlertScorer.for_captioner(Captioner("builtin"))
-    heads = {}
     for takes in sounds:
-        waves = [trim_take(read_wave(clip.path, RATE_HZ, seconds=MAX_CLIP_S)) for clip in takes[:MIN_TAKES]]
-        heads[AlertKey.taught(takes[0].group)] = fit_taught_head(waves, scorer)
-    scorer.taught_heads = heads
+        with suppress(AudioError):  # a steady sound is refused, and then counts as missed
+            waves = [trim_take(read_clip(clip)) for clip in takes[:MIN_TAKES]]
+            _teach(scorer, AlertKey.taught(takes[0].group), waves)
+    print(f"  refused: {len(sounds) - len(scorer.taught_heads)}")
 
     taught_labels = {label for takes in sounds for label in takes[0].labels}
     other_clips = [clip for clip in clips if taught_labels.isdisjoint(clip.labels)][:OTHER_CLIPS]
@@ -45,14 +60,52 @@ def measure(corpus: Path) -> None:
     further = _score([clip for takes in sounds for clip in takes[MIN_TAKES:][:TEST_TAKES]], scorer)
     others = _score(other_clips, scorer)
     for sensitivity in SENSITIVITIES:
-        alerts = AlertSettings(dict.fromkeys(heads, sensitivity))
+        alerts = AlertSettings(dict.fromkeys(scorer.taught_heads, sensitivity))
         false_alerts = sum(len(_keys_raised(windows, alerts)) for windows in others.values())
-        false_alert_rate = false_alerts / len(sounds) / len(others)
+        false_alert_rate = false_alerts / len(scorer.taught_heads) / len(others)
         print(
             f"  {sensitivity}: {_count_detected(replayed, alerts)} of {len(replayed)} first takes, "
             f"in another room; {_count_detected(further, alerts)} of {len(further)} further takes; "
             f"each also alerts to {false_alert_rate:.1%} of {len(others)} other sounds"
         )
+
+
+def measure_doorbells(corpus: Path) -> None:
+    """Each is taught in one simulated room, and rings in others, under music of equal level."""
+    clips = read_part(corpus, "dev")
+    random = np.random.default_rng(17)
+    scorer = AlertScorer.for_captioner(Captioner("builtin"))
+    trials = Trials(scorer, Backdrops(clips, read_clip))
+    real = [clip for clip in clips if AlertKey.builtin("doorbell") in expected_alerts(clip)]
+    doorbells = {
+        "real": [read_clip(clip) for clip in real if clip.source not in EXCERPT_SOURCES],
+        "synthetic": [
+            ALERT_SIGNALS[DOORBELL,](random).astype(np.float32) for _ in range(SYNTHETIC_DOORBELLS)
+        ],
+    }
+    for origin, waves in doorbells.items():
+        caught = []
+        for number, wave in enumerate(waves):
+            key = AlertKey.taught(f"{origin} {number}")
+            _teach(scorer, key, takes_of(wave, random))
+            rings = (in_a_room(wave, random) for _ in range(RINGS))
+            caught.append(sum(trials.delay_s(ring, key, "music") is not None for ring in rings))
+        print(f"Taught doorbells, {origin}: {sum(caught)} of {RINGS * len(waves)} rings under music {caught}")
+    music = (0.03 * trials.backdrops.draw("music", 8 * RATE_HZ, random) for _ in range(MUSIC_S // 8))
+    alerts = detect(score_stream(music, scorer), AlertSettings(dict.fromkeys(scorer.taught_heads, "normal")))
+    print(f"  all {len(scorer.taught_heads)} together raise {len(alerts)} alerts in {MUSIC_S} s of music")
+
+
+def takes_of(wave: Samples, random: np.random.Generator) -> list[Samples]:
+    """As a microphone that stays in one place records the same sound again and again."""
+    heard = level.normalise(in_a_room(np.pad(wave, RATE_HZ), random))
+    return [trim_take(heard + gain(-50) * noise(len(heard), 1, random)) for _ in range(MIN_TAKES)]
+
+
+def _teach(scorer: AlertScorer, key: AlertKey, takes: Sequence[Samples]) -> None:
+    scorer.taught_heads = {**scorer.taught_heads, key: fit_taught_head(takes, scorer)}
+    if template := make_template(takes):
+        scorer.templates = {**scorer.templates, key: template}
 
 
 def _choose_sounds(clips: Iterable[Clip]) -> list[list[Clip]]:

@@ -14,7 +14,7 @@ from recordings import write
 from voices import quiet, say
 
 from act_app.cli.live_alerts import alert_settings
-from act_core.live.alerts.kinds import KINDS
+from act_core.live.alerts.kinds import DEFAULT_KINDS, KINDS
 from act_core.live.alerts.taught import find_taught, teach
 
 
@@ -161,9 +161,14 @@ def test_a_taught_sound_can_be_chosen_whatever_its_name(taught_name, value, expe
     assert alert_settings([value], [], "normal").to_stored() == expected
 
 
-def test_every_sound_is_on_by_default():
+def test_the_default_sounds_and_the_taught_ones_are_on():
     teach_tone("doorbell")
-    assert list(alert_settings(None, [], "low").to_stored()) == [*KINDS, "user:doorbell"]
+    assert list(alert_settings(None, [], "low").to_stored()) == [*DEFAULT_KINDS, "user:doorbell"]
+
+
+@pytest.mark.parametrize("value", ["cat=high", "class:Cat=high", "class:/m/01yrx=high"])
+def test_any_class_can_be_an_alert(value):
+    assert alert_settings([value], [], "normal").to_stored() == {"class:/m/01yrx": "high"}
 
 
 def test_a_taught_sound_is_listed_beside_a_built_in_one_of_the_same_name(cli):
@@ -180,7 +185,7 @@ def test_on_macos_the_loopback_driver_is_named(cli, monkeypatch):
 def test_a_sound_is_taught_from_files_and_marked_untested(cli, knocks):
     assert cli("alerts", "teach", "Back door", *knocks)[0] == 0
     rows = cli("alerts", "list")[1].splitlines()
-    assert [row.split()[0] for row in rows if "Untested" in row] == ["knock", "phone", "Back"]
+    assert rows[-1].split() == ["Back", "door", "Untested:", "taught", "by", "you"]
 
 
 def test_teaching_a_name_again_adds_to_its_recordings(cli, knocks):

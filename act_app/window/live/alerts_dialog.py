@@ -7,6 +7,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QComboBox,
+    QCompleter,
     QDialog,
     QFrame,
     QGridLayout,
@@ -23,11 +24,14 @@ from act_app.window.live.teach_dialog import TeachDialog
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, check_box, column, frame, row
 from act_core.errors import CaptionerError
-from act_core.live.alerts.keys import BUILTIN_KEYS, AlertKey, Trigger
-from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
+from act_core.live.alerts.answers import count_answers, forget_answers
+from act_core.live.alerts.keys import BUILTIN_KEYS, CO_ALARM, SMOKE_ALARM, AlertKey, Trigger
+from act_core.live.alerts.kinds import NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
 from act_core.live.alerts.spelling import plain_words
 from act_core.live.alerts.taught import forget, taught_sounds
-from act_core.text import one_line
+from act_core.live.alerts.track_record import result_of
+from act_core.ontology import audioset
+from act_core.text import count_of, one_line
 
 HEADINGS = ("Alert me to", "Sensitivity", "In our tests, at normal sensitivity")
 
@@ -58,6 +62,16 @@ class AlertRow:
             control.setEnabled(self.check_box.isChecked())
             self.check_box.toggled.connect(control.setEnabled)
         self._show_snooze()
+
+    def follow(self, leader: "AlertRow") -> None:
+        """Keep this alert on while the other is."""
+
+        def match(is_on: bool) -> None:
+            self.check_box.setEnabled(not is_on)
+            self.check_box.setChecked(is_on or self.check_box.isChecked())
+
+        leader.check_box.toggled.connect(match)
+        match(leader.check_box.isChecked())
 
     def _apply(self) -> None:
         sensitivity = SENSITIVITIES[self.sensitivity.currentIndex()]
@@ -91,21 +105,36 @@ class AlertsDialog(QDialog):
         self.word = QLineEdit(placeholderText="A word to alert you to, such as your name")
         self.word.setAccessibleName(self.word.placeholderText())
         self.word.returnPressed.connect(self._add_word)
-        self._bottom_widgets = [
+        self.sound = QLineEdit(placeholderText="Another sound to alert you to, such as Cat or Thunder")
+        self.sound.setAccessibleName(self.sound.placeholderText())
+        self.sound.setCompleter(_class_completer(self))
+        self.sound.returnPressed.connect(self._add_class)
+        self.forget_answers_button = button(theme, "Forget my answers…", "", self._ask_to_forget_answers)
+        self.forget_answers_button.setEnabled(count_answers() > 0)
+        adding: list[QWidget] = [
+            self.sound,
+            button(theme, "Add sound", "", self._add_class),
             self.word,
             button(theme, "Add word", "", self._add_word),
-            button(theme, "Teach a sound…", "", self.teach),
-            button(theme, "Close", "", self.accept),
         ]
+        teach_button = button(theme, "Teach a sound…", "", self.teach)
+        close_button = button(theme, "Close", "", self.accept)
+        self._bottom_widgets = [*adding, teach_button, self.forget_answers_button, close_button]
+        self.unknown_sound = Label(role="warning", wrap=True)
+        self.unknown_sound.hide()
         warning = Label(
             f"{NO_SAFETY_DEVICE} Do not rely on it alone for a fire alarm or a baby.", "problem", wrap=True
         )
-        bottom = row(*self._bottom_widgets, grow=self.word)
+        bottom = column(
+            self.unknown_sound,
+            row(*adding),
+            row(teach_button, self.forget_answers_button, STRETCH, close_button),
+        )
         self.setLayout(column(warning, self._list, bottom, grow=self._list, spacing=12, margin=18))
         self.setWindowTitle("Alerts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._rebuild_list()
-        resize_within_screen(self, 780, 560)
+        resize_within_screen(self, 900, 680)
         self.open()
 
     def teach(self) -> TeachDialog:
@@ -113,16 +142,18 @@ class AlertsDialog(QDialog):
         dialog.accepted.connect(self._rebuild_list)
         return dialog
 
-    def _word_keys(self) -> list[AlertKey]:
-        return [key for key in self._live.alert_settings.sensitivities if key.trigger is Trigger.WORD]
+    def _keys_of(self, trigger: Trigger) -> list[AlertKey]:
+        return [key for key in self._live.alert_settings.sensitivities if key.trigger is trigger]
 
     def _rebuild_list(self) -> None:
         taught, problems = taught_sounds()
         word_note = "" if self._live.settings.speech_model else "Turn on spoken words to use this"
-        notes = {key: KINDS[key.name].test_result for key in BUILTIN_KEYS}
+        notes = {key: result_of(key.name) for key in BUILTIN_KEYS}
         notes |= {sound.key: f"{UNTESTED}: taught by you" for sound in taught}
-        notes |= dict.fromkeys(self._word_keys(), word_note)
+        notes |= dict.fromkeys(self._keys_of(Trigger.CLASS), f"{UNTESTED}: added by you")
+        notes |= dict.fromkeys(self._keys_of(Trigger.WORD), word_note)
         self.rows = {key: self._make_row(key, note) for key, note in notes.items()}
+        self.rows[CO_ALARM].follow(self.rows[SMOKE_ALARM])
 
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
@@ -146,7 +177,7 @@ class AlertsDialog(QDialog):
     def _make_row(self, key: AlertKey, note: str) -> AlertRow:
         alert_row = AlertRow(key, note, self._live, self._theme)
         if key.trigger is not Trigger.BUILTIN_SOUND:
-            action = self._remove if key.trigger is Trigger.WORD else self._ask_to_forget
+            action = self._ask_to_forget if key.trigger is Trigger.TAUGHT_SOUND else self._remove
             remove_button = button(self._theme, "Remove", "", partial(action, key))
             remove_button.setAccessibleName(f"Remove {key.display_name}")
             alert_row.widgets.append(remove_button)
@@ -156,15 +187,45 @@ class AlertsDialog(QDialog):
         word = one_line(self.word.text())
         if not plain_words(word):
             return
-        if all(plain_words(key.name) != plain_words(word) for key in self._word_keys()):
+        if all(plain_words(key.name) != plain_words(word) for key in self._keys_of(Trigger.WORD)):
             self._live.set_alert(AlertKey.word(word), "normal")
         self.word.clear()
-        self._rebuild_list()
-        QTimer.singleShot(0, self, self._scroll_to_words)  # once the new list has been laid out
+        self._show_added()
 
-    def _scroll_to_words(self) -> None:
+    def _add_class(self) -> None:
+        name = one_line(self.sound.text())
+        found = audioset().find(name)
+        self.unknown_sound.setText(
+            f"The model has no sound called “{name}”. Choose from the list, or teach it."
+        )
+        self.unknown_sound.setVisible(bool(name) and not found)
+        if not found:
+            return
+        if (key := AlertKey.of_class(found.mid)) not in self._keys_of(Trigger.CLASS):
+            self._live.set_alert(key, "normal")
+            self._live.reload_taught_sounds()  # which warns if no installed tagger knows it
+        QTimer.singleShot(0, self.sound, self.sound.clear)  # after the completer has filled it in
+        self._show_added()
+
+    def _show_added(self) -> None:
+        self._rebuild_list()
+        QTimer.singleShot(0, self, self._scroll_to_end)  # once the new list has been laid out
+
+    def _scroll_to_end(self) -> None:
         scroll_bar = self._list.verticalScrollBar()
         scroll_bar.setValue(scroll_bar.maximum())
+
+    def _ask_to_forget_answers(self) -> None:
+        question = f"Delete the {count_of(count_answers(), 'recording')} that you answered right or wrong?"
+        ask(self, "Forget my answers", question, {"Delete": self._forget_answers})
+
+    def _forget_answers(self) -> None:
+        try:
+            forget_answers()
+        except CaptionerError as error:
+            self._live.noticed.emit(str(error))
+        self._live.reload_taught_sounds()
+        self.forget_answers_button.setEnabled(count_answers() > 0)
 
     def _ask_to_forget(self, key: AlertKey) -> None:
         question = f"Delete “{key.name}” and your recordings of it?"
@@ -182,3 +243,11 @@ class AlertsDialog(QDialog):
         self._live.set_alert(key, None)
         self.word.setFocus()
         self._rebuild_list()
+
+
+def _class_completer(parent: QWidget) -> QCompleter:
+    completer = QCompleter(sorted(sound.label for sound in audioset()), parent)
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.popup().setAccessibleName("Matching sounds")
+    return completer

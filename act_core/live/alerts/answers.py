@@ -9,7 +9,7 @@ from typing import NamedTuple
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.errors import CaptionerError, cause_of
-from act_core.live.alerts.keys import AlertKey, Trigger
+from act_core.live.alerts.keys import CO_ALARM, LOW_BATTERY, AlertKey, Trigger
 from act_core.live.alerts.recordings import RATE_HZ, read_recording, write_recording
 from act_core.live.events import Line
 from act_core.live.private import make_private_folder
@@ -26,14 +26,13 @@ class Answers(NamedTuple):
 
 def sound_of(alert: Line, ring: RingBuffer) -> Samples | None:
     """The seconds that raised an alert, or None if nothing can be learned from an answer to it."""
-    if alert.alert is None or alert.alert.trigger is Trigger.WORD:
+    key = alert.alert
+    if key is None or key.trigger is Trigger.WORD or key in (CO_ALARM, LOW_BATTERY):  # no head scores these
         return None
     return ring.wave(alert.end - ANSWER_S, alert.end, RATE_HZ)
 
 
 def save_answer(key: AlertKey, wave: Samples, *, is_right: bool) -> None:
-    import soundfile
-
     folder = _folder_of(key)
     verdict = "right" if is_right else "wrong"
     try:
@@ -42,7 +41,7 @@ def save_answer(key: AlertKey, wave: Samples, *, is_right: bool) -> None:
         write_recording(folder / f"{verdict}-{time.time_ns()}.flac", wave)
         for file in _files(folder, verdict)[:-MAX_ANSWERS]:
             file.unlink()
-    except (OSError, soundfile.SoundFileError) as error:
+    except OSError as error:
         raise CaptionerError(f"{folder}: your answer could not be saved: {cause_of(error)}") from error
 
 

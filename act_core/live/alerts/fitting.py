@@ -1,4 +1,4 @@
-"""Fit a taught sound's head, on windows of its takes with simulated reverberation and room noise."""
+"""Fit heads to the user's own recordings, with simulated reverberation and room noise."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,10 +8,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from act_core.audio.stream import Samples
+from act_core.live.alerts.answers import ANSWER_S, Answers
 from act_core.live.alerts.detector import SENSITIVITY_BIAS
+from act_core.live.alerts.head import AnswerHead
 from act_core.live.alerts.recordings import RATE_HZ
 from act_core.live.alerts.scorer import WINDOW_S, AlertScorer
-from act_core.live.alerts.taught import LEAD_S
+from act_core.live.alerts.takes import LEAD_S
 from act_core.tagging.tagger import Tagger
 from act_core.tagging.taught.background import Background
 from act_core.tagging.taught.fitting import fit_head
@@ -25,6 +27,9 @@ MIN_SOUND_S = 0.35  # of the sound, in a training window
 MARGIN = 1.5  # tuned on sounds of the train split
 EMPTY_ROOMS = 24
 EMPTY_ROOM_WEIGHT = 10
+ANSWER_ENDS_S = (-0.32, 0, 0.32, 0.64, 0.96)  # of an answer's windows, from the alert
+ONGOING_SAMPLES = WINDOW_SAMPLES // 2
+ANSWER_MARGIN = 1.0
 
 
 def fit_taught_head(takes: Sequence[Samples], scorer: AlertScorer) -> TaughtHead:
@@ -43,6 +48,36 @@ def fit_taught_head(takes: Sequence[Samples], scorer: AlertScorer) -> TaughtHead
     highest_room_logit = head(rooms).max() + max(SENSITIVITY_BIAS.values())
     head.rows.bias.sub_(highest_room_logit.clamp(min=0))
     return head
+
+
+def fit_answer_head(answers: Answers, scorer: AlertScorer) -> AnswerHead | None:
+    """The background holds true alert sounds too, so a wrong one is learned by how it differs from them."""
+    examples = {
+        verdict: _embed(_alerting_windows(waves), scorer.tagger)
+        for verdict, waves in ((True, answers.right), (False, answers.wrong))
+        if waves
+    }
+    if not examples:
+        return None
+    projection = Background.load(BUILTIN_MODEL)
+    assert projection is not None
+    classes = torch.cat([torch.full([len(each)], number) for number, each in enumerate(examples.values())])
+    background = projection._replace(points=scorer.head.background)
+    head = fit_head(torch.cat([*examples.values()]), classes, background, margin=ANSWER_MARGIN)
+    return AnswerHead(head, tuple(examples))
+
+
+def _alerting_windows(waves: Iterable[Samples]) -> Iterator[Samples]:
+    """The recording ends at the alert, so the sound is imagined both to stop there and to go on."""
+    for wave in waves:
+        wave = np.pad(wave, (max(0, round(ANSWER_S * RATE_HZ) - len(wave)), 0), "symmetric")
+        ends = [len(wave) + round(after_s * RATE_HZ) for after_s in ANSWER_ENDS_S]
+        windows = [wave[end - WINDOW_SAMPLES : end] for end in ends if end <= len(wave)]
+        for sequel in (wave[:WINDOW_SAMPLES], np.tile(wave[-ONGOING_SAMPLES:], 2)):
+            longer = np.concatenate([wave, sequel])
+            windows += [longer[end - WINDOW_SAMPLES : end] for end in ends if end > len(wave)]
+        loudest = max(window.std() for window in windows)
+        yield from (window for window in windows if window.std() >= 0.4 * loudest)
 
 
 def _embed(waves: Iterable[Samples], tagger: Tagger) -> Tensor:

@@ -6,33 +6,57 @@ from act_core import class_ids as ids
 
 Sensitivity = Literal["low", "normal", "high"]
 SENSITIVITIES: tuple[Sensitivity, ...] = get_args(Sensitivity)
-MIN_TEST_CLIPS = 10  # a kind with fewer is shown as untested
 UNTESTED = "Untested"
 NO_SAFETY_DEVICE = "This is not a certified safety device. It can miss sounds and raise false alerts."
 
 
 class AlertKind(NamedTuple):
     name: str
-    class_ids: tuple[str, ...]
-    bias: float  # added to its logit. Tuned on the dev clips, and higher where a miss costs more.
-    test_clips: int  # real recordings in `benchmarks.live`
-    detected_clips: int  # of those, at normal sensitivity
-
-    @property
-    def test_result(self) -> str:
-        if self.test_clips < MIN_TEST_CLIPS:
-            return f"{UNTESTED}: only {self.test_clips} real recordings"
-        return f"Detected {self.detected_clips} of {self.test_clips} real recordings"
+    class_ids: tuple[str, ...] = ()  # none for a sound that is known only by its pattern
+    is_default: bool = True  # the others are so common in a home that the user has to ask for them
+    is_urgent: bool = False  # life may depend on it
+    lasts_s: float = 0  # it raises an alert only once it has gone on for this long
+    pause_s: float = 8  # if it comes back after this long, it alerts again
+    reminder_s: float = 60  # if it goes on, it alerts this often
 
 
-# In the order of the alert head's outputs. Settings store the keys.
+# Settings store the keys.
 KINDS = {
-    "smoke-alarm": AlertKind("Smoke or fire alarm", (ids.SMOKE_DETECTOR, ids.FIRE_ALARM), 1, 14, 6),
-    "siren": AlertKind("Siren", (ids.SIREN, ids.POLICE_CAR, ids.AMBULANCE, ids.FIRE_ENGINE), 2, 29, 21),
-    "doorbell": AlertKind("Doorbell", (ids.DOORBELL,), 2, 13, 10),
-    "knock": AlertKind("Knocking", (ids.KNOCK,), -0.5, 8, 7),
-    "baby": AlertKind("Baby crying", (ids.BABY_CRY,), -1, 16, 15),
-    "glass": AlertKind("Breaking glass", (ids.SHATTER,), 1, 10, 7),
-    "dog": AlertKind("Dog barking", (ids.DOG,), -0.5, 69, 55),
-    "phone": AlertKind("Phone ringing", (ids.TELEPHONE_BELL_RINGING, ids.RINGTONE), 0, 3, 1),
+    "smoke-alarm": AlertKind("Smoke or fire alarm", (ids.SMOKE_DETECTOR, ids.FIRE_ALARM), is_urgent=True),
+    "co-alarm": AlertKind("Carbon monoxide alarm", is_urgent=True),
+    "low-battery": AlertKind("Alarm battery low", pause_s=300, reminder_s=900),
+    "siren": AlertKind("Siren", (ids.SIREN, ids.POLICE_CAR, ids.AMBULANCE, ids.FIRE_ENGINE)),
+    "doorbell": AlertKind("Doorbell", (ids.DOORBELL,)),
+    "knock": AlertKind("Knocking", (ids.KNOCK,)),
+    "baby": AlertKind("Baby crying", (ids.BABY_CRY,)),
+    "glass": AlertKind("Breaking glass", (ids.SHATTER,)),
+    "dog": AlertKind("Dog barking", (ids.DOG,)),
+    "phone": AlertKind("Phone ringing", (ids.TELEPHONE_BELL_RINGING, ids.RINGTONE)),
+    "alarm-clock": AlertKind("Alarm clock", (ids.ALARM_CLOCK,)),
+    "beep": AlertKind("Timer or appliance beep", (ids.BEEP,), is_default=False),
+    "water": AlertKind(
+        "Water left running", (ids.WATER_TAP, ids.SINK, ids.BATHTUB), lasts_s=60, reminder_s=300
+    ),
+    "horn": AlertKind("Car horn", (ids.VEHICLE_HORN, ids.AIR_HORN), is_default=False),
+    "scream": AlertKind("Shout or scream", (ids.SCREAMING, ids.SHOUT, ids.YELL), is_default=False),
+}
+DEFAULT_KINDS = tuple(key for key, kind in KINDS.items() if kind.is_default)
+MUSICAL_KINDS = ("smoke-alarm", "siren", "doorbell", "phone", "alarm-clock", "beep")  # music imitates these
+LEARNED_KINDS = {key: kind for key, kind in KINDS.items() if kind.class_ids}  # in the alert head's order
+
+# Added to each logit. `python -m benchmarks.live CORPUS --only thresholds` chooses them.
+BIASES = {
+    "smoke-alarm": -1.1,
+    "siren": 1.0,
+    "doorbell": 1.5,
+    "knock": -0.3,
+    "baby": -0.3,
+    "glass": 0.0,
+    "dog": -0.1,
+    "phone": 0.1,
+    "alarm-clock": -0.9,
+    "beep": -0.2,
+    "water": -1.0,
+    "horn": 0.7,
+    "scream": 1.0,
 }

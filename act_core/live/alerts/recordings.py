@@ -1,5 +1,6 @@
 """The short recordings that alerts learn from. Only their owner can read them."""
 
+import io
 from pathlib import Path
 
 from act_core.atomic import PRIVATE_FILE, staged
@@ -23,6 +24,8 @@ def read_recording(file: Path) -> Samples | None:
 def write_recording(file: Path, wave: Samples) -> None:
     import soundfile
 
+    encoded = io.BytesIO()  # soundfile would call a full disk "System error"
+    soundfile.write(encoded, level.normalise(wave), RATE_HZ, format="FLAC")
     with staged(file) as partial:
         partial.touch(PRIVATE_FILE)
-        soundfile.write(partial, level.normalise(wave), RATE_HZ, format="FLAC")
+        partial.write_bytes(encoded.getvalue())

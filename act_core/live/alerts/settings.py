@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from act_core.live.alerts.keys import AlertKey
+from act_core.live.alerts.keys import CO_ALARM, SMOKE_ALARM, AlertKey
 from act_core.live.alerts.kinds import Sensitivity
 
 
@@ -25,5 +25,11 @@ class AlertSettings:
         return self.snoozed_until.get(key, 0) > time.time()
 
     def active(self) -> dict[AlertKey, Sensitivity]:
-        """The alerts that are on and not snoozed."""
-        return {key: level for key, level in self.sensitivities.items() if not self.is_snoozed(key)}
+        """The alerts that are on and not snoozed.
+
+        The two alarms are often one device, and whoever asks to hear it must not miss its other rhythm.
+        """
+        on = dict(self.sensitivities)
+        if SMOKE_ALARM in on:
+            on.setdefault(CO_ALARM, on[SMOKE_ALARM])
+        return {key: level for key, level in on.items() if not self.is_snoozed(key)}

@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-
 from act_core.atomic import PRIVATE_FILE, staged
-from act_core.audio import level
 from act_core.audio.stream import Samples
-from act_core.errors import AudioError, CaptionerError, cause_of
+from act_core.errors import CaptionerError, cause_of
+from act_core.live.alerts.answers import forget_answers
 from act_core.live.alerts.keys import AlertKey
-from act_core.live.alerts.recordings import RATE_HZ, read_recording, write_recording
+from act_core.live.alerts.recordings import read_recording, write_recording
 from act_core.live.events import new_id
 from act_core.live.private import make_private_folder
 from act_core.paths import home
@@ -25,10 +23,6 @@ FORMAT_VERSION = 1
 INFO_FILE = "sound.json"
 MIN_TAKES = 3
 MAX_NAME_LENGTH = 60
-LEAD_S = 0.3  # of a take, before its sound begins
-SOUND_S = 3  # of a take, from where its sound begins
-MIN_PEAK_DB = -50
-ONSET_ABOVE_ROOM_DB = 8
 
 
 @dataclass(frozen=True)
@@ -73,23 +67,8 @@ def find_taught(name: str) -> TaughtSound | None:
     return next((sound for sound in sounds if comparable_name(sound.name) == comparable_name(name)), None)
 
 
-def trim_take(wave: Samples) -> Samples:
-    """Cut a recording at `RATE_HZ` to the part from just before its sound begins."""
-    if level.peak_db(wave) < MIN_PEAK_DB:
-        raise AudioError("nothing was heard; make the sound nearer to the microphone")
-    hop = RATE_HZ // 100
-    levels = np.pad(wave, (0, -len(wave) % hop)).reshape(-1, hop).std(1)
-    above_room = np.percentile(levels, 10) * 10 ** (ONSET_ABOVE_ROOM_DB / 20)
-    threshold = np.clip(above_room, 0.2 * levels.max(), levels.max())
-    onset = hop * int((levels >= threshold).argmax())
-    lead = round(LEAD_S * RATE_HZ)
-    return np.pad(wave, (lead, 0))[onset : onset + lead + SOUND_S * RATE_HZ]
-
-
 def teach(name: str, takes: Sequence[Samples], *, replace: bool = False) -> TaughtSound:
     """Store takes from `trim_take`. They are added to those of a sound of this name, unless `replace`."""
-    import soundfile
-
     name = one_line(name)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise CaptionerError(f"a sound needs a name of up to {MAX_NAME_LENGTH} characters")
@@ -109,7 +88,7 @@ def teach(name: str, takes: Sequence[Samples], *, replace: bool = False) -> Taug
             with staged(sound.folder) as partial:
                 _add_takes(partial, takes)
                 _write_info(partial, sound.name)
-    except (OSError, soundfile.SoundFileError) as error:
+    except OSError as error:
         raise CaptionerError(f"{sound.folder}: {sound.name} could not be saved: {cause_of(error)}") from error
     return sound
 
@@ -120,6 +99,7 @@ def forget(name: str) -> None:
         raise CaptionerError(f"no sound called {name!r} has been taught")
     try:
         shutil.rmtree(sound.folder)
+        forget_answers(sound.key)
     except OSError as error:
         raise CaptionerError(f"{sound.folder}: {cause_of(error)}") from error
 

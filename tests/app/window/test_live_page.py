@@ -64,14 +64,18 @@ def announced(monkeypatch):
 
 @pytest.fixture
 def record_takes(until, monkeypatch):
-    monkeypatch.setattr(teach_dialog, "TAKE_S", 0.3)
+    """They come at once. test_takes.py tests the wait for a sound."""
+    due = []
+    monkeypatch.setattr(teach_dialog, "next_take", lambda ring, _: due and (due.pop(), ring.now_s))
+    monkeypatch.setattr(teach_dialog, "without_speech", lambda take: take)
 
     def record(dialog, count):
-        for _ in range(count):
-            before = len(dialog.takes)
-            until(dialog.record_button.isEnabled)
-            dialog.record_button.click()
-            until(lambda before=before: len(dialog.takes) > before)
+        wanted = len(dialog.takes) + count
+        due.extend([tone(CAT_HZ, 0.3, 16_000)] * count)
+        until(dialog.record_button.isEnabled)
+        dialog.record_button.click()
+        until(lambda: len(dialog.takes) == wanted)
+        dialog.record_button.click()
 
     return record
 

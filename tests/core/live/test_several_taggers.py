@@ -1,4 +1,4 @@
-"""With two taggers at different rates, captions use both and alerts use the first."""
+"""With two taggers at different rates, captions and alerts use both."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,9 @@ from recordings import RATE_HZ
 
 from act_core import class_ids as ids
 from act_core.live.alerts.head import ENCODER_HASH
+from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.scorer import AlertScorer
+from act_core.live.alerts.settings import AlertSettings
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import WindowTags
@@ -83,15 +85,19 @@ def test_captions_use_the_fused_scores(room_with, second_score, uncertain):
     assert caption.uncertain == uncertain
 
 
-def test_alerts_are_scored_as_if_the_first_tagger_were_alone(room_with, fake_room):
-    second = ConstantTagger({ids.SIREN: 0.001})
-    room = room_with(second)
-    for ring in (room.ring, fake_room.ring):
-        ring.write(tone(SIREN_HZ, 2, RATE_HZ)[:, None])
-    with_both = room.scorer.score(room.ring, 2).alert_logits
-    alone = fake_room.scorer.score(fake_room.ring, 2).alert_logits
-    assert with_both == pytest.approx(alone, abs=0.05)
-    assert second.waves == []
+def test_a_second_tagger_that_hears_an_alert_sound_adds_to_its_evidence(room_with):
+    def siren_logit(second_score):
+        room = room_with(ConstantTagger({ids.SIREN: second_score}))
+        room.ring.write(tone(SIREN_HZ, 2, RATE_HZ)[:, None])
+        return room.scorer.score(room.ring, 2).logit(AlertKey.builtin("siren"))
+
+    assert siren_logit(0.9) > siren_logit(0.001)
+
+
+def test_a_class_that_only_the_second_tagger_hears_can_raise_an_alert(room_with):
+    room = room_with(ConstantTagger({ids.BLENDER: 0.9}))
+    room.play(tone(RAIN_HZ, 1.5, RATE_HZ), alerts=AlertSettings({AlertKey.of_class(ids.BLENDER): "high"}))
+    assert room.texts_of("alert") == ["Blender"]
 
 
 def test_a_quiet_room_is_silence_for_both(room_with):

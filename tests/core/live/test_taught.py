@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 import soxr
 from recordings import RATE_HZ
+from songs import song
 from voices import quiet
 
-from act_core import AudioError, CaptionerError
+from act_core import CaptionerError
 from act_core.audio.acoustics import noise
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
-from act_core.live.alerts.taught import forget, taught_sounds, teach, trim_take
+from act_core.live.alerts.takes import trim_take
+from act_core.live.alerts.taught import forget, taught_sounds, teach
+from act_core.live.alerts.templates import Spectrum, make_template
 
 
 def chime(seed):
@@ -107,10 +110,25 @@ def test_a_new_sound_needs_three_takes():
         teach("Door", takes(2))
 
 
-@pytest.mark.parametrize("seconds", [0, 1])
-def test_a_silent_take_is_refused(seconds):
-    with pytest.raises(AudioError, match="nothing was heard"):
-        trim_take(quiet(seconds))
+def margin_under_song(template, sound):
+    """The best in any window, with the song as loud as the chime."""
+    heard = np.pad(sound, 32_000) + song(len(sound) + 64_000) * chime(9)[RATE_HZ // 2 : 2 * RATE_HZ].std()
+    return max(template.margin(Spectrum.of(heard[:end])) for end in range(52_000, len(heard), 16_000))
+
+
+def test_an_electronic_sound_is_matched_under_music():
+    assert margin_under_song(make_template(takes()), soxr.resample(chime(9), RATE_HZ, 16_000)) > 0
+
+
+def test_the_same_tune_at_another_pitch_is_not_matched():
+    assert margin_under_song(make_template(takes()), soxr.resample(chime(9), RATE_HZ, 15_000)) < 0
+
+
+def test_a_sound_that_differs_from_take_to_take_has_no_template():
+    assert (
+        make_template([soxr.resample(take, 16_000, 11_000 + 2_000 * n) for n, take in enumerate(takes())])
+        is None
+    )
 
 
 def test_a_damaged_sound_does_not_hide_the_others():

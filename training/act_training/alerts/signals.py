@@ -1,4 +1,4 @@
-"""More synthetic fire alarms, sirens and doorbells than the tagger had. They are model-labelled."""
+"""Synthetic alert sounds that the corpus has few of, and their look-alikes. They are model-labelled."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from act_core.audio.acoustics import RATE_HZ
-from act_core.class_ids import DOORBELL, FIRE_ALARM, SIREN
+from act_core.class_ids import BEEP, BIRD, DOORBELL, FIRE_ALARM, MUSIC, SIREN, SMOKE_DETECTOR, VEHICLE_HORN
+from act_core.ontology import ClassId
 from act_training.builtin.sound.oscillators import (
     BAR_PARTIALS,
     TIMES,
@@ -21,8 +22,10 @@ from act_training.builtin.sound.oscillators import (
     tone,
 )
 from act_training.class_ids import CIVIL_DEFENSE_SIREN
+from act_training.data.corpus import parse_labels
 
 # In semitones from the first note.
+PENTATONIC = (0, 2, 4, 7, 9, 12)
 WESTMINSTER = (0, -4, -2, -9, -9, -2, 0, -4)
 DOORBELL_TUNES = ((0, -4), (0, -3), (0, -4), (0, -5), (0,), (0, -4, 0, -4), (0, -3, -7), WESTMINSTER)
 # As ratios to the lowest.
@@ -121,8 +124,86 @@ def _doorbell(random: Generator) -> Signal:
     return chime[: round(RATE_HZ * duration_s)]
 
 
+def _piezo(random: Generator) -> Signal:
+    """A smoke alarm's sounder, whose pitch wanders a little."""
+    wander = 1 + 0.02 * random.random() ** 3 * sine(log_uniform(0.3, 40, random))
+    return tone(random.uniform(2_800, 3_600) * wander, random, roll_off=random.uniform(1.5, 5))
+
+
+def _smoke_alarm(random: Generator) -> Signal:
+    on_s = random.uniform(0.45, 0.7)
+    return _piezo(random) * pulses(on_s, 1 - on_s, random, count=3, rest_s=1)
+
+
+def _alarm_chirps(random: Generator) -> Signal:
+    """The same sounder when there is no fire: a low battery's chirp, or carbon monoxide's four pulses."""
+    if one_of([True, False], random):
+        return _piezo(random) * pulses(log_uniform(0.01, 0.15, random), 6, random)
+    return _piezo(random) * pulses(0.1, 0.1, random, count=4, rest_s=6)
+
+
+def _appliance_beeps(random: Generator) -> Signal:
+    pitch_hz = one_of([2_048, 2_048, 4_096, 2_400, log_uniform(900, 2_700, random)], random)
+    on_s = log_uniform(0.1, 1, random)
+    gate = pulses(on_s, on_s * random.uniform(0.5, 2), random, count=int(random.integers(1, 6)), rest_s=6)
+    return tone(pitch_hz * random.uniform(0.95, 1.05), random) * gate
+
+
+def _car_horn(random: Generator) -> Signal:
+    pitch_hz = random.uniform(310, 450) * (1 + 0.003 * sine(random.uniform(3, 30)))
+    ratios = one_of([(1,), (1, 1.19), (1, 1.25), (1, 1.22)], random)
+    chord = mix([tone(pitch_hz * ratio, random, roll_off=random.uniform(0.1, 0.9)) for ratio in ratios])
+    count = int(random.integers(1, 4))
+    return chord * pulses(
+        log_uniform(0.15, 1.5, random), random.uniform(0.08, 0.4), random, count=count, rest_s=6
+    )
+
+
+def _wind_chimes(random: Generator) -> Signal:
+    tubes_hz = log_uniform(500, 3_000, random) * 2 ** (np.array(PENTATONIC) / 12)
+    decay_s = log_uniform(0.3, 3, random)
+    strikes_s = random.uniform(-2, 6, random.integers(14, 40))
+    return mix(
+        [
+            random.random() * struck(random.choice(tubes_hz), BAR_PARTIALS, TIMES - at_s, decay_s)
+            for at_s in strikes_s
+        ]
+    )
+
+
+def _whistling_bird(random: Generator) -> Signal:
+    note_s = log_uniform(0.08, 0.6, random)
+    phase = TIMES % note_s / note_s
+    slide = random.choice([-1, 1]) * random.uniform(0.06, 0.4) * phase + random.normal(0, 0.1) * np.sin(
+        np.pi * phase
+    )
+    notes_hz = random.uniform(2_200, 4_500) * np.exp(random.normal(0, 0.06, 80))[(TIMES / note_s).astype(int)]
+    envelope = np.sin(np.pi * np.minimum(1, phase / random.uniform(0.4, 0.9))) ** 2
+    song: Signal = tone(notes_hz * np.exp(slide), random, roll_off=6) * envelope
+    return song
+
+
+def _mallet_tune(random: Generator) -> Signal:
+    """A music box or a glockenspiel, which a doorbell's two notes must be told from."""
+    notes_hz = log_uniform(300, 1_500, random) * 2 ** (np.array(PENTATONIC) / 12)
+    partials = one_of(DOORBELL_PARTIALS, random)
+    decay_s = log_uniform(0.15, 1, random)
+    beats_s = np.arange(-1, 6, random.uniform(0.14, 0.3))
+    return mix([struck(random.choice(notes_hz), partials, TIMES - at_s, decay_s) for at_s in beats_s])
+
+
+NO_CLASS: tuple[ClassId, ...] = ()
 ALERT_SIGNALS: Synthesisers = {
     (FIRE_ALARM,): _fire_alarm,
+    (SMOKE_DETECTOR,): _smoke_alarm,
     (CIVIL_DEFENSE_SIREN, SIREN): _civil_defence_siren,
     (DOORBELL,): _doorbell,
+    (BEEP,): _appliance_beeps,
+    (VEHICLE_HORN,): _car_horn,
+}
+LOOK_ALIKE_SIGNALS: Synthesisers = {
+    NO_CLASS: _alarm_chirps,
+    parse_labels("Wind chime"): _wind_chimes,
+    (BIRD,): _whistling_bird,
+    (MUSIC, *parse_labels("Glockenspiel")): _mallet_tune,
 }

@@ -1,0 +1,26 @@
+"""How each built-in alert did in `benchmarks.live`, at normal sensitivity (see docs/benchmarks.md)."""
+
+from act_core.live.alerts.kinds import UNTESTED
+
+# Real recordings: how many there were, and how many were caught in quiet and under music of equal level.
+CAUGHT = {
+    "smoke-alarm": (8, 6, 5),
+    "siren": (20, 16, 11),
+    "doorbell": (6, 5, 0),
+    "knock": (13, 13, 4),
+    "baby": (18, 17, 13),
+    "glass": (18, 10, 8),
+    "dog": (20, 16, 6),
+}
+OTHER_RESULTS = {
+    "co-alarm": "Tested only on simulated alarms",
+    "low-battery": "Tested only on simulated alarms; alerts at the third chirp",
+    "water": "Alerts once it has run for a minute",
+}
+
+
+def result_of(kind: str) -> str:
+    if kind not in CAUGHT:
+        return OTHER_RESULTS.get(kind, UNTESTED)
+    recordings, in_quiet, under_music = CAUGHT[kind]
+    return f"Caught {in_quiet} of {recordings} real recordings; {under_music} under music"
