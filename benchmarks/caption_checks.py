@@ -7,8 +7,7 @@ from enum import Enum
 from act_core.class_ids import CHOIR, MUSIC, RINGTONE, SHOUT, SINGING, SPEECH
 from act_core.models.vocabulary import split_words
 from act_core.ontology import ClassId, audioset
-from act_training.builtin.text.lexicon import distinctive_stems
-from act_training.builtin.text.phrases import phrases
+from act_training.builtin.text.phrases import distinctive_stems, phrases
 from act_training.class_ids import CHEERING, CHILDREN_PLAYING, CROWD, HUMMING, WHISTLING
 from act_training.data.corpus import with_ancestors
 from act_training.data.stemming import stems
@@ -18,6 +17,12 @@ _MUSIC_WORDS = re.compile(
     r"music|(?<!birds )(?<!chirp and )\bsing|\bsong|(?<!ringtone )(?<!children )(?<!effect )\bplay"
     r"|drum|cymbal|guitar|pluck|gong|tambourine|shaker|maracas|wood block|didgeridoo"
 )
+_HOW_IT_SOUNDS = re.compile(
+    r", (fading|growing|passing).*|\b(\w+ times|twice|once|\w+ly"
+    r"|with an echo|at a \w+ (pitch|tempo)|in a \w+ key)\b"
+)
+# One word after "and" is a second verb, as in "talks and laughs". Any more are taken for a second sound.
+_SECOND_SOUND = re.compile(r"\b(then|followed|before|after|while|throughout|(and|as) (?!it |they )\S+ \S+)\b")
 # Voices that may or may not hold words, and tunes that may or may not be music.
 _AMBIGUOUS = {CHILDREN_PLAYING, CROWD, CHEERING, SHOUT, WHISTLING, RINGTONE, HUMMING}
 
@@ -41,11 +46,19 @@ def names_class(class_id: ClassId, caption: str) -> bool:
     if entry.pattern and entry.pattern.search(caption.lower()):
         return True
     caption_stems = stems(split_words(caption))
-    return any(_key_stems(phrase.split()) <= caption_stems for phrase in (*entry.clauses, entry.label))
+    return any(
+        _key_stems(phrase.split()) <= caption_stems
+        for phrase in (*entry.clauses, entry.noun or entry.label, entry.label)
+    )
 
 
 def names_any(class_ids: Iterable[ClassId], caption: str) -> bool:
     return any(names_class(class_id, caption) for class_id in class_ids)
+
+
+def claims_second_sound(caption: str) -> bool:
+    """Or an order."""
+    return bool(_SECOND_SOUND.search(" ".join(_HOW_IT_SOUNDS.sub("", caption.lower()).split())))
 
 
 def content_of_caption(caption: str) -> Content | None:

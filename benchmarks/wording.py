@@ -16,6 +16,8 @@ from act_training.metrics.captions import cider_by_clip
 from benchmarks.caption_checks import has_name_of, names_class
 from benchmarks.reporting import report
 
+CLIP_STEPS = 31  # ten seconds
+
 
 def caption_labels(
     pipeline: Pipeline, labels_by_clip: Sequence[Sequence[ClassId]], style: Style = "sentence"
@@ -24,7 +26,7 @@ def caption_labels(
     spans = []
     for labels in labels_by_clip:
         scores = ClassScores.of(pipeline.ontology.ids, dict.fromkeys(labels, 1))
-        spans.append(TaggedSpan.of(WindowTags(scores, track=scores.vector[None])))
+        spans.append(TaggedSpan.of(WindowTags(scores, track=scores.vector[None].repeat(CLIP_STEPS, 0))))
     return [captions[0].caption for captions in pipeline.generator.captions(spans, Options(style=style))]
 
 

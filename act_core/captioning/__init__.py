@@ -1,5 +1,5 @@
 """From tagged windows to captions.
 
-`analysis` runs the stages in order: `segmentation`, `spans`, `selection`, and `generation`, which is a
+`analysis` runs the stages in order: `segmentation`, `spans`, `cues`, and `generation`, which is a
 `beam_search` under `constraints`. `batches` does that for many files.
 """

@@ -1,76 +1,44 @@
 """The constraints on a tag bridge's beam search. Each is a small filter on the next word's probabilities."""
 
-from collections.abc import Sequence
+import re
+from functools import lru_cache
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from act_core.captioning.beam_search import Constraint, no_repeated_phrase
-from act_core.models.bridges import Sound
 from act_core.models.vocabulary import Vocabulary
-from act_core.models.writer import NAMES, CaptionWriter
-from act_core.options import Options
 from act_core.timeline import FUNCTION_WORDS
 
-SOUNDS_TO_NAME = {"sentence": 3, "label": 2}
-OMISSION_PENALTY = 8.0  # in log-probability, for each sound left out; rambling on costs more
-ORDER_WORDS = frozenset(["then", "followed", "before"])
+REPEAT_PENALTY = 4.0  # in log-probability; a user's own wording, which is certain, can still repeat a word
+# Two different sounds can share these: "a man speaks, then a woman speaks".
+SHARED_WORDS = FUNCTION_WORDS | {
+    ",",
+    "someone",
+    "something",
+    "speaks",
+    "talks",
+    "plays",
+    "runs",
+    "blows",
+    "sounds",
+}
 
 
-def tag_constraints(
-    writer: CaptionWriter, clips: Sequence[Sequence[Sound]], options: Options
-) -> tuple[Constraint, ...]:
-    device = writer.decoder.positions.device
+def tag_constraints(vocabulary: Vocabulary, device: torch.device) -> tuple[Constraint, ...]:
     return (
-        _only_supported_words(writer, clips, options),
-        _penalise_omissions(writer, clips, options),
-        _no_dangling_end(writer.vocabulary, device),
-        _no_repeated_pair(writer.vocabulary, device),
+        _no_dangling_end(vocabulary, device),
+        _no_repeated_pair(vocabulary, device),
+        _penalise_repeated_words(vocabulary, device),
     )
 
 
-def _only_supported_words(
-    writer: CaptionWriter, clips: Sequence[Sequence[Sound]], options: Options
-) -> Constraint:
-    """Allow only words that one of the clip's sounds supports, and words of order only if they have times."""
-    vocabulary = writer.vocabulary
-    rows = []
-    for sounds in clips:
-        allowed = writer.lexicon_of(sound.class_id for sound in sounds).amax(0) > 0
-        if not any(sound.span for sound in sounds):
-            allowed[vocabulary.known(ORDER_WORDS)] = False
-        allowed[vocabulary.end] = True
-        rows.append(allowed)
-    banned = ~torch.stack(rows).repeat_interleave(options.beam_size, dim=0)
-
-    def constraint(tokens: Tensor, log_probs: Tensor) -> None:
-        log_probs.masked_fill_(banned, -torch.inf)
-
-    return constraint
-
-
-def _penalise_omissions(
-    writer: CaptionWriter, clips: Sequence[Sequence[Sound]], options: Options
-) -> Constraint:
-    """Penalise ending before the strongest sounds are named, since a shorter caption is always likelier."""
-    count = SOUNDS_TO_NAME[options.style]
-    lexicons = [writer.lexicon_of(sound.class_id for sound in sounds[:count]) for sounds in clips]
-    padded = pad_sequence(lexicons, batch_first=True, padding_value=NAMES)
-    word_names_sound = (padded == NAMES).repeat_interleave(options.beam_size, dim=0)  # [rows, sounds, words]
-
-    def constraint(tokens: Tensor, log_probs: Tensor) -> None:
-        tokens_by_sound = tokens[:, None].expand(-1, word_names_sound.shape[1], -1)
-        is_named = word_names_sound.gather(2, tokens_by_sound).any(2)
-        log_probs[:, writer.vocabulary.end] -= OMISSION_PENALTY * (~is_named).sum(1)
-
-    return constraint
-
-
 def _no_dangling_end(vocabulary: Vocabulary, device: torch.device) -> Constraint:
-    """A caption is not empty, and does not end on "and" or "a". It may end on "pass by"."""
+    """A caption is not empty, and does not end on "and" or "a". It may end on "passes by"."""
     is_dangling = torch.zeros(len(vocabulary), dtype=torch.bool, device=device)
-    is_dangling[[*vocabulary.starts, *vocabulary.known(FUNCTION_WORDS - {"by", "in"})]] = True
+    is_dangling[[*vocabulary.starts, *vocabulary.known(FUNCTION_WORDS - {"by", "in", "along"} | {","})]] = (
+        True
+    )
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
         log_probs[:, vocabulary.end].masked_fill_(is_dangling[tokens[:, -1]], -torch.inf)
@@ -80,7 +48,7 @@ def _no_dangling_end(vocabulary: Vocabulary, device: torch.device) -> Constraint
 
 def _no_repeated_pair(vocabulary: Vocabulary, device: torch.device) -> Constraint:
     """No pair of words comes twice, unless its second is a function word, as in "and a"."""
-    exempt = torch.tensor(vocabulary.known(FUNCTION_WORDS), dtype=torch.long, device=device)
+    exempt = torch.tensor(vocabulary.known(FUNCTION_WORDS | {","}), dtype=torch.long, device=device)
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
         exempt_log_probs = log_probs[:, exempt]
@@ -88,3 +56,24 @@ def _no_repeated_pair(vocabulary: Vocabulary, device: torch.device) -> Constrain
         log_probs[:, exempt] = exempt_log_probs
 
     return constraint
+
+
+def _penalise_repeated_words(vocabulary: Vocabulary, device: torch.device) -> Constraint:
+    """In any form: not "a dog growls and growls", or "a horn honks as horns sound"."""
+    stems = torch.tensor(_stem_numbers(vocabulary), device=device)
+    penalties = torch.full([len(vocabulary)], REPEAT_PENALTY, device=device)
+    penalties[vocabulary.known(SHARED_WORDS)] = 0
+
+    def constraint(tokens: Tensor, log_probs: Tensor) -> None:
+        is_said = torch.zeros_like(log_probs).scatter_(1, stems[tokens], 1)
+        log_probs -= penalties * is_said[:, stems]
+
+    return constraint
+
+
+@lru_cache(maxsize=4)
+def _stem_numbers(vocabulary: Vocabulary) -> list[int]:
+    """For each word, a number that its other forms share."""
+    numbers: dict[str, int] = {}
+    stems = (re.sub(r"(?<=\w{3})(ing|ed|es|(?<!s)s|e)$", "", word) for word in vocabulary.words)
+    return [numbers.setdefault(stem, len(numbers)) for stem in stems]

@@ -52,14 +52,3 @@ def ancestors_by_class(ontology: Ontology) -> dict[ClassId, set[ClassId]]:
             for kind in ontology.with_descendants(kinds):
                 ancestors[kind].add(parent)
     return ancestors
-
-
-def families_by_class(ontology: Ontology) -> dict[ClassId, set[ClassId]]:
-    """The classes whose names are true of each class: itself, its ancestors and its families."""
-    families = {class_id: {class_id, *above} for class_id, above in ancestors_by_class(ontology).items()}
-    for family, members in FAMILIES.items():
-        if family in ontology:
-            for names in families.values():
-                if names.intersection(members):
-                    names.add(family)
-    return families

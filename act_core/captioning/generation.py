@@ -9,11 +9,14 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from act_core.captioning.selection import Choice, Selector, track_of
+from act_core.audio.windows import WINDOW_S
+from act_core.captioning.cues import TAGS_READ, attribute_cues, read_cues, track_of
+from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
 from act_core.captioning.writing import write
-from act_core.models.bridges import Sound, TagBridge
+from act_core.models.bridges import Cue, TagBridge
 from act_core.models.decoder import Memory
+from act_core.models.vocabulary import tokens_of
 from act_core.models.weights import stored_weights, weights_hash
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import ClassId, Ontology
@@ -23,6 +26,9 @@ from act_core.tagging.scores import Floats
 from act_core.tagging.tagger import PatchLogits
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
 
+SURE_TAG_SCORE = 0.9  # at which another reading is worded
+UNTIMED_WEIGHT = 0.01  # in the attention over time, of a category or an attribute beside a tag
+
 
 class CaptionGenerator:
     def __init__(
@@ -30,15 +36,16 @@ class CaptionGenerator:
     ) -> None:
         self.writer = writer
         self.weights_hash = weights_hash(stored_weights(writer))
-        self._selector = Selector(ontology, taught_ids)
-        self._taught_count = len(taught_ids)
+        self._ontology = ontology
+        self._taught_ids = taught_ids
+        self._readings = Readings(ontology, taught_ids)
         self._executor = executor
 
     def captions(self, spans: Sequence[TaggedSpan], options: Options) -> list[list[Alternative]]:
         """Each span's captions, best first."""
 
         def search(batch: Sequence[TaggedSpan]) -> list[list[Alternative]]:
-            return self._write(*self._decoder_input(batch), options)
+            return self._write(self._memory(batch), options)
 
         written = iter(self._executor.map(search, [span for span in spans if not span.is_silent]))
         silence = Alternative(SILENCE.lower() if options.style == "label" else SILENCE, 1.0)
@@ -54,28 +61,30 @@ class CaptionGenerator:
         if not isinstance(bridge, TagBridge) or options.beam_size == 1:
             return [[] for _ in spans]
 
-        def search(choices: Sequence[Choice]) -> list[Alternative]:
-            sounds = [[Sound(choice.class_id, choice.score)] for choice in choices]
-            written = self._write(bridge.forward(sounds), sounds, replace(options, beam_size=1))
+        def search(readings: Sequence[Cue]) -> list[Alternative]:
+            unmeasured = bridge.known(attribute_cues({}, WINDOW_S))
+            memory = bridge.forward(
+                [[Cue(reading.name, SURE_TAG_SCORE), *unmeasured] for reading in readings]
+            )
+            written = self._write(memory, replace(options, beam_size=1))
             return [
-                replace(best, score=best.score * choice.score)
-                for choice, [best] in zip(choices, written, strict=True)
+                replace(best, score=best.score * reading.score)
+                for reading, [best] in zip(readings, written, strict=True)
             ]
 
-        choices_by_span = [self._other_choices(span, options.beam_size) for span in spans]
-        every_choice = [choice for choices in choices_by_span for choice in choices]
-        readings = iter(self._executor.map(search, every_choice))
-        return [list(islice(readings, len(choices))) for choices in choices_by_span]
+        by_span = [self._readings_of(span, options.beam_size) for span in spans]
+        captions = iter(self._executor.map(search, [reading for readings in by_span for reading in readings]))
+        return [list(islice(captions, len(readings))) for readings in by_span]
 
     def attention(self, span: TaggedSpan, caption: str, style: Style) -> list[WordAttention]:
         """Where in the span the decoder attended, for each content word of the span's caption."""
         vocabulary = self.writer.vocabulary
-        words = [word if word in vocabulary.ids else word.lower() for word in caption.split()]
+        words = [word if word in vocabulary.ids else word.lower() for word in tokens_of(caption)]
         if span.is_silent or not all(word in vocabulary.ids for word in words):
             return []
 
         def teacher_force(batch: Sequence[TaggedSpan]) -> list[Floats]:
-            memory, _ = self._decoder_input(batch)
+            memory = self._memory(batch)
             tokens = torch.tensor([vocabulary.encode(words, style)[:-1]], device=memory.tokens.device)
             _, attention = self.writer.decoder(tokens, memory)
             return list(attention[:, : len(words)].cpu().numpy())  # the last row is the end token's
@@ -85,46 +94,47 @@ class CaptionGenerator:
         return [
             WordAttention(word, first_step * STEP_S, weights.astype("<f2").tobytes())
             for word, weights in zip(words, _peak_normalised(by_step), strict=True)
-            if word not in FUNCTION_WORDS
+            if word not in FUNCTION_WORDS and word != ","
         ]
 
     def _attention_over_time(self, by_token: Floats, span: TaggedSpan) -> tuple[int, Floats]:
         """From [words, memory tokens] to [words, steps], with the step at which those begin."""
         if isinstance(self.writer.bridge, TagBridge):
-            tracks = np.stack([track_of(choice, span) for choice in self._selector.choose(span.scores)])
-            return span.steps.start, by_token @ _peak_normalised(tracks)
+            names = [cue.name for cue in self._cues(span, self.writer.bridge)]
+            tracks = _peak_normalised(np.stack([track_of(one, span) for one in names if one in span.scores]))
+            untimed = UNTIMED_WEIGHT * by_token[:, len(tracks) :].sum(1, keepdims=True)
+            return span.steps.start, by_token[:, : len(tracks)] @ tracks + untimed * tracks[0]
         first_patches = np.arange(1, by_token.shape[1], _patch_logits(span).patches_per_step)
         by_step = np.add.reduceat(by_token, first_patches, axis=1)
         return span.patch_logits_step, by_step[:, : span.steps.stop - span.patch_logits_step]
 
-    def _other_choices(self, span: TaggedSpan, count: int) -> list[Choice]:
+    def _readings_of(self, span: TaggedSpan, count: int) -> list[Cue]:
         if span.is_silent:
             return []
-        choices = list(islice(self._selector.alternatives(span.scores), count))
-        return choices if len(choices) > 1 or span.uncertain else []
+        readings = list(islice(self._readings.of(span.scores.best(2 * TAGS_READ)), count))
+        return readings if len(readings) > 1 or span.uncertain else []
 
-    def _decoder_input(self, spans: Sequence[TaggedSpan]) -> tuple[Memory, list[list[Sound]]]:
-        """The bridge's output, and the sounds that it was made from. The paper's bridge takes none."""
+    def _cues(self, span: TaggedSpan, bridge: TagBridge) -> list[Cue]:
+        return bridge.known(read_cues(span, self._ontology, self._taught_ids))
+
+    def _memory(self, spans: Sequence[TaggedSpan]) -> Memory:
         bridge = self.writer.bridge
         if isinstance(bridge, TagBridge):
-            sounds = [self._selector.sounds(span) for span in spans]
-            return bridge.forward(sounds), sounds
+            return bridge.forward([self._cues(span, bridge) for span in spans])
         device = self._executor.placement.device
         logits = [torch.as_tensor(_patch_logits(span).logits, device=device) for span in spans]
         padded = pad_sequence(logits, batch_first=True)
-        if self._taught_count:  # their rows were fitted to the class token, and mean little for a patch
-            padded[:, 1:, -self._taught_count :] = padded[:, :1, -self._taught_count :]
+        if taught := len(self._taught_ids):  # their rows were fitted to the class token, not to patches
+            padded[:, 1:, -taught:] = padded[:, :1, -taught:]
         lengths = torch.tensor([len(tokens) for tokens in logits])
         present = torch.arange(padded.shape[1]) < lengths[:, None]
-        return bridge.forward(padded)._replace(present=present.to(device)), []
+        return bridge.forward(padded)._replace(present=present.to(device))
 
-    def _write(
-        self, memory: Memory, sounds: Sequence[Sequence[Sound]], options: Options
-    ) -> list[list[Alternative]]:
+    def _write(self, memory: Memory, options: Options) -> list[list[Alternative]]:
         text = self.writer.vocabulary.text
         return [
             [Alternative(text(one.tokens, options.style), math.exp(one.score)) for one in hypotheses]
-            for hypotheses in write(self.writer, memory, options, sounds)
+            for hypotheses in write(self.writer, memory, options)
         ]
 
 

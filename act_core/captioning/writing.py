@@ -4,36 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from act_core.captioning.beam_search import Hypothesis, Search, beam_search
-from act_core.captioning.constraints import ORDER_WORDS, tag_constraints
-from act_core.models.bridges import Sound
+from act_core.captioning.constraints import tag_constraints
 from act_core.models.decoder import Memory
 from act_core.models.vocabulary import Vocabulary
 from act_core.models.writer import CaptionWriter
 from act_core.options import Options
 from act_core.timeline import FUNCTION_WORDS
 
-CLAUSE_LINKS = ORDER_WORDS | {"and", "while", "as", "with"}
+CLAUSE_LINKS = frozenset([",", "and", "while", "as", "with", "then", "followed", "before"])
 
 
-def write(
-    writer: CaptionWriter, memory: Memory, options: Options, sounds: Sequence[Sequence[Sound]] = ()
-) -> list[list[Hypothesis]]:
-    """Each clip's captions, best first.
-
-    `sounds` are those that a tag bridge made `memory` from. The paper's bridge has none, and its search is
-    unconstrained, as its authors' was.
-    """
+def write(writer: CaptionWriter, memory: Memory, options: Options) -> list[list[Hypothesis]]:
+    """Each clip's captions, best first. Behind the paper's bridge the search is free, as its authors' was."""
+    is_free = writer.config.bridge == "paper"
     vocabulary = writer.vocabulary
     search = Search(
         start=vocabulary.start_of(options.style),
         end=vocabulary.end,
         beams=options.beam_size,
         max_words=options.max_words,
-        constraints=tag_constraints(writer, sounds, options) if sounds else (),
+        constraints=() if is_free else tag_constraints(vocabulary, memory.tokens.device),
     )
     decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
     clips = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
-    if not sounds:
+    if is_free:
         return clips
     return [_finished(hypotheses, vocabulary, search.max_words) for hypotheses in clips]
 
@@ -52,6 +46,6 @@ def _finished(hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary, max_word
 def _without_last_clause(tokens: tuple[int, ...], vocabulary: Vocabulary) -> tuple[int, ...]:
     words = [vocabulary.words[token] for token in tokens]
     end = max((at for at in range(1, len(words)) if words[at] in CLAUSE_LINKS), default=len(words))
-    while end > 1 and words[end - 1] in FUNCTION_WORDS:
+    while end > 1 and words[end - 1] in FUNCTION_WORDS | CLAUSE_LINKS:
         end -= 1
     return tokens[:end]

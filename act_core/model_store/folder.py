@@ -1,6 +1,7 @@
 """A model as a folder of JSON, text and safetensors: nothing in it can run. See docs/storage.md."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from act_core.atomic import staged
 from act_core.errors import ModelError, cause_of
 from act_core.model_store.catalogue import CARD, CONFIG
 from act_core.model_store.model import FORMAT_VERSION, Model, ModelConfig
+from act_core.model_store.upgrade import OutdatedWriter, is_outdated, upgrade
 from act_core.models.vocabulary import Vocabulary
 from act_core.models.weights import deserialise, load_weights, serialise, stored_weights
 from act_core.models.writer import CaptionWriter
@@ -25,6 +27,7 @@ VOCABULARY = "vocabulary.json"
 UNTRAINED = "untrained.json"
 TAGGER = "tagger.safetensors"
 WRITER = "decoder.safetensors"
+UPGRADED = "upgraded"  # a folder within a model of version 0.1.0
 _ADVICE = "Install it again, or choose another model"
 FILES = (CONFIG, CARD, CLASSES, VOCABULARY, UNTRAINED, TAGGER, WRITER, BACKGROUND)
 
@@ -41,12 +44,11 @@ def save_model(
             if model.untrained_ids:
                 _write_list(partial / UNTRAINED, list(model.untrained_ids))
             if model.config.decoder:
-                _write_list(partial / VOCABULARY, list(model.writer.vocabulary.words))
-                (partial / WRITER).write_bytes(serialise(stored_weights(model.writer), compact=compact))
+                _write_writer(model.writer, partial, compact=compact)
             for name, content in (extras or {}).items():
                 (partial / name).write_bytes(content)
             (partial / CARD).write_text(card, encoding="utf-8", errors="replace")
-            (partial / CONFIG).write_text(model.config.model_dump_json(indent=2) + "\n", encoding="utf-8")
+            _write_config(model.config, partial)
     except OSError as error:
         raise ModelError(f"{folder}: the model could not be saved: {cause_of(error)}") from error
 
@@ -77,7 +79,11 @@ def _load_model(folder: Path) -> Model:
     if not config.decoder and ontology.ids != audioset().ids:
         raise ValueError("it has no decoder, and the built-in one serves only AudioSet's classes")
     _check_size(folder / TAGGER, config.tagger.least_weights)
-    writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
+    if config.decoder and is_outdated(config.decoder):
+        writer = _upgraded_writer(folder, config, ontology)
+        config = _with_writer(config, writer)
+    else:
+        writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
     model = Model(config, ontology, writer)
     _read_weights(model.tagger, folder / TAGGER)
     if (folder / UNTRAINED).exists():
@@ -88,11 +94,45 @@ def _load_model(folder: Path) -> Model:
 def _load_writer(folder: Path, ontology: Ontology) -> CaptionWriter:
     config = _read_config(folder).decoder
     assert config is not None
-    words = TypeAdapter(list[str]).validate_json((folder / VOCABULARY).read_bytes())
     _check_size(folder / WRITER, config.least_weights)
-    writer = CaptionWriter(config, ontology.ids, Vocabulary(words))
+    writer = CaptionWriter(config, ontology.ids, _read_vocabulary(folder))
     _read_weights(writer, folder / WRITER)
     return writer
+
+
+def _upgraded_writer(folder: Path, config: ModelConfig, ontology: Ontology) -> CaptionWriter:
+    """Upgrading takes seconds, so its result is kept beside the model's files, which stay as they are."""
+    assert config.decoder is not None
+    if not config.taught:
+        return builtin_writer()
+    with suppress(OSError, ValueError, ModelError):
+        return _load_writer(folder / UPGRADED, ontology)
+    _check_size(folder / WRITER, config.decoder.least_weights)
+    old = OutdatedWriter(config.decoder, ontology.ids, _read_vocabulary(folder))
+    _read_weights(old, folder / WRITER)
+    writer = upgrade(old, builtin_writer())
+    with suppress(OSError), staged(folder / UPGRADED) as partial:  # a read-only model is upgraded each time
+        partial.mkdir()
+        _write_writer(writer, partial)
+        _write_config(_with_writer(config, writer), partial)
+    return writer
+
+
+def _with_writer(config: ModelConfig, writer: CaptionWriter) -> ModelConfig:
+    return config.model_copy(update={"decoder": writer.config, "format_version": FORMAT_VERSION})
+
+
+def _read_vocabulary(folder: Path) -> Vocabulary:
+    return Vocabulary(TypeAdapter(list[str]).validate_json((folder / VOCABULARY).read_bytes()))
+
+
+def _write_writer(writer: CaptionWriter, folder: Path, *, compact: bool = False) -> None:
+    _write_list(folder / VOCABULARY, list(writer.vocabulary.words))
+    (folder / WRITER).write_bytes(serialise(stored_weights(writer), compact=compact))
+
+
+def _write_config(config: ModelConfig, folder: Path) -> None:
+    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 def _check_size(file: Path, least_weights: int) -> None:

@@ -11,7 +11,7 @@ from act_core.ontology import ClassId, Ontology
 from act_core.tagging.registry import NETWORKS
 from act_core.tagging.taught.head import TaughtHead
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class ModelConfig(Frozen):

@@ -31,7 +31,7 @@ WHISPER_ENCODER = ActConfig(
     heads=5,
 )
 BUILTIN_TAGGER = JointConfig(members=(RESNET_ENCODER, WHISPER_ENCODER), weights=(0.22, 0.18), head_width=512)
-BUILTIN_DECODER = DecoderConfig(bridge="tag", width=192, depth=3, heads=4, feed_forward=768)
+BUILTIN_DECODER = DecoderConfig(bridge="tag", width=192, depth=2, heads=4, feed_forward=640)
 
 PRESETS = {
     "ACT_s": paper_preset(depth=2, heads=4),

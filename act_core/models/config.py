@@ -79,6 +79,7 @@ class ActConfig(TransformerConfig, TaggerConfig):
 class DecoderConfig(TransformerConfig):
     bridge: Literal["paper", "tag"]
     feed_forward: Size
+    cues: tuple[str, ...] = Field(default=(), max_length=8192)  # what a tag bridge reads beside the classes
 
     @property
     def least_weights(self) -> int:

@@ -16,6 +16,11 @@ def split_words(caption: str) -> list[str]:
     return caption.lower().translate(_PUNCTUATION).split()
 
 
+def tokens_of(text: str) -> list[str]:
+    """The words and commas of a caption that a decoder wrote."""
+    return text.replace(",", " ,").split()
+
+
 class Vocabulary:
     def __init__(self, words: Iterable[str]) -> None:
         self.words = tuple(words)
@@ -49,5 +54,5 @@ class Vocabulary:
         return [self.start_of(style), *(self.ids[word] for word in words), self.end]
 
     def text(self, tokens: Sequence[int], style: Style = "sentence") -> str:
-        text = " ".join(self.words[token] for token in tokens)
+        text = " ".join(self.words[token] for token in tokens).replace(" ,", ",")
         return text if style == "label" else text[:1].upper() + text[1:]

@@ -11,6 +11,7 @@ from release.released_code import run_on_release
 from voices import say
 
 from act_core import Captioner
+from act_resources import SAMPLES
 
 pytestmark = pytest.mark.slow
 
@@ -43,12 +44,15 @@ def without_confidence(segments):
 
 
 def assert_same_timelines(model, released_timelines):
+    """Behind the tag bridge, only a taught sound keeps its caption: today's decoder words the others."""
     captioner = Captioner(model, device="cpu", precision="float32")
+    has_same_decoder = captioner.pipeline.model.writer.config.bridge == "paper"
     for sound, released in released_timelines.items():
         timeline = captioner.caption(sound, end_s=5).to_dict()
-        assert timeline["caption"] == released["caption"]
-        assert without_confidence(timeline["segments"]) == without_confidence(released["segments"])
-        for key in ("tags", "alternatives", "events"):
+        if has_same_decoder or released["tags"][0]["mid"].startswith("user:"):
+            assert timeline["caption"] == released["caption"]
+            assert without_confidence(timeline["segments"]) == without_confidence(released["segments"])
+        for key in ("tags", "events", "alternatives") if has_same_decoder else ("tags", "events"):
             assert timeline[key] == [pytest.approx(entry, abs=0.001) for entry in released[key]], key
 
 
@@ -77,6 +81,23 @@ def test_an_installed_model_gives_the_same_timelines(released_home, expected, mo
     assert_same_timelines(model, expected["timelines"][model])
 
 
+def test_a_taught_sound_keeps_its_label(released_home, written):
+    zorb = written / "examples" / "zorb" / "zorb0.wav"
+    assert Captioner("Kitchen", device="cpu").caption(zorb, style="label").caption == "zorb"
+
+
+def test_a_fine_tuned_model_words_other_sounds_as_the_new_decoder_does(released_home):
+    assert Captioner("Kitchen", device="cpu").caption(SAMPLES / "siren.ogg").caption.endswith("steadily")
+
+
+def test_upgrading_a_fine_tuned_model_leaves_its_files_and_happens_once(released_home, written, monkeypatch):
+    Captioner("Kitchen", device="cpu")
+    monkeypatch.delattr("act_core.model_store.folder.upgrade")
+    Captioner("Kitchen", device="cpu")
+    installed, trained = written / "home" / "models" / "Kitchen", written / "finished" / "finetune" / "model"
+    assert (installed / "decoder.safetensors").read_bytes() == (trained / "decoder.safetensors").read_bytes()
+
+
 def test_efficientat_is_still_part_of_the_default(released_home, siren):
     assert Captioner(device="cpu").caption(siren, rate_hz=RATE_HZ).model == "builtin+efficientat"
 
@@ -94,14 +115,22 @@ def test_a_finished_run_gives_its_result_without_training_again(cli, written, ex
     assert json.loads(output) == {"result": expected["results"][recipe]}
 
 
-@pytest.mark.parametrize(("recipe", "model"), [("finetune", "Kitchen"), ("act_s", "Paper")])
-def test_an_interrupted_run_resumes_to_the_same_model(cli, written, expected, no_java, recipe, model):
-    run = written / "interrupted" / recipe
+def resume(cli, run):
     status, output, errors = cli("train", run, "--device", "cpu", "--format", "json")
     assert status == 0, errors
     assert "Resuming" in output
     assert cli("models", "import", run, "--name", "Resumed")[0] == 0
-    assert_same_timelines("Resumed", expected["timelines"][model])
+
+
+def test_an_interrupted_run_resumes_to_the_same_model(cli, written, expected, no_java):
+    resume(cli, written / "interrupted" / "act_s")
+    assert_same_timelines("Resumed", expected["timelines"]["Paper"])
+
+
+def test_an_interrupted_fine_tuning_teaches_its_sound_to_the_new_decoder(cli, written, no_java):
+    resume(cli, written / "interrupted" / "finetune")
+    zorb = written / "examples" / "zorb" / "zorb0.wav"
+    assert "zorb" in Captioner("Resumed", device="cpu").caption(zorb).caption
 
 
 @pytest.mark.download

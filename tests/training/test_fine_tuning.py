@@ -9,9 +9,9 @@ from act_core import Captioner
 from act_core.class_ids import DOG
 from act_core.model_store.catalogue import FUSED, installed_models
 from act_core.model_store.import_efficientat import install_efficientat
-from act_core.models.bridges import Sound
+from act_core.models.bridges import Cue
+from act_core.models.growth import extend_writer
 from act_resources import SAMPLES
-from act_training.finetune.resizing import extend_writer
 
 QUICK = ["variations=3", "replays=200", "schedule.epochs=5", "schedule.batch_size=24"]
 
@@ -87,7 +87,7 @@ def test_an_extended_decoder_writes_as_before_until_it_is_trained(captioner):
 
     def next_word_probabilities(writer):
         tokens = torch.tensor([writer.vocabulary.encode(["a", "dog"])])
-        logits, _ = writer.decoder(tokens, writer.bridge([[Sound(DOG, 0.9)]]))
+        logits, _ = writer.decoder(tokens, writer.bridge([[Cue(DOG, 0.9)]]))
         return logits.softmax(-1)
 
     of_old_words = next_word_probabilities(new)[..., :-1]

@@ -171,7 +171,7 @@ class HeadSchedule(Schedule):
 
 
 class BuiltinDecoder(Schedule):
-    composed_share: Share  # of each batch; the rest are AudioCaps' captions
+    composed_share: Share  # of each batch; the rest are the scenes that people described
     label_share: Share  # of each batch, written as short labels
     min_word_count: PositiveInt
     attention_weight: NonNegativeFloat = 0

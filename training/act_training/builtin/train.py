@@ -16,6 +16,7 @@ from act_core.runtime.placement import choose_placement
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.taught.background import BACKGROUND, Background
 from act_training.builtin.head_trainer import HeadTrainer
+from act_training.builtin.held_out import HeldOutScores
 from act_training.builtin.sound.pool import load_clip_pool
 from act_training.builtin.sound.scenes import SceneComposer
 from act_training.builtin.tagging_loss import TaggingLoss
@@ -72,9 +73,9 @@ class BuiltinTrainer:
     def train(self) -> dict[str, Any]:
         encoders = [self._train_resnet(), self._train_whisper()]
         head_trainer = HeadTrainer(encoders, self._recipe, self._run, self._processes, self._report)
-        head_trainer.cross_validate()
+        held_out = head_trainer.cross_validate()
         self._metrics_by_part["head"] = head_trainer.train()
-        writer = self._train_decoder().cpu()
+        writer = self._train_decoder(held_out).cpu()
 
         model = Model(ModelConfig(tagger=head_trainer.config, decoder=writer.config), audioset(), writer)
         model.tagger.load_state_dict(head_trainer.network.state_dict())
@@ -108,9 +109,10 @@ class BuiltinTrainer:
         self._fit(objective, schedule, part="whisper", stage="Training the Whisper encoder")
         return objective.encoder
 
-    def _train_decoder(self) -> CaptionWriter:
+    def _train_decoder(self, held_out: HeldOutScores) -> CaptionWriter:
         schedule = self._recipe.decoder
-        objective = DecoderObjective(BUILTIN_DECODER, schedule, CaptionSampler(self._recipe.corpus, schedule))
+        sampler = CaptionSampler(self._recipe.corpus, schedule, held_out)
+        objective = DecoderObjective(BUILTIN_DECODER, schedule, sampler)
         self._fit(objective, schedule, part="decoder", stage="Training the decoder")
         return objective.writer
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from act_core.captioning.writing import write
-from act_core.models.bridges import Sound
+from act_core.models.bridges import Cue
 from act_core.ontology import ClassId
 from act_core.options import Options, Style
 from act_core.tagging.taught.head import NAMED_FROM
@@ -46,7 +46,7 @@ def generate_replays(old: PromptEncoder, prompts: Sequence[Prompt], report: Repo
     replays = []
     for index, batch in enumerate(with_progress(batches, len(batches), "Sampling the old captions", report)):
         options = Options(beam_size=1, style=style_at(index))
-        hypotheses = write(old.writer, old.memory(batch), options, old.sounds(batch))
+        hypotheses = write(old.writer, old.memory(batch), options)
         for prompt, [best] in zip(batch, hypotheses, strict=True):
             tokens = [vocabulary.start_of(options.style), *best.tokens, vocabulary.end]
             replays.append(CaptionedPrompt(prompt, tokens))
@@ -94,7 +94,7 @@ class FineTuningObjective(Objective):
         # In another recording the old tags will differ, so the new one must be enough.
         if random.random() < OTHER_TAGS_SHARE:
             old_tags = random.choice(self._replays).prompt
-        new_tag = Sound(class_id, random.uniform(NAMED_FROM, 1), random_span(random))
+        new_tag = Cue(class_id, random.uniform(NAMED_FROM, 1), *random_span(random))
         distractors = self._distractors(random, max_score=1 - new_tag.score, other_than=class_id)
         return CaptionedPrompt(strongest([new_tag, *old_tags[:-1], *distractors]), example.tokens)
 
@@ -103,7 +103,7 @@ class FineTuningObjective(Objective):
         class_id = random.choice(self._new_class_ids)
         if class_id == other_than or random.random() >= DISTRACTOR_SHARE:
             return []
-        return [Sound(class_id, max_score * random.random(), random_span(random))]
+        return [Cue(class_id, max_score * random.random(), *random_span(random))]
 
     def _caption_loss(self, examples: Sequence[CaptionedPrompt]) -> Tensor:
         memory = self._new.memory([example.prompt for example in examples])

@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 
 from act_core import Captioner
-from act_core.captioning.selection import Selector
 from act_core.model_store.catalogue import default_base_model, find_model
 from act_core.model_store.folder import save_model
+from act_core.model_store.upgrade import LEXICON
+from act_core.models.growth import extend_writer, faster_new_rows
 from act_core.models.vocabulary import split_words
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import ClassId, Ontology, SoundClass
+from act_core.ontology import ClassId, SoundClass
 from act_core.tagging.taught.background import BACKGROUND, Background
 from act_core.tagging.taught.fitting import fit_head
 from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM, TaughtHead
@@ -26,10 +27,11 @@ from act_training.finetune.grouping import MAX_WORDS, NewSound, find_new_sounds
 from act_training.finetune.negatives import synthesise_negative
 from act_training.finetune.objective import CaptionedPrompt, FineTuningObjective, generate_replays, style_at
 from act_training.finetune.prompts import PromptEncoder, prompt_of, random_prompt
-from act_training.finetune.resizing import extend_model, extend_writer, faster_new_rows, new_classes
+from act_training.finetune.resizing import extend_model, new_classes
 from act_training.progress import Note, Report, with_progress
 from act_training.runs import Run
 from act_training.schema import FineTuning
+from act_training.trainer.checkpoints import LAST_CHECKPOINT, load_checkpoint
 from act_training.trainer.distributed import ProcessGroup
 from act_training.trainer.loop import Trainer
 
@@ -94,11 +96,19 @@ class FineTuner:
     def run(self) -> dict[str, Any]:
         head = self._fit_head(~self._is_held_out)
         objective = self._objective(head)
+        self._processes.run_on_main(self._drop_outdated_checkpoint)
         with faster_new_rows(objective.writer, self._old_model.writer):
             trainer = Trainer(objective, self._recipe.schedule, self._run.folder, self._processes)
             trainer.fit(self._report, "Learning the words")
         result = self._processes.run_on_main(lambda: self._compare_and_save(head, objective.writer.cpu()))
         return {**result, "history": trainer.history}
+
+    def _drop_outdated_checkpoint(self) -> None:
+        """A run that version 0.1.0 began was training a decoder that the app no longer has."""
+        checkpoint = self._run.folder / LAST_CHECKPOINT
+        if checkpoint.exists() and f"writer.{LEXICON}" in load_checkpoint(checkpoint)["model"]:
+            checkpoint.unlink()
+            self._report(Note("Resuming with the new decoder, which learns the words from the start."))
 
     def _class_of(self, example_index: int) -> SoundClass:
         return self._classes[int(self._head_rows[example_index])]
@@ -154,15 +164,13 @@ class FineTuner:
     def _prompt_encoders(self, writer: CaptionWriter) -> tuple[PromptEncoder, PromptEncoder]:
         """For the old writer, and for this new one."""
         old = self._old_model
-        old_selector = Selector(old.ontology, old.taught_ids)
         old_absent_scores = self._tagged.scores.flatten(0, 1).median(0).values
 
         taught_ids = [*old.taught_ids, *(sound_class.mid for sound_class in self._classes)]
-        selector = Selector(Ontology([*old.ontology, *self._classes]), taught_ids)
         absent_scores = torch.cat([old_absent_scores, torch.full([len(self._classes)], ABSENT_SCORE)])
         return (
-            PromptEncoder(old.writer, old_selector, old_absent_scores),
-            PromptEncoder(writer, selector, absent_scores),
+            PromptEncoder(old.writer, old.taught_ids, old_absent_scores),
+            PromptEncoder(writer, taught_ids, absent_scores),
         )
 
     def _training_prompts(

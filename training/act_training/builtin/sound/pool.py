@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from act_core.audio.acoustics import RATE_HZ, add_reverb
 from act_core.audio.stream import Samples
-from act_core.captioning.selection import SPEAKERS
+from act_core.captioning.cues import SPEAKERS
 from act_core.class_ids import SPEECH
 from act_core.ontology import ClassId
 from act_training.builtin.sound.music import synthesise_music

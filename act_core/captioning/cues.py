@@ -1,0 +1,107 @@
+"""What the decoder reads of a span: its leading tags with their times, its UCS categories and its attributes.
+
+Nothing here decides what is said. The decoder has learnt which cues to believe.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from heapq import nlargest
+
+import numpy as np
+
+from act_core import class_ids as ids
+from act_core.attributes import names
+from act_core.attributes.names import Attributes
+from act_core.captioning.spans import TaggedSpan
+from act_core.models.bridges import LENGTH, Cue
+from act_core.ontology import ClassId, Ontology
+from act_core.tagging.scores import Floats
+from act_core.tagging.taught.head import NAMED_FROM
+from act_core.timeline import STEP_S
+
+SPEAKERS = (ids.MALE_SPEECH, ids.FEMALE_SPEECH, ids.CHILD_SPEECH)
+TAGS_READ = 12
+CATEGORIES_READ = 3
+FAINT_SHARE = 0.04  # of the best score: a tag below this tells nothing
+FAINT_CATEGORY = 0.08
+EDGE_SHARE = 0.04  # of a tag's evidence lies before its onset, and as much after its offset
+SLOW_BPM = 80
+FAST_BPM = 135
+
+LENGTHS_S = {"short": 1.0, "brief": 2.6, "medium": 25.0, "long": np.inf}  # the longest of each
+
+Scores = Mapping[str, float]  # a name that is left out scores zero
+
+
+def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[ClassId] = ()) -> list[Cue]:
+    """The tags come first."""
+    also_read = {one: span.scores[one] for one in (*SPEAKERS, *taught_ids) if one in span.scores}
+    tags = leading_tags(span.scores.best(2 * TAGS_READ) | also_read, taught_ids)
+    cues = [Cue(class_id, score, *_interval(track_of(class_id, span))) for class_id, score in tags.items()]
+    if not tags.keys().isdisjoint(taught_ids):  # it is said in the user's words, and no others
+        return cues
+    background = ontology.find(str(span.attributes.get(names.BACKGROUND, "")))
+    if background:
+        cues = [cue._replace(is_background=cue.name == background.mid) for cue in cues]
+    return (
+        cues
+        + category_cues(span.categories or {})
+        + attribute_cues(span.attributes, len(span.steps) * STEP_S)
+    )
+
+
+def leading_tags(scores: Scores, taught_ids: Collection[ClassId] = ()) -> dict[ClassId, float]:
+    """The best scores, in order. There is always one."""
+    # Beside a taught sound, the other classes are mostly what it was mistaken for before.
+    named = {one: scores[one] for one in taught_ids if scores.get(one, 0) >= NAMED_FROM}
+    scores = named or {one: score for one, score in _with_speakers(scores).items() if one not in taught_ids}
+    best = nlargest(TAGS_READ, scores, key=scores.__getitem__)
+    return {one: scores[one] for one in best if one == best[0] or scores[one] > FAINT_SHARE * scores[best[0]]}
+
+
+def category_cues(scores: Scores) -> list[Cue]:
+    best = nlargest(CATEGORIES_READ, scores, key=scores.__getitem__)
+    return [Cue(cat_id, scores[cat_id]) for cat_id in best if scores[cat_id] >= FAINT_CATEGORY]
+
+
+def attribute_cues(attributes: Attributes, duration_s: float) -> list[Cue]:
+    return [Cue(f"{name}={value}") for name, value in _in_steps(attributes, duration_s)]
+
+
+def length_of(duration_s: float) -> str:
+    return next(length for length, longest_s in LENGTHS_S.items() if duration_s <= longest_s)
+
+
+def track_of(class_id: ClassId, span: TaggedSpan) -> Floats:
+    """When a tag is heard: a score for each step of the span."""
+    for timed_by in (class_id, ids.SPEECH) if class_id in SPEAKERS else (class_id,):
+        track = span.track.of(timed_by, span.steps)
+        if track.any():
+            return track
+    return np.ones(len(span.steps), np.float32)
+
+
+def _in_steps(attributes: Attributes, duration_s: float) -> Iterator[tuple[str, float | str]]:
+    """Each attribute as one of a few values."""
+    yield LENGTH, length_of(duration_s)
+    yield from ((name, attributes[name]) for name in names.CHOICES if name in attributes)
+    if names.COUNT in attributes:
+        yield names.COUNT, int(attributes[names.COUNT])
+    if names.KEY in attributes:
+        yield names.KEY, str(attributes[names.KEY]).split()[-1]
+    if names.TEMPO_BPM in attributes:
+        bpm = float(attributes[names.TEMPO_BPM])
+        yield names.TEMPO_BPM, "slow" if bpm < SLOW_BPM else "fast" if bpm > FAST_BPM else "moderate"
+
+
+def _interval(track: Floats) -> tuple[float, float]:
+    """By shares of the evidence, so that a stray moment in a long recording does not stretch it."""
+    evidence = np.square(track / track.max(), dtype=np.float64).cumsum()
+    first, last = np.searchsorted(evidence, [EDGE_SHARE * evidence[-1], (1 - EDGE_SHARE) * evidence[-1]])
+    return int(first) / len(track), int(last + 1) / len(track)
+
+
+def _with_speakers(scores: Scores) -> Scores:
+    """AudioSet seldom says who speaks, so taggers score that far too low. But the scores' ratio holds."""
+    speakers = {speaker: scores[speaker] for speaker in SPEAKERS if scores.get(speaker, 0) > 0}
+    gain = max(1, scores.get(ids.SPEECH, 0) / sum(speakers.values())) if speakers else 1
+    return {**scores, **{speaker: gain * score for speaker, score in speakers.items()}}
