@@ -28,7 +28,7 @@ def write_corpus(corpus, labels):
         header = "file,split,labels,ucs,source_label,group\n"
         (corpus / f"{table}.csv").write_text(header + f"{table}/0.wav,train,{cells},a knock,{table}\n" * 4)
     texts = {
-        "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\n" * 5,
+        "audiocaps_train": "caption,labels\n" + "A siren wails,Siren\nA siren is wailing,Siren\n" * 6,
         "audioset_label_sets": "labels,clips\nDog|Bark,3\n",
     }
     for name, text in texts.items():

@@ -42,6 +42,7 @@ from act_training.builtin.text.phrases import (
 from act_training.builtin.text.scenes import THROUGHOUT, Scene, Sound
 from act_training.builtin.text.tag_noise import Tagger, TagNoise
 from act_training.data.corpus import ancestors, parse_labels, read_label_sets
+from act_training.errors import TrainingError
 from act_training.schema import BuiltinDecoder
 
 TAGGER_SHARES = {Tagger.BUILTIN: 0.3, Tagger.FUSED: 0.4, Tagger.AUDIOSET: 0.2, Tagger.CERTAIN: 0.1}
@@ -75,6 +76,8 @@ class CaptionSampler:
     def __init__(self, corpus: Path, recipe: BuiltinDecoder, held_out: HeldOutScores) -> None:
         self._recipe = recipe
         self._scenes = described_scenes(read_captions(corpus), recipe.min_word_count)
+        if not self._scenes:
+            raise TrainingError(f"{corpus / 'text'}: there are too few captions to learn their grammar from")
         # Longer captions lose more clauses to the filters, so they are drawn more often.
         self._scene_weights = list(accumulate(len(scene.sounds) for scene in self._scenes))
         self._peoples_sounds: dict[str, list[Sound]] = defaultdict(list)
