@@ -212,7 +212,8 @@ class LiveController(QObject):
         captioner, notices = load_captioner(settings)  # a model of its own, so that it never waits for a file
         for notice in notices:
             run.tell(self.noticed.emit, notice)
-        listener = Listener(captioner, settings.options, alert_settings, partial(run.offer, self._receive))
+        report = partial(run.offer, self._receive_from, run)
+        listener = Listener(captioner, settings.options, alert_settings, report)
         run.tell(self._set_listener, listener)
         listener.run(device_input(settings.microphone), run.stop)
 
@@ -223,6 +224,11 @@ class LiveController(QObject):
     def _send_alert_settings(self) -> None:
         if self._listener:
             self._listener.alert_settings = self.alert_settings
+
+    def _receive_from(self, run: Run, event: LiveEvent) -> None:
+        """A stopped listener's last lines count, but its status would pass for that of the next one."""
+        if not (isinstance(event, Status) and run.stop.is_set()):
+            self._receive(event)
 
     def _receive(self, event: LiveEvent) -> None:
         match event:
