@@ -21,6 +21,7 @@ from act_core.timeline import SILENCE, STEP_S
 SURE_DELAY_S = 0.9  # a sure caption is shown
 UNSURE_DELAY_S = 1.5  # any caption is shown
 REVISION_DELAY_S = 3.2  # an unsure caption is revised
+TOO_LATE_S = 8  # a computer that has fallen behind gives up the caption
 
 READING_TIME_S = 1.5  # a caption is shown for at least this long
 MAX_PAUSE_S = 3.0  # and until its sound has not been heard for this long
@@ -52,10 +53,7 @@ class _Onset:
     """A sound that has no caption yet."""
 
     start_s: float
-    clearest: tuple[float, float] = (
-        0,
-        0,
-    )  # the best score that it has had in a window, and that window's end
+    clearest: tuple[float, float] = (0, 0)  # its best score in any window, and that window's end
 
 
 class LiveCaptioner:
@@ -90,18 +88,24 @@ class LiveCaptioner:
         """Those that are no news."""
         return set(NO_SOUNDS).union(*(sound.classes for sound in self._sounds if sound.line.text))
 
-    def update(self, ring: RingBuffer, window: ScoredWindow, *, last: bool = False) -> Line | None:
-        """Take the next window, and return a new or revised caption if one is due."""
+    def follow(self, ring: RingBuffer, window: ScoredWindow) -> None:
+        """Take the next window, and note which sounds begin and end. It runs no model."""
         self._now_s = window.end_s
         self._background.add_step(ring, window.end_s)
         self._follow_sounds(window)
         score = window.scores.without(self._known_classes | self._kinship.room_noises).max()
+        if self._onset and self._now_s - self._onset.start_s > TOO_LATE_S:
+            self._onset = None
         if self._onset is None and self._hears_something_new(score):
             self._silence = None
             self._onset = _Onset(max(0, self._now_s - STEP_S))
+        if self._onset:
+            self._onset.clearest = max(self._onset.clearest, (score, self._now_s))
+
+    def write(self, ring: RingBuffer, *, last: bool = False) -> Line | None:
+        """A new or revised caption, if one is due."""
         if self._onset is None:
             return self._revise(ring) or self._report_silence()
-        self._onset.clearest = max(self._onset.clearest, (score, self._now_s))
         return self._caption_when_due(ring, self._onset, last=last)
 
     def _follow_sounds(self, window: ScoredWindow) -> None:
@@ -134,7 +138,8 @@ class LiveCaptioner:
         waited_s = self._now_s - onset.start_s
         if not last and (waited_s < SURE_DELAY_S or self._now_s - self._last_shown_s < READING_TIME_S):
             return None
-        if self.current:  # the sound that goes on would outweigh the new one in any longer span
+        # In any longer span, the sound that goes on would outweigh the new one, or that may be over.
+        if self.current or waited_s > REVISION_DELAY_S:
             _, end_s = onset.clearest
             span = self._tag(ring, end_s - WINDOW_S, end_s, self._known_classes)
         else:

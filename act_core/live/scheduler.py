@@ -58,8 +58,9 @@ class LiveScheduler:
 
         self._smoothed_scores += TAG_SMOOTHING * (window.scores.vector - self._smoothed_scores)
 
+        self._captioner.follow(self._ring, window)
         if self._ring.now_s - self.processed_s < BEHIND_S:
-            caption = self._captioner.update(self._ring, window, last=last)
+            caption = self._captioner.write(self._ring, last=last)
             if caption:
                 self._report(caption)
 

@@ -71,8 +71,22 @@ def test_a_snoozed_sound_alerts_only_once_the_snooze_is_over(fake_room):
     assert fake_room.texts_of("alert") == ["Siren"]
 
 
-def test_when_behind_it_still_alerts_skips_captions_and_says_so(fake_room):
-    fake_room.play(quiet(16), fake_siren(3), quiet(5), block_s=24)
+def test_when_behind_it_still_alerts_skips_old_captions_and_says_so(fake_room):
+    fake_room.play(quiet(14), fake_siren(3), quiet(7), block_s=24)
     assert fake_room.texts_of("alert") == ["Siren"]
     assert fake_room.texts_of("notice") == ["14 s of sound were skipped to keep up"]
     assert all(line.is_silence for line in fake_room.lines_of("sound"))
+
+
+def test_when_behind_the_caption_does_not_stay_at_silence(fake_room):
+    fake_room.play(quiet(4))
+    fake_room.ring.write(fake_siren(5)[:, None])
+    fake_room.scheduler.step(AlertSettings())
+    assert fake_room.captioner.current is None
+
+
+def test_a_short_sound_during_a_short_delay_is_captioned_late(fake_room):
+    fake_room.play(quiet(4))
+    fake_room.play(tone(DOG_HZ, 1, RATE_HZ), quiet(4), block_s=5)
+    fake_room.play(quiet(1))
+    assert any("dog" in text.lower() for text in fake_room.texts_of("sound"))
