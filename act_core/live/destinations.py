@@ -73,7 +73,7 @@ class Destination:
             raise MessageError("there is no web server at that address") from error
         if status >= http.HTTPStatus.MULTIPLE_CHOICES:
             failure = _PassingError if status >= http.HTTPStatus.INTERNAL_SERVER_ERROR else MessageError
-            raise failure(f"the server answered {status} ({reason})")
+            raise failure(f"the server answered {status} {reason}".strip())
 
     def _request(self, message: Message) -> tuple[str, bytes, dict[str, str]]:
         url = urlsplit(parse_address(self.address))

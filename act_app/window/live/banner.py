@@ -48,7 +48,7 @@ class Banner(QFrame):
         self._buttons = (self.right_button, self.wrong_button, self.snooze_button, self.dismiss_button)
         headline = row(self._icon, self.label, grow=self.label, spacing=12)
         if stacked:
-            layout = column(headline, self.dangers, self._details, row(STRETCH, *self._buttons), spacing=4)
+            layout = column(headline, self._details, self.dangers, row(STRETCH, *self._buttons), spacing=4)
         else:
             # In a narrow window the details give way, and not the alert's name.
             self._details.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -60,7 +60,6 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.setProperty("role", "banner")
         self.setAccessibleName("Alert")
-        self._separator = "; " if stacked else "\n"
         live.alerts_changed.connect(self._refresh)
         self.hide()
 
@@ -95,12 +94,13 @@ class Banner(QFrame):
             dangers = [line for line in earlier if line.alert and line.alert.is_urgent]
             others = [line for line in earlier if line not in dangers][:EARLIER_ALERTS_SHOWN]
             self.label.setText(latest.text)
-            self.dangers.say("; ".join(_with_times(dangers)))
-            self._details.setText(self._separator.join([f"At {latest.time:%H:%M}", *_with_times(others)]))
+            self.dangers.say(_as_earlier(dangers))
+            self._details.setText(f"At {latest.time:%H:%M}\n{_as_earlier(others)}".strip())
             for answer in (self.right_button, self.wrong_button):
                 answer.setVisible(self._live.sound_behind(latest) is not None)
         self.setVisible(bool(self._live.alerts))
 
 
-def _with_times(alerts: Sequence[Line]) -> list[str]:
-    return [f"{alert.text}, at {alert.time:%H:%M}" for alert in alerts]
+def _as_earlier(alerts: Sequence[Line]) -> str:
+    listed = "; ".join(f"{alert.text} at {alert.time:%H:%M}" for alert in alerts)
+    return listed and f"Earlier: {listed}"

@@ -166,7 +166,8 @@ class Overlay(QWidget):
         for widget in (self.caption, self.words):
             widget.setFont(font)
         self.banner.scale_to(self._settings.overlay_size)
-        self.problem.setStyleSheet(f"font-size: {small_size(self._settings.overlay_size)}pt")
+        for note in (self.problem, self.speech_offer):
+            note.setStyleSheet(f"font-size: {small_size(self._settings.overlay_size)}pt")
         width = self.banner.minimumSizeHint().width() + 2 * MARGIN
         self.setMinimumSize(min(width, self.screen().geometry().width()), MIN_HEIGHT)
         self.update()

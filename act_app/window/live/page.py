@@ -38,7 +38,7 @@ class LivePage(QWidget):
         self._messenger = Messenger(live, self)
         self._scan_problem = ""  # why no microphone is listed
         self.start_button = button(theme, "Start listening", "microphone", live.toggle, "primary")
-        self.microphones = QComboBox(minimumContentsLength=14)
+        self.microphones = QComboBox(minimumContentsLength=20)
         self.microphones.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._refresh_button = button(theme, "Refresh the list of microphones", "refresh", self.scan, "flat")
         self.meter = LevelMeter(live)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox
 
 from act_app import notifications
 from act_app.settings import Settings
+from act_app.window.tasks import Run
 from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.live.alerts.answers import answers_to
 from act_core.live.alerts.keys import SMOKE_ALARM, AlertKey
@@ -37,6 +38,19 @@ def test_the_newest_alert_has_the_large_text_and_a_danger_stays_in_view(window, 
         alert(key)
     assert window.banner.label.text() == "Doorbell"
     assert SMOKE_ALARM.display_name in window.banner.dangers.text()
+
+
+def test_earlier_alerts_are_marked_as_earlier(window, alert):
+    alert(SMOKE_ALARM)
+    alert(DOORBELL)
+    assert window.banner.dangers.text().startswith(f"Earlier: {SMOKE_ALARM.display_name} at ")
+
+
+def test_the_status_of_a_stopped_listener_is_ignored(window):
+    run = Run(lambda *_: None)
+    run.stop.set()
+    window.listening._receive_from(run, Status(RingBuffer(16_000, 1), caption=Line("sound", "Silence")))
+    assert window.listening.headline == "Not listening"
 
 
 def test_only_a_danger_is_a_critical_notification(desktop, alert, until):
@@ -157,6 +171,7 @@ def test_the_overlay_grows_to_fit_its_text_and_its_banner_scales(window, alert, 
     labels = (overlay.banner.label, overlay.caption)
     until(lambda: all(label.height() >= label.heightForWidth(label.width()) for label in labels))
     assert overlay.banner.label.font().pointSize() == points
+    assert overlay.speech_offer.label.font().pointSize() == overlay.problem.font().pointSize()
     assert overlay.words.height() >= 2 * overlay.words.fontMetrics().lineSpacing()
 
 
