@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
         _enqueue(library, ids, settings, flags, arguments)
         batch, all_ran = caption_waiting(library, ids, models)
         with tqdm(desc="Taking checksums", bar_format="{desc}", delay=1, leave=False, disable=None) as bar:
-            library.fixity.record_new(bar.update)
+            library.fixity.record_new(ids, bar.update)
         _listen_with_clap(library)
         library.categories.refresh()
         failures = _print_summary(library, ids, scan, batch)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -67,22 +67,23 @@ class Fixity:
         self._records = records
         self._database = records.database
 
-    def record_new(self, checkpoint: Checkpoint = lambda: None) -> None:
-        """Take the checksums of the captioned sounds that have none."""
+    def record_new(self, ids: Iterable[int] | None = None, checkpoint: Checkpoint = lambda: None) -> None:
+        """Take the checksums of the captioned sounds that have none, among `ids` or in the whole library."""
         query = (
             "SELECT id, path, digest FROM sounds WHERE id > ? AND digest IS NOT NULL AND presence = 'here' "
             "AND NOT removed AND id NOT IN (SELECT sound FROM fixity) ORDER BY id LIMIT 1"
         )
+        wanted = None if ids is None else set(ids)
         sound = 0
         while rows := self._database.rows(query, sound):  # one at a time, since more are being captioned
             [(sound, path, digest)] = rows
-            if found := _measure(os.fsdecode(path), checkpoint):
+            if (wanted is None or sound in wanted) and (found := _measure(os.fsdecode(path), checkpoint)):
                 is_as_captioned = found.sha256 == digest.hex()
                 self._store(sound, found if is_as_captioned else Checksums(digest.hex(), "", {}), "IGNORE")
 
-    def check(self, ids: Iterable[int], checkpoint: Checkpoint = lambda: None) -> Iterator[Finding]:
+    def check(self, ids: Sequence[int], checkpoint: Checkpoint = lambda: None) -> Iterator[Finding]:
         """Read each file to its end, whatever its size and date say."""
-        self.record_new(checkpoint)
+        self.record_new(ids, checkpoint)
         for record in self._records.each(ids):
             yield Finding(record.id, record.path, *self._compare(record, checkpoint))
 

@@ -162,7 +162,7 @@ class Library:
             return captioner
 
         batch = JobRunner(self.queue, self.records).run(load, _Reporter(settings, report), among=ids)
-        self.fixity.record_new()
+        self.fixity.record_new(ids)
         self.finder.listen_with_clap()
         self.categories.refresh()
         return batch

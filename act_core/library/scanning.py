@@ -173,7 +173,8 @@ class Scanner:
         for sound, current, digest, touched_ns in self._database.rows(
             "SELECT id, sounds.path, digest, (SELECT touched_ns FROM copies WHERE path = ?1 AND sound = id) "
             "FROM former_paths JOIN sounds ON sound = id WHERE former_paths.path = ?1 AND NOT removed "
-            "AND NOT EXISTS (SELECT 1 FROM sounds WHERE path = ?1)",
+            "AND NOT EXISTS (SELECT 1 FROM sounds WHERE path = ?1) "
+            "AND NOT EXISTS (SELECT 1 FROM namings WHERE new = ?1 AND copied)",  # a copy that was asked for
             path,
         ):
             if self._tree.is_elsewhere(file.path, os.fsdecode(current)) and digest:

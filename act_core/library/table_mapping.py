@@ -71,6 +71,7 @@ def suggested_map(sheet: Sheet) -> dict[str, Target]:
         listing = (heading for heading in names if _lists_recordings(sheet, heading))
         if (heading := next(listing, None)) and names[heading] not in _HEADINGS[Use.PATH].split():
             targets[heading] = Use.FILE
+    targets |= {heading: own_field(heading) for heading in _misleading(sheet, names)}
     for target, known in _HEADINGS.items():
         fitting = [h for name in known.split() for h in names if names[h] == name and h not in targets]
         if target not in targets.values():
@@ -92,6 +93,13 @@ def with_choices(sheet: Sheet, choices: Mapping[str, str]) -> dict[str, Target]:
         uses = {use.value: use for use in Use}
         targets[heading] = uses.get(choice.strip().lower()) or own_field(choice)
     return targets
+
+
+def _misleading(sheet: Sheet, names: Mapping[str, str]) -> list[str]:
+    """Beside "Box", "Folder" is a paper one. Beside a column of recordings, "Name" is something else's."""
+    listing = {names[heading] for heading in names if _lists_recordings(sheet, heading)}
+    misleading = {"folder": "box" in names.values(), "name": listing and "name" not in listing}
+    return [heading for heading, name in names.items() if misleading.get(name)]
 
 
 def _lists_recordings(sheet: Sheet, heading: str) -> bool:

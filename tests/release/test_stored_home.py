@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -158,7 +159,7 @@ def test_the_batch_command_leaves_finished_sounds_as_they_are(cli, drive):
     status, _, _ = cli("batch", drive / "allowed", drive / "protected", "--device", "cpu")
     _, after, _ = cli("export", "--format", "json")
     assert status == 0
-    assert after == before
+    assert re.sub(r'"audio_md5": "\w+"', '"audio_md5": null', after) == before  # a batch takes that checksum
 
 
 def test_captioning_again_keeps_the_edits(library, exact):

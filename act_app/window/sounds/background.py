@@ -42,5 +42,5 @@ class BackgroundFiler(QObject):
             return self._library.categories.refresh(run.check) or has_read
 
         if not self.checksums.busy:
-            self.checksums.start(lambda run: self._library.fixity.record_new(run.check))
+            self.checksums.start(lambda run: self._library.fixity.record_new(checkpoint=run.check))
         self.task.start(work, then=lambda has_changed: self.changed.emit() if has_changed else None)

@@ -78,6 +78,11 @@ def test_repeated_and_unnamed_columns_are_kept_and_an_identifier_finds_its_sound
     assert len(library.ids("field:subject=nets")) == 3
 
 
+def test_a_paper_folder_and_a_persons_name_are_no_part_of_the_path(library, table):
+    table.write_text("Path,Name,Box,Folder\ndog.wav,Ann Lee,7,2\n")
+    assert imported(library, table).fields == {"Name": "Ann Lee", "Box": "7", "Folder": "2"}
+
+
 def test_a_workbook_is_read_as_it_is_shown(library, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
@@ -124,6 +129,14 @@ def test_a_files_metadata_fills_the_fields_until_a_person_changes_them(tmp_path)
         library.edits.edit(ids, fields={"title": "Nets", "rights": ""})
         assert named(library, "a.wav").fields == {"title": "Nets", "people": "Ann Lee", "date": "1974"}
         assert "Nets" in exported(library, "pbcore", "")
+
+
+def test_what_the_app_wrote_into_a_file_fills_no_field(library, drive):
+    library.permissions.set(drive, True)
+    library.embedding.apply(library.embedding.plan(ids := library.ids("dog")))
+    library.records.update(*ids, file_info=None)
+    library.add()
+    assert named(library, "dog.wav").fields == {}
 
 
 def test_archive_records_carry_the_catalogue(library, table, drive):
