@@ -306,6 +306,7 @@ class SoundTable(QTableView):
         self._fit_rows()
         self._show_sort_indicator()
         if not self.currentIndex().isValid():
+            self.updateGeometries()  # or the new list could not yet scroll as far as the sound
             if sound in self._model.ids:
                 self.select_row(self._model.ids.index(sound))
             else:

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from fake_library import named
+from fake_library import DOG, named, record_tone
 from gestures import LEFT, cells, press
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -103,6 +103,16 @@ def test_state_gives_way_to_names_in_a_narrow_window(page, window, until):
 )
 def test_a_name_that_is_only_a_number_gets_two_folders(library, path, shown):
     assert whereabouts(replace(named(library, "dog.wav"), path=path)) == shown
+
+
+def test_the_selected_sound_stays_in_view_when_a_search_is_cleared(window, page, library, until, tmp_path):
+    library.add(*(record_tone(tmp_path / "more" / f"{number}.wav", DOG, 0.1) for number in range(30)))
+    library.add(record_tone(tmp_path / "last.wav", DOG, 0.1))
+    table = page.table
+    for query, count in (("name:last", 1), ("", 34)):
+        window.controller.show(query=query)
+        until(lambda count=count: table.model().rowCount() == count)
+    assert table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())
 
 
 def test_captions_are_appended_to_and_all_tags_replaced(page, window, library):
