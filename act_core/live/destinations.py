@@ -17,6 +17,7 @@ TIMEOUT_S = 5
 RETRY_WAITS_S = (1, 5)
 NTFY_PRIORITIES = {"alert": 4, "not-listening": 4, "test": 4, "listening-again": 2}  # 4 vibrates for longer
 NTFY_URGENT_ALERT = 5
+NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")  # OpenSSL's names for a reply in plain HTTP
 URL_PUNCTUATION = "%/:=&?~+!$,;'@()*[]"
 
 
@@ -68,6 +69,8 @@ class Destination:
                 status, reason = response.status, response.reason
         except OSError as error:
             cause = error.__context__ if isinstance(error.__context__, OSError) else error
+            if isinstance(cause, ssl.SSLError) and cause.reason in NOT_TLS:
+                raise MessageError("the server does not use https. Begin the address with http://") from error
             raise _PassingError(cause_of(cause)) from error
         except (http.client.HTTPException, ValueError) as error:
             raise MessageError("there is no web server at that address") from error

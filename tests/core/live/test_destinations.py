@@ -1,6 +1,7 @@
 import base64
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -50,6 +51,20 @@ def test_a_refusal_or_a_redirect_is_a_failure(message_server, statuses):
     message_server.statuses = list(statuses)
     with pytest.raises(MessageError, match=f"did not reach the webhook: the server answered {statuses[0]}"):
         Destination("webhook", message_server.url).send(FIRE, Event())
+
+
+def test_https_to_a_plain_server_gets_advice(monkeypatch):
+    def answer_in_plain_http():
+        with server.accept()[0] as client:
+            client.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            while client.recv(4_096):
+                pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
+        pool.submit(answer_in_plain_http)
+        with pytest.raises(MessageError, match="Begin the address with http://"):
+            Destination("ntfy", f"127.0.0.1:{server.getsockname()[1]}/topic").send(FIRE)
 
 
 def test_a_server_that_never_answers_is_a_failure_that_keeps_the_address_secret(monkeypatch):
