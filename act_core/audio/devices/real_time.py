@@ -3,7 +3,8 @@
 import io
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from queue import Empty, Queue
 from threading import Event, Thread
 from typing import BinaryIO, cast
 
@@ -24,6 +25,7 @@ SIGNATURE_BYTES = 16
 PIPE_RATE_HZ = 48_000  # fixed, so that listening can begin before a header arrives
 PIPE_SPEED = 1.002  # a sender's clock may be a little faster than ours
 POLL_S = 0.01
+CLOSE_POLL_S = 0.1
 
 
 @contextmanager
@@ -37,41 +39,67 @@ def play_file(path: str) -> Iterator[RingBuffer]:
 @contextmanager
 def play_pipe(pipe: io.RawIOBase, *, rate_hz: int, channels: int) -> Iterator[RingBuffer]:
     """Read a format with a header, such as WAV, or else 16-bit little-endian samples as described."""
-    blocks = _pipe_blocks(pipe, rate_hz, channels)
-    with _paced(blocks, PIPE_RATE_HZ, speed=PIPE_SPEED, join_timeout_s=0) as ring:  # a read may never end
-        yield ring
+    reader = _PipeReader(pipe)
+    with ExitStack() as decoder:
+        blocks = _pipe_blocks(reader, decoder, rate_hz, channels)
+        with _paced(blocks, PIPE_RATE_HZ, speed=PIPE_SPEED) as ring, closing(reader):
+            yield ring
 
 
-def _pipe_blocks(pipe: io.RawIOBase, rate_hz: int, channels: int) -> Iterator[Samples]:
-    start = b""
-    while len(start) < SIGNATURE_BYTES and (more := pipe.read(SIGNATURE_BYTES - len(start))):
-        start += more
+class _PipeReader:
+    """A pipe's read may never end, so it has a thread of its own, which holds nothing that needs closing."""
+
+    def __init__(self, pipe: io.RawIOBase) -> None:
+        self._chunks = Queue[bytes | OSError](maxsize=1)
+        self._unread = b""
+        self._ended = False
+        Thread(target=self._receive, args=(pipe,), name="pipe-reader", daemon=True).start()
+
+    def peek(self, count: int) -> bytes:
+        """Fewer bytes only at the end."""
+        while len(self._unread) < count and not self._ended:
+            with suppress(Empty):
+                chunk = self._chunks.get(timeout=CLOSE_POLL_S)
+                if isinstance(chunk, OSError):
+                    raise chunk
+                self._unread += chunk
+                if not chunk:
+                    self.close()
+        return self._unread[:count]
+
+    def read(self, count: int) -> bytes:
+        self.peek(1)
+        data, self._unread = self._unread[:count], self._unread[count:]
+        return data
+
+    def close(self) -> None:
+        self._ended = True
+
+    def _receive(self, pipe: io.RawIOBase) -> None:
+        try:
+            while chunk := pipe.read(io.DEFAULT_BUFFER_SIZE):
+                self._chunks.put(chunk)
+            self._chunks.put(b"")
+        except OSError as error:
+            self._chunks.put(error)
+
+
+def _pipe_blocks(reader: _PipeReader, decoder: ExitStack, rate_hz: int, channels: int) -> Iterator[Samples]:
+    start = reader.peek(SIGNATURE_BYTES)
     if not start:
         raise AudioError("standard input: it is empty")
-    rewound = cast(BinaryIO, _RewoundPipe(start, pipe))
+    pipe = cast(BinaryIO, reader)
     try:
         if has_signature(start):
-            # It is never closed, since its thread may still be reading at exit.
-            stream = FfmpegStream(rewound, ExitStack(), promptly=True)
+            stream = FfmpegStream(pipe, decoder, promptly=True)
             check_format(rate_hz=stream.rate_hz, channels=stream.channels)
             rate_hz = stream.rate_hz
             blocks = stream.blocks(block_frames=rate_hz // BLOCKS_PER_S)
         else:
-            blocks = _raw_blocks(rewound, rate_hz // BLOCKS_PER_S, channels)
+            blocks = _raw_blocks(pipe, rate_hz // BLOCKS_PER_S, channels)
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(f"standard input: it cannot be decoded as it arrives: {cause_of(error)}") from error
     yield from to_mono(blocks, from_hz=rate_hz, to_hz=PIPE_RATE_HZ)
-
-
-class _RewoundPipe:
-    """A pipe with its first bytes put back. It is unbuffered, so that Python can exit during a read."""
-
-    def __init__(self, start: bytes, pipe: io.RawIOBase) -> None:
-        self._start = io.BytesIO(start)
-        self._pipe = pipe
-
-    def read(self, count: int) -> bytes:
-        return self._start.read(count) or self._pipe.read(count) or b""
 
 
 def _raw_blocks(pipe: BinaryIO, frames: int, channels: int) -> Iterator[Samples]:
@@ -87,9 +115,7 @@ def _raw_blocks(pipe: BinaryIO, frames: int, channels: int) -> Iterator[Samples]
 
 
 @contextmanager
-def _paced(
-    blocks: Iterable[Samples], rate_hz: int, *, speed: float = 1, join_timeout_s: float | None = None
-) -> Iterator[RingBuffer]:
+def _paced(blocks: Iterable[Samples], rate_hz: int, *, speed: float = 1) -> Iterator[RingBuffer]:
     ring = RingBuffer(rate_hz, 1)
     closed = Event()
 
@@ -109,7 +135,7 @@ def _paced(
         yield ring
     finally:
         closed.set()
-        thread.join(join_timeout_s)
+        thread.join()
 
 
 def _write_in_time(blocks: Iterable[Samples], ring: RingBuffer, speed: float, closed: Event) -> None:
