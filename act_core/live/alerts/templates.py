@@ -38,7 +38,7 @@ HEARD_DB = (4, 10)
 # Music imitates a sound of few partials more easily, but each of them holds more of the sound's power.
 PARTIAL_COUNTS = (1, 2, 4, 7)
 EXTRA_DB = (11, 8, 4, 0)  # for each of those counts
-MATCH_SHARES = (0.85, 0.84, 0.78, 0.7)  # of the pieces
+MATCH_SHARES = (0.86, 0.85, 0.8, 0.72)  # of the pieces
 MARGIN_PER_SHARE = 25  # so that a step of sensitivity is six pieces in a hundred
 SAME_TAKE_SHARE = 0.85
 MAX_TAKES = 8  # the latest are compared, each with each
@@ -118,7 +118,7 @@ def _template_of(take: Spectrum) -> Template | None:
             quiet = np.flatnonzero(take.level_db[partial, :start] < level_db[partial] - RISE_DB)
             if len(quiet) >= QUIET_FRAMES // 2:
                 masks = (_mean_weights(each, frame_count) for each in (frames, quiet[-QUIET_FRAMES:]))
-                pieces.append((partial, *masks, level_db[partial] - floor_db))
+                pieces.append((partial, *masks, 10 ** ((level_db[partial] - floor_db) / 20)))
     if len(pieces) < MIN_PIECES:
         return None
     bins, sounding, quiet_masks, weights = map(np.array, zip(*pieces, strict=True))
