@@ -20,6 +20,7 @@ class SoundClass:
     mid: ClassId
     label: str
     implies: tuple[ClassId, ...] = ()  # its ancestors: a bark implies a dog and an animal
+    resembles: tuple[ClassId, ...] | None = None  # what a taught sound was taken for, if that is known
 
 
 @dataclass(frozen=True)

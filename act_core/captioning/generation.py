@@ -10,6 +10,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from act_core.audio.windows import WINDOW_S
+from act_core.captioning.beside_taught import joined, sounds_beside
 from act_core.captioning.cues import TAGS_READ, attribute_cues, read_cues, track_of
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
@@ -45,7 +46,8 @@ class CaptionGenerator:
         """Each span's captions, best first."""
 
         def search(batch: Sequence[TaggedSpan]) -> list[list[Alternative]]:
-            return self._write(self._memory(batch), options)
+            written = self._write(self._memory(batch), options)
+            return [self._with_sounds_beside(*pair, options) for pair in zip(batch, written, strict=True)]
 
         written = iter(self._executor.map(search, [span for span in spans if not span.is_silent]))
         silence = Alternative(SILENCE.lower() if options.style == "label" else SILENCE, 1.0)
@@ -107,6 +109,15 @@ class CaptionGenerator:
         first_patches = np.arange(1, by_token.shape[1], _patch_logits(span).patches_per_step)
         by_step = np.add.reduceat(by_token, first_patches, axis=1)
         return span.patch_logits_step, by_step[:, : span.steps.stop - span.patch_logits_step]
+
+    def _with_sounds_beside(
+        self, span: TaggedSpan, captions: list[Alternative], options: Options
+    ) -> list[Alternative]:
+        beside = sounds_beside(span, self._ontology, self._taught_ids)
+        if beside is None or not isinstance(self.writer.bridge, TagBridge):  # the paper's reads every class
+            return captions
+        [[other, *_]] = self._write(self._memory([beside]), options)
+        return [replace(one, caption=joined(one.caption, other.caption, options)) for one in captions]
 
     def _readings_of(self, span: TaggedSpan, count: int) -> list[Cue]:
         if span.is_silent:

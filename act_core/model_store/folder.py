@@ -39,7 +39,7 @@ def save_model(
         folder.parent.mkdir(parents=True, exist_ok=True)
         with staged(folder) as partial:
             partial.mkdir()
-            _write_list(partial / CLASSES, [asdict(sound) for sound in model.ontology])
+            _write_list(partial / CLASSES, [_without_nones(asdict(sound)) for sound in model.ontology])
             (partial / TAGGER).write_bytes(serialise(stored_weights(model.tagger), compact=compact))
             if model.untrained_ids:
                 _write_list(partial / UNTRAINED, list(model.untrained_ids))
@@ -161,6 +161,10 @@ def _read_weights(module: nn.Module, path: Path) -> None:
         load_weights(module, deserialise(path.read_bytes()))
     except (SafetensorError, ValueError) as error:
         raise ValueError(f"{path.name}: {error}") from error
+
+
+def _without_nones(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _write_list(path: Path, items: list[object]) -> None:

@@ -1,6 +1,8 @@
 """Fine-tune a model on the user's examples, and compare its captions with the old model's."""
 
 import shutil
+from dataclasses import replace
+from itertools import compress
 from random import Random
 from typing import Any
 
@@ -9,6 +11,7 @@ import torch
 from torch import Tensor
 
 from act_core import Captioner
+from act_core.captioning.beside_taught import RESEMBLES_SCORE
 from act_core.model_store.catalogue import default_base_model, find_model
 from act_core.model_store.folder import save_model
 from act_core.model_store.upgrade import LEXICON
@@ -89,6 +92,7 @@ class FineTuner:
             cache=run.folder / "cache",
             report=report,
         )
+        self._classes = [self._with_resemblances(row) for row in range(len(sounds))]
 
         self._recorded_background = Background.load(base_folder)
         self._background = self._recorded_background or self._synthetic_background()
@@ -109,6 +113,11 @@ class FineTuner:
         if checkpoint.exists() and f"writer.{LEXICON}" in load_checkpoint(checkpoint)["model"]:
             checkpoint.unlink()
             self._report(Note("Resuming with the new decoder, which learns the words from the start."))
+
+    def _with_resemblances(self, head_row: int) -> SoundClass:
+        scores = self._tagged.scores[self._head_rows == head_row].amax((0, 1))
+        resembles = compress(self._tagger.class_ids, (scores >= RESEMBLES_SCORE).tolist())
+        return replace(self._classes[head_row], resembles=tuple(resembles))
 
     def _class_of(self, example_index: int) -> SoundClass:
         return self._classes[int(self._head_rows[example_index])]
