@@ -13,9 +13,13 @@ CAUGHT = {
     "dog": (20, 16, 6),
 }
 OTHER_RESULTS = {
+    "phone": "Caught 0 of 3 real recordings",
+    "alarm-clock": "Caught 5 of 8 real recordings",
+    "beep": "Caught 9 of 16 real recordings",
+    "horn": "Caught 20 of 24 real recordings",
     "co-alarm": "Tested only on simulated alarms",
     "low-battery": "Tested only on simulated alarms; alerts at the third chirp",
-    "water": "Alerts once it has run for a minute",
+    "water": "Caught 8 of 15 real recordings; alerts after a minute",
 }
 
 
