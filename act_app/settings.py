@@ -14,7 +14,6 @@ from typing import Any, Literal, Self, get_args
 from act_core.atomic import staged
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.tables import TableError, read_text
-from act_core.live.alerts.kinds import DEFAULT_KINDS, SENSITIVITIES, Sensitivity
 from act_core.model_store.speakers import has_speaker_model
 from act_core.model_store.whispers import is_available
 from act_core.options import (
@@ -29,6 +28,7 @@ from act_core.options import (
     tidy_terms,
 )
 from act_core.paths import home
+from act_core.tagging.alert_kinds import DEFAULT_KINDS, SENSITIVITIES, Sensitivity
 
 Appearance = Literal["system", "light", "dark"]
 

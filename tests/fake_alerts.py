@@ -4,9 +4,9 @@ import torch
 from fake_tagger import CLASSES, DOG_HZ, KNOCK_HZ, RAIN_HZ, SIREN_HZ
 
 from act_core.live.alerts import learner
-from act_core.live.alerts.head import AlertHead
-from act_core.live.alerts.kinds import BIASES, LEARNED_KINDS
 from act_core.live.alerts.scorer import TAGGER_WEIGHT, AlertScorer
+from act_core.tagging.alert_head import AlertHead
+from act_core.tagging.alert_kinds import BIASES, LEARNED_KINDS
 
 PITCHES_HZ = {"siren": SIREN_HZ, "dog": DOG_HZ, "knock": KNOCK_HZ, "water": RAIN_HZ}
 

@@ -6,10 +6,10 @@ from argparse import Namespace
 from act_app.cli.choices import agrees
 from act_app.cli.live_alerts import flag_value_for
 from act_core.errors import CaptionerError
-from act_core.live.alerts.kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
 from act_core.live.alerts.takes import read_take
 from act_core.live.alerts.taught import find_taught, forget, taught_sounds, teach
 from act_core.live.alerts.track_record import result_of
+from act_core.tagging.alert_kinds import KINDS, NO_SAFETY_DEVICE, UNTESTED
 from act_core.text import count_of
 
 

@@ -21,11 +21,11 @@ from act_app.cli.offer import offer_efficientat
 from act_core.audio.devices.microphone import find_microphone, list_microphones
 from act_core.audio.files.opening import open_file
 from act_core.errors import AudioError
-from act_core.live.alerts.kinds import NO_SAFETY_DEVICE
 from act_core.live.destinations import destinations_of
 from act_core.live.events import LiveEvent
 from act_core.live.inputs import SYSTEM_OUTPUT, LiveInput, device_input, file_input, pipe_input
 from act_core.live.recorder import record
+from act_core.tagging.alert_kinds import NO_SAFETY_DEVICE
 
 
 def run(arguments: Namespace) -> int:

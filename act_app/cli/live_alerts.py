@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from act_core.live.alerts.keys import BUILTIN_KEYS, DEFAULT_KEYS, AlertKey, Trigger
-from act_core.live.alerts.kinds import KINDS, SENSITIVITIES, Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.spelling import plain_words
 from act_core.live.alerts.taught import TaughtSound, comparable_name, taught_sounds
 from act_core.ontology import audioset
+from act_core.tagging.alert_kinds import KINDS, SENSITIVITIES, Sensitivity
 from act_core.text import one_line
 
 NO_SOUNDS = "none"

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, whole_number
-from act_core.live.alerts.kinds import DEFAULT_KINDS, KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
 from act_core.live.destinations import MessageError, parse_address
+from act_core.tagging.alert_kinds import DEFAULT_KINDS, KINDS, NO_SAFETY_DEVICE, SENSITIVITIES
 
 
 def add_live(parser: ArgumentParser) -> None:

@@ -17,6 +17,8 @@ from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology
 from act_core.options import Options
 from act_core.speech.classes import speech_classes
+from act_core.speech.masked_sounds import WINDOW_S as MASKED_WINDOW_S
+from act_core.speech.masked_sounds import MaskedSoundFinder
 from act_core.tagging.fusion import TaggerGroup
 from act_core.timeline import Segment, Speech, tells_of_speech
 
@@ -38,6 +40,7 @@ class BackgroundCaptioner:
     def __init__(self, taggers: TaggerGroup, generator: CaptionGenerator, ontology: Ontology) -> None:
         self._taggers = taggers
         self._generator = generator
+        self._masked = MaskedSoundFinder(taggers)
         self._speech_classes = speech_classes(ontology)
 
     def divide(
@@ -65,6 +68,17 @@ class BackgroundCaptioner:
             span = self._tag_without_speech(audio) if peak_db > voice_db - FAINT_DB else None
             if span and _is_worth_naming(span, behind_speech=is_spoken):
                 yield Segment(start, end, self._generator.best_caption(span, options), span.confidence)
+            elif is_spoken and (masked := list(self._masked.find(audio))):
+                sound = max(masked, key=lambda sound: sound.confidence)
+                onset, offset = start + sound.start, min(end, start + sound.start + MASKED_WINDOW_S)
+                parts = (
+                    replace(segment, start=start, end=onset),
+                    Segment(
+                        onset, offset, self._generator.best_caption(sound.span, options), sound.confidence
+                    ),
+                    replace(segment, start=offset, end=end),
+                )
+                yield from (part for part in parts if part.start < part.end)
             else:
                 yield replace(segment, start=start, end=end)
 

@@ -9,9 +9,9 @@ import numpy as np
 from act_core import Captioner
 from act_core.audio.acoustics import RATE_HZ
 from act_core.live.alerts.keys import BUILTIN_KEYS, CO_ALARM, DEFAULT_KEYS, LOW_BATTERY, SMOKE_ALARM, AlertKey
-from act_core.live.alerts.kinds import SENSITIVITIES
 from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.settings import AlertSettings
+from act_core.tagging.alert_kinds import SENSITIVITIES
 from act_core.timeline import STEP_S
 from act_training.alerts.clips import has_label, read_clip, read_part
 from act_training.alerts.home import Backdrops

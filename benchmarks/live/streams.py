@@ -13,8 +13,8 @@ from act_core.audio import level
 from act_core.audio.acoustics import RATE_HZ, noise
 from act_core.audio.stream import Samples
 from act_core.live.alerts.keys import BUILTIN_KEYS, AlertKey
-from act_core.live.alerts.kinds import LEARNED_KINDS
 from act_core.live.alerts.settings import AlertSettings
+from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_training.alerts.clips import read_clip, targets_of
 from act_training.alerts.home import onset_of
 from act_training.data.corpus import Clip, read_clips

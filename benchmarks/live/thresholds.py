@@ -9,8 +9,8 @@ import numpy as np
 from act_core import Captioner
 from act_core.live.alerts.detector import EVIDENCE_DECAY, EVIDENCE_THRESHOLD
 from act_core.live.alerts.keys import AlertKey
-from act_core.live.alerts.kinds import BIASES, LEARNED_KINDS
 from act_core.live.alerts.scorer import AlertScorer, ScoredWindow
+from act_core.tagging.alert_kinds import BIASES, LEARNED_KINDS
 from act_training.alerts.clips import read_part
 from act_training.data.corpus import Clip
 from benchmarks.live.simulation import score_stream

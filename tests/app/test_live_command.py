@@ -14,8 +14,8 @@ from recordings import write
 from voices import quiet, say
 
 from act_app.cli.live_alerts import alert_settings
-from act_core.live.alerts.kinds import DEFAULT_KINDS, KINDS
 from act_core.live.alerts.taught import find_taught, teach
+from act_core.tagging.alert_kinds import DEFAULT_KINDS, KINDS
 
 
 def pcm16(wave):

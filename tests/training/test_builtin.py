@@ -6,7 +6,7 @@ from data_sets import RATE_HZ, synthesise
 
 from act_core import Captioner
 from act_core.class_ids import DOG, SIREN
-from act_core.live.alerts.head import AlertHead
+from act_core.tagging.alert_head import AlertHead
 from act_training.alerts import embeddings, windows
 from act_training.alerts.train import train_alert_head
 from act_training.errors import TrainingError

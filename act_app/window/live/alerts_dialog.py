@@ -26,11 +26,11 @@ from act_app.window.widgets import STRETCH, Label, button, check_box, column, fr
 from act_core.errors import CaptionerError
 from act_core.live.alerts.answers import count_answers, forget_answers
 from act_core.live.alerts.keys import BUILTIN_KEYS, CO_ALARM, SMOKE_ALARM, AlertKey, Trigger
-from act_core.live.alerts.kinds import NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
 from act_core.live.alerts.spelling import plain_words
 from act_core.live.alerts.taught import forget, taught_sounds
 from act_core.live.alerts.track_record import result_of
 from act_core.ontology import audioset
+from act_core.tagging.alert_kinds import NO_SAFETY_DEVICE, SENSITIVITIES, UNTESTED
 from act_core.text import count_of, one_line
 
 HEADINGS = ("Alert me to", "Sensitivity", "In our tests, at normal sensitivity")

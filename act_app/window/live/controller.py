@@ -17,10 +17,10 @@ from act_app.window.tasks import Run, Task
 from act_core.audio.stream import Samples
 from act_core.live.alerts.answers import save_answer, sound_of
 from act_core.live.alerts.keys import AlertKey, Trigger
-from act_core.live.alerts.kinds import Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
 from act_core.live.messages import message_for
+from act_core.tagging.alert_kinds import Sensitivity
 
 if TYPE_CHECKING:
     from act_core.live.listener import Listener

@@ -21,9 +21,9 @@ from act_app.window.tasks import Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import Label, button, column, frame, row
 from act_core.audio.devices.microphone import list_microphones
-from act_core.live.alerts.kinds import NO_SAFETY_DEVICE
 from act_core.live.events import ProblemKind
 from act_core.live.inputs import SYSTEM_OUTPUT
+from act_core.tagging.alert_kinds import NO_SAFETY_DEVICE
 
 if TYPE_CHECKING:
     from act_app.window.plots.scrolling import ScrollingSpectrogram

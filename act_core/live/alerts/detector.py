@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from act_core.live.alerts.chirps import ChirpCounter
 from act_core.live.alerts.keys import LOW_BATTERY, AlertKey
-from act_core.live.alerts.kinds import AlertKind, Sensitivity
 from act_core.live.alerts.scorer import ScoredWindow
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.events import Line
+from act_core.tagging.alert_kinds import AlertKind, Sensitivity
 
 # Evidence is a decaying sum of logits, so a clear sound alerts at once, and a doubtful one if it lasts.
 EVIDENCE_DECAY = 0.75

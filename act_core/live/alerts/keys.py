@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from act_core.live.alerts.kinds import DEFAULT_KINDS, KINDS, AlertKind
 from act_core.ontology import ClassId, audioset
+from act_core.tagging.alert_kinds import DEFAULT_KINDS, KINDS, AlertKind
 
 
 class Trigger(Enum):

@@ -14,13 +14,13 @@ from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.mono import MonoAudio
 from act_core.audio.stream import Samples
 from act_core.captioner import Captioner
-from act_core.live.alerts.head import ENCODER_HASH, AlertHead, AnswerHead
 from act_core.live.alerts.keys import CO_ALARM, SMOKE_ALARM, AlertKey, Trigger
-from act_core.live.alerts.kinds import BIASES, LEARNED_KINDS, MUSICAL_KINDS
 from act_core.live.alerts.patterns import HISTORY_S, AlarmPatterns, Match, find_patterns
 from act_core.live.alerts.recordings import RATE_HZ
 from act_core.live.alerts.templates import HEARD_S, Spectrum, Template
 from act_core.ontology import ClassId, Ontology, audioset
+from act_core.tagging.alert_head import ENCODER_HASH, AlertHead, AnswerHead
+from act_core.tagging.alert_kinds import BIASES, LEARNED_KINDS, MUSICAL_KINDS
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores, Floats
 from act_core.tagging.taught.head import TaughtHead

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from act_core.live.alerts.keys import CO_ALARM, SMOKE_ALARM, AlertKey
-from act_core.live.alerts.kinds import Sensitivity
+from act_core.tagging.alert_kinds import Sensitivity
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from act_core.live.alerts.kinds import Sensitivity
+from act_core.tagging.alert_kinds import Sensitivity
 
 MIN_SIMILARITY: dict[Sensitivity, float] = {"low": 1.0, "normal": 0.88, "high": 0.74}
 MIN_FUZZY_LETTERS = 4  # one more letter turns a shorter name into another word, as Ben into "been"

@@ -1,6 +1,6 @@
 """How each built-in alert did in `benchmarks.live`, at normal sensitivity (see docs/benchmarks.md)."""
 
-from act_core.live.alerts.kinds import UNTESTED
+from act_core.tagging.alert_kinds import UNTESTED
 
 # Real recordings: how many there were, and how many were caught in quiet and under music of equal level.
 CAUGHT = {

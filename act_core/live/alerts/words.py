@@ -7,10 +7,10 @@ short utterance is also checked for how probable Whisper finds each word.
 from collections.abc import Callable
 
 from act_core.live.alerts.keys import AlertKey, Trigger
-from act_core.live.alerts.kinds import Sensitivity
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.spelling import contains_phrase, plain_words
 from act_core.live.events import Line
+from act_core.tagging.alert_kinds import Sensitivity
 
 MIN_LOG_PROBABILITY = {"normal": -5.0, "high": -7.0}  # low sensitivity uses only the transcript
 OVERLAP_S = 0.05  # by which the next line may begin before the last one ends

@@ -4,11 +4,11 @@ from recordings import RATE_HZ
 
 from act_core.live.alerts.detector import AlertDetector
 from act_core.live.alerts.keys import AlertKey
-from act_core.live.alerts.kinds import KINDS
 from act_core.live.alerts.learner import HomeLearner
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.track_record import result_of
 from act_core.ontology import audioset
+from act_core.tagging.alert_kinds import KINDS
 
 WATER = AlertKey.builtin("water")
 

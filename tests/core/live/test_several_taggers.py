@@ -7,10 +7,10 @@ from fake_tagger import RAIN_HZ, SIREN_HZ, fake_captioner, tone
 from recordings import RATE_HZ
 
 from act_core import class_ids as ids
-from act_core.live.alerts.head import ENCODER_HASH
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.settings import AlertSettings
+from act_core.tagging.alert_head import ENCODER_HASH
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import WindowTags

@@ -10,8 +10,8 @@ import numpy as np
 
 from act_core.audio.acoustics import RATE_HZ
 from act_core.audio.stream import Samples
-from act_core.live.alerts.kinds import LEARNED_KINDS
 from act_core.ontology import ClassId
+from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_core.tagging.scores import Floats
 from act_training.data.check import read_wave
 from act_training.data.corpus import Clip, parse_labels, read_rows, with_ancestors

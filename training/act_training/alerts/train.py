@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from act_core.live.alerts.head import BACKGROUND_WINDOWS, HIDDEN_WIDTH, AlertHead
-from act_core.live.alerts.kinds import LEARNED_KINDS
 from act_core.models.weights import deserialise, serialise
 from act_core.ontology import audioset
+from act_core.tagging.alert_head import BACKGROUND_WINDOWS, HIDDEN_WIDTH, AlertHead
+from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_core.tagging.taught.background import Background
 from act_resources import ALERT_HEAD, BUILTIN_MODEL
 from act_training.alerts.clips import targets_of

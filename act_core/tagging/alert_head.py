@@ -8,8 +8,8 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from act_core.errors import ModelError, cause_of
-from act_core.live.alerts.kinds import LEARNED_KINDS
 from act_core.models.weights import deserialise, load_weights
+from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_core.tagging.taught.head import TAUGHT_WIDTH, TaughtHead
 from act_resources import ALERT_HEAD
 
