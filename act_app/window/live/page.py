@@ -89,10 +89,11 @@ class LivePage(QWidget):
             "card",
         )
         current.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._side = column(self.tag_bars, margin=12)
+        self._side = column(self.tag_bars)
         below = row(spacing=10)
         below.addWidget(self.history, 3)
-        below.addWidget(frame(self._side, "card"), 2)
+        # It scrolls by itself, or on a low screen it would push the history's newest lines out of view.
+        below.addWidget(frame(column(Scrolled(self._side), margin=12), "card"), 2)
         warning = Label(f"{NO_SAFETY_DEVICE} No audio is saved unless you ask for it.", "muted", wrap=True)
         self.setLayout(column(Scrolled(column(current, below, warning, grow=below, spacing=10))))
 

@@ -140,6 +140,14 @@ def test_a_message_that_fails_is_shown_and_written_to_the_history(
     assert "did not reach the ntfy topic" in window.live.history.text.toPlainText()
 
 
+def test_on_a_low_screen_a_banner_leaves_the_historys_last_line_in_view(window, alert, until):
+    window.show_page(window.live)
+    window.resize(940, 500)
+    alert(DOORBELL)
+    lines = window.live.history.text.viewport()
+    until(lambda: window.height() == 500 and lines.visibleRegion().boundingRect() == lines.rect())
+
+
 def test_the_history_follows_after_a_banner_unless_the_reader_has_scrolled_back(window, alert, qapp):
     window.show_page(window.live)
     scroll_bar = window.live.history.text.verticalScrollBar()
