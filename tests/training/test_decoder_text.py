@@ -5,6 +5,7 @@ import pytest
 from act_core.class_ids import DOG, MALE_SPEECH, SIREN, SPEECH
 from act_core.ontology import audioset
 from act_training.builtin.text.composition import WORDS, label, sentence
+from act_training.builtin.text.from_labels import compose_sentence
 from act_training.builtin.text.grammar import Grammar
 from act_training.builtin.text.people import described_scenes, without_speaker
 from act_training.builtin.text.phrases import effect_phrases, family_of, phrases_of
@@ -95,6 +96,13 @@ def test_a_caption_has_a_version_without_its_speaker():
 )
 def test_a_sound_alone_is_said_with_the_attributes_that_suit_it(name, attributes, text):
     assert text_of(sentence(Scene((sound(name),), attributes=attributes), Random(0))) == text
+
+
+def test_a_sentence_composed_from_labels_names_each_specific_one_once():
+    labels = [audioset().find(name).mid for name in ("Animal", "Dog", "Bark", "Rain")]
+    assert compose_sentence(labels, Random(0)) in [
+        f"a dog barks {link} rain falls" for link in ("and", "while", "as")
+    ]
 
 
 def test_a_long_scene_tells_its_course():

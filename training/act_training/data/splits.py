@@ -9,9 +9,8 @@ from random import Random
 from typing import Literal
 
 from act_core.ontology import audioset
-from act_training.builtin.text.composition import compose_sentence
+from act_training.builtin.text.from_labels import compose_sentence
 from act_training.data.check import check
-from act_training.data.corpus import column_of
 from act_training.data.examples import Example, FoundExamples, Problem, ProblemKind, find_examples, hold_out
 from act_training.data.labels import caption_from, class_ids_of
 from act_training.data.locate import NameIndex
@@ -128,6 +127,5 @@ def _captions_from_labels(example: Example, *, compose: bool) -> tuple[str, ...]
     known = [class_id for class_id in class_ids_of(example.labels) if class_id in audioset()]
     if not compose or not known:
         return (caption_from(example.labels),)
-    simultaneous = dict.fromkeys(sorted(known, key=column_of), 0)
     random = Random(ascii(example.path.name))
-    return tuple(" ".join(compose_sentence(simultaneous, random).words) for _ in range(COMPOSED_CAPTIONS))
+    return tuple(compose_sentence(known, random) for _ in range(COMPOSED_CAPTIONS))
