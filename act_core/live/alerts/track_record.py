@@ -11,10 +11,10 @@ CAUGHT = {
     "baby": (18, 17, 13),
     "glass": (18, 10, 8),
     "dog": (20, 16, 6),
+    "phone": (4, 2, 1),
+    "alarm-clock": (9, 5, 3),
 }
 OTHER_RESULTS = {
-    "phone": "Caught 0 of 3 real recordings",
-    "alarm-clock": "Caught 5 of 8 real recordings",
     "beep": "Caught 9 of 16 real recordings",
     "horn": "Caught 20 of 24 real recordings",
     "co-alarm": "Tested only on simulated alarms",
