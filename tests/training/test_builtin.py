@@ -7,9 +7,11 @@ from data_sets import RATE_HZ, synthesise
 from act_core import Captioner
 from act_core.class_ids import DOG, SIREN
 from act_core.tagging.alert_head import AlertHead
-from act_training.alerts import embeddings, windows
+from act_training.alerts import clips, embeddings, windows
 from act_training.alerts.train import train_alert_head
 from act_training.errors import TrainingError
+
+SOURCES = {"Music": "emotify", "Speech": "commonvoice"}  # where alert training looks for backdrops
 
 
 def write_corpus(corpus, labels):
@@ -17,10 +19,10 @@ def write_corpus(corpus, labels):
     (corpus / "text").mkdir(parents=True)
     rows = ["file,split,labels,source_label,group", "never-opened.wav,dev,Dog,,dev"]
     for number, label in enumerate(labels):
-        soundfile.write(
-            corpus / f"{number}.wav", synthesise("fizzle" if number % 2 else "zorb", number), RATE_HZ
-        )
-        rows.append(f'{number}.wav,train,"{label}",,recording {number}')
+        file = f"{SOURCES.get(label, 'other')}/{number}.wav"
+        (corpus / file).parent.mkdir(exist_ok=True)
+        soundfile.write(corpus / file, synthesise("fizzle" if number % 2 else "zorb", number), RATE_HZ)
+        rows.append(f'{file},train,"{label}",,recording {number}')
     (corpus / "clips.csv").write_text("\n".join(rows))
     for table, cells in {"everyday": "Rain,", "effects": ",WOODImpt"}.items():
         (corpus / table).mkdir()
@@ -39,9 +41,10 @@ def write_corpus(corpus, labels):
 @pytest.fixture
 def few_alert_windows(monkeypatch):
     monkeypatch.setattr(embeddings, "SHARD_SIZE", 32)
-    monkeypatch.setattr(embeddings, "HELD_OUT_ONE_IN", 2)
-    monkeypatch.setattr(windows, "SIGNAL_CLIPS_EACH", 1)
-    monkeypatch.setattr(windows, "ALERT_SIGNAL_CLIPS_EACH", 1)
+    monkeypatch.setattr(clips, "TUNING_ONE_IN", 2**32)
+    monkeypatch.setattr(
+        windows, "SYNTHETIC_CLIPS_EACH", [(kind, 1) for kind, _ in windows.SYNTHETIC_CLIPS_EACH]
+    )
 
 
 @pytest.mark.slow
@@ -62,7 +65,7 @@ def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_p
     assert status == 0, errors
     model = tmp_path / "run" / "model"
     captioner = Captioner(model)
-    assert captioner.caption(corpus / "0.wav").caption
+    assert captioner.caption(corpus / "other/0.wav").caption
     assert "WOODImpt" in captioner.pipeline.model.tagger.cat_ids
     assert DOG in captioner.pipeline.model.untrained_ids
     assert SIREN not in captioner.pipeline.model.untrained_ids
@@ -74,7 +77,8 @@ def test_the_recipe_makes_a_whole_model_from_the_training_split_alone(cli, tmp_p
 
 @pytest.mark.slow
 def test_a_trained_alert_head_loads(captioner, tmp_path, few_alert_windows):
-    labels = ["Knock", "Baby cry, infant cry", "Shatter", "Dog", *["Rain", "Speech"] * 4]
+    labels = ["Knock", "Baby cry, infant cry", "Shatter", "Dog", "Water tap, faucet", "Screaming"]
+    labels += ["Vehicle horn, car horn, honking", "Music", *["Rain", "Speech"] * 4]
     train_alert_head(write_corpus(tmp_path / "corpus", labels), tmp_path / "run", shard_count=1)
     width = captioner.pipeline.model.tagger.embedding_width
     head = AlertHead.load(width, tmp_path / "run" / "alerts.safetensors")

@@ -102,7 +102,7 @@ def test_a_doubtful_word_is_typed_over_and_closing_stores_it(editor, page, qtbot
     qtbot.keyClick(editor.view, Key.Key_F7)
     qtbot.keyClicks(editor.view, "Lodz")
     editor.reject()
-    assert page.inspector.transcript.lines.item(2).text() == "0:05   mill in Lodz until the war."
+    assert page.inspector.transcript.lines.item(2).text() == "0:05   ✎ mill in Lodz until the war."
 
 
 def test_the_inspector_steps_through_a_searchs_matches(storm, fake_model, page, window, until):

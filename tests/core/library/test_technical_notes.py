@@ -48,7 +48,10 @@ def test_the_table_has_a_row_for_each_note(library, storm):
 
 
 def test_pbcore_annotates_the_instantiation(library, storm):
-    annotations = ElementTree.fromstring(exported(library, "pbcore")).findall(".//{*}instantiationAnnotation")
+    document = ElementTree.fromstring(exported(library, "pbcore"))
+    annotations = document.findall(
+        ".//{*}instantiationAnnotation[@annotationType='Technical note, machine-made']"
+    )
     assert [one.text for one in annotations] == ["0:02.5 Dropout of 50 ms", "0:10-0:22 Mains hum at 50 Hz"]
 
 
