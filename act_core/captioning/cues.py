@@ -11,6 +11,7 @@ import numpy as np
 from act_core import class_ids as ids
 from act_core.attributes import names
 from act_core.attributes.names import Attributes
+from act_core.audio.windows import WINDOW_S
 from act_core.captioning.spans import TaggedSpan
 from act_core.models.bridges import LENGTH, Cue
 from act_core.ontology import ClassId, Ontology
@@ -24,6 +25,7 @@ CATEGORIES_READ = 3
 FAINT_SHARE = 0.04  # of the best score: a tag below this tells nothing
 FAINT_CATEGORY = 0.08
 EDGE_SHARE = 0.04  # of a tag's evidence lies before its onset, and as much after its offset
+SURE_TAG_SCORE = 0.9  # at which another reading is worded
 SLOW_BPM = 80
 FAST_BPM = 135
 
@@ -47,6 +49,12 @@ def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[Class
         + category_cues(span.categories or {})
         + attribute_cues(span.attributes, len(span.steps) * STEP_S)
     )
+
+
+def cues_of_class(class_id: ClassId) -> list[Cue]:
+    """As if it were heard surely, and alone. The decoder knows a speaker only beside speech."""
+    heard = (ids.SPEECH, class_id) if class_id in SPEAKERS else (class_id,)
+    return [Cue(one, SURE_TAG_SCORE) for one in heard] + attribute_cues({}, WINDOW_S)
 
 
 def leading_tags(scores: Scores, taught_ids: Collection[ClassId] = ()) -> dict[ClassId, float]:

@@ -9,9 +9,8 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from act_core.audio.windows import WINDOW_S
 from act_core.captioning.beside_taught import joined, sounds_beside
-from act_core.captioning.cues import TAGS_READ, attribute_cues, read_cues, track_of
+from act_core.captioning.cues import TAGS_READ, cues_of_class, read_cues, track_of
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
 from act_core.captioning.writing import write
@@ -27,7 +26,6 @@ from act_core.tagging.scores import Floats
 from act_core.tagging.tagger import PatchLogits
 from act_core.timeline import FUNCTION_WORDS, SILENCE, STEP_S, Alternative, WordAttention
 
-SURE_TAG_SCORE = 0.9  # at which another reading is worded
 UNTIMED_WEIGHT = 0.01  # in the attention over time, of a category or an attribute beside a tag
 
 
@@ -64,10 +62,7 @@ class CaptionGenerator:
             return [[] for _ in spans]
 
         def search(readings: Sequence[Cue]) -> list[Alternative]:
-            unmeasured = bridge.known(attribute_cues({}, WINDOW_S))
-            memory = bridge.forward(
-                [[Cue(reading.name, SURE_TAG_SCORE), *unmeasured] for reading in readings]
-            )
+            memory = bridge.forward([bridge.known(cues_of_class(reading.name)) for reading in readings])
             written = self._write(memory, replace(options, beam_size=1))
             return [
                 replace(best, score=best.score * reading.score)

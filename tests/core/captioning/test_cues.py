@@ -7,6 +7,7 @@ from act_core.captioning.cues import TAGS_READ, read_cues
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology, audioset, user_class
+from act_core.options import Options
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import WindowTags
 
@@ -16,14 +17,17 @@ ONTOLOGY = Ontology([*audioset(), *TAUGHT])
 MAN, WOMAN = "Male speech, man speaking", "Female speech, woman speaking"
 
 
-def cues(heard, **fields):
-    """By name, from each class's score, and optionally its first and last step of ten."""
+def span_of(heard):
+    """From each class's score, and optionally its first and last step of ten."""
     track = np.zeros((10, len(ONTOLOGY)), np.float32)
     for label, value in heard.items():
         score, first, last = value if isinstance(value, tuple) else (value, 0, 9)
         track[first : last + 1, ONTOLOGY.ids.index(ONTOLOGY.find(label).mid)] = score
-    span = replace(TaggedSpan.of(WindowTags(ClassScores(ONTOLOGY.ids, track.max(0)), track)), **fields)
-    read = read_cues(span, ONTOLOGY, TAUGHT_IDS)
+    return TaggedSpan.of(WindowTags(ClassScores(ONTOLOGY.ids, track.max(0)), track))
+
+
+def cues(heard, **fields):
+    read = read_cues(replace(span_of(heard), **fields), ONTOLOGY, TAUGHT_IDS)
     return {ONTOLOGY.name(cue.name) if cue.name in ONTOLOGY else cue.name: cue for cue in read}
 
 
@@ -71,3 +75,9 @@ def test_other_readings_are_other_sounds_and_not_relatives_of_the_first():
     by_name = {"Bark": 0.6, "Dog": 0.6, "Animal": 0.4, "Croak": 0.2, "Rain": 0.01}
     scores = {ONTOLOGY.find(name).mid: score for name, score in by_name.items()}
     assert [ONTOLOGY.name(cue.name) for cue in Readings(ONTOLOGY).of(scores)] == ["Bark", "Croak"]
+
+
+def test_a_man_as_another_reading_is_worded_as_a_man(exact):
+    span = span_of({"Dog": 0.6, "Speech": 0.4, MAN: 0.3})
+    [readings] = exact.pipeline.generator.other_readings([span], Options())
+    assert [reading.caption for reading in readings] == ["A dog barks", "A man speaks"]
