@@ -29,7 +29,8 @@ class EfficientAtNetwork(TaggerNetwork):
     config_type = EfficientAtConfig
     rate_hz = 32_000
     normalises_level = True
-    mistaken_ids = frozenset([ids.SPEECH_SYNTHESIZER])  # it hears one in a third of clean human readings
+    # It hears a synthesizer in a third of clean human readings, and a mantra in a voice that `pad` repeats.
+    mistaken_ids = frozenset([ids.SPEECH_SYNTHESIZER, ids.MANTRA])
 
     def __init__(self, config: EfficientAtConfig, classes: int) -> None:
         super().__init__(config, classes)

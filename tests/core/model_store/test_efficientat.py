@@ -7,7 +7,7 @@ import torch
 from stand_in_release import makers_file
 
 from act_core import Captioner, ModelError
-from act_core.class_ids import SPEECH_SYNTHESIZER
+from act_core.class_ids import MANTRA, SPEECH_SYNTHESIZER
 from act_core.model_store.catalogue import default_model
 from act_core.model_store.folder import load_model
 from act_core.model_store.import_efficientat import fetch_efficientat, install_efficientat
@@ -38,7 +38,7 @@ def test_once_installed_it_is_fused_with_the_built_in_tagger(shared, exact, sire
     builtin, efficientat, fused = ({tag.label: tag.score for tag in one.tags} for one in timelines)
     assert timelines[2].model == "builtin+efficientat"
     assert fused["Siren"] == pytest.approx((builtin["Siren"] + efficientat["Siren"]) / 2, abs=1e-4)
-    untrained_ids = exact.pipeline.tagger.unreliable_ids - {SPEECH_SYNTHESIZER}
+    untrained_ids = exact.pipeline.tagger.unreliable_ids - {SPEECH_SYNTHESIZER, MANTRA}
     for untrained in map(exact.pipeline.ontology.name, untrained_ids):
         assert fused[untrained] == pytest.approx(efficientat[untrained], abs=1e-4)
     np.testing.assert_allclose(timelines[2].embedding, timelines[0].embedding, atol=1e-3)
@@ -50,6 +50,13 @@ def test_the_fused_model_does_not_take_a_human_reader_for_a_synthesizer(shared):
     [reading] = (shared / "speech" / "readers").rglob("1688-142285-0002.*")
     tags = Captioner().caption(reading, end_s=3).tags
     assert "Speech synthesizer" not in [tag.label for tag in tags]
+
+
+@pytest.mark.slow
+def test_the_fused_model_does_not_take_one_sung_note_for_a_mantra(shared):
+    install_efficientat(shared / "efficientat/mn04_as.safetensors")
+    [note] = (shared / "corpus/audio/berklee").glob("malevoice_oo_G2-*")
+    assert "Mantra" not in [tag.label for tag in Captioner().caption(note).tags]
 
 
 def test_the_classes_that_the_built_in_model_lists_as_untrained_never_score(exact, knocking):
