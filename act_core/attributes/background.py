@@ -12,6 +12,7 @@ FLOOR_DB = 5  # a step this near the quietest has only the background in it
 AUDIBLE_DB = -35
 BACKGROUND_SCORE = 0.15
 FOREGROUND_SCORE = 0.15
+LINGERING_SHARE = 0.5  # of the foreground's best score, which it may keep in the quiet steps
 NO_SOUNDS = (
     ids.FIELD_RECORDING,
     ids.INSIDE_LARGE_ROOM_OR_HALL,
@@ -46,6 +47,8 @@ def background(excerpt: Excerpt) -> str | None:
     if in_quiet[behind] < BACKGROUND_SCORE or excerpt.scores[in_front] < FOREGROUND_SCORE:
         return None
     if in_quiet[behind] < in_loud[behind]:
+        return None
+    if in_quiet[in_front] > LINGERING_SHARE * excerpt.scores[in_front]:  # one sound that swells
         return None
     lineages = [
         {ontology.ids[column], *ontology.ancestors(ontology.ids[column])} for column in (behind, in_front)

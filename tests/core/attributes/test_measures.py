@@ -134,6 +134,12 @@ def test_a_sound_is_in_the_background_only_if_it_goes_on_around_a_louder_one(lou
     assert attribute("background", wave, rain=np.where(is_loud, 0.2, 0.6), bark=0.8 * is_loud) == background
 
 
+def test_a_sound_that_swells_is_not_its_own_background():
+    is_loud = np.isin(np.arange(16), range(6, 10))
+    wave = hiss(16 * STEP_S) * np.where(is_loud, 5, 1).repeat(len(times(STEP_S)))
+    assert attribute("background", wave, insect=0.8, buzz=np.where(is_loud, 0.5, 0.4)) is None
+
+
 @pytest.mark.parametrize("bpm", [84, 100, 128, 140])
 def test_tempo(bpm):
     assert attribute("tempo_bpm", chords(C_MAJOR, bpm)[: -RATE_HZ // 4], music=0.9) == bpm
