@@ -27,7 +27,8 @@ _FILE_WORDS = {
     for word in ("sound", "effect", "take", "track", "clip", "loop", "recording", "field")
     for ending in ("", "s")
 }
-_IGNORED = FUNCTION_WORDS | _FILE_WORDS | {"misc", "general", "generic", "audio", "sfx", "fx"}
+_NUMBERS = {"two", "three", "four"}  # UCS explains ATVs as "three wheelers"
+_IGNORED = FUNCTION_WORDS | _FILE_WORDS | _NUMBERS | {"misc", "general", "generic", "audio", "sfx", "fx"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 
 Shares = Mapping[Category, float]

@@ -53,7 +53,9 @@ def test_other_words_suggest_nothing(name):
     assert suggest(Clues(name=name)).category is None
 
 
-@pytest.mark.parametrize("name", ["T12_takes", "Track 01", "clip3", "field recording", "Loops"])
+@pytest.mark.parametrize(
+    "name", ["T12_takes", "Track 01", "clip3", "field recording", "Loops", "take two", "three"]
+)
 def test_words_about_the_file_say_nothing_of_its_sound(name):
     audio = {find_category("GLASMisc"): 0.1}
     assert suggest(Clues(name=name, audio=audio)) == suggest(Clues(audio=audio))
