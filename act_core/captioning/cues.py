@@ -24,6 +24,7 @@ TAGS_READ = 12
 CATEGORIES_READ = 3
 FAINT_SHARE = 0.04  # of the best score: a tag below this tells nothing
 FAINT_CATEGORY = 0.08
+SURE_TAG = 0.5
 EDGE_SHARE = 0.04  # of a tag's evidence lies before its onset, and as much after its offset
 SURE_TAG_SCORE = 0.9  # at which another reading is worded
 SLOW_BPM = 80
@@ -44,11 +45,10 @@ def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[Class
     background = ontology.find(str(span.attributes.get(names.BACKGROUND, "")))
     if background:
         cues = [cue._replace(is_background=cue.name == background.mid) for cue in cues]
-    return (
-        cues
-        + category_cues(span.categories or {})
-        + attribute_cues(span.attributes, len(span.steps) * STEP_S)
-    )
+    categories = category_cues(span.categories or {})
+    if categories and _restates(categories[0], cues[0], ontology):
+        categories = []
+    return cues + categories + attribute_cues(span.attributes, len(span.steps) * STEP_S)
 
 
 def cues_of_class(class_id: ClassId) -> list[Cue]:
@@ -86,6 +86,12 @@ def track_of(class_id: ClassId, span: TaggedSpan) -> Floats:
         if track.any():
             return track
     return np.ones(len(span.steps), np.float32)
+
+
+def _restates(category: Cue, tag: Cue, ontology: Ontology) -> bool:
+    """Beside a sure tag, its own category only blurs it: sawing would become "hand tools"."""
+    own = ontology.category(tag.name)
+    return tag.score >= SURE_TAG and own is not None and own.cat_id == category.name
 
 
 def _in_steps(attributes: Attributes, duration_s: float) -> Iterator[tuple[str, float | str]]:

@@ -66,6 +66,12 @@ def test_categories_and_attributes_follow_the_tags():
     ]
 
 
+def test_a_category_that_only_restates_a_sure_tag_is_left_out():
+    assert "TOOLHand" not in cues(
+        {"Sawing": 0.9}, categories=ClassScores.of(("TOOLHand",), {"TOOLHand": 0.9})
+    )
+
+
 def test_the_background_is_marked_on_its_tag():
     read = cues({"Knock": 0.9, "Rain": 0.5}, attributes={"background": "Rain"})
     assert [name for name, cue in read.items() if cue.is_background] == ["Rain"]
