@@ -61,7 +61,8 @@ def leading_tags(scores: Scores, taught_ids: Collection[ClassId] = ()) -> dict[C
     """The best scores, in order. There is always one."""
     # Beside a taught sound, the other classes are mostly what it was mistaken for before.
     named = {one: scores[one] for one in taught_ids if scores.get(one, 0) >= NAMED_FROM}
-    scores = named or {one: score for one, score in _with_speakers(scores).items() if one not in taught_ids}
+    untaught = {one: score for one, score in _with_speakers(scores).items() if one not in taught_ids}
+    scores = named or untaught or scores
     best = nlargest(TAGS_READ, scores, key=scores.__getitem__)
     return {one: scores[one] for one in best if one == best[0] or scores[one] > FAINT_SHARE * scores[best[0]]}
 
