@@ -104,7 +104,7 @@ def _teach(
             (unlearnt.discard if worst < -math.log(LEARNT_PROBABILITY) else unlearnt.add)(key)
         drift = _divergence(new, builtin, random.sample(replays, REPLAYS_PER_STEP))
         optimiser.zero_grad()
-        (losses[targets != IGNORED].mean() + 3 * drift).backward()  # type: ignore[no-untyped-call]
+        (losses[targets != IGNORED].mean() + 3 * drift).backward()
         optimiser.step()
 
 

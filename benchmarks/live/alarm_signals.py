@@ -14,7 +14,7 @@ SOUNDERS: tuple[Sounder, ...] = get_args(Sounder)
 
 def smoke_alarm(sounder: Sounder, random: Generator, *, cycles: int = 2) -> Samples:
     on_s = random.uniform(0.45, 0.6)
-    pulses = [(4 * cycle + pulse, on_s) for cycle in range(cycles) for pulse in range(3)]
+    pulses = [(4.0 * cycle + pulse, on_s) for cycle in range(cycles) for pulse in range(3)]
     return _sound(sounder, pulses, 4 * cycles, random)
 
 

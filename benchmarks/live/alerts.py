@@ -137,7 +137,7 @@ def spread_over_recordings(clips: Iterable[Clip], count: int) -> list[Clip]:
     """In a fixed random order, one clip from each recording, and then a second from each, and so on."""
     clips = list(clips)
     seen = Counter[str]()
-    ranked = []
+    ranked: list[tuple[int, int, Clip]] = []
     for index in np.random.default_rng(0).permutation(len(clips)):
         seen[clips[index].group] += 1
         ranked.append((seen[clips[index].group], len(ranked), clips[index]))

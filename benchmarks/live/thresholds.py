@@ -75,6 +75,7 @@ def bias_to_alert(logits: Sequence[float]) -> float:
     """The least that has to be added to each of these successive logits for them to raise an alert."""
     finite = np.clip(logits, -100, None)
     decays = (EVIDENCE_DECAY ** np.arange(run) for run in range(1, min(LONGEST_RUN, len(logits)) + 1))
-    return min(
+    biases = [
         (EVIDENCE_THRESHOLD - np.convolve(finite, decay, "valid").max()) / decay.sum() for decay in decays
-    )
+    ]
+    return float(min(biases))

@@ -249,5 +249,6 @@ def _class_completer(parent: QWidget) -> QCompleter:
     completer = QCompleter(sorted(sound.label for sound in audioset()), parent)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     completer.setFilterMode(Qt.MatchFlag.MatchContains)
-    completer.popup().setAccessibleName("Matching sounds")
+    if popup := completer.popup():
+        popup.setAccessibleName("Matching sounds")
     return completer

@@ -7,7 +7,7 @@ level of each such band is followed, and compared with the standard rhythms at e
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def _repeated(span: Span, count: int, period_s: float) -> list[Span]:
     return [(span[0] + number * period_s, span[1] + number * period_s) for number in range(count)]
 
 
-def _temporal_three(tone: Tone, **limits: float) -> Pattern:
+def _temporal_three(tone: Tone, **limits: Any) -> Pattern:
     """ISO 8201: three pulses of half a second, half a second apart, and then a pause of 1.5 s."""
     pulses, gaps = _repeated((0.06, 0.42), 3, 1), _repeated((0.76, 0.95), 3, 1)
     return Pattern(tone, pulses, gaps, [(-0.8, -0.12), (3.05, 3.4)], **limits)
@@ -99,7 +99,7 @@ def _beeping(count: int, shortest_period_s: float, longest_period_s: float) -> P
     )
 
 
-def _short_pulses(tone: Tone, count: int, rests: Sequence[Span], **limits: float) -> Pattern:
+def _short_pulses(tone: Tone, count: int, rests: Sequence[Span], **limits: Any) -> Pattern:
     """UL 2034's temporal four: four pulses of 0.1 s, 0.1 s apart, and then a pause of 5 s."""
     pulses, gaps = _repeated((0.03, 0.09), count, 0.2), _repeated((0.14, 0.19), count, 0.2)
     return Pattern(tone, pulses, gaps, [(-1.2, -0.15), *rests], unevenness_db=9, **limits)

@@ -13,7 +13,7 @@ def power_spectrogram(wave: Samples, size: int, hop: int) -> Samples:
     wave = np.pad(wave, (max(0, size - len(wave)), 0))
     frames = sliding_window_view(wave[(len(wave) - size) % hop :], size)[::hop]
     spectrum = np.fft.rfft(frames * (np.hanning(size) * 4 / size).astype(np.float32))
-    power: Samples = spectrum.real**2 + spectrum.imag**2 + FLOOR_POWER
+    power: Samples = (spectrum.real**2 + spectrum.imag**2 + FLOOR_POWER).astype(np.float32, copy=False)
     return power
 
 

@@ -84,7 +84,8 @@ class Template(NamedTuple):
         rise_db = mean(heard.level_db, self.sounding - self.quiet)
         clearance_db = np.minimum(rise_db, mean(heard.prominence_db, self.sounding))
         extra_db = np.interp(self.partial_count, PARTIAL_COUNTS, EXTRA_DB)
-        shares: Floats = self.weights @ np.interp(clearance_db - extra_db, HEARD_DB, (0, 1))
+        heard_shares = np.interp(clearance_db - extra_db, HEARD_DB, (0, 1))
+        shares: Floats = (self.weights @ heard_shares).astype(np.float32)
         return shares
 
 

@@ -74,7 +74,7 @@ class WindowComposer:
             behind = _vary(self._backdrops.draw(backdrop, 2 * WINDOW_SAMPLES, random), random)[
                 :WINDOW_SAMPLES
             ]
-            sound = sound + behind / max(behind.std(), 1e-6) * gain(random.uniform(*BACKDROP_DB))
+            sound = sound + behind * np.float32(gain(random.uniform(*BACKDROP_DB)) / max(behind.std(), 1e-6))
         room = noise(WINDOW_SAMPLES, random.uniform(0.3, 2), random) * gain(random.uniform(-55, -15))
         return Window(simulate_recording(sound + room, random), labels, backdrop, is_recorded)
 
