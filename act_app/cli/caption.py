@@ -15,6 +15,7 @@ from act_core.audio.files.discovery import find_recordings
 from act_core.audio.files.isolation import warm_up
 from act_core.formats.guesses import without_unsure_segments
 from act_core.formats.results import SUBTITLE_FORMATS, encoding_of, render
+from act_core.formats.technical_notes import note_line
 from act_core.library.export_files import ExportFiles, HomeReceipts, SaveOutcome
 from act_core.options import FORMATS
 from act_core.output import OutputError, fitted_name, save_rows
@@ -98,6 +99,8 @@ class CaptionResults:
                 else:
                     for warning in result.warnings:
                         tqdm.write(f"warning: {result.path}: {warning}", file=sys.stderr)
+                    for note in result.technical_notes:
+                        tqdm.write(f"note: {result.path}: {note_line(note)}", file=sys.stderr)
                 yield result
 
     def report_error(self, error: object) -> None:

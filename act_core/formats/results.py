@@ -7,7 +7,6 @@ from dataclasses import replace
 from act_core.formats.csv_rows import CSV_ENCODING, csv_table, yes_or_no
 from act_core.formats.labels import timed_labels
 from act_core.formats.subtitles import to_srt, to_vtt
-from act_core.formats.technical_notes import note_line
 from act_core.formats.times import clock
 from act_core.timeline import SURE_SCORE, Failure, Result, Timeline
 
@@ -47,7 +46,6 @@ def _to_plain_text(timeline: Timeline) -> str:
     marked = [replace(one, caption=_marked(one.caption, one.confidence < SURE_SCORE)) for one in segments]
     for start, end, text in timed_labels(marked, timeline.speech):
         lines.append(f"  {clock(start)}-{clock(end)}  {text}\n")
-    lines += [f"  note: {note_line(note)}\n" for note in timeline.technical_notes]
     return "".join(lines)
 
 

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 from fake_library import named
 
-from act_core.formats.results import render
 from act_core.timeline import TechnicalNote
+from act_resources import SAMPLES
 
 NOTES = (
     TechnicalNote(2.5, 2.55, "dropout", "Dropout of 50 ms"),
@@ -59,7 +59,7 @@ def test_dublin_core_describes_them(library, storm):
     assert "Technical note, machine-made: 0:10-0:22 Mains hum" in exported(library, "dublin-core")
 
 
-def test_plain_text_lists_them(library, storm):
-    assert "".join(render([library.timeline(storm)], "text")).endswith(
-        "  note: 0:10-0:22  Mains hum at 50 Hz\n"
-    )
+def test_the_caption_command_keeps_them_out_of_its_output(cli):
+    _, output, errors = cli("caption", SAMPLES / "siren.ogg")
+    assert "Low bandwidth" in errors
+    assert len(output.splitlines()) == 1
