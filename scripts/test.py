@@ -11,6 +11,8 @@ if __name__ == "__main__":
         os.chdir(ROOT)
         # Otherwise each process's idle torch threads spin, and take the cores from the other.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        exec_in_venv("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
+        exec_in_venv(
+            "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *sys.argv[1:]
+        )
     except KeyboardInterrupt:
         sys.exit(130)

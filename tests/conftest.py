@@ -31,6 +31,9 @@ def pytest_collection_modifyitems(items):
         for fixture, marker in MARKERS_BY_FIXTURE.items():
             if fixture in item.fixturenames:
                 item.add_marker(marker)
+    # Files of slow tests go first, so that neither process is left with one at the end.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from copy import deepcopy
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from data_sets import write_examples
@@ -11,6 +13,8 @@ from release.released_code import run_on_release
 from voices import say
 
 from act_core import Captioner
+from act_core.model_store.upgrade import upgrade
+from act_core.models.weights import weights_hash
 from act_resources import SAMPLES
 
 pytestmark = pytest.mark.slow
@@ -31,6 +35,21 @@ def written(tmp_path_factory):
 @pytest.fixture(scope="module")
 def expected(written):
     return json.loads((written / "expected.json").read_text())
+
+
+@pytest.fixture(scope="module", autouse=True)
+def upgrade_each_decoder_once():
+    """Several tests load copies of one model, and its upgrade is slow."""
+    upgraded = {}
+
+    def upgrade_once(old, builtin):
+        key = weights_hash(old.state_dict())
+        if key not in upgraded:
+            upgraded[key] = upgrade(old, builtin)
+        return deepcopy(upgraded[key])
+
+    with patch("act_core.model_store.folder.upgrade", upgrade_once):
+        yield
 
 
 @pytest.fixture
