@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from act_core import class_ids as ids
+from act_core.captioning.families import ENVIRONMENTS
 from act_core.ontology import ClassId, Ontology
 from act_core.tagging.scores import ClassScores
 
@@ -16,17 +17,6 @@ GROUPS = (
     (ids.WATER, ids.LIQUID, ids.SINK, ids.WATER_TAP),
 )
 ROOM_NOISES = (ids.NOISE, ids.HUM, ids.AIR_CONDITIONING, ids.MECHANICAL_FAN)
-NO_SOUNDS = (
-    ids.FIELD_RECORDING,
-    ids.INSIDE_LARGE_ROOM_OR_HALL,
-    ids.INSIDE_PUBLIC_SPACE,
-    ids.INSIDE_SMALL_ROOM,
-    ids.OUTSIDE_RURAL_OR_NATURAL,
-    ids.OUTSIDE_URBAN_OR_MANMADE,
-    ids.REVERBERATION,
-    ids.SILENCE,
-    ids.SOUND_EFFECT,
-)
 
 
 class Kinship:
@@ -37,7 +27,7 @@ class Kinship:
 
     def classes_of(self, scores: ClassScores) -> set[ClassId]:
         """The leading classes, with their kinds, what they are kinds of, and the best one's group."""
-        best = scores.without(NO_SOUNDS).best(LEADING_CLASSES)
+        best = scores.without(ENVIRONMENTS).best(LEADING_CLASSES)
         best_id, best_score = next(iter(best.items()))
         leading = {class_id for class_id, score in best.items() if score >= LEADING_SHARE * best_score}
         ancestors = {ancestor for class_id in leading for ancestor in self._ontology.ancestors(class_id)}
