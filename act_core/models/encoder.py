@@ -1,11 +1,11 @@
 """The ACT encoder: a stem, a class token, Transformer blocks and a tag head."""
 
 import torch
-from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
 from act_core.models.config import ActConfig
 from act_core.models.stems import STEMS
+from act_core.models.transformer import Block
 
 
 class ActEncoder(nn.Module):
@@ -15,10 +15,7 @@ class ActEncoder(nn.Module):
         self.stem = STEMS[config.stem](config)
         self.class_token = nn.Parameter(torch.zeros(1, 1, config.width))
         self.blocks = nn.Sequential(
-            *(
-                Block(config.width, config.heads, qkv_bias=True, proj_drop=dropout, norm_layer=nn.LayerNorm)
-                for _ in range(config.depth)
-            )
+            *(Block(config.width, config.heads, dropout=dropout) for _ in range(config.depth))
         )
         self.norm = nn.LayerNorm(config.width)
         self.head = nn.Linear(config.width, classes)

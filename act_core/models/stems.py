@@ -2,17 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import cast
 
 import torch
-from timm.models.resnet import BasicBlock, ResNet
-from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 from torch.nn import functional
 
 from act_core.audio.windows import WINDOW_S
 from act_core.models.config import FRAMES_PER_TOKEN, ActConfig
 from act_core.models.pooling import around_each_step, statistics, step_moments
+from act_core.models.resnet import ResNet18
+from act_core.models.transformer import Block
 
 
 class Stem(nn.Module, ABC):
@@ -56,18 +55,12 @@ class ResNetStem(Stem):
 
     def __init__(self, config: ActConfig) -> None:
         super().__init__()
-        self.resnet = ResNet(BasicBlock, (2, 2, 2, 2), in_chans=1, num_classes=0)  # type: ignore[arg-type]
-        # The last stage halves frequency only, which leaves a token for each step of the tag track.
-        for name in ("layer4.0.conv1", "layer4.0.downsample.0"):
-            self.resnet.get_submodule(name).stride = (2, 1)  # type: ignore[assignment]
-        self.resnet.to(memory_format=torch.channels_last)
-        self.project = nn.Linear(self.resnet.num_features * config.mel.mels // 32, config.width)
+        self.resnet = ResNet18()
+        self.project = nn.Linear(self.resnet.width * config.mel.mels // 32, config.width)
         self.norm = nn.LayerNorm(config.width)
 
     def features(self, mel: Tensor) -> tuple[Tensor, list[Tensor]]:
-        stages = cast(
-            list[Tensor], self.resnet.forward_intermediates(mel[:, None], 3, intermediates_only=True)
-        )
+        stages = self.resnet(mel)
         features = stages[-1]  # [batch, channels, bands, tokens]
         tokens = self.norm(self.project(features.flatten(1, 2).transpose(1, 2)))
         return tokens.mT, [statistics(maps.mean(2), maps.shape[-1] // tokens.shape[1]) for maps in stages]
@@ -92,9 +85,7 @@ class WhisperStem(Stem):
         super().__init__()
         self.conv1 = nn.Conv1d(config.mel.mels, self.width, 3, padding=1)
         self.conv2 = nn.Conv1d(self.width, self.width, 3, stride=2, padding=1)
-        self.blocks = nn.ModuleList(
-            Block(self.width, self.heads, qkv_bias=True, norm_layer=nn.LayerNorm) for _ in range(self.depth)
-        )
+        self.blocks = nn.ModuleList(Block(self.width, self.heads) for _ in range(self.depth))
         self.requires_grad_(False)
         angles = torch.arange(1_500)[:, None] * torch.logspace(0, -4, self.width // 2)
         self.register_buffer("positions", torch.cat([angles.sin(), angles.cos()], dim=1), persistent=False)

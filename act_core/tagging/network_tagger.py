@@ -9,9 +9,9 @@ import torch
 
 from act_core.audio import level
 from act_core.audio.stream import Samples
+from act_core.models.quantised import quantise
 from act_core.models.weights import joined_hash, stored_weights, weights_hash
 from act_core.ontology import ClassId
-from act_core.runtime import int8
 from act_core.runtime.executor import Executor
 from act_core.runtime.workers import parallel_map
 from act_core.tagging.network import NetworkOutput, TaggerNetwork
@@ -47,7 +47,7 @@ class NetworkTagger:
         if added_heads:
             self.weights_hash = joined_hash([self.encoder_hash, weights_hash(added_heads)])
         if executor.placement.precision == "int8":
-            int8.quantise(network)
+            quantise(network)
 
     def tag(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[WindowTags]:
         inputs = {

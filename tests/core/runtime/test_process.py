@@ -10,7 +10,7 @@ import pytest
 # Libraries are imported first, since what they do to the process is not ours to test.
 USE_THE_CORE = """
 import ctypes, gc, importlib, json, os, pkgutil
-import numpy, timm, torch, torchaudio
+import numpy, torch, torchaudio
 
 allocator_calls = []
 class Recording(ctypes.CDLL):
