@@ -14,14 +14,17 @@ from act_core.errors import AudioError, CaptionerError, DeviceError, LibraryErro
 
 if TYPE_CHECKING:
     from act_core.captioner import Captioner
+    from act_core.captioning.features import Features
     from act_core.library.library import Library
-    from act_core.timeline import Segment, Timeline
+    from act_core.timeline import Failure, Segment, Timeline
 
 __all__ = [
     "AudioError",
     "Captioner",
     "CaptionerError",
     "DeviceError",
+    "Failure",
+    "Features",
     "Library",
     "LibraryError",
     "MetadataError",
@@ -33,6 +36,8 @@ __all__ = [
 # Imported on first use: torch takes seconds, which `--help` and the window's first frame cannot spare.
 _LAZY = {
     "Captioner": "act_core.captioner",
+    "Failure": "act_core.timeline",
+    "Features": "act_core.captioning.features",
     "Library": "act_core.library.library",
     "Segment": "act_core.timeline",
     "Timeline": "act_core.timeline",

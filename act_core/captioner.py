@@ -1,12 +1,13 @@
-"""The public API for captioning: it takes a file or an array, and returns a Timeline."""
+"""The public API for captioning: it takes files or arrays, and returns timelines or features."""
 
 import math
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from numpy.typing import ArrayLike
@@ -14,9 +15,11 @@ from numpy.typing import ArrayLike
 from act_core.audio.decoding import decode
 from act_core.audio.files.opening import open_array, open_file
 from act_core.audio.files.prefetch import prefetch_groups
+from act_core.audio.inputs import Audio, Input, group_inputs, list_inputs
 from act_core.audio.stream import Stream
 from act_core.captioning.analysis import Progress, Recording
-from act_core.captioning.batches import FileProgress, KnownSpeech, caption_groups
+from act_core.captioning.batches import CaptionRecordings, FileProgress, KnownSpeech, Made, caption_groups
+from act_core.captioning.features import Features
 from act_core.errors import AudioError
 from act_core.model_store.catalogue import find_models
 from act_core.model_store.folder import load_model
@@ -28,6 +31,8 @@ from act_core.runtime.placement import Placement, choose_placement
 from act_core.timeline import Failure, Result, Timeline
 
 FILES_PER_CORE = 8  # in one group
+
+CountProgress = Callable[[int, int], object]  # sounds done, and sounds in all
 
 
 class Captioner:
@@ -56,7 +61,7 @@ class Captioner:
 
     def caption(
         self,
-        audio: str | os.PathLike[str] | ArrayLike,
+        audio: Audio,
         *,
         rate_hz: int | None = None,
         start_s: float = 0,
@@ -113,6 +118,43 @@ class Captioner:
             raise AudioError(result.error)
         return result
 
+    def caption_many(
+        self,
+        sounds: Iterable[Audio | tuple[ArrayLike, int]],
+        *,
+        rate_hz: int | None = None,
+        progress: CountProgress | None = None,
+        **options: Any,
+    ) -> list[Timeline | Failure]:
+        """Caption files and arrays in batches. One that cannot be read gives a `Failure` in its place.
+
+        An array is at `rate_hz`, unless it comes as a pair of samples and rate. `options` are those of
+        `caption`, except the times. `progress` is called with the number of sounds done, and the total.
+        """
+        if options.get("speech_model"):
+            options["speech_model"] = os.fspath(options["speech_model"])
+        request = Request.of(Options(**options))
+        inputs = list_inputs(sounds, rate_hz)
+        caption = partial(self.pipeline.run, request=request)
+        return [
+            result if isinstance(one, str) or isinstance(result, Failure) else replace(result, path=None)
+            for result, one in zip(self._run_many(inputs, caption, request, progress), inputs, strict=True)
+        ]
+
+    def features(
+        self,
+        sounds: Iterable[Audio | tuple[ArrayLike, int]],
+        *,
+        rate_hz: int | None = None,
+        progress: CountProgress | None = None,
+    ) -> Features:
+        """Each sound's embedding and its score for every class. The arguments are those of `caption_many`."""
+        pipeline = self.pipeline
+        inputs = list_inputs(sounds, rate_hz)
+        results = self._run_many(inputs, pipeline.features, Request.of(Options()), progress)
+        width = pipeline.model.tagger.embedding_width
+        return Features.of(results, len(inputs), width, pipeline.tag_ids, pipeline.ontology)
+
     def caption_each(
         self,
         paths: Iterable[str],
@@ -125,26 +167,44 @@ class Captioner:
         With speech off, segments are still divided around the lines that `known_speech` gives for a file.
         """
         request = Request.of(options)
-        workers = torch.get_num_threads() if self.placement.device == "cpu" else 1
-        if options.speech:
-            group_size = 1
-        elif workers > 1:
-            group_size = FILES_PER_CORE
-        else:
-            group_size = self.pipeline.executor.batch_size
         caption = partial(self.pipeline.run, request=request)
-        groups = prefetch_groups(paths, self.pipeline.rates_hz(request), options.track, group_size)
-        with closing(groups):
-            yield from caption_groups(groups, caption, progress, known_speech, workers=workers)
+        rates_hz = self.pipeline.rates_hz(request)
+        with closing(prefetch_groups(paths, rates_hz, options.track, self._group_size(options))) as groups:
+            yield from caption_groups(groups, caption, progress, known_speech, workers=self._workers())
+
+    def _run_many(
+        self,
+        inputs: Sequence[Input],
+        work: CaptionRecordings[Made],
+        request: Request,
+        progress: CountProgress | None,
+    ) -> Iterator[Made | Failure]:
+        options = request.options
+        groups = group_inputs(
+            inputs, self.pipeline.rates_hz(request), options.track, self._group_size(options)
+        )
+        results = caption_groups(groups, work, lambda *_: None, lambda _: (), workers=self._workers())
+        with closing(groups), closing(results):
+            for done, result in enumerate(results, start=1):
+                if progress:
+                    progress(done, len(inputs))
+                yield result
+
+    def _workers(self) -> int:
+        return torch.get_num_threads() if self.placement.device == "cpu" else 1
+
+    def _group_size(self, options: Options) -> int:
+        if options.speech:
+            return 1
+        return FILES_PER_CORE if self._workers() > 1 else self.pipeline.executor.batch_size
 
 
-def _open(
-    audio: str | os.PathLike[str] | ArrayLike, rate_hz: int | None, track: int | None
-) -> AbstractContextManager[Stream]:
+def _open(audio: Audio, rate_hz: int | None, track: int | None) -> AbstractContextManager[Stream]:
     if isinstance(audio, str | os.PathLike):
         return open_file(audio, track)
     if rate_hz is None:
-        raise AudioError("an array needs its sample rate: pass rate_hz")
+        advice = "; for a list of files, use caption_many" if isinstance(audio, list | tuple) else ""
+        raise AudioError(f"an array needs its sample rate: pass rate_hz{advice}")
     if track not in (None, 1):
         raise AudioError(f"an array is one sound track, so there is no track {track}")
     return nullcontext(open_array(audio, rate_hz))

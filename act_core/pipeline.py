@@ -10,7 +10,10 @@ from act_core import class_ids as ids
 from act_core.attributes.accumulator import of_recording
 from act_core.captioning.analysis import Recording, RecordingAnalysis, analyse
 from act_core.captioning.events import find_events
+from act_core.captioning.features import SoundFeatures
 from act_core.captioning.generation import CaptionGenerator
+from act_core.captioning.spans import TaggedSpan
+from act_core.captioning.untagged import without_own_tags
 from act_core.model_store.model import Model
 from act_core.model_store.speakers import find_speaker_model
 from act_core.model_store.whispers import find_whisper
@@ -18,6 +21,7 @@ from act_core.options import Options
 from act_core.runtime.executor import Executor
 from act_core.runtime.placement import Placement
 from act_core.speech.stage import SpeechStage
+from act_core.tagging.calibration import UNTAGGED
 from act_core.tagging.categories import best_categories
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
@@ -57,7 +61,9 @@ class Pipeline:
             NetworkTagger(one.tagger, one.ontology.ids, self.executor, one.untrained_ids) for one in models
         ]
         self.tagger = taggers[0]
-        self.taggers = TaggerGroup(taggers, [one.config.tagger.kind for one in models])
+        kinds = [one.config.tagger.kind if one.has_tags else UNTAGGED for one in models]
+        self.taggers = TaggerGroup(taggers, kinds)
+        self.tag_ids = self.taggers.class_ids if model.has_tags else model.taught_ids  # those that users see
         self.generator = CaptionGenerator(model.writer, model.ontology, model.taught_ids, self.executor)
         self._speech = SpeechStage(
             self.taggers, self.generator, self.ontology, self.executor, speech_precision
@@ -74,6 +80,14 @@ class Pipeline:
         analyses = self._analyse(recordings, request.options)
         results = self._timelines(recordings, analyses, request.options)
         return [self._with_device_warnings(result, first_warning) for result in results]
+
+    def features(self, recordings: Sequence[Recording]) -> list[SoundFeatures | Failure]:
+        """The scores that `run` gives as tags, and the embeddings at their full width."""
+        least_decoding = Options(beam_size=1, max_words=1)
+        return [
+            one if isinstance(one, Failure) else SoundFeatures(_scores(one.whole), one.whole.embedding)
+            for one in self._analyse(recordings, least_decoding)
+        ]
 
     def _run_with_speech(self, recording: Recording, request: Request) -> Result:
         def caption(spooled: Recording) -> Result:
@@ -118,12 +132,12 @@ class Pipeline:
         start_s = recording.start_s
         duration_s = analysis.measurements.duration_s
         best, *other_wordings = analysis.captions
-        scores = ClassScores.of(whole.scores.class_ids, {ids.SILENCE: 1}) if whole.is_silent else whole.scores
+        scores = _scores(whole)
         attention = self.generator.attention(whole, best.caption, options.style)
         warnings = list(analysis.warnings)
         if not self.generator.writer.vocabulary.can_write(options.style):
             warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")
-        return Timeline(
+        timeline = Timeline(
             path=recording.path,
             duration=duration_s,
             model=self.name,
@@ -145,6 +159,10 @@ class Pipeline:
             provenance=self._provenance(options, has_embedding=whole.embedding is not None),
             audio_checksum=analysis.measurements.checksum,
         )
+        if self.model.has_tags or whole.is_silent:
+            return timeline
+        taught = ClassScores.of(self.tag_ids, scores)
+        return without_own_tags(timeline, taught, self.ontology, options.top_tags)
 
     def _provenance(self, options: Options, *, has_embedding: bool) -> dict[Stage, Provenance]:
         precision = {"precision": self.executor.placement.precision}
@@ -165,6 +183,10 @@ class Pipeline:
         if isinstance(result, Failure):
             return result
         return replace(result, warnings=(*result.warnings, *self.executor.warnings[first_warning:]))
+
+
+def _scores(whole: TaggedSpan) -> ClassScores:
+    return ClassScores.of(whole.scores.class_ids, {ids.SILENCE: 1}) if whole.is_silent else whole.scores
 
 
 def _best_alternatives(

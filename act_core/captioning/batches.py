@@ -5,17 +5,19 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from act_core.audio.files.prefetch import PrefetchedFile
 from act_core.captioning.analysis import Progress, Recording
 from act_core.errors import AudioError, CaptionerError, unexpected
 from act_core.runtime.memory import release_freed_memory
 from act_core.runtime.workers import Work, run_in_order
-from act_core.timeline import Failure, Result, Speech
+from act_core.timeline import Failure, Speech
 
 GROUPS_BETWEEN_TRIMS = 32
 
-CaptionRecordings = Callable[[Sequence[Recording]], list[Result]]
+Made = TypeVar("Made")  # from a recording: its timeline, or its features
+CaptionRecordings = Callable[[Sequence[Recording]], list[Made | Failure]]
 FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 KnownSpeech = Callable[[str], Sequence[Speech]]  # from a path to its earlier transcript
 
@@ -24,18 +26,18 @@ log = logging.getLogger(__name__)
 
 def caption_groups(
     groups: Iterable[list[PrefetchedFile]],
-    caption: CaptionRecordings,
+    caption: CaptionRecordings[Made],
     progress: FileProgress,
     known_speech: KnownSpeech,
     *,
     workers: int,
-) -> Generator[Result, None, None]:
+) -> Generator[Made | Failure, None, None]:
     """A group of short files runs on one worker's core, and a file on its own gets every core.
 
     `progress` and `known_speech` are called on the caller's thread.
     """
 
-    def plan() -> Iterator[Work[list[Result]]]:
+    def plan() -> Iterator[Work[list[Made | Failure]]]:
         for number, group in enumerate(groups, start=1):
             if number % GROUPS_BETWEEN_TRIMS == 0:
                 release_freed_memory()
@@ -55,14 +57,18 @@ def caption_groups(
             yield from results
 
 
-def _caption_together(recordings: Sequence[Recording], caption: CaptionRecordings) -> list[Result]:
+def _caption_together(
+    recordings: Sequence[Recording], caption: CaptionRecordings[Made]
+) -> list[Made | Failure]:
     try:
         return caption(recordings)
     except Exception:  # each is tried alone, to find the one at fault
         return [result for one in recordings for result in _caption_alone(one, caption, lambda *_: None)]
 
 
-def _caption_alone(recording: Recording, caption: CaptionRecordings, progress: Progress) -> list[Result]:
+def _caption_alone(
+    recording: Recording, caption: CaptionRecordings[Made], progress: Progress
+) -> list[Made | Failure]:
     path = recording.name
     cancellation: Exception | None = None
 

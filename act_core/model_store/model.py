@@ -45,3 +45,8 @@ class Model(nn.Module):
         self.tagger = NETWORKS[config.tagger.kind](config.tagger, own_classes)
         self.tagger.taught.extend(TaughtHead(self.tagger.embedding_width, count) for count in config.taught)
         self.writer = writer
+
+    @property
+    def has_tags(self) -> bool:
+        """False if it was trained on captions alone."""
+        return len(self.untrained_ids) < self.tagger.class_count

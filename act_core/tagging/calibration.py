@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+UNTAGGED = "untagged"  # stands for the kind of a tagger that was trained on captions alone
 SCORE_MARGIN = 1e-4  # keeps the logits of 0 and 1 finite
 
 
@@ -29,6 +30,7 @@ _CALIBRATIONS: dict[tuple[str, ...], Calibration] = {
     ("efficientat",): Calibration(0.86, -0.01),
     ("joint", "efficientat"): Calibration(1.04, 0.74),
     ("ensemble",): Calibration(0.80, -0.42),  # a model that was fine-tuned with version 0.1.0
+    (UNTAGGED,): Calibration(0, -math.inf),
 }
 
 

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import av
-import numpy as np
 import soundfile
 from numpy.typing import ArrayLike
 
+from act_core.audio.arrays import as_frames
 from act_core.audio.files.chain import ChainedStream
 from act_core.audio.files.ffmpeg import FfmpegStream
 from act_core.audio.files.headers import check_format
@@ -82,21 +82,10 @@ def _open_part(file: RawFile, part: Part, track: int | None) -> Iterator[Stream]
         yield stream
 
 
-def open_array(samples: ArrayLike, rate_hz: int) -> Stream:
-    """Mono samples, or two axes of which the shorter is taken as channels. Integers are taken as PCM."""
+def open_array(samples: ArrayLike, rate_hz: int, name: str = "the array") -> Stream:
     try:
-        array = np.asarray(samples)
-        if array.ndim not in (1, 2) or array.dtype.kind not in "fiu":
-            raise ValueError(f"expected numbers on one or two axes, not {array.dtype} of shape {array.shape}")
-        if array.ndim == 1:
-            array = array[:, None]
-        elif 0 < len(array) < array.shape[1]:
-            array = array.T
+        array = as_frames(samples)
         check_format(rate_hz=int(rate_hz), channels=array.shape[1])
     except ValueError as error:
-        raise AudioError(f"the array: {error}") from error
-    if array.dtype.kind != "f":
-        full_scale = np.float32(2 ** (8 * array.itemsize - 1))
-        midpoint = 1 if array.dtype.kind == "u" else 0
-        array = array / full_scale - midpoint
-    return ArrayStream(array.astype(np.float32, copy=False), int(rate_hz))
+        raise AudioError(f"{name}: {error}") from error
+    return ArrayStream(array, int(rate_hz))
