@@ -7,7 +7,7 @@ from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.captioning.families import ENVIRONMENTS
 from act_core.captioning.span_attributes import attributes_so_far
 from act_core.captioning.spans import TaggedSpan
-from act_core.live.alerts.scorer import WINDOW_S, ScoredWindow
+from act_core.live.alerts.scorer import ScoredWindow
 from act_core.live.background import Background, masks
 from act_core.live.events import Line
 from act_core.live.kinship import Kinship
@@ -15,6 +15,7 @@ from act_core.ontology import ClassId
 from act_core.options import Options
 from act_core.pipeline import Pipeline
 from act_core.speech.classes import speech_classes
+from act_core.tagging.alert_head import WINDOW_S
 from act_core.tagging.scores import Floats
 from act_core.timeline import SILENCE, STEP_S
 

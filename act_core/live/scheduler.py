@@ -7,10 +7,11 @@ import numpy as np
 
 from act_core.audio.devices.ring_buffer import RING_S, RingBuffer
 from act_core.live.alerts.detector import AlertDetector
-from act_core.live.alerts.scorer import WINDOW_S, AlertScorer
+from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.captioner import LiveCaptioner
 from act_core.live.events import Line
+from act_core.tagging.alert_head import WINDOW_S
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S, Tag
 

@@ -17,8 +17,8 @@ from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology
 from act_core.options import Options
 from act_core.speech.classes import speech_classes
-from act_core.speech.masked_sounds import WINDOW_S as MASKED_WINDOW_S
 from act_core.speech.masked_sounds import MaskedSoundFinder
+from act_core.tagging.alert_head import WINDOW_S as MASKED_WINDOW_S
 from act_core.tagging.fusion import TaggerGroup
 from act_core.timeline import Segment, Speech, tells_of_speech
 

@@ -9,13 +9,12 @@ import torch
 
 from act_core.audio.mono import MonoAudio
 from act_core.captioning.spans import TaggedSpan
-from act_core.tagging.alert_head import ENCODER_HASH, AlertHead
+from act_core.tagging.alert_head import ENCODER_HASH, WINDOW_S, AlertHead
 from act_core.tagging.alert_kinds import BIASES, LEARNED_KINDS
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores
 from act_core.timeline import STEP_S
 
-WINDOW_S = 4 * STEP_S  # as the head was trained
 HOP_S = 2 * STEP_S
 SURE_LOGIT = 3.0  # above a live alert's, at which a bump of the microphone can be a knock
 
@@ -37,15 +36,15 @@ class MaskedSound(NamedTuple):
 
 class MaskedSoundFinder:
     def __init__(self, taggers: TaggerGroup) -> None:
-        self._taggers = taggers
+        self._tagger = taggers.taggers[0]  # the head reads only its embedding
         self._head: AlertHead | None = None
 
     def find(self, audio: MonoAudio) -> Iterator[MaskedSound]:
         """The windows that surely hold such a sound. There are none unless the encoder is the built-in."""
-        if self._taggers.encoder_hash != ENCODER_HASH:
+        if self._tagger.encoder_hash != ENCODER_HASH:
             return
         starts = np.arange(0, float(audio.duration_s) - HOP_S, HOP_S).tolist()
-        windows = self._taggers.tag([audio.cut(start, start + WINDOW_S) for start in starts])
+        windows = self._tagger.tag([audio.cut(at, at + WINDOW_S).at(self._tagger.rate_hz) for at in starts])
         for start, tags in zip(starts, windows, strict=True):
             if tags.embedding is None:
                 continue

@@ -11,10 +11,12 @@ from act_core.errors import ModelError, cause_of
 from act_core.models.weights import deserialise, load_weights
 from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_core.tagging.taught.head import TAUGHT_WIDTH, TaughtHead
+from act_core.timeline import STEP_S
 from act_resources import ALERT_HEAD
 
 # The encoder whose embeddings the shipped head was trained on.
 ENCODER_HASH = "a0c8d96be28a63154397b5b2e5f45370ec878a2842b34e574ae2e3f77a107539"
+WINDOW_S = 4 * STEP_S  # of the sound in each embedding
 HIDDEN_WIDTH = 256
 BACKGROUND_WINDOWS = 4_000
 # The most that answers move a logit. A real alarm is often answered "wrong", as when the toast has burnt.

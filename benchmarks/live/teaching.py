@@ -16,11 +16,12 @@ from act_core.class_ids import DOORBELL
 from act_core.errors import AudioError
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
-from act_core.live.alerts.scorer import WINDOW_S, AlertScorer, ScoredWindow
+from act_core.live.alerts.scorer import AlertScorer, ScoredWindow
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.takes import trim_take
 from act_core.live.alerts.taught import MIN_TAKES
 from act_core.live.alerts.templates import make_template
+from act_core.tagging.alert_head import WINDOW_S
 from act_core.tagging.alert_kinds import SENSITIVITIES
 from act_core.timeline import STEP_S
 from act_training.alerts.clips import read_clip, read_part

@@ -10,8 +10,9 @@ from act_core.audio.acoustics import RATE_HZ, noise
 from act_core.audio.stream import Samples
 from act_core.live.alerts.detector import AlertDetector
 from act_core.live.alerts.keys import AlertKey
-from act_core.live.alerts.scorer import WINDOW_S, AlertScorer, ScoredWindow
+from act_core.live.alerts.scorer import AlertScorer, ScoredWindow
 from act_core.live.alerts.settings import AlertSettings
+from act_core.tagging.alert_head import WINDOW_S
 from act_training.alerts.home import Backdrops, from_another_room, gain, onset_of, sounding_part
 from benchmarks.live.simulation import score_stream
 from benchmarks.live.streams import ROOM_DB

@@ -11,9 +11,9 @@ from act_core.audio.stream import Samples
 from act_core.live.alerts.answers import ANSWER_S, Answers
 from act_core.live.alerts.detector import SENSITIVITY_BIAS
 from act_core.live.alerts.recordings import RATE_HZ
-from act_core.live.alerts.scorer import WINDOW_S, AlertScorer
+from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.takes import LEAD_S
-from act_core.tagging.alert_head import AnswerHead
+from act_core.tagging.alert_head import WINDOW_S, AnswerHead
 from act_core.tagging.tagger import Tagger
 from act_core.tagging.taught.background import Background
 from act_core.tagging.taught.fitting import fit_head

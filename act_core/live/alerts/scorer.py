@@ -19,14 +19,12 @@ from act_core.live.alerts.patterns import HISTORY_S, AlarmPatterns, Match, find_
 from act_core.live.alerts.recordings import RATE_HZ
 from act_core.live.alerts.templates import HEARD_S, Spectrum, Template
 from act_core.ontology import ClassId, Ontology, audioset
-from act_core.tagging.alert_head import ENCODER_HASH, AlertHead, AnswerHead
+from act_core.tagging.alert_head import ENCODER_HASH, WINDOW_S, AlertHead, AnswerHead
 from act_core.tagging.alert_kinds import BIASES, LEARNED_KINDS, MUSICAL_KINDS
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.scores import ClassScores, Floats
 from act_core.tagging.taught.head import TaughtHead
-from act_core.timeline import STEP_S
 
-WINDOW_S = 4 * STEP_S
 SILENCE_DB = -55  # quieter sound is muted, or a tagger would amplify a room's noise into an event
 TAGGER_WEIGHT = 0.25  # the taggers and the head make different mistakes, so their logits are blended
 LEAST_SCORE = 1e-3  # a tagger misses much under music, so its doubt counts only this far

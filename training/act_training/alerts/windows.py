@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 from act_core.audio.acoustics import RATE_HZ, add_reverb, loud_crop, noise, simulate_recording
 from act_core.audio.stream import Samples
-from act_core.live.alerts.scorer import WINDOW_S
 from act_core.ontology import ClassId
+from act_core.tagging.alert_head import WINDOW_S
 from act_core.tagging.alert_kinds import LEARNED_KINDS
 from act_training.alerts.clips import has_label, targets_of
 from act_training.alerts.home import BACKDROPS, Backdrop, Backdrops, from_another_room, gain, onset_of
