@@ -1,6 +1,7 @@
 """`act-captioner doctor`. It fails only if captioning does: the window and sound devices are optional."""
 
 import platform
+import sqlite3
 import sys
 from argparse import Namespace
 from importlib.metadata import version
@@ -11,7 +12,8 @@ from act_core import Captioner, CaptionerError, DeviceError
 from act_core.audio.devices.microphone import list_microphones
 from act_core.audio.devices.portaudio import portaudio
 from act_core.paths import home
-from act_core.runtime.placement import choose_placement
+from act_core.runtime.cublas import load_cublas
+from act_core.runtime.placement import Placement, choose_placement
 from act_resources import sample_sounds
 
 TOPIC_WIDTH = 15
@@ -20,11 +22,14 @@ LIBRARIES = ("torch", "soundfile", "av", "PySide6-Essentials")
 
 def run(arguments: Namespace) -> int:
     _print_row("ACT Captioner", f"{__version__} on Python {platform.python_version()}, {platform.platform()}")
-    _print_row("Libraries", ", ".join(f"{name} {version(name)}" for name in LIBRARIES))
+    libraries = [f"{name} {version(name)}" for name in LIBRARIES]
+    _print_row("Libraries", ", ".join([*libraries, f"SQLite {sqlite3.sqlite_version}"]))
     placement = choose_placement()
     _print_row("Device", placement.name)
     if placement.why_not_gpu:
         _print_row("Why not a GPU", placement.why_not_gpu)
+    if placement.device != "cpu":
+        _print_row("Whisper", _whisper_device(placement))
     _print_row("Data folder", str(home()))
     _print_row("Models", "\n".join(describe_models()))
     reason = system.why_no_window()
@@ -43,6 +48,16 @@ def run(arguments: Namespace) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _whisper_device(gpu: Placement) -> str:
+    """Its runtime is not torch, so it may be unable to use a GPU that torch can."""
+    from ctranslate2 import get_cuda_device_count
+
+    if gpu.device != "cuda" or not get_cuda_device_count():
+        return "CPU: its runtime cannot use this GPU"
+    problem = load_cublas()
+    return f"CPU: {problem}" if problem else gpu.name
 
 
 def _loudspeaker() -> str | None:

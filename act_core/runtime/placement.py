@@ -1,14 +1,25 @@
 """Which processor runs the models, at what precision, and why not the GPU."""
 
 import platform
+import re
 import shutil
+from contextlib import nullcontext
 from dataclasses import dataclass
+from threading import RLock
 
 import torch
 
 from act_core.errors import DeviceError
 from act_core.options import DEVICES, PRECISIONS
 from act_core.runtime import int8
+
+# Two threads that use MPS at once can kill the process (pytorch issue 197805), whichever models they run.
+MPS_LOCK = RLock()
+TURING = (7, 5)  # the oldest compute capability that CUDA 13 supports
+CUDA_ADVICE = (
+    "replace torch, torchvision and torchaudio together with a CUDA build from "
+    "https://pytorch.org/get-started/locally/"
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +28,7 @@ class Placement:
     precision: str
     name: str
     why_not_gpu: str | None = None
+    is_automatic: bool = False  # the GPU was not asked for, so the CPU may take over from it
 
     def __str__(self) -> str:
         return f"{self.name}, {self.precision}"
@@ -40,7 +52,8 @@ def choose_placement(device: str = "auto", precision: str = "auto") -> Placement
     problem = _why_not(gpu)
     if problem is None:
         name = f"{torch.cuda.get_device_name()} (CUDA)" if gpu == "cuda" else "Apple GPU (MPS)"
-        return Placement(gpu, "float16" if precision == "auto" else precision, name)
+        gpu_precision = "float16" if precision == "auto" else precision
+        return Placement(gpu, gpu_precision, name, is_automatic=device == "auto")
     if device != "auto":
         raise DeviceError(f"{device} cannot be used: {problem}")
     return on_cpu(problem, cpu_precision)
@@ -50,11 +63,22 @@ def on_cpu(why_not_gpu: str, precision: str = "float32") -> Placement:
     return Placement("cpu", precision, "CPU", why_not_gpu)
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     # MPS, cuBLAS and cuDNN raise plain RuntimeErrors.
     return isinstance(error, torch.OutOfMemoryError) or any(
         sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")
     )
+
+
+def is_gpu_error(error: Exception) -> bool:
+    """Only CUDA's runtime has a type of its own. Its libraries and MPS name themselves in the message."""
+    names = r"\b(CUDA|cuBLAS|cuDNN|cuFFT|MPS)"
+    return isinstance(error, torch.AcceleratorError) or bool(re.search(names, str(error), re.IGNORECASE))
+
+
+def first_line(error: Exception) -> str:
+    """torch goes on with several lines of advice for debugging."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _why_not(gpu: str) -> str | None:
@@ -64,12 +88,18 @@ def _why_not(gpu: str) -> str | None:
         if not shutil.which("nvidia-smi"):
             return "no NVIDIA GPU with a driver was found"
         if torch.version.cuda is None:
-            return (
-                "this PyTorch has no CUDA; install one that has from https://pytorch.org/get-started/locally/"
-            )
+            return f"this PyTorch has no CUDA; {CUDA_ADVICE}"
         return f"the NVIDIA driver offers no GPU to CUDA {torch.version.cuda}; it may need an update"
-    try:  # a card that is full, or too old for this PyTorch, is "available" all the same
-        torch.ones(1, device=gpu).add(1).item()
-    except RuntimeError as error:
-        return f"the GPU failed a first test ({str(error).splitlines()[0]})"
+    try:  # a card that is full or too old is "available" all the same
+        if gpu == "cuda" and _is_too_old():
+            return "the card is older than Turing (GTX 16 and RTX 20), the first that CUDA 13 supports"
+        with MPS_LOCK if gpu == "mps" else nullcontext():
+            torch.ones(1, device=gpu).add(1).item()
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        return f"the GPU failed a first test ({first_line(error)})"
     return None
+
+
+def _is_too_old() -> bool:
+    is_cuda_13 = float(torch.version.cuda or 0) >= 13
+    return is_cuda_13 and torch.cuda.get_device_capability() < TURING

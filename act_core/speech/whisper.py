@@ -3,10 +3,11 @@
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from faster_whisper import WhisperModel
@@ -16,6 +17,7 @@ from faster_whisper.tokenizer import Tokenizer
 from act_core.audio import level
 from act_core.audio.stream import Samples
 from act_core.errors import ModelError
+from act_core.runtime.cublas import load_cublas
 from act_core.speech import RATE_HZ, WINDOW_S
 
 FRAMES_PER_S = 100
@@ -34,6 +36,9 @@ TOKENS_PER_S = 70  # ample for scripts that Whisper spells byte by byte; it ends
 MOST_NO_SPEECH_PROBABILITY = 0.6
 LEAST_LOG_PROBABILITY = -1.0
 MOST_COMPRESSION = 2.4  # Whisper's own test of a search that loops
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Word(NamedTuple):
@@ -74,6 +79,22 @@ class _Runtime(WhisperModel):  # type: ignore[misc]
         return pad_or_trim(self.feature_extractor(level.normalise(wave))[:, :-1])
 
 
+def _retried_on_cpu(
+    method: Callable[Concatenate["Whisper", Arguments], Result],
+) -> Callable[Concatenate["Whisper", Arguments], Result]:
+    @wraps(method)
+    def retried(whisper: "Whisper", /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        try:
+            return method(whisper, *arguments, **keywords)
+        except RuntimeError as error:  # CTranslate2's type for every error of CUDA and cuBLAS
+            if whisper.device == "cpu":
+                raise
+            whisper._leave_gpu(str(error))
+        return method(whisper, *arguments, **keywords)
+
+    return retried
+
+
 class Whisper:
     """For one thread at a time. A `live` one saves time with a shorter window and a greedy search."""
 
@@ -85,39 +106,66 @@ class Whisper:
         threads: int = 0,
         precision: str = "auto",
         live: bool = False,
+        warnings: list[str] | None = None,
     ) -> None:
-        self.warnings: list[str] = []
+        """If the GPU cannot be used, now or later, the CPU takes over and `warnings` gets the reason."""
+        self.warnings = [] if warnings is None else warnings
         self.is_live = live
+        self.device = "cuda" if device == "cuda" else "cpu"
+        self._folder = folder
+        self._threads = threads
+        self._precision = precision
+        self._runtimes: list[_Runtime] = []  # one that failed is kept, since freeing it calls the GPU again
         if not (folder / "tokenizer.json").is_file():  # or the runtime would fetch one
             raise ModelError(f"{folder}: damaged speech model: it has no tokenizer.json")
-        if device == "cuda":
-            try:
-                self._load(folder, "cuda", "float32" if precision == "float32" else "float16", threads)
-                silence = self._runtime.features_of(np.zeros(RATE_HZ, np.float32))
-                self._runtime.encode(silence)  # its CUDA libraries load on first use
-                return
-            except (RuntimeError, ValueError) as error:
-                self.warnings.append(f"Whisper runs on the CPU, since it could not use the GPU ({error})")
+        if self.device == "cpu":
+            self._load_on_cpu()
+        elif problem := load_cublas() or self._try_gpu():
+            self._leave_gpu(problem)
+
+    def _try_gpu(self) -> str | None:
         try:
-            self._load(folder, "cpu", "float32" if precision == "float32" else "int8", threads)
+            self._load("float16")
+            silence = self._runtime.features_of(np.zeros(RATE_HZ, np.float32))
+            self._runtime.encode(silence)  # its CUDA libraries load on first use
+        except Exception as error:  # if the fault is the model's, the CPU meets it too
+            return str(error)
+        return None
+
+    def _leave_gpu(self, reason: str) -> None:
+        self.device = "cpu"
+        self._load_on_cpu()
+        self.warnings.append(f"Whisper runs on the CPU, since it could not use the GPU ({reason})")
+
+    def _load_on_cpu(self) -> None:
+        try:
+            self._load("int8")
         except Exception as error:  # the tokeniser's reader raises nothing narrower
             raise ModelError(
-                f"{folder}: damaged speech model ({error}); remove it, and fetch it again"
+                f"{self._folder}: damaged speech model ({error}); remove it, and fetch it again"
             ) from error
 
-    def _load(self, folder: Path, device: str, precision: str, threads: int) -> None:
-        self._runtime = _Runtime(str(folder), device, compute_type=precision, cpu_threads=threads)
+    def _load(self, usual_precision: str) -> None:
+        precision = "float32" if self._precision == "float32" else usual_precision
+        runtime = _Runtime(str(self._folder), self.device, compute_type=precision, cpu_threads=self._threads)
+        self._runtimes.append(runtime)
+
+    @property
+    def _runtime(self) -> _Runtime:
+        return self._runtimes[-1]
 
     @property
     def is_multilingual(self) -> bool:
         return bool(self._runtime.model.is_multilingual)
 
+    @_retried_on_cpu
     def language_probabilities(self, wave: Samples, *, quick: bool = False) -> dict[str, float]:
         """`quick` hears only the first seconds."""
         self._runtime.window_s = LANGUAGE_WINDOW_S if quick and not self.is_live else self._window_s(wave)
         _, _, probabilities = self._runtime.detect_language(features=self._runtime.features_of(wave))
         return dict(probabilities)
 
+    @_retried_on_cpu
     def transcribe(
         self,
         wave: Samples,
@@ -172,19 +220,19 @@ class Whisper:
 
     def text_scorer(self, wave: Samples, languages: Collection[str]) -> Callable[[str], float]:
         """Gives the log-probability that a brief wave begins with a text, in the likeliest of `languages`."""
+        return lambda text: max(self._log_probability(wave, text, language) for language in languages)
+
+    @_retried_on_cpu
+    def _log_probability(self, wave: Samples, text: str, language: str) -> float:
         runtime = self._runtime
+        runtime.window_s = self._window_s(wave)
+        encoded = runtime.encode(runtime.features_of(wave))
+        code = self._known_code(language)
+        tokenizer = Tokenizer(runtime.hf_tokenizer, self.is_multilingual, "transcribe", code)
+        tokens = tokenizer.encode(f" {text[:1].upper()}{text[1:]}")[:MOST_TOKENS]
         frames = max(2, len(wave) * FRAMES_PER_S // RATE_HZ)
-
-        def log_probability(text: str, language: str) -> float:
-            runtime.window_s = self._window_s(wave)
-            encoded = runtime.encode(runtime.features_of(wave))
-            code = self._known_code(language)
-            tokenizer = Tokenizer(runtime.hf_tokenizer, self.is_multilingual, "transcribe", code)
-            tokens = tokenizer.encode(f" {text[:1].upper()}{text[1:]}")[:MOST_TOKENS]
-            [aligned] = runtime.model.align(encoded, tokenizer.sot_sequence, [tokens], frames)
-            return float(np.log(np.maximum(aligned.text_token_probs, 1e-30)).sum())
-
-        return lambda text: max(log_probability(text, language) for language in languages)
+        [aligned] = runtime.model.align(encoded, tokenizer.sot_sequence, [tokens], frames)
+        return float(np.log(np.maximum(aligned.text_token_probs, 1e-30)).sum())
 
     def _window_s(self, wave: Samples) -> int:
         if not self.is_live:
