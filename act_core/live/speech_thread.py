@@ -21,18 +21,19 @@ if TYPE_CHECKING:
 
 POLL_S = 0.08
 SLOW_S = 3
+WARNING_S = 15  # how long one is shown
 MOST_THREADS = 4
 
 log = logging.getLogger(__name__)
 
 
-def load_transcriber(options: Options, device: str) -> "Transcriber":
+def load_transcriber(options: Options, device: str, warnings: list[str] | None = None) -> "Transcriber":
     from act_core.speech.transcription import Transcriber
     from act_core.speech.whisper import Whisper
 
     threads = min(MOST_THREADS, max(1, core_count() - 1))  # one core is left to the alerts
     folder = find_whisper(options.speech_model, fetch=False)
-    whisper = Whisper(folder, device, threads=threads, live=True)
+    whisper = Whisper(folder, device, threads=threads, live=True, warnings=warnings)
     return Transcriber(whisper, options, _usual_language())
 
 
@@ -53,6 +54,8 @@ class SpeechThread:
         self._rings = SimpleQueue[RingBuffer | None]()  # each input in turn, and None to finish
         self._current: LiveTranscriber | None = None
         self._failure: str | None = None
+        self._warnings: list[str] = []  # Whisper's, when it leaves the GPU
+        self._warned_at: float | None = None
         self.ready = False  # the model has loaded, or has failed to
         self._thread = Thread(target=self._run, name="act-speech", daemon=True)
         self._thread.start()
@@ -68,6 +71,10 @@ class SpeechThread:
             return "The speech model is loading. Captions and alerts already work."
         if self._failure:
             return self._failure
+        if self._warnings:
+            self._warned_at = self._warned_at or time.monotonic()
+            if time.monotonic() - self._warned_at < WARNING_S:
+                return f"{self._warnings[0]}."
         if self._current and self._current.behind_s > SLOW_S:
             return "Spoken words are coming late. A smaller speech model would keep up."
         return None
@@ -85,7 +92,7 @@ class SpeechThread:
         lower_priority()
         set_torch_threads(1)  # for the speaker encoder
         try:
-            self._transcribe(load_transcriber(self._options, self._device))
+            self._transcribe(load_transcriber(self._options, self._device, self._warnings))
         except CaptionerError as error:
             self._failure = f"Spoken words are off: {error}."
         except Exception as error:

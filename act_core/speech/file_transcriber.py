@@ -50,7 +50,12 @@ class FileTranscriber:
 
         if self._whisper is None or self._folder != folder:
             device = self._executor.placement.device
-            self._whisper = Whisper(folder, device, threads=core_count(), precision=self._precision)
+            self._whisper = Whisper(
+                folder,
+                device,
+                threads=core_count(),
+                precision=self._precision,
+                warnings=self._executor.warnings,
+            )
             self._folder = folder
-            self._executor.warnings += self._whisper.warnings
         return self._whisper

@@ -71,7 +71,7 @@ class AlertScorer:
         """Share the captioner's taggers if the first has the built-in encoder, or else load the default."""
         pipeline = captioner.pipeline
         if pipeline.tagger.encoder_hash != ENCODER_HASH:
-            pipeline = Captioner(device=captioner.placement.device).pipeline
+            pipeline = Captioner(device=captioner.choice.device).pipeline
         head = AlertHead.load(pipeline.model.tagger.embedding_width)
         return cls(pipeline.taggers, pipeline.ontology, head)
 
