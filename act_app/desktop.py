@@ -34,7 +34,7 @@ def starts_at_login() -> bool:
 
 def set_start_at_login(wanted: bool) -> None:
     """Turn on or off starting the app, listening, when the user logs in."""
-    command = _command("--listen")
+    command = launch_command("--listen")
     if sys.platform == "win32":
         import winreg
 
@@ -56,7 +56,7 @@ def set_menu_entry(wanted: bool) -> Path:
             "this is for Linux only; on this system, make a shortcut to the act-captioner command"
         )
     data = _xdg("XDG_DATA_HOME", ".local/share")
-    entry = _entry(_command(), " %F") + f"MimeType={';'.join(_MIME_TYPES)};\n".encode()
+    entry = _entry(launch_command(), " %F") + f"MimeType={';'.join(_MIME_TYPES)};\n".encode()
     _write_or_delete(
         data / "icons/hicolor/scalable/apps" / f"{NAME}.svg", ICON.read_bytes() if wanted else None
     )
@@ -67,10 +67,12 @@ def set_menu_entry(wanted: bool) -> Path:
     return path
 
 
-def _command(*arguments: str) -> list[str]:
+def launch_command(*arguments: str) -> list[str]:
+    """What opens the window. The installed app is isolated from any other Python's packages, and stays so."""
     python = Path(sys.executable)
     windowless = python.with_name("pythonw.exe")
-    return [str(windowless if windowless.exists() else python), "-P", "-m", "act_app", *arguments]
+    isolation = "-I" if sys.flags.isolated else "-P"
+    return [str(windowless if windowless.exists() else python), isolation, "-m", "act_app", *arguments]
 
 
 def _entry(command: list[str], files: str = "") -> bytes:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from act_app import error_log
+from act_app.desktop import launch_command
 from act_app.window.error_dialog import ErrorDialog
 from act_app.window.instance import SingleInstance
 from act_app.window.main_window import MainWindow
@@ -46,8 +47,8 @@ def launch(paths: Sequence[str], *, listen: bool = False) -> int:
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     status = app.exec()
     if window.must_reopen:
-        listening = ["--listen"] if window.was_listening else []
-        QProcess.startDetached(sys.executable, ["-P", "-m", "act_app", *listening])
+        program, *arguments = launch_command("--listen") if window.was_listening else launch_command()
+        QProcess.startDetached(program, arguments)
     return status
 
 

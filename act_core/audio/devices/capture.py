@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from act_core.audio.devices.portaudio import open_stream, portaudio
 from act_core.audio.stream import Samples
-from act_core.errors import DeviceError
+from act_core.errors import DeviceError, cause_of
 
 BLOCKS_PER_S = 25
 LATENCY_S = 0.2
@@ -46,9 +46,11 @@ def microphone_names() -> Iterator[MicrophoneNames]:
 def microphone_blocks(name: str | None) -> Iterator[Format | Block]:
     server = _linux_sound_server()
     if server and name is None:
-        return _server_blocks(server.default_microphone, "No microphone was found.")
+        return _server_microphone_blocks(server.default_microphone, "No microphone was found.")
     if server and name in _server_microphones(server):
-        return _server_blocks(lambda: _server_microphones(server)[name], f"{name} is not connected.")
+        return _server_microphone_blocks(
+            lambda: _server_microphones(server)[name], f"{name} is not connected."
+        )
     return _portaudio_blocks(name)
 
 
@@ -62,27 +64,39 @@ def loopback_blocks() -> Iterator[Format | Block]:
         ]
         return monitor
 
-    server = _sound_server()
     advice = " On Linux, that needs PulseAudio or PipeWire." if sys.platform == "linux" else ""
-    failure = f"The computer's own sound cannot be captured.{advice}"
-    if server is None:
-        raise DeviceError(failure)
-    return _server_blocks(monitor_of_default_speaker, failure)
+    try:
+        server = _sound_server()
+        yield from _server_blocks(monitor_of_default_speaker)
+    except Exception as error:  # soundcard raises errors of many types
+        cause = cause_of(error) or type(error).__name__
+        raise DeviceError(f"The computer's own sound cannot be captured ({cause}).{advice}") from error
 
 
 def _sound_server() -> Any:
-    """The soundcard package, which connects as it loads, or None if there is no server."""
-    try:
-        import soundcard
-    except (ImportError, OSError, AssertionError):
-        return None
+    """The soundcard package, which connects as it loads.
+
+    On Windows, it initialises COM only for the thread that imports it, so that thread must do the capturing.
+    """
+    import soundcard
+
     if sys.platform == "linux":
         soundcard.set_name("ACT Captioner")  # as the desktop shows who is using the microphone
     return soundcard
 
 
 def _linux_sound_server() -> Any:
-    return _sound_server() if sys.platform == "linux" else None
+    try:
+        return _sound_server() if sys.platform == "linux" else None
+    except (ImportError, OSError, AssertionError):  # there is none
+        return None
+
+
+def _server_microphone_blocks(find_device: Callable[[], Any], failure: str) -> Iterator[Format | Block]:
+    try:
+        yield from _server_blocks(find_device)
+    except Exception as error:
+        raise DeviceError(failure) from error
 
 
 def _server_microphones(server: Any) -> dict[str, Any]:
@@ -95,7 +109,7 @@ def _server_microphones(server: Any) -> dict[str, Any]:
     return microphones
 
 
-def _server_blocks(find_device: Callable[[], Any], failure: str) -> Iterator[Format | Block]:
+def _server_blocks(find_device: Callable[[], Any]) -> Iterator[Format | Block]:
     """The device is found again and again, since the default changes, and a server hides an unplugging."""
     frames = SERVER_RATE_HZ // BLOCKS_PER_S
 
@@ -106,13 +120,10 @@ def _server_blocks(find_device: Callable[[], Any], failure: str) -> Iterator[For
                 while find_device().id == device.id:
                     yield from (Block(recorder.record(frames)) for _ in range(BLOCKS_PER_CHECK))
 
-    try:
-        channels = min(2, find_device().channels)
-        blocks = record(channels)
-        first = next(blocks)  # an idle device can take seconds to wake, which is no stall
-        yield from chain([Format(SERVER_RATE_HZ, channels), first], blocks)
-    except Exception as error:  # soundcard raises errors of many types
-        raise DeviceError(failure) from error
+    channels = min(2, find_device().channels)
+    blocks = record(channels)
+    first = next(blocks)  # an idle device can take seconds to wake, which is no stall
+    yield from chain([Format(SERVER_RATE_HZ, channels), first], blocks)
 
 
 def _portaudio_microphones() -> dict[str, dict[str, Any]]:

@@ -2,14 +2,13 @@
 
 import os
 import pickle
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread, Timer
 from typing import IO, Any
 
 from act_core.errors import DeviceError, cause_of
+from act_core.runtime.children import start_child, take_pipes
 
 ANSWER_TIMEOUT_S = 15  # for the first item
 
@@ -18,15 +17,7 @@ ANSWER_TIMEOUT_S = 15  # for the first item
 def in_child(job: Callable[..., Iterator[Any]], *arguments: object) -> Iterator[Iterator[Any]]:
     """What `job(*arguments)` yields. Asking for more than that raises `DeviceError`, as any failure does."""
     try:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            process_group=0 if os.name == "posix" else None,  # so that Ctrl-C does not reach it
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        child = start_child(__name__)
     except OSError as error:
         raise DeviceError(f"The sound device cannot be used: {cause_of(error)}.") from error
     assert child.stdin
@@ -57,10 +48,9 @@ def _receive(pipe: IO[bytes], kill: Callable[[], None]) -> Iterator[Any]:
 
 
 def _serve() -> None:
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not get into the pipe
-    job, arguments = pickle.load(sys.stdin.buffer)
-    Thread(target=_exit_with_parent, daemon=True).start()
+    incoming, pipe = take_pipes()
+    job, arguments = pickle.load(incoming)
+    Thread(target=_exit_with_parent, args=[incoming.fileno()], daemon=True).start()
 
     def send(item: object) -> None:
         pickle.dump(item, pipe)
@@ -73,8 +63,8 @@ def _serve() -> None:
         send(error)
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)
+def _exit_with_parent(descriptor: int) -> None:
+    os.read(descriptor, 1)
     os._exit(0)
 
 

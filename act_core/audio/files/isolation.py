@@ -6,7 +6,6 @@ A job is a function that emits items. The child keeps at most one item ahead, so
 import atexit
 import os
 import pickle
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Generator
@@ -19,6 +18,7 @@ from threading import Lock, Thread
 from typing import IO, Any
 
 from act_core.errors import AudioError, CaptionerError, cause_of
+from act_core.runtime.children import start_child, take_pipes
 from act_core.runtime.memory import keep_freed_memory
 from act_core.runtime.threads import lower_priority
 
@@ -73,17 +73,7 @@ class _Channel:
 
 class _Child:
     def __init__(self) -> None:
-        paths = os.pathsep.join(filter(None, sys.path))
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
-            # In a group of its own, Ctrl-C does not reach it and cannot be mistaken for a crash.
-            process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self.process = start_child(__name__, OPENBLAS_NUM_THREADS="1")
         assert self.process.stdin
         assert self.process.stdout
         self.channel = _Channel(self.process.stdout, self.process.stdin, self.process.wait)
@@ -179,9 +169,7 @@ class _Stopped(Exception):
 
 
 def _serve() -> None:
-    outgoing = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a decoder prints must not get into the channel
-    channel = _Channel(os.fdopen(os.dup(0), "rb"), outgoing, lambda: os._exit(0))
+    channel = _Channel(*take_pipes(), lambda: os._exit(0))
     keep_freed_memory()
     lower_priority()  # the model's threads wait for each other, so delaying one delays all
     if sys.platform == "linux":
