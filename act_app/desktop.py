@@ -68,7 +68,7 @@ def set_menu_entry(wanted: bool) -> Path:
 
 
 def launch_command(*arguments: str) -> list[str]:
-    """What opens the window. The installed app is isolated from any other Python's packages, and stays so."""
+    """What starts the app again. An installed app is isolated from other Pythons' packages, and stays so."""
     python = Path(sys.executable)
     windowless = python.with_name("pythonw.exe")
     isolation = "-I" if sys.flags.isolated else "-P"

@@ -5,15 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from act_app.cli.arguments import parse
 from act_core.errors import CaptionerError, cause_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a file name may hold any character, or invalid bytes
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _prepare_output()
     arguments = parse(sys.argv[1:] if argv is None else argv)
     # After parsing, so that --help does not wait for them.
     from act_app import error_log
@@ -43,3 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return 1
     return status
+
+
+def _prepare_output() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # as under Windows' pythonw
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):  # a file name may hold any character, or invalid bytes
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,9 +1,7 @@
 """Runs live transcription on a thread of low priority, so that it can neither delay nor stop the alerts."""
 
-import locale
 import logging
 import time
-from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -13,6 +11,7 @@ from act_core.errors import CaptionerError
 from act_core.live.alerts.words import WordAlerts
 from act_core.model_store.whispers import find_whisper
 from act_core.options import LANGUAGES, Options
+from act_core.runtime.language import system_language
 from act_core.runtime.threads import core_count, lower_priority, set_torch_threads
 
 if TYPE_CHECKING:
@@ -39,11 +38,8 @@ def load_transcriber(options: Options, device: str, warnings: list[str] | None =
 
 def _usual_language() -> str:
     """The computer's language. Without one to expect, a word on its own may come out in any script."""
-    with suppress(ValueError):
-        code = (locale.getlocale()[0] or "").partition("_")[0]
-        if code in LANGUAGES:
-            return code
-    return "en"
+    code = system_language()
+    return code if code in LANGUAGES else "en"
 
 
 class SpeechThread:

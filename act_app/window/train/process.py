@@ -2,11 +2,11 @@
 
 import json
 import logging
-import sys
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
+from act_app.desktop import launch_command
 from act_training.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -34,8 +34,8 @@ class TrainingProcess(QObject):
         environment.insert("OMP_WAIT_POLICY", "PASSIVE")
         self.child.setProcessEnvironment(environment)
         self._stopped = False
-        arguments = ["-P", "-m", "act_app", "train", str(run), "--device", device, "--format", "json"]
-        self.child.start(sys.executable, arguments)
+        program, *arguments = launch_command("train", str(run), "--device", device, "--format", "json")
+        self.child.start(program, arguments)
 
     def stop(self) -> None:
         """A run may be killed at any moment: it resumes from its last checkpoint."""
