@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from act_app import __version__
-from act_app.cli.flags import add_captioning, add_device, add_model_choices, add_track, whole_number
+from act_app.cli.flags import (
+    add_captioning,
+    add_device,
+    add_model_choices,
+    add_precision,
+    add_track,
+    whole_number,
+)
 from act_app.cli.library_arguments import add_library_commands
 from act_app.cli.live_arguments import add_alerts, add_live
 from act_core.model_store.catalogue import SEARCH_MODELS, WHISPERS
@@ -119,7 +126,7 @@ def _add_models(parser: ArgumentParser) -> None:
     export.add_argument("name")
     export.add_argument("file", type=Path)
     import_ = actions.add_parser(
-        "import", help="install an exported file, a model's folder or a finished run"
+        "import", help="install an exported file, a model's folder or a run's best epoch"
     )
     import_.add_argument("source", type=Path)
     import_.add_argument("--name", help="default: the source's name")
@@ -170,5 +177,9 @@ def _add_evaluate(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--save-predictions", type=Path, metavar="FILE", help="write the captions as a DCASE table"
     )
+    parser.add_argument(
+        "--save-scores", type=Path, metavar="FILE", help="write each clip's scores as a table"
+    )
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_model_choices(parser, "beam_size", "max_words")
+    add_precision(parser)

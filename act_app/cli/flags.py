@@ -14,12 +14,7 @@ def add_captioning(parser: ArgumentParser, *options: str) -> None:
         help="a sentence (the default), or a short label such as 'dog barking'",
     )
     add_model_choices(parser, *options)
-    parser.add_argument(
-        "--precision",
-        choices=PRECISIONS,
-        default="auto",
-        help="default: auto, the fastest tested one for the device",
-    )
+    add_precision(parser)
     add_speech(parser)
 
 
@@ -56,6 +51,15 @@ def add_track(parser: ArgumentParser) -> None:
 
 def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto", help="default: auto, a GPU if available")
+
+
+def add_precision(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--precision",
+        choices=PRECISIONS,
+        default="auto",
+        help="default: auto, the fastest tested one for the device",
+    )
 
 
 def whole_number(allowed: range) -> Callable[[str], int]:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from act_core.atomic import staged
 from act_core.errors import ModelError, cause_of
-from act_core.model_store.catalogue import CARD, CONFIG, find_model, new_folder_for
+from act_core.model_store.card import quoted, read_card, terms_of
+from act_core.model_store.catalogue import CONFIG, find_model, new_folder_for
 from act_core.model_store.folder import FILES, load_model, save_model
 from act_core.output import refuse_to_overwrite
+from act_resources import BUILTIN_MODEL
 
 MOST_BYTES = 4 << 30
 
@@ -51,13 +53,16 @@ def import_model(source: Path, name: str) -> Path:
 
 
 def _with_own_decoder(folder: Path, copy: Path) -> Path:
-    """`folder`, or if its model borrows the built-in decoder, a `copy` that includes that."""
+    """`folder`, or if its model borrows the built-in decoder, a `copy` that includes that, and its terms."""
     model = load_model(folder)
     if model.config.decoder is not None:
         return folder
     model.config = model.config.model_copy(update={"decoder": model.writer.config})
-    card = folder / CARD
-    save_model(model, copy, card=card.read_text(encoding="utf-8", errors="replace") if card.exists() else "")
+    card = read_card(folder).rstrip() or f"# {folder.name}"
+    if "\n## Terms\n" not in card:
+        card += "\n\n## Terms\n\nAny terms above apply to its tagger."
+    card += f"\n\n**Decoder:** the built-in model's.\n\n{quoted(terms_of(BUILTIN_MODEL))}\n"
+    save_model(model, copy, card=card)
     return copy
 
 
@@ -72,6 +77,8 @@ def _pack(folder: Path, path: Path) -> None:
 
 def _copy(source: Path, folder: Path) -> None:
     if not (source / CONFIG).exists():
+        if (source / "run.json").exists() and not (source / "model").exists():
+            raise ValueError("this run has no model yet: resume it")
         source = source / "model"  # where a training run keeps it
     for name in FILES:
         if (source / name).exists():

@@ -190,7 +190,7 @@ class _HubFiles:
 
     def fetch(self, name: str, on_bytes: Callable[[int], object]) -> Path:
         on_bytes(0)
-        return Path(self._download(name, tqdm_class=_byte_counter(on_bytes)))
+        return Path(self._download(name, tqdm_class=byte_counter(on_bytes)))
 
     def size_of(self, name: str) -> int:
         return self._download(name, dry_run=True).file_size or 0
@@ -249,7 +249,7 @@ def _without_xet() -> Iterator[None]:
             constants.HF_HUB_DISABLE_XET = was_disabled
 
 
-def _byte_counter(on_bytes: Callable[[int], object]) -> type[Any]:
+def byte_counter(on_bytes: Callable[[int], object]) -> type[Any]:
     """A progress bar for the hub's client, which draws nothing and passes on its count."""
     from tqdm import tqdm
 

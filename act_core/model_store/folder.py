@@ -18,7 +18,7 @@ from act_core.model_store.upgrade import OutdatedWriter, is_outdated, upgrade
 from act_core.models.vocabulary import Vocabulary
 from act_core.models.weights import deserialise, load_weights, serialise, stored_weights
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import Ontology, SoundClass, audioset
+from act_core.ontology import ClassId, Ontology, SoundClass, audioset
 from act_core.tagging.taught.background import BACKGROUND
 from act_resources import BUILTIN_MODEL
 
@@ -73,6 +73,11 @@ def builtin_writer() -> CaptionWriter:
     return _load_writer(BUILTIN_MODEL, audioset())
 
 
+def read_untrained_ids(folder: Path) -> list[ClassId]:
+    file = folder / UNTRAINED
+    return TypeAdapter(list[str]).validate_json(file.read_bytes()) if file.exists() else []
+
+
 def _load_model(folder: Path) -> Model:
     config = _read_config(folder)
     ontology = Ontology(TypeAdapter(list[SoundClass]).validate_json((folder / CLASSES).read_bytes()))
@@ -86,8 +91,7 @@ def _load_model(folder: Path) -> Model:
         writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
     model = Model(config, ontology, writer)
     _read_weights(model.tagger, folder / TAGGER)
-    if (folder / UNTRAINED).exists():
-        model.untrained_ids = TypeAdapter(list[str]).validate_json((folder / UNTRAINED).read_bytes())
+    model.untrained_ids = read_untrained_ids(folder)
     return model
 
 

@@ -143,7 +143,12 @@ def resume(cli, run):
 
 def test_an_interrupted_run_resumes_to_the_same_model(cli, written, expected, no_java):
     resume(cli, written / "interrupted" / "act_s")
-    assert_same_timelines("Resumed", expected["timelines"]["Paper"])
+    captioner = Captioner("Resumed", device="cpu", precision="float32")
+    for sound, released in expected["timelines"]["Paper"].items():  # it no longer shows its meaningless tags
+        timeline = captioner.caption(sound, end_s=5).to_dict()
+        assert timeline["caption"] == released["caption"]
+        assert without_confidence(timeline["segments"]) == without_confidence(released["segments"])
+        assert timeline["alternatives"] == [pytest.approx(one, abs=0.001) for one in released["alternatives"]]
 
 
 def test_an_interrupted_fine_tuning_teaches_its_sound_to_the_new_decoder(cli, written, no_java):

@@ -84,6 +84,7 @@ def test_the_authors_checkpoint_starts_an_encoder(act_files):
 
 
 def test_word2vec_puts_words_of_like_use_together():
+    pytest.importorskip("gensim")
     texts = [f"{animal} {action}" for animal in ("dog", "cat") for action in ("sleeps softly", "eats meat")]
     texts += [
         f"{vehicle} {action}" for vehicle in ("car", "bus") for action in ("drives past", "brakes hard")

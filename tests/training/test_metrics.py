@@ -53,10 +53,11 @@ def test_meteor_is_matched_with_java(cli, shared):
 
 
 def test_spider_is_the_mean_of_cider_and_spice(monkeypatch, no_java):
-    monkeypatch.setattr(captions, "_spice", lambda *_: 0.25)
-    values = captions.score_captions(["a dog barks", "rain"], [["a dog barks"], ["wind blows"]]).values
-    assert values["CIDEr-D"] > 1
-    assert values["SPIDEr"] == (values["CIDEr-D"] + 0.25) / 2
+    monkeypatch.setattr(captions, "_spice", lambda *_: captions.Score(0.25, [0.5, 0]))
+    scores, _ = captions.score_captions(["a dog barks", "rain"], [["a dog barks"], ["wind blows"]])
+    assert scores["CIDEr-D"].overall > 1
+    assert scores["SPIDEr"].overall == (scores["CIDEr-D"].overall + 0.25) / 2
+    assert scores["SPIDEr"].by_clip[0] == (scores["CIDEr-D"].by_clip[0] + 0.5) / 2
 
 
 def test_tokens_are_the_ptb_tokenisers():

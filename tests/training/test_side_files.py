@@ -9,7 +9,6 @@ from data_sets import tiny
 
 from act_training.runs import Run
 from act_training.side_files import SideFile
-from act_training.trainer import logs
 
 pytestmark = pytest.mark.usefixtures("no_java")
 
@@ -94,7 +93,7 @@ def test_training_finishes_without_tensorboards_folder(train, tmp_path, monkeypa
     def refuse(*_, **__):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(logs, "SummaryWriter", refuse)
+    monkeypatch.setattr("torch.utils.tensorboard.SummaryWriter", refuse)
     notes = train()
     assert notes.count("tensorboard could not be updated") == 1
     assert Run(tmp_path).result()

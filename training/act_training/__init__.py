@@ -1,1 +1,27 @@
-"""Data, training and scoring for the models of `act_core`."""
+"""Data, training and scoring for the models of `act_core`.
+
+The names in `__all__` are the public API (docs/python.md). Every submodule is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from act_training.errors import TrainingError
+
+if TYPE_CHECKING:
+    from act_training.evaluation import evaluate
+    from act_training.metrics.evaluation import Evaluation
+
+__all__ = ["Evaluation", "TrainingError", "evaluate"]
+
+# Imported on first use, because the window imports this package before its first frame.
+_LAZY = {
+    "Evaluation": "act_training.metrics.evaluation",
+    "evaluate": "act_training.evaluation",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

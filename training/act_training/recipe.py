@@ -60,7 +60,12 @@ def validate(values: Values, name: str) -> Recipe:
 
 
 def _migrated(stored: Values) -> Values:
-    """A rebuild of the built-in model by version 0.1.0 keeps its encoders, and gains a joint head."""
+    """A rebuild of the built-in model by version 0.1.0 keeps its encoders, and gains a joint head.
+
+    A tagger that it began keeps the clips that it began with.
+    """
+    if stored.get("kind") == "tagging":
+        return merge({"data": {"exclude_audiocaps": False}}, stored)
     if stored.get("kind") == "builtin" and "head" not in stored:
         return stored | {"head": _read_toml(RECIPES / "builtin.toml")["head"]}
     return stored

@@ -18,8 +18,10 @@ from act_training.schema import Recipe
 FORMAT_VERSION = 1
 RUN_FILE = "run.json"
 RESULT_FILE = "result.json"
-# What may change when a run resumes: how long it lasts, and how it fits this machine.
+# What may change when a run resumes: how long it lasts, and how it fits this machine. A change to which
+# clips are left out is refused later, if it does change them.
 _ADJUSTABLE = {"epochs", "patience", "save_minutes", "micro_batch_size", "precision", "cache"}
+_ADJUSTABLE |= {"terms", "exclude_audiocaps"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Run:
         # Not by pydantic, which refuses names that are not UTF-8.
         values = json.loads(json.dumps(recipe.model_dump(), default=str))
         if (self.folder / RUN_FILE).exists():
-            if self.stored_recipe() == values:
+            if _agree(self.stored_recipe(), values):
                 return self.result()
             changed = next(_differences(self.stored_recipe(), values), None)
             if changed and any(self.folder.rglob("last.pt")):
@@ -96,6 +98,13 @@ class Run:
         self.folder.mkdir(parents=True, exist_ok=True)
         with staged(self.folder / name) as partial:
             partial.write_text(json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2) + "\n")
+
+
+def _agree(old: object, new: object) -> bool:
+    """A setting that a later release added does not count."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(_agree(value, new.get(key)) for key, value in old.items())
+    return old == new
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

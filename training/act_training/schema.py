@@ -57,6 +57,8 @@ class Data(Frozen):
     held_out: float = Field(default=0.1, gt=0, lt=1)  # of `train`, where there is no `validation`
     compose_captions: bool = False  # for examples that have only AudioSet labels
     exclude: tuple[Location, ...] = ()  # tables whose clips are left out of training
+    exclude_audiocaps: bool = True  # keeps its validation and test clips out of a tagger's training
+    terms: str | None = None  # of the data, for the model's card
     cache: Location | None = None
 
 

@@ -9,7 +9,9 @@ from random import Random
 from typing import Literal
 
 from act_core.ontology import audioset
+from act_core.text import count_of
 from act_training.builtin.text.from_labels import compose_sentence
+from act_training.data import audiocaps
 from act_training.data.check import check
 from act_training.data.examples import Example, FoundExamples, Problem, ProblemKind, find_examples, hold_out
 from act_training.data.labels import caption_from, class_ids_of
@@ -58,6 +60,9 @@ def load_splits(data: Data, targets: Targets, report: Report) -> Splits:
 
     train, copies = _without_copies(train, held_out=validation + test)
     problems += copies
+    train = _without_groups(train, validation + test, report)
+    if data.exclude_audiocaps and targets == "labels":
+        train = _without_audiocaps(train, report)
     for table in data.exclude:
         train = _without_listed(train, table, report)
     if not validation:
@@ -98,8 +103,27 @@ def _without_copies(examples: list[Example], held_out: list[Example]) -> tuple[l
     return kept, problems
 
 
+def _without_groups(examples: list[Example], held_out: list[Example], report: Report) -> list[Example]:
+    held_out_groups = {example.group for example in held_out if example.group}
+    kept = [example for example in examples if example.group not in held_out_groups]
+    if count := len(examples) - len(kept):
+        report(Note(f"Left out of training: {count_of(count, 'clip')} in the group of a held-out clip."))
+    return kept
+
+
+def _without_audiocaps(examples: list[Example], report: Report) -> list[Example]:
+    kept = [example for example in examples if not audiocaps.is_held_out(example.path)]
+    if count := len(examples) - len(kept):
+        report(
+            Note(
+                f"Left out of training: {count_of(count, 'clip')} of AudioCaps' validation and test sets. "
+                "To train on them, pass --set data.exclude_audiocaps=false."
+            )
+        )
+    return kept
+
+
 def _without_listed(examples: list[Example], table: Path, report: Report) -> list[Example]:
-    """For example, AudioCaps' test clips are among AudioSet's training clips."""
     index = NameIndex(str(example.path) for example in examples)
     listed: set[str] = set()
     for entry in read_entries(table):

@@ -5,21 +5,18 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple, Self
 
-from pycocoevalcap.bleu.bleu import Bleu
-from pycocoevalcap.cider.cider import Cider
-from pycocoevalcap.meteor.meteor import Meteor
-from pycocoevalcap.rouge.rouge import Rouge
-from pycocoevalcap.spice import get_stanford_models, spice
-
+from act_training.extras import missing
 from act_training.metrics.tokens import tokenise
 
 Texts = dict[int, list[str]]
 
+METRICS = ("BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr-D", "SPICE", "SPIDEr")
 NEWEST_JAVA_FOR_SPICE = 13
 _INSTALL_JAVA = "it needs Java: install a runtime, such as Debian's default-jre-headless"
 
@@ -28,17 +25,25 @@ class Unavailable(Exception):
     pass
 
 
-@dataclass
-class Scores:
-    values: dict[str, float] = field(default_factory=dict)
-    unavailable: dict[str, str] = field(default_factory=dict)  # with what to install
+class Score(NamedTuple):
+    overall: float
+    by_clip: list[float]
+
+    @classmethod
+    def of(cls, overall: float, by_clip: Iterable[float]) -> Self:
+        return cls(float(overall), list(map(float, by_clip)))
 
 
-def score_captions(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> Scores:
+def score_captions(
+    predictions: Sequence[str], references: Sequence[Sequence[str]]
+) -> tuple[dict[str, Score], dict[str, str]]:
+    """By metric: the scores, and what each unavailable one needs."""
+    if advice := missing("pycocoevalcap"):
+        return {}, dict.fromkeys(METRICS, advice)
     texts = _tokenised(predictions, references)
-    bleu, _ = Bleu(4).compute_score(*texts, verbose=0)
-    scores = Scores({f"BLEU-{order}": float(score) for order, score in enumerate(bleu, start=1)})
-    metrics: dict[str, Callable[[Texts, Texts], float]] = {
+    scores = {f"BLEU-{order}": score for order, score in enumerate(_bleu(*texts), start=1)}
+    unavailable = {}
+    metrics: dict[str, Callable[[Texts, Texts], Score]] = {
         "ROUGE-L": _rouge,
         "METEOR": _meteor,
         "CIDEr-D": _cider,
@@ -46,19 +51,25 @@ def score_captions(predictions: Sequence[str], references: Sequence[Sequence[str
     }
     for name, metric in metrics.items():
         try:
-            scores.values[name] = metric(*texts)
+            scores[name] = metric(*texts)
         except Unavailable as reason:
-            scores.unavailable[name] = str(reason)
-    if missing := [name for name in ("SPICE", "CIDEr-D") if name in scores.unavailable]:
-        scores.unavailable["SPIDEr"] = f"it is the mean of CIDEr-D and SPICE, and {missing[0]} is unavailable"
+            unavailable[name] = str(reason)
+    if lacking := [name for name in ("SPICE", "CIDEr-D") if name in unavailable]:
+        unavailable["SPIDEr"] = f"it is the mean of CIDEr-D and SPICE, and {lacking[0]} is unavailable"
     else:
-        scores.values["SPIDEr"] = (scores.values["CIDEr-D"] + scores.values["SPICE"]) / 2
-    return scores
+        scores["SPIDEr"] = _mean(scores["CIDEr-D"], scores["SPICE"])
+    return scores, unavailable
 
 
 def cider_by_clip(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
-    _, by_clip = Cider().compute_score(*_tokenised(predictions, references))
-    return [float(score) for score in by_clip]
+    from pycocoevalcap.cider.cider import Cider
+
+    return Score.of(*Cider().compute_score(*_tokenised(predictions, references))).by_clip
+
+
+def _mean(one: Score, other: Score) -> Score:
+    by_clip = map(fmean, zip(one.by_clip, other.by_clip, strict=True))
+    return Score.of(fmean([one.overall, other.overall]), by_clip)
 
 
 def _tokenised(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[Texts, Texts]:
@@ -68,28 +79,42 @@ def _tokenised(predictions: Sequence[str], references: Sequence[Sequence[str]]) 
     return reference_texts, predicted_texts
 
 
-def _rouge(references: Texts, predictions: Texts) -> float:
-    return float(Rouge().compute_score(references, predictions)[0])
+def _bleu(references: Texts, predictions: Texts) -> list[Score]:
+    from pycocoevalcap.bleu.bleu import Bleu
+
+    return list(map(Score.of, *Bleu(4).compute_score(references, predictions, verbose=0)))
 
 
-def _cider(references: Texts, predictions: Texts) -> float:
+def _rouge(references: Texts, predictions: Texts) -> Score:
+    from pycocoevalcap.rouge.rouge import Rouge
+
+    return Score.of(*Rouge().compute_score(references, predictions))
+
+
+def _cider(references: Texts, predictions: Texts) -> Score:
+    from pycocoevalcap.cider.cider import Cider
+
     if len(references) < 2:
         raise Unavailable("it weighs words by their rarity among clips, so it needs two or more")
-    return float(Cider().compute_score(references, predictions)[0])
+    return Score.of(*Cider().compute_score(references, predictions))
 
 
-def _meteor(references: Texts, predictions: Texts) -> float:
+def _meteor(references: Texts, predictions: Texts) -> Score:
+    from pycocoevalcap.meteor.meteor import Meteor
+
     _java_version()
     meteor = Meteor()
     try:
-        return float(meteor.compute_score(references, predictions)[0])
+        return Score.of(*meteor.compute_score(references, predictions))
     except (OSError, ValueError) as error:
         meteor.lock.release()  # or its finaliser would wait for ever
         meteor.meteor_p.stdin.raw.close()
         raise Unavailable("Java could not run it; it needs 2 GB of memory") from error
 
 
-def _spice(references: Texts, predictions: Texts) -> float:
+def _spice(references: Texts, predictions: Texts) -> Score:
+    from pycocoevalcap.spice import get_stanford_models, spice
+
     # Checked first, because pycocoevalcap would download CoreNLP unasked.
     models = Path(get_stanford_models.SPICEDIR, "lib", f"{get_stanford_models.JAR}-models.jar")
     needs = [] if models.exists() else [f"CoreNLP (run: python -m {get_stanford_models.__name__})"]
@@ -99,11 +124,12 @@ def _spice(references: Texts, predictions: Texts) -> float:
         raise Unavailable(f"it needs {' and '.join(needs)}")
     try:
         with _stdout_to_stderr():
-            return float(spice.Spice().compute_score(references, predictions)[0])
+            overall, by_clip = spice.Spice().compute_score(references, predictions)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise Unavailable(
             "Java could not run it; it needs 8 GB of memory, and to write in pycocoevalcap's folder"
         ) from error
+    return Score.of(overall, (clip["All"]["f"] for clip in by_clip))
 
 
 def _java_version() -> int:

@@ -1,16 +1,16 @@
 """Score predictions against references: captions where both have captions, and tags where both have tags."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from act_core.ontology import ClassId, audioset, user_class
-from act_training.data.labels import class_of
+from act_training.data.labels import class_of, name_of
 from act_training.errors import TrainingError
-from act_training.metrics.captions import Scores, score_captions
-from act_training.metrics.tags import score_tags
+from act_training.metrics.captions import score_captions
+from act_training.metrics.tags import SoundScores, score_sound, score_tags, true_label_ranks
 from act_training.metrics.tokens import tokenise
 
 MAX_LABELS_SHOWN = 5
@@ -29,56 +29,78 @@ class Prediction:
     tags: Mapping[ClassId, float] = field(default_factory=dict)  # a class that is absent scores 0
 
 
+@dataclass(frozen=True)
+class ClipScores:
+    name: str
+    caption: str | None
+    scores: dict[str, float] = field(default_factory=dict)  # by metric
+
+
 @dataclass
 class Evaluation:
-    predictions: dict[str, Prediction]  # by the clip's name
-    scores: Scores
+    clips: list[ClipScores]
+    scores: dict[str, float] = field(default_factory=dict)  # by metric
+    unavailable: dict[str, str] = field(default_factory=dict)  # metrics, with what they need
+    sounds: list[SoundScores] = field(default_factory=list)  # the most frequent first
     left_out: list[str] = field(default_factory=list)  # clips that could not be scored
     warnings: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `evaluate --format json` prints."""
         return {
-            "clips": len(self.predictions),
-            "scores": self.scores.values | dict.fromkeys(self.scores.unavailable),
-            "unavailable": self.scores.unavailable,
+            "clips": len(self.clips),
+            "scores": self.scores | dict.fromkeys(self.unavailable),
+            "unavailable": self.unavailable,
+            "sounds": list(map(asdict, self.sounds)),
             "left_out": self.left_out,
             "warnings": self.warnings,
         }
 
 
-def evaluate(
+def score_predictions(
     names: Sequence[str], predictions: Sequence[Prediction], references: Sequence[Reference]
 ) -> Evaluation:
-    captions = []
-    reference_captions = []
-    tags = []
-    reference_labels = []
-    for prediction, reference in zip(predictions, references, strict=True):
+    captioned = []
+    tagged = []
+    for row, (prediction, reference) in enumerate(zip(predictions, references, strict=True)):
         if prediction.caption is not None and any(tokenise(caption) for caption in reference.captions):
-            captions.append(prediction.caption)
-            reference_captions.append(reference.captions)
+            captioned.append(row)
         if prediction.tags and reference.labels:
-            tags.append(prediction.tags)
-            reference_labels.append(reference.labels)
-    if not captions and not tags:
+            tagged.append(row)
+    if not captioned and not tagged:
         raise TrainingError(
             "there is nothing to score: captions need reference captions, and tags need labels"
         )
 
-    scores = score_captions(captions, reference_captions) if captions else Scores()
-    evaluation = Evaluation(dict(zip(names, predictions, strict=True)), scores)
-    for kind, count in (("Captions", len(captions)), ("Tags", len(tags))):
+    evaluation = Evaluation(
+        [ClipScores(name, one.caption) for name, one in zip(names, predictions, strict=True)]
+    )
+    for kind, count in (("Captions", len(captioned)), ("Tags", len(tagged))):
         if 0 < count < len(predictions):
             warning = f"{kind} were scored on the {count:,} clips that have references for them"
             evaluation.warnings.append(warning)
-    if tags:
-        _add_tag_scores(evaluation, tags, reference_labels)
+    if captioned:
+        captions = [predictions[row].caption or "" for row in captioned]
+        _add_caption_scores(evaluation, captioned, captions, [references[row].captions for row in captioned])
+    if tagged:
+        tags = [predictions[row].tags for row in tagged]
+        _add_tag_scores(evaluation, tagged, tags, [references[row].labels for row in tagged])
     return evaluation
+
+
+def _add_caption_scores(
+    evaluation: Evaluation, rows: Sequence[int], captions: Sequence[str], references: Sequence[Sequence[str]]
+) -> None:
+    scores, evaluation.unavailable = score_captions(captions, references)
+    for metric, score in scores.items():
+        evaluation.scores[metric] = score.overall
+        for row, value in zip(rows, score.by_clip, strict=True):
+            evaluation.clips[row].scores[metric] = value
 
 
 def _add_tag_scores(
     evaluation: Evaluation,
+    rows: Sequence[int],
     tags_by_clip: Sequence[Mapping[ClassId, float]],
     labels_by_clip: Sequence[Sequence[str]],
 ) -> None:
@@ -88,6 +110,8 @@ def _add_tag_scores(
     if unknown := sorted(label for label, class_id in id_of.items() if class_id not in known_ids):
         listing = ", ".join(unknown[:MAX_LABELS_SHOWN])
         evaluation.warnings.append(f"labels that the model has no class for count as missed: {listing}")
+    if any(len(tags) < len(predicted_ids) for tags in tags_by_clip):
+        evaluation.warnings.append("a tag that a prediction does not list scores 0, which lowers mAP")
 
     class_ids = sorted(predicted_ids.union(id_of.values()))
     true_ids_by_clip = [{id_of[label] for label in labels} for labels in labels_by_clip]
@@ -95,7 +119,17 @@ def _add_tag_scores(
     scores = np.array(
         [[tags.get(class_id, 0) for class_id in class_ids] for tags in tags_by_clip], np.float32
     )
-    evaluation.scores.values |= score_tags(scores, targets)
+    evaluation.scores |= score_tags(scores, targets)
+    for row, rank in zip(rows, true_label_ranks(scores, targets).tolist(), strict=True):
+        evaluation.clips[row].scores["label rank"] = rank
+
+    names = {class_id: name_of(label) for label, class_id in id_of.items()}
+    sounds = [
+        score_sound(names[class_id], scores[:, column], targets[:, column])
+        for column, class_id in enumerate(class_ids)
+        if class_id in names
+    ]
+    evaluation.sounds = sorted(sounds, key=lambda sound: (-sound.clips, sound.name))
 
 
 def _class_id(label: str, predicted_ids: Collection[ClassId]) -> ClassId:

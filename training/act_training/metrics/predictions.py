@@ -1,4 +1,4 @@
-"""Score a file of predictions against a file of references."""
+"""Score a file of predictions against references."""
 
 import json
 import math
@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from act_core.formats.csv_rows import dcase_table
 from act_core.formats.tables import TableError, read_text
-from act_core.output import save_text
 from act_core.text import one_line
+from act_training.data.examples import find_examples
 from act_training.data.locate import NameIndex
 from act_training.data.tables import Entry, read_entries
-from act_training.metrics.evaluation import Evaluation, Prediction, evaluate
+from act_training.metrics.evaluation import Evaluation, Prediction, score_predictions
+from act_training.schema import DataSource
 
 
-def evaluate_files(predictions_file: Path, references_file: Path) -> Evaluation:
+def evaluate_files(predictions_file: Path, source: DataSource) -> Evaluation:
     """Every reference needs a prediction, because a score on some clips would be taken for one on all."""
     predictions = _read_predictions(predictions_file)
-    entries = _read_references(references_file)
+    entries = _read_references(source)
     index = NameIndex(predictions)
     references: dict[str, Entry] = {}  # by the name of the prediction
     unmatched = []
@@ -26,7 +26,7 @@ def evaluate_files(predictions_file: Path, references_file: Path) -> Evaluation:
         try:
             name = index.find(entry.names)
         except LookupError as error:
-            raise TableError(f"{references_file}, line {entry.line}: {error}") from error
+            raise TableError(f"{_place(entry, source)}: {error}") from error
         if name is None:
             unmatched.append(entry)
         elif known := references.get(name):  # a clip may have a row for each caption
@@ -37,29 +37,39 @@ def evaluate_files(predictions_file: Path, references_file: Path) -> Evaluation:
     if unmatched:
         raise TableError(
             f"{predictions_file}: {len(unmatched):,} of {len(entries):,} have no prediction, "
-            f"such as {unmatched[0].names[0]}, on line {unmatched[0].line} of {references_file}"
+            f"such as {unmatched[0].names[0]}, in {_place(unmatched[0], source)}"
         )
 
     names = list(references)
-    evaluation = evaluate(names, [predictions[name] for name in names], list(references.values()))
-    if extra := len(predictions) - len(references):
+    evaluation = score_predictions(names, [predictions[name] for name in names], list(references.values()))
+    extra = len(predictions) - len(references)
+    if extra and not source.split:  # with one, those of the other splits are expected
         warning = f"{predictions_file}: {extra:,} predictions have no reference, and were not scored"
         evaluation.warnings.append(warning)
     return evaluation
 
 
-def save_predictions(evaluation: Evaluation, path: Path) -> None:
-    rows = [(Path(name).name, one.caption or "") for name, one in evaluation.predictions.items()]
-    save_text(dcase_table(rows), path, encoding="utf-8")
-
-
-def _read_references(path: Path) -> list[Entry]:
+def _read_references(source: DataSource) -> list[Entry]:
+    path = source.path
+    if path.is_dir():
+        examples = find_examples(source).examples
+        if not examples:
+            raise TableError(f"{path}: no recording in this folder has a caption or a label")
+        return [Entry(0, (str(one.path),), one.captions, one.labels) for one in examples]
     entries = read_entries(path)
+    if source.split:
+        entries = [entry for entry in entries if entry.split == source.split.lower()]
+        if not entries:
+            raise TableError(f"{path}: no row has the split {source.split!r}")
     described = {entry.names for entry in entries if entry.captions or entry.labels}
     for entry in entries:
         if entry.names not in described:
             raise TableError(f"{path}, line {entry.line}: {entry.names[0]} has no caption or label")
     return entries
+
+
+def _place(entry: Entry, source: DataSource) -> str:
+    return f"{source.path}, line {entry.line}" if entry.line else str(source.path)
 
 
 def _read_predictions(path: Path) -> dict[str, Prediction]:

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from act_training.errors import TrainingError
+from act_training.metrics.captions import METRICS
 from act_training.recipe import merge, read_values, validate
 from act_training.schema import Captioning, Comparison, Tagging
 
 # The columns of each table, by the metric that chose its runs' best epochs.
 _COLUMNS = {
     "mAP": ("mAP", "top-1", "top-5"),
-    "CIDEr-D": ("BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr-D", "SPICE", "SPIDEr"),
+    "CIDEr-D": METRICS,
 }
 
 

@@ -7,20 +7,23 @@ import torch
 from torch import Tensor
 
 from act_core.errors import cause_of
+from act_core.model_store.card import quoted, terms_of
 from act_core.model_store.catalogue import CONFIG, installed_models
-from act_core.model_store.folder import TAGGER
+from act_core.model_store.folder import TAGGER, read_untrained_ids
 from act_core.model_store.foreign import read_weights, rename_keys
 from act_core.model_store.import_act import convert_encoder
 from act_core.models.weights import load_weights
+from act_core.ontology import ClassId
 from act_training.errors import TrainingError
+from act_training.paper.hub import HUB_FILES, fetch_weights, repository_of
 from act_training.paper.network import Network
 from act_training.paper.saving import WEIGHTS
+from act_training.paper.start import Start
 from act_training.progress import Note, Report
 
 Weights = dict[str, Tensor]
 
-_HUB_FILES = ("model.safetensors", "pytorch_model.bin")
-_FILES = (TAGGER, WEIGHTS, *_HUB_FILES)
+_FILES = (TAGGER, WEIGHTS, *HUB_FILES)
 _TRANSFORMERS_TO_TIMM = {
     r"^(vit|deit)\.": "",
     r"^embeddings\.cls_token": "cls_token",
@@ -36,7 +39,7 @@ _TRANSFORMERS_TO_TIMM = {
 }
 
 
-def initialise_encoder(network: Network, log_mels: Tensor, report: Report) -> None:
+def initialise_encoder(network: Network, log_mels: Tensor, report: Report) -> Start:
     """`log_mels` are a sample of the training data, which give a new encoder its mel bands' statistics."""
     encoder = network.encoder
     start = network.config.encoder.start
@@ -46,52 +49,51 @@ def initialise_encoder(network: Network, log_mels: Tensor, report: Report) -> No
     if not network.config.decoder:
         torch.nn.init.constant_(encoder.head.bias, -5)  # nearly every class is absent from any one clip
     if start == "scratch":
-        return
+        return Start(terms="they were random.")
     try:
-        with _locate(start).open("rb") as file:
+        path, terms = _locate(start, report)
+        with path.open("rb") as file:
             weights = read_weights(file)
         own = encoder.state_dict()
         if any(key.endswith(("mel_norm.weight", "bn0.weight")) for key in weights):
             load_weights(encoder, own | _from_tagger(weights, own))
-        elif network.config.encoder.kind == "act":
+            return Start(terms=terms, trained_ids=_trained_ids(path, weights, network))
+        if network.config.encoder.kind == "act":
             load_weights(encoder, own | _from_vit(weights, own, report))
-        else:
-            raise ValueError("only an ACT encoder can start from an image Transformer")
+            return Start(terms=terms)
+        raise ValueError("only an ACT encoder can start from an image Transformer")
     except (OSError, ValueError) as error:
         raise TrainingError(f"encoder.start = {start}: {cause_of(error)}") from error
 
 
-def _locate(start: str) -> Path:
+def _locate(start: str, report: Report) -> tuple[Path, str]:
+    """The file of weights, and a note on their terms."""
     path = {model.name: model.folder for model in installed_models()}.get(start, Path(start))
     if path.is_file():
-        return path
+        return path, f"{path.name}, whose terms were not stated."
     if path.is_dir():
         files = [folder / name for folder in (path, path / "model") for name in _FILES]
         if found := next((file for file in files if file.is_file()), None):
-            return found
-        hint = "" if (path / CONFIG).exists() else "; is its run finished?"
+            terms = terms_of(found.parent) or "Its terms were not stated."
+            return found, f"those of {path.name}.\n\n{quoted(terms)}"
+        hint = "" if (path / CONFIG).exists() else "; has its run finished an epoch?"
         raise ValueError(f"this folder has no weights{hint}")
     if not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", start) or path.suffix in (".pt", ".pth", ".safetensors"):
         raise ValueError("there is no such file or folder")
-    return _from_hub(start)
+    repository, licence = repository_of(start)
+    terms = f"{repository}, under {licence or 'the licence on its page at the model hub'}."
+    return fetch_weights(repository, report), terms
 
 
-def _from_hub(name: str) -> Path:
-    import timm
-    from huggingface_hub import hf_hub_download
-
-    if "/" not in name:
-        config = timm.get_pretrained_cfg(name) if timm.is_model(name) else None
-        if config is None or not config.hf_hub_id:
-            raise ValueError("it is not a file, folder, installed model, timm model or hub id")
-        name = config.hf_hub_id
-    causes = []
-    for file in _HUB_FILES:
-        try:
-            return Path(hf_hub_download(name, file))
-        except Exception as error:  # the hub's client raises its transport's errors, which vary by release
-            causes.append(cause_of(error).partition("\n")[0])
-    raise ValueError(f"it could not be fetched from the model hub: {causes[0]}")
+def _trained_ids(file: Path, weights: Weights, network: Network) -> tuple[ClassId, ...]:
+    """The classes that the tag head in `weights` knows. One that has fed a decoder knows none."""
+    heads = [value for key, value in weights.items() if key.endswith(("head.bias", "mlp_head.1.bias"))]
+    classes = network.config.classes
+    has_fed_decoder = any(key.startswith(("bridge.", "encoder_linear.")) for key in weights)
+    if has_fed_decoder or all(len(head) != len(classes) for head in heads):
+        return ()
+    untrained_ids = set(read_untrained_ids(file.parent))
+    return tuple(sound.mid for sound in classes if sound.mid not in untrained_ids)
 
 
 def _from_tagger(weights: Weights, own: Weights) -> Weights:

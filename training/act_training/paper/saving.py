@@ -1,5 +1,6 @@
 """Save a trained network: as a model for the app if it is ACT, or else as a folder for `evaluate`."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -12,15 +13,17 @@ from act_core.model_store.folder import builtin_writer, save_model
 from act_core.model_store.model import Model, ModelConfig
 from act_core.models.weights import load_weights
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import Ontology, audioset
+from act_core.ontology import ClassId, Ontology, audioset
 from act_training.paper.network import Network, NetworkConfig
 
 NETWORK_CONFIG = "network.json"
 WEIGHTS = "network.safetensors"
 
 
-def save_network(network: Network, folder: Path, card: str) -> None:
+def save_network(network: Network, folder: Path, card: str, trained_ids: Collection[ClassId]) -> None:
+    """`trained_ids` are the classes whose scores mean something."""
     if model := _as_model(network):
+        model.untrained_ids = [class_id for class_id in model.ontology.ids if class_id not in trained_ids]
         save_model(model, folder, card=card)
         return
     with staged(folder) as partial:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from gensim.models import Word2Vec
 from torch import nn
 
 from act_core.models.vocabulary import Vocabulary
@@ -14,6 +13,8 @@ from act_core.models.vocabulary import Vocabulary
 def initialise_embedding(
     embedding: nn.Embedding, captions: Sequence[Sequence[int]], vocabulary: Vocabulary, seed: int
 ) -> None:
+    from gensim.models import Word2Vec
+
     sentences = [[vocabulary.words[token] for token in tokens] for tokens in captions]
     # One worker and a fixed hash, because otherwise no two runs agree.
     model = Word2Vec(

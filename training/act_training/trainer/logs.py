@@ -5,12 +5,15 @@ import io
 import shutil
 from contextlib import suppress
 from pathlib import Path
-
-from torch.utils.tensorboard import SummaryWriter
+from typing import TYPE_CHECKING
 
 from act_core.errors import cause_of
+from act_training.extras import missing
 from act_training.progress import Note, Report
 from act_training.side_files import SideFile
+
+if TYPE_CHECKING:
+    from torch.utils.tensorboard import SummaryWriter
 
 History = list[dict[str, float]]  # each epoch's metrics
 
@@ -22,7 +25,7 @@ class Logs:
         self._events_folder = folder / "tensorboard"
         self._events: SummaryWriter | None = None
         self._plotted_epochs = 0
-        self._can_plot = True
+        self._can_plot = not missing("tensorboard")
 
     def update(self, history: History) -> None:
         self._table.write(_as_csv(history))
@@ -41,6 +44,8 @@ class Logs:
 
     def _plot(self, history: History) -> None:
         if self._events is None:
+            from torch.utils.tensorboard import SummaryWriter
+
             shutil.rmtree(self._events_folder, ignore_errors=True)
             # `purge_step` hides the events in any old file that a running TensorBoard kept from removal.
             self._events = SummaryWriter(str(self._events_folder), purge_step=0)

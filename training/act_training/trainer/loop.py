@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
@@ -30,6 +31,7 @@ from act_training.trainer.plan import Plan
 LOADER_THREADS = 4
 
 MicroBatches = dict[int, Future[Any]]  # this process's, by their number within the step
+OnBest = Callable[[dict[str, float]], object]
 
 
 class Trainer:
@@ -50,8 +52,13 @@ class Trainer:
         self._step = 0
         self._epoch_loss = 0.0
 
-    def fit(self, report: Report, stage: str = "Training") -> dict[str, float]:
-        """Train, or resume, to the end. Loads the best epoch's weights, and returns its metrics."""
+    def fit(
+        self, report: Report, stage: str = "Training", on_best: OnBest = lambda _: None
+    ) -> dict[str, float]:
+        """Train, or resume, to the end. Loads the best epoch's weights, and returns its metrics.
+
+        The main process calls `on_best` with the metrics of each epoch that is the best so far.
+        """
         self._folder.mkdir(parents=True, exist_ok=True)
         if self._last_path.exists():
             self._resume()
@@ -59,7 +66,7 @@ class Trainer:
         for metrics in self.history:
             report(Progress(stage, int(metrics["step"]), self.plan.steps, figures=metrics))
 
-        self._train(report, stage)
+        self._train(report, stage, on_best)
         if self._step < self.plan.steps:
             report(Note(f"Stopped early: {self.objective.monitored_metric} is no longer rising."))
 
@@ -69,7 +76,7 @@ class Trainer:
         self.objective.eval()
         return self.history[self._best_epoch()]
 
-    def _train(self, report: Report, stage: str) -> None:
+    def _train(self, report: Report, stage: str, on_best: OnBest) -> None:
         network = DistributedDataParallel(self.objective) if self.processes.size > 1 else self.objective
         timer = ProgressTimer(stage, self.plan.steps, self._step)
         saved_at = time.monotonic()
@@ -84,7 +91,7 @@ class Trainer:
 
                 ends_epoch = self._step % self.plan.steps_per_epoch == 0
                 if ends_epoch:
-                    self._end_epoch()
+                    self._end_epoch(on_best)
                 is_save_due = time.monotonic() - saved_at >= 60 * self.schedule.save_minutes
                 if self.processes.is_main and (ends_epoch or is_save_due):
                     self._save()
@@ -142,7 +149,7 @@ class Trainer:
         self._scaler.update()
         self._optimiser.zero_grad()
 
-    def _end_epoch(self) -> None:
+    def _end_epoch(self, on_best: OnBest) -> None:
         self.objective.eval()
         with torch.no_grad():
             validation_metrics = self.objective.validate(self.processes)
@@ -157,8 +164,10 @@ class Trainer:
         )
         self._epoch_loss = 0
         # Before the last checkpoint: a run killed between the two repeats this epoch, and writes it again.
-        if self.processes.is_main and self.objective.monitored_metric and self._epochs_since_best() == 0:
-            save_checkpoint(self._best_path, model=self.objective.state_dict(), step=self._step)
+        if self.processes.is_main and self._epochs_since_best() == 0:
+            if self.objective.monitored_metric:
+                save_checkpoint(self._best_path, model=self.objective.state_dict(), step=self._step)
+            on_best(self.history[-1])
 
     def _best_epoch(self) -> int:
         """Its index in `history`."""
