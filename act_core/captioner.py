@@ -30,8 +30,6 @@ from act_core.runtime import int8
 from act_core.runtime.placement import Placement, choose_placement
 from act_core.timeline import Failure, Result, Timeline
 
-FILES_PER_CORE = 8  # in one group
-
 CountProgress = Callable[[int, int], object]  # sounds done, and sounds in all
 
 
@@ -194,9 +192,7 @@ class Captioner:
         return torch.get_num_threads() if self.placement.device == "cpu" else 1
 
     def _group_size(self, options: Options) -> int:
-        if options.speech:
-            return 1
-        return FILES_PER_CORE if self._workers() > 1 else self.pipeline.executor.batch_size
+        return 1 if options.speech else self.pipeline.executor.batch_size
 
 
 def _open(audio: Audio, rate_hz: int | None, track: int | None) -> AbstractContextManager[Stream]:

@@ -27,7 +27,16 @@ from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.sketch import sketch
-from act_core.timeline import SURE_SCORE, Alternative, Failure, Provenance, Result, Stage, Timeline
+from act_core.timeline import (
+    SURE_SCORE,
+    Alternative,
+    Failure,
+    Provenance,
+    Result,
+    Stage,
+    Timeline,
+    WordAttention,
+)
 
 
 @dataclass(frozen=True)
@@ -111,14 +120,17 @@ class Pipeline:
         analyses: Sequence[RecordingAnalysis | Failure],
         options: Options,
     ) -> list[Result]:
-        spans = [analysis.whole for analysis in analyses if not isinstance(analysis, Failure)]
-        other_readings = iter(self.generator.other_readings(spans, options))
+        analysed = [analysis for analysis in analyses if not isinstance(analysis, Failure)]
+        spans = [analysis.whole for analysis in analysed]
+        captions = [analysis.captions[0].caption for analysis in analysed]
+        readings = iter(self.generator.other_readings(spans, options))
+        attention = iter(self.generator.attention(spans, captions, options.style))
         results: list[Result] = []
         for recording, analysis in zip(recordings, analyses, strict=True):
             if isinstance(analysis, Failure):
                 results.append(analysis)
             else:
-                results.append(self._timeline(recording, analysis, next(other_readings), options))
+                results.append(self._timeline(recording, analysis, next(readings), next(attention), options))
         return results
 
     def _timeline(
@@ -126,6 +138,7 @@ class Pipeline:
         recording: Recording,
         analysis: RecordingAnalysis,
         other_readings: list[Alternative],
+        attention: list[WordAttention],
         options: Options,
     ) -> Timeline:
         whole = analysis.whole
@@ -133,7 +146,6 @@ class Pipeline:
         duration_s = analysis.measurements.duration_s
         best, *other_wordings = analysis.captions
         scores = _scores(whole)
-        attention = self.generator.attention(whole, best.caption, options.style)
         warnings = list(analysis.warnings)
         if not self.generator.writer.vocabulary.can_write(options.style):
             warnings.append(f"{self.name} never learnt to write labels, so this is its sentence")

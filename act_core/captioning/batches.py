@@ -1,6 +1,7 @@
 """Many files in order. Short ones share batches, and whatever goes wrong with a file costs only that file."""
 
 import logging
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -14,7 +15,8 @@ from act_core.runtime.memory import release_freed_memory
 from act_core.runtime.workers import Work, run_in_order
 from act_core.timeline import Failure, Speech
 
-GROUPS_BETWEEN_TRIMS = 32
+GROUPS_BETWEEN_TRIMS = 16
+SHARE_S = 90  # of sound for a worker. With more, the others would wait long for the last one.
 
 Made = TypeVar("Made")  # from a recording: its timeline, or its features
 CaptionRecordings = Callable[[Sequence[Recording]], list[Made | Failure]]
@@ -50,7 +52,11 @@ def caption_groups(
             else:
                 for file in group:
                     progress(file.path, 0, None)
-                yield Work(partial(_caption_together, recordings, caption), fits_one_core=True)
+                shares = 1 + int(sum(file.decoded_s for file in group) / SHARE_S) if workers > 1 else 1
+                size = math.ceil(len(group) / shares)
+                for first in range(0, len(group), size):
+                    share = recordings[first : first + size]
+                    yield Work(partial(_caption_together, share, caption), fits_one_core=True)
 
     with closing(run_in_order(plan(), workers)) as results_by_group:
         for results in results_by_group:

@@ -39,6 +39,7 @@ class CaptionGenerator:
         self._taught_ids = taught_ids
         self._readings = Readings(ontology, taught_ids)
         self._executor = executor
+        self._class_captions: dict[tuple[ClassId, Style, int], Alternative] = {}  # by style and word limit
 
     def captions(self, spans: Sequence[TaggedSpan], options: Options) -> list[list[Alternative]]:
         """Each span's captions, best first."""
@@ -61,32 +62,56 @@ class CaptionGenerator:
         if not isinstance(bridge, TagBridge) or options.beam_size == 1:
             return [[] for _ in spans]
 
-        def search(readings: Sequence[Cue]) -> list[Alternative]:
-            memory = bridge.forward([bridge.known(cues_of_class(reading.name)) for reading in readings])
-            written = self._write(memory, replace(options, beam_size=1))
-            return [
-                replace(best, score=best.score * reading.score)
-                for reading, [best] in zip(readings, written, strict=True)
-            ]
+        def search(class_ids: Sequence[ClassId]) -> list[Alternative]:
+            memory = bridge.forward([bridge.known(cues_of_class(one)) for one in class_ids])
+            return [best for [best] in self._write(memory, replace(options, beam_size=1))]
+
+        def key(class_id: ClassId) -> tuple[ClassId, Style, int]:
+            return class_id, options.style, options.max_words
+
+        def caption(reading: Cue) -> Alternative:
+            best = self._class_captions[key(reading.name)]
+            return replace(best, score=best.score * reading.score)
 
         by_span = [self._readings_of(span, options.beam_size) for span in spans]
-        captions = iter(self._executor.map(search, [reading for readings in by_span for reading in readings]))
-        return [list(islice(captions, len(readings))) for readings in by_span]
+        heard = {reading.name for readings in by_span for reading in readings}
+        new = sorted(one for one in heard if key(one) not in self._class_captions)
+        self._class_captions.update(zip(map(key, new), self._executor.map(search, new), strict=True))
+        return [list(map(caption, readings)) for readings in by_span]
 
-    def attention(self, span: TaggedSpan, caption: str, style: Style) -> list[WordAttention]:
-        """Where in the span the decoder attended, for each content word of the span's caption."""
+    def attention(
+        self, spans: Sequence[TaggedSpan], captions: Sequence[str], style: Style
+    ) -> list[list[WordAttention]]:
+        """Where in each span the decoder attended, for each content word of the span's caption."""
         vocabulary = self.writer.vocabulary
-        words = [word if word in vocabulary.ids else word.lower() for word in tokens_of(caption)]
-        if span.is_silent or not all(word in vocabulary.ids for word in words):
-            return []
+        words = [
+            [word if word in vocabulary.ids else word.lower() for word in tokens_of(caption)]
+            for caption in captions
+        ]
 
-        def teacher_force(batch: Sequence[TaggedSpan]) -> list[Floats]:
-            memory = self._memory(batch)
-            tokens = torch.tensor([vocabulary.encode(words, style)[:-1]], device=memory.tokens.device)
-            _, attention = self.writer.decoder(tokens, memory)
-            return list(attention[:, : len(words)].cpu().numpy())  # the last row is the end token's
+        def teacher_force(rows: Sequence[int]) -> list[list[WordAttention]]:
+            memory = self._memory([spans[row] for row in rows])
+            tokens = [torch.tensor(vocabulary.encode(words[row], style)[:-1]) for row in rows]
+            padded = pad_sequence(tokens, batch_first=True).to(memory.tokens.device)
+            attention = self.writer.decoder(padded, memory)[1].cpu().numpy()
+            return [
+                self._word_attention(words[row], by_token[: len(words[row]), :present], spans[row])
+                for row, by_token, present in zip(
+                    rows, attention, memory.present.sum(1).tolist(), strict=True
+                )
+            ]
 
-        [by_token] = self._executor.map(teacher_force, [span])
+        rows = [
+            row
+            for row, span in enumerate(spans)
+            if not span.is_silent and all(word in vocabulary.ids for word in words[row])
+        ]
+        found = dict(zip(rows, self._executor.map(teacher_force, rows), strict=True))
+        return [found.get(row, []) for row in range(len(spans))]
+
+    def _word_attention(
+        self, words: Sequence[str], by_token: Floats, span: TaggedSpan
+    ) -> list[WordAttention]:
         first_step, by_step = self._attention_over_time(by_token, span)
         return [
             WordAttention(word, first_step * STEP_S, weights.astype("<f2").tobytes())

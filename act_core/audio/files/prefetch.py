@@ -30,6 +30,10 @@ class PrefetchedFile:
     def is_long(self) -> bool:
         return not self.short_blocks and self.error is None
 
+    @property
+    def decoded_s(self) -> float:
+        return self.short_blocks[-1].measurements.duration_s if self.short_blocks else 0
+
     def __iter__(self) -> Generator[DecodedBlock]:
         """Its blocks. For a file that failed, this raises its error."""
         if self.error:
