@@ -49,7 +49,7 @@ class Captioner:
         if prefers_int8 and int8.is_available():
             placement = replace(placement, precision="int8")
         self.pipeline = Pipeline(self.name, models, placement, speech_precision=precision)
-        is_folder = model is not None and folders == [Path(model)]
+        is_folder = model is not None and folders[0] == Path(model)
         self.choice = ModelChoice(str(folders[0].resolve()) if is_folder else self.name, device, precision)
 
     @property

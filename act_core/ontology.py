@@ -21,6 +21,7 @@ class SoundClass:
     label: str
     implies: tuple[ClassId, ...] = ()  # its ancestors: a bark implies a dog and an animal
     resembles: tuple[ClassId, ...] | None = None  # what a taught sound was taken for, if that is known
+    cat_id: str | None = None  # the UCS category that a taught sound was given
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Ontology:
 
     def category(self, class_id: ClassId) -> Category | None:
         """The UCS category of a class, or else of its nearest ancestor that has one."""
+        if own := self[class_id].cat_id:
+            return find_category(own)
         nearest_first = sorted(self.ancestors(class_id), key=lambda one: -len(self[one].implies))
         for candidate in (class_id, *nearest_first):
             if category := _categories_by_class().get(candidate):

@@ -27,9 +27,11 @@ from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.sketch import sketch
+from act_core.tagging.taught.categories import with_taught_category
 from act_core.timeline import (
     SURE_SCORE,
     Alternative,
+    CategoryScore,
     Failure,
     Provenance,
     Result,
@@ -159,7 +161,7 @@ class Pipeline:
             warnings=tuple(warnings),
             alternatives=_best_alternatives(other_wordings + other_readings, best, options.beam_size - 1),
             tags=scores.best_tags(self.ontology, options.top_tags),
-            categories=() if whole.is_silent else best_categories(whole.scores, whole.categories),
+            categories=() if whole.is_silent else self._categories(whole),
             attributes={**whole.attributes, **of_recording(analysis.measurements)},
             technical_notes=analysis.measurements.technical_notes,
             segments=tuple(analysis.segments),
@@ -175,6 +177,10 @@ class Pipeline:
             return timeline
         taught = ClassScores.of(self.tag_ids, scores)
         return without_own_tags(timeline, taught, self.ontology, options.top_tags)
+
+    def _categories(self, whole: TaggedSpan) -> tuple[CategoryScore, ...]:
+        categories = best_categories(whole.scores, whole.categories)
+        return with_taught_category(categories, whole.scores, self.ontology, self.model.taught_ids)
 
     def _provenance(self, options: Options, *, has_embedding: bool) -> dict[Stage, Provenance]:
         precision = {"precision": self.executor.placement.precision}

@@ -48,7 +48,9 @@ def _no_dangling_end(vocabulary: Vocabulary, device: torch.device) -> Constraint
 
 def _no_repeated_pair(vocabulary: Vocabulary, device: torch.device) -> Constraint:
     """No pair of words comes twice, unless its second is a function word, as in "and a"."""
-    exempt = torch.tensor(vocabulary.known(FUNCTION_WORDS | {","}), dtype=torch.long, device=device)
+    exempt = torch.tensor(
+        vocabulary.known(FUNCTION_WORDS) + vocabulary.marks, dtype=torch.long, device=device
+    )
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
         exempt_log_probs = log_probs[:, exempt]
@@ -62,7 +64,7 @@ def _penalise_repeated_words(vocabulary: Vocabulary, device: torch.device) -> Co
     """In any form: not "a dog growls and growls", or "a horn honks as horns sound"."""
     stems = torch.tensor(_stem_numbers(vocabulary), device=device)
     penalties = torch.full([len(vocabulary)], REPEAT_PENALTY, device=device)
-    penalties[vocabulary.known(SHARED_WORDS)] = 0
+    penalties[vocabulary.known(SHARED_WORDS) + vocabulary.marks] = 0
 
     def constraint(tokens: Tensor, log_probs: Tensor) -> None:
         is_said = torch.zeros_like(log_probs).scatter_(1, stems[tokens], 1)

@@ -16,6 +16,7 @@ from act_core.captioning.spans import TaggedSpan
 from act_core.captioning.writing import write
 from act_core.models.bridges import Cue, TagBridge
 from act_core.models.decoder import Memory
+from act_core.models.spelling import is_mark
 from act_core.models.vocabulary import tokens_of
 from act_core.models.weights import stored_weights, weights_hash
 from act_core.models.writer import CaptionWriter
@@ -85,7 +86,7 @@ class CaptionGenerator:
         """Where in each span the decoder attended, for each content word of the span's caption."""
         vocabulary = self.writer.vocabulary
         words = [
-            [word if word in vocabulary.ids else word.lower() for word in tokens_of(caption)]
+            [word if word in vocabulary.ids else word.lower() for word in tokens_of(caption, style)]
             for caption in captions
         ]
 
@@ -116,7 +117,7 @@ class CaptionGenerator:
         return [
             WordAttention(word, first_step * STEP_S, weights.astype("<f2").tobytes())
             for word, weights in zip(words, _peak_normalised(by_step), strict=True)
-            if word not in FUNCTION_WORDS and word != ","
+            if word not in FUNCTION_WORDS and not is_mark(word)
         ]
 
     def _attention_over_time(self, by_token: Floats, span: TaggedSpan) -> tuple[int, Floats]:

@@ -1,5 +1,6 @@
 """The installed models, by name. Nothing here imports torch."""
 
+import json
 import os
 import re
 import shutil
@@ -100,7 +101,15 @@ def find_models(model: str | os.PathLike[str] | None) -> tuple[str, list[Path]]:
     if wanted == FUSED and not is_installed(FUSED):  # version 0.1.0 let users take the name
         return FUSED, [BUILTIN_MODEL, find_model(EFFICIENTAT)[1]]
     name, folder = find_model(wanted)
-    return name, [folder]
+    is_fused = _was_tuned_fused(folder) and is_installed(EFFICIENTAT)
+    return name, [folder, folder_for(EFFICIENTAT)] if is_fused else [folder]
+
+
+def _was_tuned_fused(folder: Path) -> bool:
+    try:
+        return json.loads((folder / CONFIG).read_bytes())["fused"] is True
+    except (OSError, ValueError, KeyError, TypeError):  # loading it will say what is wrong
+        return False
 
 
 def find_model(model: str | os.PathLike[str]) -> tuple[str, Path]:

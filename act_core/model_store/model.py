@@ -22,6 +22,7 @@ class ModelConfig(Frozen):
     decoder: DecoderConfig | None  # None borrows the built-in model's, and so improves with it
     # How many classes each fine-tuning added, after the tagger's own.
     taught: Annotated[tuple[Size, ...], Field(max_length=200)] = ()
+    fused: bool = False  # whether EfficientAT joins its tagger, where that is installed
 
     @field_validator("tagger", mode="before")
     @classmethod

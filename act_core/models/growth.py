@@ -1,8 +1,9 @@
 """Give a caption writer rows for new classes and new words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from operator import attrgetter
 
 import torch
 from torch import Tensor, nn
@@ -15,9 +16,11 @@ from act_core.ontology import ClassId
 NEW_ROW_RATE_FACTOR = 64  # how many times faster the new rows learn
 
 
-def extend_writer(old: CaptionWriter, words_by_class: Mapping[ClassId, Sequence[str]]) -> CaptionWriter:
+def extend_writer(
+    old: CaptionWriter, words_by_class: Mapping[ClassId, Sequence[str]], other_words: Iterable[str] = ()
+) -> CaptionWriter:
     """A copy with these new classes and their words. It writes as `old` does until it is trained."""
-    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words_by_class.values())))
+    vocabulary = Vocabulary(dict.fromkeys(chain(old.vocabulary.words, *words_by_class.values(), other_words)))
     new = CaptionWriter(old.config, [*old.class_ids, *words_by_class], vocabulary)
     weights: dict[str, Tensor] = new.state_dict()
     # A new word starts as unlikely as the least likely old one.
@@ -50,6 +53,14 @@ def faster_new_rows(new: CaptionWriter, old: CaptionWriter) -> Iterator[None]:
     yield
     for module, name in parametrised:
         parametrize.remove_parametrizations(module, name)
+
+
+def plain_copy(writer: CaptionWriter) -> CaptionWriter:
+    """On the CPU and with ordinary weights, even within `faster_new_rows`."""
+    with torch.random.fork_rng(devices=[]):
+        copy = CaptionWriter(writer.config, writer.class_ids, writer.vocabulary)
+    copy.load_state_dict({name: attrgetter(name)(writer) for name in copy.state_dict()})
+    return copy
 
 
 class _Scale(nn.Module):

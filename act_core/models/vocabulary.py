@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+from act_core.models.spelling import is_mark, to_text, to_tokens
 from act_core.options import Style
 
 START = "<sos>"
@@ -16,9 +17,9 @@ def split_words(caption: str) -> list[str]:
     return caption.lower().translate(_PUNCTUATION).split()
 
 
-def tokens_of(text: str) -> list[str]:
-    """The words and commas of a caption that a decoder wrote."""
-    return text.replace(",", " ,").split()
+def tokens_of(text: str, style: Style = "sentence") -> list[str]:
+    """The tokens from which `Vocabulary.text` gives this text."""
+    return to_tokens(text, is_sentence=style == "sentence")
 
 
 class Vocabulary:
@@ -30,6 +31,7 @@ class Vocabulary:
         self.start = self.ids[START]
         self.end = self.ids[END]
         self.starts = self.known([START, LABEL])
+        self.marks = [index for index, word in enumerate(self.words) if is_mark(word)]  # tokens, but no words
 
     @classmethod
     def from_captions(cls, captions: Iterable[str], *, min_count: int = 1) -> Self:
@@ -54,5 +56,4 @@ class Vocabulary:
         return [self.start_of(style), *(self.ids[word] for word in words), self.end]
 
     def text(self, tokens: Sequence[int], style: Style = "sentence") -> str:
-        text = " ".join(self.words[token] for token in tokens).replace(" ,", ",")
-        return text if style == "label" else text[:1].upper() + text[1:]
+        return to_text((self.words[token] for token in tokens), is_sentence=style == "sentence")

@@ -108,9 +108,14 @@ def _parse_override(text: str) -> Values:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
         raise TrainingError(f"an override reads KEY=VALUE, such as schedule.epochs=5, not {text!r}")
-    *tables, last_key = key.split(".")
     # Text is left as it is, for the schema to convert, so that a folder called 2024 stays a name.
-    values: Values = {last_key: None if value == "none" else value.strip("\"'")}
+    return nested(key, None if value == "none" else value.strip("\"'"))
+
+
+def nested(key: str, value: object) -> Values:
+    """The values that set one dotted key, such as "schedule.epochs"."""
+    *tables, last_key = key.split(".")
+    values: Values = {last_key: value}
     for table in reversed(tables):
         values = {table: values}
     return values

@@ -134,11 +134,20 @@ class Comparison(Frozen):
     runs: dict[Annotated[str, Field(pattern=r"^\w[\w+-]*$")], dict[str, Any]]
 
 
+Teach = Literal["auto", "sounds", "style"]
+
+
 class FineTuning(Frozen):
     kind: Literal["finetune"]
     examples: SourceOrPath
-    model: NameOrPath | None = None  # None: EfficientAT if it is installed, or else the built-in model
+    test: SourceOrPath | None = None  # None: some examples are held out
+    model: NameOrPath | None = None  # None: the default model
+    teach: Teach = "auto"
+    categories: dict[str, str] = Field(default_factory=dict)  # UCS CatIDs, by the new sounds' names
     held_out: Share = 0.2
+    library: Location | None = None  # a library or a folder, to train against. None: the app's library
+    library_size: int = Field(default=1_000, ge=0, le=100_000)  # how many of its sounds are sampled
+    synthetic: int = Field(default=300, ge=1, le=10_000)  # how many synthetic sounds it is trained against
     variations: Count  # augmented copies of each example
     replays: PositiveInt  # random sets of tags, for which the decoder must keep its old captions
     schedule: Schedule

@@ -22,6 +22,7 @@ class Entry:
     labels: tuple[str, ...]
     split: str = ""
     group: str = ""
+    cat_id: str = ""
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -33,7 +34,7 @@ def read_entries(path: Path) -> list[Entry]:
         names = _names(row)
         if names:
             split = row.first("split").lower()
-            entries.append(Entry(row.line, names, captions, labels, split, row.first("group")))
+            entries.append(Entry(row.line, names, captions, labels, split, row.first("group"), _cat_id(row)))
         elif captions or labels:
             raise TableError(f"{path}, line {row.line}: this row names no file")
     if not entries:
@@ -65,8 +66,17 @@ def _captions(row: Row) -> tuple[str, ...]:
     return tuple(unguarded(cell) for cell in cells if cell)
 
 
+def _is_export(row: Row) -> bool:
+    """The tags and categories in our own exports are a model's guesses."""
+    return bool(row.cells.keys() & {"tag_scores", "revision"})
+
+
+def _cat_id(row: Row) -> str:
+    return "" if _is_export(row) else row.first("ucs", "cat_id", "catid")
+
+
 def _labels(row: Row) -> tuple[str, ...]:
-    if row.cells.keys() & {"tag_scores", "revision"}:  # our own exports, whose tags are a model's guesses
+    if _is_export(row):
         return ()
     cell = row.first(*_LABELS)
     if class_ids := _CLASS_ID.findall(cell):
