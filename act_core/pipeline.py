@@ -14,6 +14,7 @@ from act_core.captioning.features import SoundFeatures
 from act_core.captioning.generation import CaptionGenerator
 from act_core.captioning.spans import TaggedSpan
 from act_core.captioning.untagged import without_own_tags
+from act_core.formats.description import described
 from act_core.model_store.model import Model
 from act_core.model_store.speakers import find_speaker_model
 from act_core.model_store.whispers import find_whisper
@@ -90,7 +91,7 @@ class Pipeline:
         first_warning = len(self.executor.warnings)
         analyses = self._analyse(recordings, request.options)
         results = self._timelines(recordings, analyses, request.options)
-        return [self._with_device_warnings(result, first_warning) for result in results]
+        return [self._finished(result, first_warning) for result in results]
 
     def features(self, recordings: Sequence[Recording]) -> list[SoundFeatures | Failure]:
         """The scores that `run` gives as tags, and the embeddings at their full width."""
@@ -107,7 +108,7 @@ class Pipeline:
 
         first_warning = len(self.executor.warnings)
         result = self._speech.run(recording, caption, request.options, request.whisper_folder)
-        return self._with_device_warnings(result, first_warning)
+        return self._finished(result, first_warning)
 
     def _analyse(
         self, recordings: Sequence[Recording], options: Options
@@ -164,6 +165,7 @@ class Pipeline:
             categories=() if whole.is_silent else self._categories(whole),
             attributes={**whole.attributes, **of_recording(analysis.measurements)},
             technical_notes=analysis.measurements.technical_notes,
+            parts=tuple(analysis.parts),
             segments=tuple(analysis.segments),
             events=tuple(
                 find_events(whole.track, self.ontology, start_s=start_s, end_s=start_s + duration_s)
@@ -197,10 +199,11 @@ class Pipeline:
             provenance[Stage.EMBEDDING] = Provenance(self.name, self.taggers.encoder_hash, precision)
         return provenance
 
-    def _with_device_warnings(self, result: Result, first_warning: int) -> Result:
+    def _finished(self, result: Result, first_warning: int) -> Result:
         if isinstance(result, Failure):
             return result
-        return replace(result, warnings=(*result.warnings, *self.executor.warnings[first_warning:]))
+        warnings = (*result.warnings, *self.executor.warnings[first_warning:])
+        return described(replace(result, warnings=warnings))
 
 
 def _scores(whole: TaggedSpan) -> ClassScores:

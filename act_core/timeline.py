@@ -104,6 +104,17 @@ class TechnicalNote:
 
 
 @dataclass(frozen=True)
+class Description:
+    """What is on a long recording. It follows from the parts and the speech, and is never stored."""
+
+    text: str  # the parts in order, and all that is below
+    voices: tuple[str, ...] = ()  # empty unless speakers were told apart
+    languages: tuple[str, ...] = ()  # Whisper's codes, with the most spoken first
+    topics: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class WordAttention:
     """Where the decoder attended for a word: a weight from 0 to 1 for each step of `STEP_S` from `start`."""
 
@@ -122,7 +133,7 @@ class Stage(StrEnum):
     """A part of a result that can be made again without the others."""
 
     TAGS = "tags"  # the tags, categories, attributes, events and technical notes, and the duration
-    CAPTIONS = "captions"  # the caption, its alternatives and attention, and the segments
+    CAPTIONS = "captions"  # the caption, its alternatives and attention, and the parts and segments
     SPEECH = "speech"
     EMBEDDING = "embedding"
 
@@ -157,6 +168,8 @@ class Timeline:
     categories: tuple[CategoryScore, ...] = ()  # the best three, from the audio alone
     attributes: Mapping[str, float | str] = field(default_factory=dict)  # those whose measure is sure
     technical_notes: tuple[TechnicalNote, ...] = ()
+    parts: tuple[Segment, ...] = ()  # the index of a long recording: each spans some of the segments
+    description: Description | None = field(default=None, compare=False)  # of a recording that has parts
     confidence: float | None = field(default=None, compare=False, repr=False)  # `uncertain` follows it
     attention: tuple[WordAttention, ...] = field(default=(), compare=False, repr=False)
     words: tuple[SpokenWord, ...] = field(default=(), compare=False, repr=False)  # of `speech`
@@ -181,6 +194,8 @@ class Timeline:
             },
             "attributes": dict(self.attributes),
             "technical_notes": list(map(_rounded, self.technical_notes)),
+            "parts": list(map(_rounded, self.parts)),
+            "description": self.description and _rounded(self.description),
         }
 
 
@@ -197,6 +212,10 @@ Result = Timeline | Failure
 
 
 def _rounded(record: object) -> dict[str, Any]:
-    return {
-        key: round(value, 4) if isinstance(value, float) else value for key, value in vars(record).items()
-    }
+    return {key: _plain(value) for key, value in vars(record).items()}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 4)
+    return list(value) if isinstance(value, tuple) else value

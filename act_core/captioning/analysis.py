@@ -13,6 +13,8 @@ from act_core.audio.mono import MonoAudio
 from act_core.audio.windows import Window, cut_windows
 from act_core.captioning.decode_queue import DecodeQueue
 from act_core.captioning.generation import CaptionGenerator
+from act_core.captioning.parts import PartIndex
+from act_core.captioning.pauses import join_pauses, mute_room
 from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, TaggedWindow, split_at_changes
 from act_core.captioning.span_attributes import RecordingAttributes
 from act_core.captioning.spans import ScoreAccumulator, TaggedSpan, TagTrack
@@ -52,6 +54,7 @@ class RecordingAnalysis:
     captions: list[Alternative]  # of the whole, best first
     segments: list[Segment]
     confidence: float  # of the whole
+    parts: list[Segment]
 
 
 def analyse(
@@ -98,7 +101,9 @@ class _Analyser:
     ) -> None:
         self._recording = recording
         self._taggers = taggers
+        self._ontology = ontology
         self._queue = queue
+        self._index = PartIndex(ontology, queue)
         self._batch_size = batch_size
         self._track = TagTrack(taggers.class_ids)
         self._whole = ScoreAccumulator(0, taggers.class_ids)
@@ -111,18 +116,20 @@ class _Analyser:
 
     def run(self, first_windows: list[TaggedWindow]) -> None:
         """Tag the windows after `first_windows`, and queue each segment and the whole for captions."""
-        windows = chain(first_windows, self._tag_remaining_windows())
-        pieces = self._retag(split_at_changes(windows))
+        windows = mute_room(chain(first_windows, self._tag_remaining_windows()), self._ontology)
+        pieces = join_pauses(self._retag(split_at_changes(windows)), self._ontology)
         for segment in _merge_similar(self._pool_segments(pieces)):
             attributes = self._attributes.of_segment(segment.attributes)
             span = replace(segment.tags.span(self._track), attributes=attributes)
             captions = self._queue.submit(span)
             self._segments.append(_QueuedSegment(span.steps, span.confidence, span.is_silent, captions))
+            self._index.add(span, captions)
             self._whole_span = span  # the first is the whole, unless another follows
             self._whole_captions = captions
+        self._index.close()
         if len(self._segments) > 1:
             self._whole_span = replace(self._whole.span(self._track), attributes=self._attributes.of_whole())
-            self._whole_captions = self._queue.submit(self._whole_span)
+            self._whole_captions = self._queue.submit(self._index.course(self._whole_span))
 
     def result(self) -> RecordingAnalysis | Failure:
         """Call once the decode queue has been flushed."""
@@ -133,8 +140,15 @@ class _Analyser:
             return Failure(self._recording.path or "", f"{self._recording.name}: {cause}")
         measurements = self._last_block.measurements
         segments = self._captioned_segments(measurements.duration_s)
+        parts = self._index.parts(self._recording.start_s, measurements.duration_s)
         return RecordingAnalysis(
-            measurements, warnings, self._whole_span, self._whole_captions, segments, self._confidence()
+            measurements,
+            warnings,
+            self._whole_span,
+            self._whole_captions,
+            segments,
+            self._confidence(),
+            parts,
         )
 
     def _confidence(self) -> float:

@@ -2,6 +2,7 @@
 
 from act_core.captioning.generation import CaptionGenerator
 from act_core.captioning.spans import TaggedSpan
+from act_core.models.bridges import PaperBridge
 from act_core.options import Options
 from act_core.timeline import Alternative
 
@@ -9,6 +10,7 @@ from act_core.timeline import Alternative
 class DecodeQueue:
     def __init__(self, generator: CaptionGenerator, options: Options, batch_size: int) -> None:
         self._generator = generator
+        self.needs_patch_logits = isinstance(generator.writer.bridge, PaperBridge)
         self._options = options
         self._batch_size = batch_size
         self._spans: list[TaggedSpan] = []

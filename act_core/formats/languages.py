@@ -1,12 +1,23 @@
-"""Whisper's language codes in ISO 639-2, which PBCore requires."""
+"""Whisper's language codes, each with its name and its code in ISO 639-2, which PBCore requires."""
 
-_PAIRS = """
-    af afr am amh ar ara as asm az aze ba bak be bel bg bul bn ben bo tib br bre bs bos ca cat cs cze cy wel
-    da dan de ger el gre en eng es spa et est eu baq fa per fi fin fo fao fr fre gl glg gu guj ha hau haw haw
-    he heb hi hin hr hrv ht hat hu hun hy arm id ind is ice it ita ja jpn jw jav ka geo kk kaz km khm kn kan
-    ko kor la lat lb ltz ln lin lo lao lt lit lv lav mg mlg mi mao mk mac ml mal mn mon mr mar ms may mt mlt
-    my bur ne nep nl dut nn nno no nor oc oci pa pan pl pol ps pus pt por ro rum ru rus sa san sd snd si sin
-    sk slo sl slv sn sna so som sq alb sr srp su sun sv swe sw swa ta tam te tel tg tgk th tha tk tuk tl tgl
-    tr tur tt tat uk ukr ur urd uz uzb vi vie yi yid yo yor yue chi zh chi
-    """.split()  # noqa: SIM905
-ISO_639_2 = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True))
+_TABLE = """
+    af:afr:Afrikaans am:amh:Amharic ar:ara:Arabic as:asm:Assamese az:aze:Azerbaijani ba:bak:Bashkir
+    be:bel:Belarusian bg:bul:Bulgarian bn:ben:Bengali bo:tib:Tibetan br:bre:Breton bs:bos:Bosnian
+    ca:cat:Catalan cs:cze:Czech cy:wel:Welsh da:dan:Danish de:ger:German el:gre:Greek en:eng:English
+    es:spa:Spanish et:est:Estonian eu:baq:Basque fa:per:Persian fi:fin:Finnish fo:fao:Faroese fr:fre:French
+    gl:glg:Galician gu:guj:Gujarati ha:hau:Hausa haw:haw:Hawaiian he:heb:Hebrew hi:hin:Hindi hr:hrv:Croatian
+    ht:hat:Haitian_Creole hu:hun:Hungarian hy:arm:Armenian id:ind:Indonesian is:ice:Icelandic it:ita:Italian
+    ja:jpn:Japanese jw:jav:Javanese ka:geo:Georgian kk:kaz:Kazakh km:khm:Khmer kn:kan:Kannada ko:kor:Korean
+    la:lat:Latin lb:ltz:Luxembourgish ln:lin:Lingala lo:lao:Lao lt:lit:Lithuanian lv:lav:Latvian
+    mg:mlg:Malagasy mi:mao:Maori mk:mac:Macedonian ml:mal:Malayalam mn:mon:Mongolian mr:mar:Marathi
+    ms:may:Malay mt:mlt:Maltese my:bur:Burmese ne:nep:Nepali nl:dut:Dutch nn:nno:Norwegian_Nynorsk
+    no:nor:Norwegian oc:oci:Occitan pa:pan:Punjabi pl:pol:Polish ps:pus:Pashto pt:por:Portuguese
+    ro:rum:Romanian ru:rus:Russian sa:san:Sanskrit sd:snd:Sindhi si:sin:Sinhala sk:slo:Slovak
+    sl:slv:Slovenian sn:sna:Shona so:som:Somali sq:alb:Albanian sr:srp:Serbian su:sun:Sundanese
+    sv:swe:Swedish sw:swa:Swahili ta:tam:Tamil te:tel:Telugu tg:tgk:Tajik th:tha:Thai tk:tuk:Turkmen
+    tl:tgl:Tagalog tr:tur:Turkish tt:tat:Tatar uk:ukr:Ukrainian ur:urd:Urdu uz:uzb:Uzbek vi:vie:Vietnamese
+    yi:yid:Yiddish yo:yor:Yoruba yue:chi:Cantonese zh:chi:Chinese
+    """
+_ROWS = [row.split(":") for row in _TABLE.split()]
+ISO_639_2 = {code: iso for code, iso, _ in _ROWS}
+LANGUAGE_NAMES = {code: name.replace("_", " ") for code, _, name in _ROWS}

@@ -1,6 +1,6 @@
-"""Who wrote each segment and spoken line of a recording: a person, or which model."""
+"""Who wrote each part, segment and spoken line of a recording: a person, or which model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -30,13 +30,38 @@ def segment_authors(record: Record, from_model: Timeline | None) -> tuple[Author
     )
 
 
-def revised_authors(
+def part_authors(record: Record, from_model: Timeline | None) -> tuple[Authorship, ...]:
+    """One for each part, as edited."""
+    if record.edits.parts_by is not None:
+        return record.edits.parts_by
+    count = len(from_model.parts) if from_model else 0
+    if count == 1 and record.edits.caption:
+        return (Authorship(record.caption_by, record.reviewed) if record.caption_by else PERSON,)
+    return (Authorship(record.model),) * count
+
+
+def revised_segment_authors(
     record: Record, from_model: Timeline | None, segments: Sequence[Segment], offered: str
 ) -> tuple[Authorship, ...]:
     """The authors of `segments`, which replace the record's. `offered` is the model's caption of a region."""
     before = record.corrected(from_model).segments if from_model else record.edits.segments or ()
     authors = dict(zip(before, segment_authors(record, from_model), strict=True))
-    index = TimeIndex(before)
+    return _revised(
+        authors, segments, {offered: Authorship(record.model, reviewed=True)} if record.model else {}
+    )
+
+
+def revised_part_authors(
+    record: Record, from_model: Timeline | None, parts: Sequence[Segment]
+) -> tuple[Authorship, ...]:
+    before = record.parts_of(from_model.parts if from_model else ())
+    return _revised(dict(zip(before, part_authors(record, from_model), strict=True)), parts, {})
+
+
+def _revised(
+    authors: Mapping[Segment, Authorship], segments: Sequence[Segment], offered: Mapping[str, Authorship]
+) -> tuple[Authorship, ...]:
+    index = TimeIndex(list(authors))
 
     def author_of(segment: Segment) -> Authorship:
         for old in index.during(segment):
@@ -44,9 +69,7 @@ def revised_authors(
                 # A segment that a person confirms is given a confidence of 1.
                 is_confirmed = authors[old].model and segment.confidence != old.confidence
                 return replace(authors[old], reviewed=True) if is_confirmed else authors[old]
-        if record.model and segment.caption == offered:
-            return Authorship(record.model, reviewed=True)
-        return moved.get((segment.caption, segment.confidence), PERSON)
+        return offered.get(segment.caption) or moved.get((segment.caption, segment.confidence), PERSON)
 
     moved = {(old.caption, old.confidence): author for old, author in authors.items()}
     return tuple(map(author_of, segments))

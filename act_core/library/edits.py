@@ -12,7 +12,7 @@ from typing import Any, TypedDict, Unpack
 from act_core.errors import CaptionerError
 from act_core.formats import ucs
 from act_core.formats.catalogue import Fields
-from act_core.library.authors import revised_authors
+from act_core.library.authors import revised_part_authors, revised_segment_authors
 from act_core.library.categories.filing import Categories
 from act_core.library.journal import Action, EditSession, Journal
 from act_core.library.record import Record, UserEdits
@@ -37,6 +37,7 @@ class Changes(TypedDict, total=False):
     add_tags: Sequence[str]
     remove_tags: Sequence[str]
     segments: Sequence[Segment] | None
+    parts: Sequence[Segment] | None
     offered: str  # the model's caption of a region, which one of the segments may have taken
     fields: Fields  # of the catalogue, by name; an empty text clears one
     category: str | None  # a CatID, or "" to go back to the suggested one
@@ -83,6 +84,8 @@ class Edits:
                 record = replace(
                     record, edits=self._with_segments(record, segments, changes.get("offered", ""))
                 )
+            if (parts := changes.get("parts")) is not None:
+                record = replace(record, edits=self._with_parts(record, parts))
             record = replace(record, edits=replace(with_fields(record, fields), **filing))
             reviewed = changes.get("reviewed")
             return record.edits if reviewed is None else with_review(record, reviewed)
@@ -141,9 +144,14 @@ class Edits:
         return replace(new, reviewed_by=one_line(self.reviewer) or login_name(), reviewed_at=now)
 
     def _with_segments(self, record: Record, segments: Sequence[Segment], offered: str) -> UserEdits:
-        checked = _checked(segments, record)
-        authors = revised_authors(record, self._records.stages.timeline(record.id), checked, offered)
+        checked = _checked(segments, record, "segment")
+        authors = revised_segment_authors(record, self._records.stages.timeline(record.id), checked, offered)
         return replace(record.edits, segments=checked, segments_by=authors)
+
+    def _with_parts(self, record: Record, parts: Sequence[Segment]) -> UserEdits:
+        checked = _checked(parts, record, "part")
+        authors = revised_part_authors(record, self._records.stages.timeline(record.id), checked)
+        return replace(record.edits, parts=checked, parts_by=authors)
 
     def _passed_on(self, changed: list[int]) -> list[int]:
         """A sound that was filed sways the suggestions for those like it. `apply` leaves that for later."""
@@ -236,6 +244,16 @@ def with_segment(segments: Sequence[Segment], old: Segment | None, new: Segment)
     return sorted((segment for segment in kept if segment.caption), key=lambda segment: segment.start)
 
 
+def without_part(parts: Sequence[Segment], old: Segment) -> list[Segment]:
+    """Its time goes to the part before it, or for the first part, to the one after."""
+    at = parts.index(old)
+    kept = [*parts[:at], *parts[at + 1 :]]
+    if kept:
+        heir = kept[max(0, at - 1)]
+        kept[max(0, at - 1)] = replace(heir, start=min(heir.start, old.start), end=max(heir.end, old.end))
+    return kept
+
+
 def split_tags(text: str) -> list[str]:
     """Split at semicolons. If there are none, split at commas, unless the text is one of AudioSet's names."""
     parts = text.replace("|", ";").split(";")
@@ -278,7 +296,7 @@ def _filing(changes: Changes) -> dict[str, Any]:
     return fields
 
 
-def _checked(segments: Sequence[Segment], record: Record) -> tuple[Segment, ...]:
+def _checked(segments: Sequence[Segment], record: Record, noun: str) -> tuple[Segment, ...]:
     """The segments in order, without those that have no caption."""
     ordered = sorted(segments, key=lambda segment: segment.start)
     previous_end = 0.0
@@ -286,7 +304,7 @@ def _checked(segments: Sequence[Segment], record: Record) -> tuple[Segment, ...]
     for segment in ordered:
         if not previous_end - ROUNDING_S <= segment.start < segment.end <= latest_end:
             raise CaptionerError(
-                f"{record.path}: the segment from {segment.start:g} to {segment.end:g} s overlaps another, "
+                f"{record.path}: the {noun} from {segment.start:g} to {segment.end:g} s overlaps another, "
                 "ends before it begins, or lies outside the recording"
             )
         previous_end = segment.end

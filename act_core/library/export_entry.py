@@ -6,7 +6,7 @@ from functools import cached_property
 
 from act_core.formats.archives import ArchiveItem, Authorship
 from act_core.formats.guesses import ReviewedSegment, WrittenSegment, without_unsure_segments
-from act_core.library.authors import PERSON, line_authors, segment_authors
+from act_core.library.authors import PERSON, line_authors, part_authors, segment_authors
 from act_core.library.file_info import FileInfo
 from act_core.library.fixity import Checksums, recorded_checksums
 from act_core.library.record import Record
@@ -49,6 +49,10 @@ class ExportEntry:
     @property
     def segments_by(self) -> tuple[Authorship, ...]:
         return segment_authors(self.record, self._stored_timeline)
+
+    @property
+    def parts_by(self) -> tuple[Authorship, ...]:
+        return part_authors(self.record, self._stored_timeline)
 
     @property
     def speech_by(self) -> tuple[Authorship, ...]:

@@ -130,6 +130,7 @@ def to_dict(entry: ExportEntry) -> dict[str, Any]:
         "reviewed_by": record.edits.reviewed_by,
         "reviewed_at": record.edits.reviewed_at,
         "caption_by": record.caption_by,
+        "parts_by": list(map(asdict, entry.parts_by)),
         "segments_by": list(map(asdict, entry.segments_by)),
         "speech_by": list(map(asdict, entry.speech_by)),
         "fields": record.fields,

@@ -24,6 +24,7 @@ _GROUPS = (
     ("caption", "caption_by"),
     ("tags", "tags_by"),
     ("segments", "segments_by"),
+    ("parts", "parts_by"),
     ("reviewed", "reviewed_by", "reviewed_at", "accepted_category"),
 )
 _JOINED = ("fields", "collections")

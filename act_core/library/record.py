@@ -11,6 +11,7 @@ from act_core.attributes.names import Attributes
 from act_core.formats import ucs
 from act_core.formats.archives import Authorship
 from act_core.formats.catalogue import Fields
+from act_core.formats.description import described
 from act_core.library.categories.suggestion import Suggestion
 from act_core.library.file_info import FileInfo
 from act_core.library.keywords import with_keywords
@@ -43,6 +44,8 @@ class UserEdits:
     tags_by: str | None = None
     segments: tuple[Segment, ...] | None = None
     segments_by: tuple[Authorship, ...] | None = None  # one for each
+    parts: tuple[Segment, ...] | None = None
+    parts_by: tuple[Authorship, ...] | None = None
     reviewed: bool = False
     reviewed_by: str | None = None
     reviewed_at: str | None = None  # in ISO 8601
@@ -61,7 +64,9 @@ class UserEdits:
 
     @property
     def edited(self) -> bool:
-        return self.has_own_words or self.segments is not None or self.transcript is not None
+        return self.has_own_words or any(
+            one is not None for one in (self.segments, self.parts, self.transcript)
+        )
 
     def unreviewed(self) -> Self:
         """Without the review, and without the model's text that it accepted. A person's own text stays."""
@@ -81,10 +86,10 @@ class UserEdits:
         stored = json.loads(text)
         for name in stored.keys() & {"tags", "collections"}:
             stored[name] = tuple(stored[name])
-        if "segments" in stored:
-            stored["segments"] = tuple(Segment(**segment) for segment in stored["segments"])
-        if "segments_by" in stored:
-            stored["segments_by"] = tuple(Authorship(**author) for author in stored["segments_by"])
+        for name in stored.keys() & {"segments", "parts"}:
+            stored[name] = tuple(Segment(**segment) for segment in stored[name])
+        for name in stored.keys() & {"segments_by", "parts_by"}:
+            stored[name] = tuple(Authorship(**author) for author in stored[name])
         if "transcript" in stored:
             stored["transcript"] = TranscriptEdits.from_dict(stored["transcript"])
         return cls(**stored)
@@ -173,7 +178,7 @@ class Record:
         return None if self.suggestion.is_guess and not self.chosen_category else self.category
 
     def corrected(self, timeline: Timeline) -> Timeline:
-        """The model's timeline with the person's caption, tags, segments and spoken lines in it."""
+        """The model's timeline with the person's caption, tags, parts, segments and spoken lines in it."""
         if self.tags != self.model_tags or not self.tags_by:  # accepting the model's tags changes nothing
             timeline = with_keywords(timeline, self.tags)
         if self.edits.transcript:
@@ -185,14 +190,24 @@ class Record:
             segments = self.edits.segments
         elif len(segments) == 1:
             segments = (replace(segments[0], caption=self.caption),)
-        return replace(
+        timeline = replace(
             timeline,
             path=self.path,
             caption=self.caption,
             uncertain=self.uncertain,
             confidence=self.confidence,
             segments=segments,
+            parts=self.parts_of(timeline.parts),
         )
+        return described(timeline)
+
+    def parts_of(self, from_model: tuple[Segment, ...]) -> tuple[Segment, ...]:
+        """A caption that a person wrote or accepted stands for a lone part."""
+        if self.edits.parts is not None:
+            return self.edits.parts
+        if len(from_model) == 1 and self.edits.caption:
+            return (replace(from_model[0], caption=self.caption, confidence=1.0),)
+        return from_model
 
 
 @dataclass(frozen=True)

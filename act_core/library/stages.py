@@ -26,7 +26,7 @@ from act_core.timeline import (
 
 FIELDS = {  # of a timeline, by the stage that makes them
     Stage.TAGS: ("duration", "warnings", "tags", "categories", "attributes", "events", "technical_notes"),
-    Stage.CAPTIONS: ("caption", "uncertain", "alternatives", "segments", "attention"),
+    Stage.CAPTIONS: ("caption", "uncertain", "alternatives", "parts", "segments", "attention"),
     Stage.SPEECH: ("speech", "words"),
     Stage.EMBEDDING: (),  # the vector is in the table `embeddings`
 }
@@ -109,6 +109,7 @@ class Stages:
             categories=tuple(CategoryScore(**category) for category in fields.get("categories", ())),
             attributes=fields.get("attributes", {}),
             technical_notes=tuple(TechnicalNote(**note) for note in fields.get("technical_notes", ())),
+            parts=tuple(Segment(**part) for part in fields.get("parts", ())),
             attention=tuple(
                 WordAttention(word, start, base64.b64decode(weights))
                 for word, start, weights in fields["attention"]

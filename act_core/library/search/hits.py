@@ -54,7 +54,7 @@ class Hits:
 
     def moment(self, record: Record) -> float | None:
         """When the first segment, event or line that best fits the query begins, in a long recording."""
-        has_moments = (record.duration or 0) > SHORT_S or record.edits.segments
+        has_moments = (record.duration or 0) > SHORT_S or record.edits.segments or record.edits.parts
         if not (self.matches and has_moments and (timeline := self.records.timeline(record))):
             return None
         start = first_match(timeline, self.matches)

@@ -12,7 +12,7 @@ from act_core.library.keywords import SEPARATOR, with_ancestors
 from act_core.library.record import Record
 from act_core.ontology import Category, find_category
 from act_core.text import one_line
-from act_core.timeline import Speech, SpokenWord
+from act_core.timeline import Segment, Speech, SpokenWord
 
 MAX_FOLDERS = 4  # those further up say where a library is kept, and not what is in it
 MIN_CATEGORY_SCORE = 0.25
@@ -57,11 +57,14 @@ def name_words(path: str) -> str:
 
 
 def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
-    parts = [segment["caption"] for segment in stored.get("segments", ())]
+    segments = [segment["caption"] for segment in stored.get("segments", ())]
     if record.edits.segments is not None:
-        parts = [segment.caption for segment in record.edits.segments]
-    elif len(parts) == 1:  # it only repeats the model's caption, which a person may have corrected
-        parts = []
+        segments = [segment.caption for segment in record.edits.segments]
+    elif len(segments) == 1:  # it only repeats the model's caption, which a person may have corrected
+        segments = []
+    parts = [
+        part.caption for part in record.parts_of(tuple(Segment(**one) for one in stored.get("parts", ())))
+    ]
     attributes = in_words(stored.get("attributes", {}))
     heard = [one["cat_id"] for one in stored.get("categories", ()) if one["score"] >= MIN_CATEGORY_SCORE]
     category = record.category
@@ -71,7 +74,7 @@ def _text_of(record: Record, stored: Mapping[str, Any]) -> SoundText:
             speech, [SpokenWord(*row) for row in stored.get("words", ())]
         )
     return SoundText(
-        caption=_joined([record.caption, *parts]),
+        caption=_joined([record.caption, *parts, *segments]),
         tags=with_ancestors(record.tags),
         speech=" ".join(line.text for line in speech),
         name=name_words(record.path),

@@ -23,7 +23,7 @@ class _Moment(NamedTuple):
 
 
 def first_match(timeline: Timeline, matches: Sequence[str]) -> float | None:
-    """The start of the first segment, event or spoken line with all the FTS5 matches, or else with any."""
+    """When the first part, segment, event or line with all the FTS5 matches starts, or else with any."""
     if (spoken := spoken_matches(timeline.speech, matches)) and spoken[0].is_phrase:
         return timeline.speech[spoken[0].lines[0]].start  # a phrase may run over a line break
     moments = sorted(_moments(timeline))
@@ -50,6 +50,9 @@ def _moments(timeline: Timeline) -> Iterator[_Moment]:
     if len(timeline.segments) > 1:
         for segment in timeline.segments:
             yield _Moment(segment.start, SoundText(caption=segment.caption))
+    if len(timeline.parts) > 1:
+        for part in timeline.parts:
+            yield _Moment(part.start, SoundText(caption=part.caption))
     for note in timeline.technical_notes:
         yield _Moment(note.start, SoundText(technical=note.text))
     for event in timeline.events:

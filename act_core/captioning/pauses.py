@@ -1,0 +1,171 @@
+"""Pauses in speech, and the room's own noise, are no sounds to caption.
+
+A tagger hears each window at full level, so on its own a quiet room is a waterfall and a breath is a snore.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import binary_erosion, binary_opening
+
+from act_core import class_ids as ids
+from act_core.audio import level
+from act_core.audio.mono import MonoAudio
+from act_core.captioning.families import ENVIRONMENTS
+from act_core.captioning.segmentation import Piece, TaggedWindow
+from act_core.ontology import ClassId, Ontology
+from act_core.tagging.scores import Floats, positions_of
+from act_core.tagging.tagger import WindowTags
+from act_core.timeline import STEP_S
+
+PROGRAMME = (ids.SPEECH, ids.MUSIC)  # against which the room is quiet
+CONTEXT_WINDOWS = 3  # on each side
+PROGRAMME_SCORE = 0.4
+LEAST_PROGRAMME_S = 8  # after a recordist's few words, the quiet is what was being recorded
+FAINT_DB = 18  # under the programme
+STEADY_DB = 3  # over the room's floor
+STANDS_OUT_DB = 8
+STIR_DB = 10  # under the programme, for a sound in a pause that the tagger cannot name
+SURE_SCORE = 0.5  # a faint sound that stands out is kept if it scores this
+BLANK_DB = -50  # far from any programme, only noise under this level is the room's
+SHORTEST_STEPS = 5
+LONGEST_PAUSE_S = 15
+
+Mask = NDArray[np.bool_]
+
+
+class _Measured(NamedTuple):
+    """A window, with a value for each row of its track."""
+
+    tagged: TaggedWindow
+    level_db: Floats
+    is_programme: Mask
+    is_sure: Mask
+    is_animal: Mask  # birds and insects can be as steady as a room
+
+
+class _Levels(NamedTuple):
+    programme_db: float
+    floor_db: float
+
+
+def mute_room(windows: Iterable[TaggedWindow], ontology: Ontology) -> Iterator[TaggedWindow]:
+    """Each window, with silence wherever it holds only the room. It runs half a minute behind its input."""
+    breaths, animals = (ontology.with_descendants([kind]) for kind in (ids.BREATHING, ids.ANIMAL))
+    known: _Levels | None = None
+    for current, context in _in_context(_measure(window, breaths, animals) for window in windows):
+        nearby = _levels(context, is_established=known is not None)
+        known = nearby or known
+        if known is None:
+            yield current.tagged
+            continue
+        over_floor_db = current.level_db - known.floor_db
+        is_room = (current.level_db < known.programme_db - FAINT_DB) & ~current.is_animal
+        is_room &= ~(current.is_programme & (over_floor_db > STEADY_DB))
+        if nearby:
+            is_room &= ~(current.is_sure & (over_floor_db > STANDS_OUT_DB))
+        else:
+            is_room &= (over_floor_db < STEADY_DB) & (current.level_db < BLANK_DB)
+        yield _muted(current.tagged, is_room)
+
+
+def join_pauses(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
+    """A short silence with speech on both sides belongs to the segment before it."""
+    pause: list[Piece] = []
+    follows_speech = False
+    for piece in _without_stirs(pieces, ontology):
+        tags = piece.source.tags
+        pause_s = sum(len(one.steps) for one in (*pause, piece)) * STEP_S
+        if follows_speech and tags.is_silent and pause_s <= LONGEST_PAUSE_S:
+            pause.append(piece)
+            continue
+        follows_speech = tags.scores.max([ids.SPEECH]) >= PROGRAMME_SCORE
+        yield from (replace(one, begins_segment=False) if follows_speech else one for one in pause)
+        pause.clear()
+        yield piece
+    yield from pause
+
+
+def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
+    """What muting leaves of a pause, such as a breath or a creak, is silence unless it can be named."""
+    no_sounds = [*ontology.with_descendants([ids.BREATHING]), *ENVIRONMENTS]
+    programme_db = level.FLOOR_DB
+    for piece in pieces:
+        window, tags = piece.source.window, piece.source.tags
+        audio = window.audio_of(piece.steps)
+        peak_db = level.peak_db(audio.at(min(audio.waves)))
+        if tags.scores.max(PROGRAMME) >= PROGRAMME_SCORE:
+            programme_db = peak_db
+        elif (
+            peak_db < programme_db - STIR_DB
+            and not piece.source.track_of(piece.steps).any(1).all()
+            and tags.scores.without(no_sounds).max() < SURE_SCORE
+        ):
+            silence = WindowTags.silence(tags.scores.class_ids, len(tags.track))
+            piece = replace(piece, source=TaggedWindow(window, silence))
+        yield piece
+
+
+def _measure(tagged: TaggedWindow, breaths: Sequence[ClassId], animals: Sequence[ClassId]) -> _Measured:
+    audio, tags = tagged.window.audio, tagged.tags
+    rate_hz = min(audio.waves)
+    wave, step = audio.at(rate_hz), round(STEP_S * rate_hz)
+    rms = np.array([wave[row * step :][:step].std() for row in range(len(tags.track))], np.float32)
+    columns = positions_of(tags.scores.class_ids)
+
+    def reaches(score: float, class_ids: Iterable[ClassId]) -> Mask:
+        among = tags.track[:, [columns[one] for one in class_ids if one in columns]]
+        return np.asarray(among.max(1, initial=0) >= score)
+
+    return _Measured(
+        tagged,
+        20 * np.log10(rms.clip(1e-10)),
+        is_programme=reaches(PROGRAMME_SCORE, PROGRAMME),
+        is_sure=reaches(SURE_SCORE, columns.keys() - breaths),
+        is_animal=reaches(SURE_SCORE, animals),
+    )
+
+
+def _in_context(windows: Iterable[_Measured]) -> Iterator[tuple[_Measured, list[_Measured]]]:
+    past: deque[_Measured] = deque(maxlen=CONTEXT_WINDOWS + 1)
+    future: deque[_Measured] = deque()
+    remaining = iter(windows)
+    while True:
+        future.extend(islice(remaining, CONTEXT_WINDOWS + 1 - len(future)))
+        if not future:
+            return
+        past.append(future.popleft())
+        yield past[-1], [*past, *future]
+
+
+def _levels(context: Sequence[_Measured], *, is_established: bool) -> _Levels | None:
+    level_db = np.concatenate([window.level_db for window in context])
+    programme_db = level_db[np.concatenate([window.is_programme for window in context])]
+    least_steps = SHORTEST_STEPS if is_established else LEAST_PROGRAMME_S / STEP_S
+    audible_db = level_db[level_db > level.SILENCE_DB - FAINT_DB]
+    if len(context) == 1 or len(programme_db) < least_steps or not len(audible_db):
+        return None
+    return _Levels(float(np.percentile(programme_db, 80)), float(np.percentile(audible_db, 5)))
+
+
+def _muted(tagged: TaggedWindow, is_room: Mask) -> TaggedWindow:
+    """A step is spared beside each sound, for its onset and its decay."""
+    is_room = binary_opening(is_room, np.ones(SHORTEST_STEPS), border_value=1) & is_room
+    is_room = binary_erosion(is_room, border_value=1)
+    if not is_room.any():
+        return tagged
+    window, tags = tagged.window, tagged.tags
+    waves = {}
+    for rate_hz, wave in window.audio.waves.items():
+        rows = (np.arange(len(wave)) // round(STEP_S * rate_hz)).clip(max=len(is_room) - 1)
+        waves[rate_hz] = np.where(is_room[rows], np.float32(0), wave)
+    if is_room.all():
+        tags = WindowTags.silence(tags.scores.class_ids, len(is_room))
+    else:
+        tags = replace(tags, track=tags.track * ~is_room[:, None])
+    return TaggedWindow(replace(window, audio=MonoAudio(waves)), tags)
