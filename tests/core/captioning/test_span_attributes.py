@@ -41,7 +41,7 @@ def test_the_decoder_gets_each_segments_own_attributes(fake, monkeypatch):
 
     monkeypatch.setattr(DecodeQueue, "submit", submit)
     fake.caption(np.concatenate([barks(6), tone(SIREN_HZ, 50)]), rate_hz=RATE_HZ)
-    dog, siren, whole = (span.attributes for span in spans)
+    dog, siren, *_parts, whole = (span.attributes for span in spans)
     assert (dog.get("repetition"), siren.get("level")) == ("repeated", "steady")
     assert "count" not in whole
 

@@ -91,6 +91,8 @@ def test_a_result_comes_through_whole(version_1):
     added_since = {
         "categories": [],
         "technical_notes": [],
+        "parts": [],
+        "description": None,
         "attributes": {},
         "speech": [LINE | {"speaker": None}],
     }
