@@ -3,7 +3,8 @@
 import os
 import sys
 
-from environment import ROOT, exec_in_venv, prepare
+from commands import ROOT
+from environment import exec_in_venv, prepare
 
 if __name__ == "__main__":
     try:
@@ -11,6 +12,7 @@ if __name__ == "__main__":
         os.chdir(ROOT)
         # Otherwise each process's idle torch threads spin, and take the cores from the other.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process would compile the libraries again
         exec_in_venv(
             "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *sys.argv[1:]
         )
