@@ -20,7 +20,6 @@ from act_core.library.table_mapping import Target, Use
 from act_core.options import Options
 from act_core.text import count_of, one_line
 
-MIN_FILES_FOR_PACE = 3
 BY_A_PERSON = "✎ "  # before a segment or a spoken line that a person wrote
 _USES = {
     Use.PATH: "The file's path or folder",
@@ -52,7 +51,7 @@ def status_of(record: Record) -> str:
 
 def pace_of(batch: BatchProgress) -> str:
     left_s = batch.seconds_left
-    if left_s is None or batch.done < MIN_FILES_FOR_PACE:
+    if left_s is None:
         return ""
     decimals = 1 if batch.speed < 10 else 0  # short effects can go slower than real time
     return f"{batch.speed:.{decimals}f}× real time  ·  {clock(left_s)} left"

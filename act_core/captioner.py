@@ -18,7 +18,14 @@ from act_core.audio.files.prefetch import prefetch_groups
 from act_core.audio.inputs import Audio, Input, group_inputs, list_inputs
 from act_core.audio.stream import Stream
 from act_core.captioning.analysis import Progress, Recording
-from act_core.captioning.batches import CaptionRecordings, FileProgress, KnownSpeech, Made, caption_groups
+from act_core.captioning.batches import (
+    CaptionRecordings,
+    CheckpointOf,
+    FileProgress,
+    KnownSpeech,
+    Made,
+    caption_groups,
+)
 from act_core.captioning.features import Features
 from act_core.errors import AudioError
 from act_core.model_store.catalogue import find_models
@@ -159,16 +166,20 @@ class Captioner:
         options: Options,
         progress: FileProgress = lambda *_: None,
         known_speech: KnownSpeech = lambda _: (),
+        checkpoint_of: CheckpointOf = lambda _: None,
     ) -> Generator[Result, None, None]:
         """Each file's result, in order. A child process decodes them, so that none can crash the others.
 
         With speech off, segments are still divided around the lines that `known_speech` gives for a file.
+        A file that is interrupted resumes from what `checkpoint_of` gives for it.
         """
         request = Request.of(options)
         caption = partial(self.pipeline.run, request=request)
         rates_hz = self.pipeline.rates_hz(request)
         with closing(prefetch_groups(paths, rates_hz, options.track, self._group_size(options))) as groups:
-            yield from caption_groups(groups, caption, progress, known_speech, workers=self._workers())
+            yield from caption_groups(
+                groups, caption, progress, known_speech, workers=self._workers(), checkpoint_of=checkpoint_of
+            )
 
     def _run_many(
         self,

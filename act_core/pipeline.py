@@ -26,6 +26,7 @@ from act_core.tagging.calibration import UNTAGGED
 from act_core.tagging.categories import best_categories
 from act_core.tagging.fusion import TaggerGroup
 from act_core.tagging.network_tagger import NetworkTagger
+from act_core.tagging.resuming import resuming
 from act_core.tagging.scores import ClassScores
 from act_core.tagging.sketch import sketch
 from act_core.tagging.taught.categories import with_taught_category
@@ -113,9 +114,9 @@ class Pipeline:
     def _analyse(
         self, recordings: Sequence[Recording], options: Options
     ) -> list[RecordingAnalysis | Failure]:
-        return analyse(
-            recordings, self.taggers, self.ontology, self.generator, options, self.executor.batch_size
-        )
+        checkpoint = recordings[0].checkpoint  # only a recording on its own has one
+        taggers = resuming(self.taggers, checkpoint, self.executor.placement.precision)
+        return analyse(recordings, taggers, self.ontology, self.generator, options, self.executor.batch_size)
 
     def _timelines(
         self,

@@ -56,7 +56,7 @@ class PitchCaptioner:
         self.transcribed = []
         self.known_speech = {}  # that it was given, by the file's name
 
-    def caption_each(self, paths, options, progress, known_speech=lambda path: ()):
+    def caption_each(self, paths, options, progress, known_speech=lambda path: (), checkpoint_of=None):
         for path in paths:
             progress(path, 0, None)
             self.known_speech[Path(path).name] = known_speech(path)

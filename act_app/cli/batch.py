@@ -53,7 +53,7 @@ def caption_waiting(library: Library, ids: list[int], models: JobModels) -> tupl
     error_log.watch()
     runner = JobRunner(library.queue, library.records)
     layout = "{percentage:3.0f}%|{bar}| {n:,} of {total:,}  {desc}"
-    with tqdm(total=1, bar_format=layout, leave=False, delay=0.5, disable=None) as bar:
+    with tqdm(total=1, bar_format=layout, leave=False, delay=0.5, miniters=0, disable=None) as bar:
         batch = runner.run(models.load, _TerminalObserver(library, bar), among=ids)
     return batch, not runner.unusable
 

@@ -20,6 +20,7 @@ from act_core.captioning.span_attributes import RecordingAttributes
 from act_core.captioning.spans import ScoreAccumulator, TaggedSpan, TagTrack
 from act_core.ontology import Ontology
 from act_core.options import Options
+from act_core.runtime.checkpoint import Checkpoint
 from act_core.runtime.memory import release_freed_memory
 from act_core.tagging.fusion import TaggerGroup
 from act_core.timeline import STEP_S, Alternative, Failure, Segment, Speech
@@ -40,6 +41,7 @@ class Recording:
     start_s: float = 0
     is_part: bool = False
     known_speech: Sequence[Speech] = ()  # an earlier transcript
+    checkpoint: Checkpoint | None = None  # with one, the work can be interrupted and resumed
 
     @property
     def name(self) -> str:

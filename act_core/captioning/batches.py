@@ -11,6 +11,7 @@ from typing import TypeVar
 from act_core.audio.files.prefetch import PrefetchedFile
 from act_core.captioning.analysis import Progress, Recording
 from act_core.errors import AudioError, CaptionerError, unexpected
+from act_core.runtime.checkpoint import Checkpoint
 from act_core.runtime.memory import release_freed_memory
 from act_core.runtime.workers import Work, run_in_order
 from act_core.timeline import Failure, Speech
@@ -22,6 +23,7 @@ Made = TypeVar("Made")  # from a recording: its timeline, or its features
 CaptionRecordings = Callable[[Sequence[Recording]], list[Made | Failure]]
 FileProgress = Callable[[str, float, float | None], None]  # a path, and its `Progress`
 KnownSpeech = Callable[[str], Sequence[Speech]]  # from a path to its earlier transcript
+CheckpointOf = Callable[[str], Checkpoint | None]  # from a path
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,7 @@ def caption_groups(
     known_speech: KnownSpeech,
     *,
     workers: int,
+    checkpoint_of: CheckpointOf = lambda _: None,
 ) -> Generator[Made | Failure, None, None]:
     """A group of short files runs on one worker's core, and a file on its own gets every core.
 
@@ -46,9 +49,8 @@ def caption_groups(
             recordings = [Recording(file.path, file, known_speech=known_speech(file.path)) for file in group]
             if len(group) == 1:
                 file_progress = partial(progress, group[0].path)
-                yield Work(
-                    partial(_caption_alone, recordings[0], caption, file_progress), fits_one_core=False
-                )
+                alone = replace(recordings[0], checkpoint=checkpoint_of(group[0].path))
+                yield Work(partial(_caption_alone, alone, caption, file_progress), fits_one_core=False)
             else:
                 for file in group:
                     progress(file.path, 0, None)

@@ -1,4 +1,7 @@
-"""Run the queue's jobs, each with its own settings. Urgent requests interrupt the job in progress."""
+"""Run the queue's jobs, each with its own settings. Urgent requests interrupt the job in progress.
+
+A job that is stopped, by a pause or by the end of the process, resumes from its checkpoint.
+"""
 
 import logging
 from collections import Counter
@@ -12,12 +15,15 @@ from typing import TYPE_CHECKING
 
 from act_core.errors import CaptionerError, LibraryError, unexpected
 from act_core.library import transcripts
-from act_core.library.batch import BatchProgress
+from act_core.library.batch import BatchProgress, FileInHand
+from act_core.library.checkpoints import Checkpoints
 from act_core.library.files import Stamp, digest_of, stamp_of
 from act_core.library.jobs import Job, JobQueue, JobSettings, Owner
 from act_core.library.record import Record
 from act_core.library.records import Records
 from act_core.options import Options
+from act_core.runtime.checkpoint import Checkpoint
+from act_core.speech import TAGGING_SHARE
 from act_core.timeline import Failure, Result, Speech, Stage, Timeline
 
 if TYPE_CHECKING:
@@ -50,7 +56,7 @@ class RunObserver:
         """Called often, as a chance to stop."""
 
     def batch_changed(self, batch: BatchProgress) -> None:
-        """The waiting jobs were counted, or one ended."""
+        """The waiting jobs were counted, one ended, or the time left was estimated again."""
 
     def sound_progressed(self, sound: int, share: float | None) -> None:
         """`share` is from 0 to 1, and None once the sound is no longer being worked on."""
@@ -73,6 +79,9 @@ class _StartedJob:
     stamp: Stamp | None  # from before the file was read
     urgent: bool
     withdrawn: bool = False
+    # Only for a file that is captioned on its own:
+    checkpoint: Checkpoint | None = None
+    in_hand: FileInHand | None = None
 
 
 class _Withdrawn(Exception):
@@ -94,6 +103,7 @@ class JobRunner:
         self.unusable: set[JobSettings] = set()  # their jobs are skipped
         self._queue = queue
         self._records = records
+        self._checkpoints = Checkpoints(records.database)
         self._urgent = LifoQueue[int | RegionRequest]()
         self._started: set[_StartedJob] = set()
         self._interrupted = 0
@@ -152,8 +162,8 @@ class JobRunner:
         for settings, ids in groups.items():
             if settings not in self.unusable:
                 waiting += ids
-        self._batch.total = self._batch.ended + len(waiting)
-        self._batch.total_bytes = self._batch.done_bytes + self._queue.bytes_of(waiting)
+        self._checkpoints.discard_unwanted()
+        self._batch.expect(len(waiting), self._queue.bytes_of(waiting))
         self._observer.batch_changed(self._batch)
         return waiting
 
@@ -182,8 +192,8 @@ class JobRunner:
             if settings in self.unusable:
                 continue
             with closing(self._caption(alike, settings, options, urgent)) as records:
-                for record in records:
-                    self._batch.count(record)
+                for record, file in records:
+                    self._batch.count(record, file.recalled_share if file else 0)
                     self._observer.job_ended(record, self._batch)
                     self._observer.batch_changed(self._batch)
                     self._serve_urgent()
@@ -196,7 +206,7 @@ class JobRunner:
 
     def _caption(
         self, jobs: Iterable[Job], settings: JobSettings, options: Options, urgent: bool
-    ) -> Generator[Record, None, None]:
+    ) -> Generator[tuple[Record, FileInHand | None], None, None]:
         """Caption jobs that share their settings, giving each record once it is stored."""
         by_path: dict[str, _StartedJob] = {}
         reading: set[_StartedJob] = set()  # not those that are only being prefetched
@@ -211,7 +221,15 @@ class JobRunner:
         def progress(path: str, done_s: float, total_s: float | None) -> None:
             reading.add(by_path[path])
             self._started.add(by_path[path])
-            self._report(by_path[path], min(1, done_s / total_s) if total_s else 0)
+            share = min(1, done_s / total_s) if total_s else 0
+            if total_s:
+                self._estimate(by_path[path], share, total_s, options)
+            self._report(by_path[path], share)
+
+        def checkpoint_of(path: str) -> Checkpoint:
+            started = by_path[path]
+            started.checkpoint = self._checkpoints.of(started.job.sound)
+            return started.checkpoint
 
         def known_speech(path: str) -> tuple[Speech, ...]:
             return self._records.stages.speech(by_path[path].job.sound)
@@ -224,14 +242,17 @@ class JobRunner:
 
         try:
             captioner = self._load(settings)
-            results = captioner.caption_each(paths(), options, progress, known_speech=known_speech)
+            results = captioner.caption_each(
+                paths(), options, progress, known_speech=known_speech, checkpoint_of=checkpoint_of
+            )
             with closing(results):
                 for result in results:
                     started = by_path[result.path or ""]
                     has_ended = self._store(started, result, captioner)
                     release(started)
                     if has_ended:
-                        yield self._records[started.job.sound]
+                        self._checkpoints.discard(started.job.sound)
+                        yield self._records[started.job.sound], started.in_hand
         except _Withdrawn:
             self.recount()
         except _Stopped as stopped:
@@ -249,10 +270,19 @@ class JobRunner:
             self.recount()
             for started in reading:
                 self._queue.fail(started.job, f"{started.path}: {unexpected(error)}")
-                yield self._records[started.job.sound]
+                yield self._records[started.job.sound], started.in_hand
         finally:
             for started in list(reading):
                 release(started)
+
+    def _estimate(self, started: _StartedJob, share: float, duration_s: float, options: Options) -> None:
+        started.in_hand = started.in_hand or FileInHand(started.stamp.size if started.stamp else 0)
+        recalled = started.checkpoint.recalled if started.checkpoint else 0
+        is_before_whisper = options.speech and share <= TAGGING_SHARE  # which is many times as slow
+        started.in_hand.advance(share, duration_s, recalled=recalled, is_typical=not is_before_whisper)
+        self._batch.estimate(started.in_hand)
+        with _passed_through():
+            self._observer.batch_changed(self._batch)
 
     def _report(self, started: _StartedJob, share: float) -> None:
         """Also the chance to withdraw the job, or to put something more urgent before it."""

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from act_core.audio.stream import Samples
+from act_core.model_store.whispers import whisper_hash
 from act_core.options import Options
+from act_core.runtime.checkpoint import Checkpoint
 from act_core.runtime.executor import Executor
 from act_core.runtime.threads import core_count
 
@@ -31,10 +33,12 @@ class FileTranscriber:
         start_s: float,
         end_s: float,
         progress: Callable[[float], None],
+        checkpoint: Checkpoint | None = None,
     ) -> list["Word"]:
         """`read` gives the audio between two times. `progress` is called with the time that is reached."""
         # These load faster-whisper, which is slow to import.
         from act_core.speech.passages import find_passages
+        from act_core.speech.resuming import ResumingTranscriber
         from act_core.speech.transcription import Transcriber
         from act_core.speech.voice import Span
 
@@ -42,7 +46,11 @@ class FileTranscriber:
         first = next(passages, None)
         if first is None:
             return []
-        transcriber = Transcriber(self._load(whisper_folder), options)
+        whisper = self._load(whisper_folder)
+        transcriber = Transcriber(whisper, options)
+        if checkpoint:
+            model = whisper_hash(whisper_folder), self._precision
+            transcriber = ResumingTranscriber(whisper, options, checkpoint, model)
         return [word for passage in chain([first], passages) for word in transcriber.transcribe(passage)]
 
     def _load(self, folder: Path) -> "Whisper":

@@ -1,11 +1,12 @@
 """The speech stage of a result: transcribe a recording, then caption the sounds between its lines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from act_core.audio.mono import MonoAudio
 from act_core.audio.spool import Spool, open_spool
 from act_core.audio.stream import Samples
 from act_core.captioning.analysis import Recording
@@ -14,14 +15,13 @@ from act_core.model_store.whispers import whisper_hash
 from act_core.ontology import Ontology
 from act_core.options import SPEECH_SETTINGS, Options
 from act_core.runtime.executor import Executor
-from act_core.speech import RATE_HZ
+from act_core.speech import BACKGROUND_SHARE, RATE_HZ, TAGGING_SHARE
 from act_core.speech.background_sounds import BackgroundCaptioner
 from act_core.speech.file_transcriber import FileTranscriber
 from act_core.speech.lines import to_lines
 from act_core.tagging.fusion import TaggerGroup
-from act_core.timeline import Failure, Provenance, Result, SpokenWord, Stage, Timeline
-
-TAGGING_SHARE = 0.2  # of a recording's progress, when speech is transcribed too
+from act_core.tagging.resuming import resuming
+from act_core.timeline import Failure, Provenance, Result, Segment, Speech, SpokenWord, Stage, Timeline
 
 
 class SpeechStage:
@@ -35,7 +35,9 @@ class SpeechStage:
     ) -> None:
         self._taggers = taggers
         self._transcriber = FileTranscriber(executor, precision)
-        self._background = BackgroundCaptioner(taggers, generator, ontology)
+        self._generator = generator
+        self._ontology = ontology
+        self._executor = executor
 
     def rates_hz(self, options: Options) -> list[int]:
         """The rates at which a recording must be decoded: the taggers', and Whisper's if it is to run."""
@@ -52,7 +54,7 @@ class SpeechStage:
         whisper_folder: Path | None,
     ) -> Result:
         """The result of `caption`, with speech added. Without a `whisper_folder`, known speech is used."""
-        tagging_share = TAGGING_SHARE if whisper_folder else 1
+        tagging_share = TAGGING_SHARE if whisper_folder else 1 - BACKGROUND_SHARE
 
         def tagging_progress(done_s: float, total_s: float | None) -> None:
             recording.progress(tagging_share * done_s, total_s)
@@ -65,20 +67,35 @@ class SpeechStage:
                 return timeline
             if whisper_folder:
                 timeline = self._transcribed(timeline, recording, spool, options, whisper_folder)
-            segments = self._background.divide(
-                timeline.segments,
-                timeline.speech if whisper_folder else recording.known_speech,
-                lambda start_s, end_s: spool.audio(start_s - recording.start_s, end_s - recording.start_s),
-                options,
-            )
+            speech = timeline.speech if whisper_folder else recording.known_speech
+            segments = self._divided(timeline, speech, recording, spool, options)
         return replace(timeline, segments=tuple(segments))
+
+    def _divided(
+        self,
+        timeline: Timeline,
+        speech: Sequence[Speech],
+        recording: Recording,
+        spool: Spool,
+        options: Options,
+    ) -> list[Segment]:
+        def read(start_s: float, end_s: float) -> MonoAudio:
+            left_s = recording.start_s + timeline.duration - start_s
+            recording.progress(timeline.duration - BACKGROUND_SHARE * left_s, timeline.duration)
+            return spool.audio(start_s - recording.start_s, end_s - recording.start_s)
+
+        taggers = resuming(self._taggers, recording.checkpoint, self._executor.placement.precision)
+        background = BackgroundCaptioner(taggers, self._generator, self._ontology)
+        return background.divide(timeline.segments, speech, read, options)
 
     def _transcribed(
         self, timeline: Timeline, recording: Recording, spool: Spool, options: Options, whisper_folder: Path
     ) -> Timeline:
         def progress(reached_s: float) -> None:
             transcribed_s = reached_s - recording.start_s
-            done_s = TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE) * transcribed_s
+            done_s = (
+                TAGGING_SHARE * timeline.duration + (1 - TAGGING_SHARE - BACKGROUND_SHARE) * transcribed_s
+            )
             recording.progress(done_s, timeline.duration)
 
         def read(start_s: float, end_s: float) -> Samples:
@@ -92,6 +109,7 @@ class SpeechStage:
             start_s=recording.start_s,
             end_s=recording.start_s + timeline.duration,
             progress=progress,
+            checkpoint=recording.checkpoint,
         )
         if options.speakers and words:
             from act_core.speech.speakers import with_speakers  # it imports faster-whisper, which is slow

@@ -48,11 +48,7 @@ class Transcriber:
         """Passages must come in order, though one may be a longer version of the last."""
         before = Span(passage.start_s - CONTEXT_S, passage.start_s + MARGIN_S)
         self._recent = [recent for recent in self._recent if recent.span.overlap(before) == recent.span]
-        if self._chosen_language:
-            parts = [(passage, self._chosen_language)]
-        else:
-            parts = split_by_language(passage, self._whisper, self._language)
-        words = [word for part, language in parts for word in self._words(part, language)]
+        words = self._hear(passage)
         if spoken := [word for word in words if word.text != UNCLEAR]:
             self._language = spoken[-1].language
             self._recent.append(passage)
@@ -62,6 +58,13 @@ class Transcriber:
         """One word says little of its language, so unless one was chosen, English is tried too."""
         languages = {self._chosen_language} if self._chosen_language else {self._language or "en", "en"}
         return self._whisper.text_scorer(passage.wave, languages)
+
+    def _hear(self, passage: Passage) -> list[Word]:
+        if self._chosen_language:
+            parts = [(passage, self._chosen_language)]
+        else:
+            parts = split_by_language(passage, self._whisper, self._language)
+        return [word for part, language in parts for word in self._words(part, language)]
 
     def _words(self, passage: Passage, language: str) -> list[Word]:
         clarity = clarity_of(passage.wave)

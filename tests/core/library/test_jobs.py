@@ -98,7 +98,7 @@ def test_a_script_keeps_the_options_of_a_batch_that_it_does_not_give(library, ot
 
 def test_a_script_is_told_of_a_missing_whisper_and_can_go_on_without_it(library, takes):
     class WithoutWhisper(PitchCaptioner):
-        def caption_each(self, paths, options, progress, known_speech):
+        def caption_each(self, paths, options, progress, **_):
             raise ModelError("no speech model is installed")
 
     library.add(*takes)

@@ -24,8 +24,8 @@ class WhileCopying(PitchCaptioner):
         super().__init__()
         self._times = times
 
-    def caption_each(self, paths, options, progress, known_speech):
-        for result in super().caption_each(paths, options, progress, known_speech):
+    def caption_each(self, paths, options, progress, **keywords):
+        for result in super().caption_each(paths, options, progress, **keywords):
             if len(self.heard) <= self._times:
                 record_tone(self.file, DOG, 1 + len(self.heard))
             yield result
