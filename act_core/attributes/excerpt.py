@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from act_core.audio.spectrum import to_hertz, to_mel
+from act_core.audio.spectrum import rfft, to_hertz, to_mel
 from act_core.audio.stream import Samples
 from act_core.ontology import ClassId, Ontology
 
@@ -39,7 +39,8 @@ class Excerpt:
         wave /= max(np.abs(wave).max(), 1e-20)
         frames = sliding_window_view(np.pad(wave, size // 2 + 1), size)[:: round(FRAME_S * self.rate_hz)]
         window, to_bands = _analysis(size, self.rate_hz)
-        bands: Samples = np.square(np.fft.rfft(frames * window).view(np.float32)) @ to_bands
+        power = np.square(rfft(frames * window).view(np.float32))
+        bands: Samples = power @ to_bands
         return bands + np.float32(1e-12)
 
     @cached_property

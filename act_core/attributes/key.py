@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from act_core.attributes.excerpt import Excerpt
+from act_core.audio.spectrum import rfft
 
 MAJOR_NAMES = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 MINOR_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
@@ -52,7 +53,7 @@ def _partials(excerpt: Excerpt) -> tuple[NDArray[np.float64], NDArray[np.float64
     size = round(WINDOW_S * excerpt.rate_hz)
     frames = sliding_window_view(excerpt.wave, size)[:: 3 * size // 4] * np.hanning(size).astype(np.float32)
     first, last = round(LOWEST_HZ * WINDOW_S), round(HIGHEST_HZ * WINDOW_S)
-    spectra = np.abs(np.fft.rfft(frames)[:, first - 5 : last + 5]).astype(float) + 1e-12
+    spectra = np.abs(rfft(frames)[:, first - 5 : last + 5]).astype(float) + 1e-12
     spectra /= spectra.max(1, keepdims=True) + 0.1 * spectra.max()
     neighbours = sliding_window_view(spectra, 11, axis=1)
     below, middle, above = np.moveaxis(neighbours[..., 4:7], 2, 0)

@@ -58,7 +58,7 @@ class Downmix:
             return block[:, 0]
         channels = np.ascontiguousarray(block.T)  # sums along a row are many times faster
         centred = channels - channels.mean(1, keepdims=True)
-        self._covariance = self._covariance + np.einsum("if,jf->ij", centred, centred)
+        self._covariance = self._covariance + np.vecdot(centred[:, None], centred)
         power = self._covariance.diagonal()
         loudest = power.argmax()
         inverted = self._covariance[loudest] < INVERTED_CORRELATION * np.sqrt(power * power[loudest])

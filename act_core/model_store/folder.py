@@ -16,7 +16,7 @@ from act_core.model_store.catalogue import CARD, CONFIG
 from act_core.model_store.model import FORMAT_VERSION, Model, ModelConfig
 from act_core.model_store.upgrade import OutdatedWriter, is_outdated, upgrade
 from act_core.models.vocabulary import Vocabulary
-from act_core.models.weights import deserialise, load_weights, serialise, stored_weights
+from act_core.models.weights import NoRandomWeights, deserialise, load_weights, serialise, stored_weights
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import ClassId, Ontology, SoundClass, audioset
 from act_core.tagging.taught.background import BACKGROUND
@@ -89,7 +89,8 @@ def _load_model(folder: Path) -> Model:
         config = _with_writer(config, writer)
     else:
         writer = _load_writer(folder, ontology) if config.decoder else builtin_writer()
-    model = Model(config, ontology, writer)
+    with NoRandomWeights():
+        model = Model(config, ontology, writer)
     _read_weights(model.tagger, folder / TAGGER)
     model.untrained_ids = read_untrained_ids(folder)
     return model

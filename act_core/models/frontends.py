@@ -40,15 +40,16 @@ class KaldiLogMel(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.power = Spectrogram(n_fft=1024, win_length=800, hop_length=320, wkwargs={"periodic": False})
+        self.spectrogram = Spectrogram(1024, 800, hop_length=320, power=None, wkwargs={"periodic": False})
         banks, _ = get_mel_banks(128, 1024, 32_000, 0, 15_000, 100, -500, 1)
         self.register_buffer("banks", nn.functional.pad(banks, (0, 1)))
 
     def forward(self, waves: Tensor) -> Tensor:
         emphasised = waves[:, 1:] - 0.97 * waves[:, :-1]
-        return (torch.log(self.banks @ self.power(emphasised) + 1e-5) + 4.5) / 5
+        return (torch.log((_power(self.spectrogram(emphasised)).mT @ self.banks.T).mT + 1e-5) + 4.5) / 5
 
 
 def _power(spectrum: Tensor) -> Tensor:
     """Four times as fast as torchaudio's, which takes a root only to square it."""
-    return torch.addcmul(spectrum.real.square(), spectrum.imag, spectrum.imag)
+    squares = torch.view_as_real(spectrum).square()
+    return squares[..., 0] + squares[..., 1]

@@ -2,13 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import torch
 from safetensors.torch import load, save
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 SCALE = ":scale"
 LARGE = 50_000  # weights in a matrix
+_RANDOM_FILLS = (nn.init.kaiming_uniform_, Tensor.normal_)
 
 
 def serialise(tensors: Mapping[str, Tensor], *, compact: bool = False) -> bytes:
@@ -52,6 +55,15 @@ def stored_weights(module: nn.Module) -> dict[str, Tensor]:
     return {key: value for key, value in module.state_dict().items() if "front_end." not in key}
 
 
+class NoRandomWeights(TorchFunctionMode):
+    """For layers whose weights are about to be loaded. Filling them at random takes longer than loading."""
+
+    def __torch_function__(self, function: Any, _: Any, arguments: Any = (), keywords: Any = None) -> Any:
+        if function in _RANDOM_FILLS:
+            return None
+        return function(*arguments, **(keywords or {}))
+
+
 def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
     """Load weights, or raise a ValueError that names the first that does not fit."""
     expected = stored_weights(module)
@@ -64,6 +76,6 @@ def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
             raise ValueError(
                 f"the weight {key} has shape {list(weights[key].shape)}, not {list(expected[key].shape)}"
             )
-        if not weights[key].isfinite().all():
+        if not weights[key].sum().isfinite():
             raise ValueError(f"the weight {key} holds values that are not numbers")
     module.load_state_dict(weights, strict=False)

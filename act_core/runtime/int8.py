@@ -6,6 +6,7 @@ The maintained alternatives are slower: docs/benchmarks.md compares them.
 """
 
 import platform
+from collections.abc import Sequence
 from functools import cache
 
 import torch
@@ -13,59 +14,68 @@ from torch import Tensor, nn
 
 TOP = 127  # the highest level of 7 bits
 MIDDLE = 64  # the level of zero, for a signed input
+LEAST_PEAK = 1e-12
 _PLAIN_FLOATS = (1.0, 0, torch.float32, "none", (), "")  # the output: not scaled, and with nothing fused
 
 
-def _levels(x: Tensor, scale: Tensor, zero: int) -> Tensor:
-    """Seven bits are the same signed or not, and torch converts to signed ones ten times as fast."""
-    return torch.addcmul(x.new_tensor(zero + 0.5), x, scale).to(torch.int8).view(torch.uint8)
+class _Convolution(nn.Module):
+    """oneDNN's, over inputs with their channels last, where `zero` is the level that stands for zero."""
 
-
-class _Layer(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None, zero: int, stride: Sequence[int], padding: Sequence[int]
+    ) -> None:
         super().__init__()
+        outputs, inputs = weight.shape[:2]
         rows = weight.detach().flatten(1)
-        self._scales = rows.abs().amax(1).clamp(min=1e-12) / 127
-        self._weight = (rows / self._scales[:, None]).round().to(torch.int8).reshape(weight.shape)
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+        scales = _peaks(rows) / 127
+        levels = (rows / scales).round_()
+        form = (list(stride), list(padding), [1, 1], 1)
+        packed = torch.ops.onednn.qconv_prepack(
+            levels.to(torch.int8).view(weight.shape), scales[:, 0], 1.0, 0, *form, None
+        )
+        offsets = -zero * levels.sum(1) * scales[:, 0]  # cheaper than oneDNN's own zero point
+        self._arguments = (packed, scales[:, 0], torch.zeros(outputs, dtype=torch.long), offsets, *form)
+        self._rounding = torch.full([inputs], zero + 0.5)  # addcmul is slow with a single number here
+        self._bias = torch.zeros(outputs) if bias is None else bias.detach()
 
-    @property
-    def _weights(self) -> tuple[Tensor, Tensor, Tensor]:
-        return self._weight, self._scales, self._zeros
+    def _convolve(self, x: Tensor, step: Tensor) -> Tensor:
+        """[batch, height, width, channels], in and out. One level of the input is worth `step`."""
+        # Seven bits are the same signed or not, and torch converts to signed ones ten times as fast.
+        levels = torch.addcmul(self._rounding, x, step.reciprocal()).to(torch.int8).view(torch.uint8)
+        product: Tensor = torch.ops.onednn.qconv2d_pointwise(
+            levels.permute(0, 3, 1, 2), 1.0, 0, *self._arguments, *_PLAIN_FLOATS
+        ).permute(0, 2, 3, 1)
+        return torch.addcmul(self._bias, product, step, out=product)
 
 
-class Int8Linear(_Layer):
+class Int8Linear(_Convolution):
+    """As a 1 x 1 convolution, since oneDNN's matrix product packs its weights again at every call."""
+
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        super().__init__(weight, bias)
+        super().__init__(weight[..., None, None], bias, MIDDLE, (1, 1), (0, 0))
         self.out_features, self.in_features = weight.shape
-        self._weight = torch.ops.onednn.qlinear_prepack(self._weight, None)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.reshape(-1, self.in_features)
-        peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-        step = peaks.clamp_(min=1e-12).div_(MIDDLE - 1)
-        inputs = (_levels(rows, step.reciprocal(), MIDDLE), 1.0, MIDDLE)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *self._weights, None, *_PLAIN_FLOATS)
-        return torch.addcmul(self._bias, product, step, out=product).view(*x.shape[:-1], -1)
+        rows = x.reshape(1, 1, -1, self.in_features)
+        return self._convolve(rows, _peaks(rows).div_(MIDDLE - 1)).view(*x.shape[:-1], -1)
 
 
-class Int8Conv2d(_Layer):
+class Int8Conv2d(_Convolution):
     """Its input must come from a ReLU, and is best with its channels last."""
 
     def __init__(self, layer: nn.Conv2d) -> None:
-        super().__init__(layer.weight.contiguous(), layer.bias)
-        self._form = (list(layer.stride), list(layer.padding), [1, 1], 1)
-        self._weight = torch.ops.onednn.qconv_prepack(self._weight, self._scales, 1.0, 0, *self._form, None)
+        super().__init__(layer.weight, layer.bias, 0, layer.stride, list(map(int, layer.padding)))
 
     def forward(self, x: Tensor) -> Tensor:
-        peaks = x.permute(0, 2, 3, 1).flatten(1).amax(1)
-        step = peaks.clamp_(min=1e-12).div_(TOP).view(-1, 1, 1, 1)
-        inputs = (_levels(x, step.reciprocal(), 0), 1.0, 0)
-        product: Tensor = torch.ops.onednn.qconv2d_pointwise(
-            *inputs, *self._weights, None, *self._form, *_PLAIN_FLOATS
-        )
-        return torch.addcmul(self._bias[:, None, None], product, step, out=product)
+        maps = x.permute(0, 2, 3, 1)
+        step = maps.flatten(1).amax(1).clamp_(min=LEAST_PEAK).div_(TOP).view(-1, 1, 1, 1)
+        return self._convolve(maps, step).permute(0, 3, 1, 2)
+
+
+def _peaks(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(-1, keepdim=True), rows.amin(-1, keepdim=True).neg_()).clamp_(
+        min=LEAST_PEAK
+    )
 
 
 @cache

@@ -1,5 +1,7 @@
 """Settings that affect the whole process. Entry points apply them; importing a module never does."""
 
+import atexit
+import gc
 import os
 
 from act_core.runtime.memory import keep_freed_memory
@@ -8,6 +10,7 @@ from act_core.runtime.memory import keep_freed_memory
 # hours they come to pin a hundred megabytes of the heap.
 KERNEL_CACHE_VARIABLES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 KERNEL_CACHE_SIZE = 128
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def configure_process() -> None:
@@ -16,6 +19,10 @@ def configure_process() -> None:
         os.environ.setdefault(variable, str(KERNEL_CACHE_SIZE))
     disable_telemetry()
     keep_freed_memory()
+    # Importing torch makes a million objects that last. Scanning them as they come, and again at the exit,
+    # would take a quarter of a short command's time.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def disable_telemetry() -> None:

@@ -19,7 +19,7 @@ from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import PatchLogits, WindowTags
 from act_core.timeline import STEP_S
 
-WINDOWS_PER_CORE = 4  # in one pass
+PASS_S = 20  # of sound on one core. Less would read the weights too often, and more would overflow the cache.
 ADDED_HEADS = ("joint.", "taught.")  # they read the encoder, and leave its embeddings as they are
 
 
@@ -75,10 +75,11 @@ class NetworkTagger:
 
         if self._executor.placement.device == "cpu":
             # Each core takes windows of its own, which is faster than all cores sharing each window.
-            size = min(WINDOWS_PER_CORE, max(1, len(inputs) // torch.get_num_threads()))
-            batches = [
-                same[at : at + size] for same in by_length.values() for at in range(0, len(same), size)
-            ]
+            share = max(1, len(inputs) // torch.get_num_threads())
+            batches = []
+            for length, same in by_length.items():
+                size = min(share, math.ceil(PASS_S * self.rate_hz / length))
+                batches += [same[at : at + size] for at in range(0, len(same), size)]
             batches.sort(key=lambda batch: len(batch) * len(inputs[batch[0]]), reverse=True)
             results = parallel_map(run, batches)
         else:

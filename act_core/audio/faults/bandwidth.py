@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from act_core.audio.faults.check import AUDIBLE_POWER, Second, stretches
+from act_core.audio.spectrum import rfft
 from act_core.timeline import TechnicalNote
 
 FFT_SIZE = 1_024
@@ -30,9 +31,7 @@ class Bandwidth:
         if second.powers.max() > AUDIBLE_POWER and len(wave) >= FFT_SIZE:
             frames = wave[: len(wave) // FFT_SIZE * FFT_SIZE].reshape(-1, FFT_SIZE)
             frames = frames[:: max(1, len(frames) // FRAMES_EACH_SECOND)]
-            self._spectra_db.append(
-                10 * np.log10((np.abs(np.fft.rfft(frames * _WINDOW)) ** 2).mean(0) + 1e-12)
-            )
+            self._spectra_db.append(10 * np.log10((np.abs(rfft(frames * _WINDOW)) ** 2).mean(0) + 1e-12))
         self._seconds += 1
         if self._seconds % PASSAGE_S == 0:
             self._cliffs_hz.append(self._find_cliff_hz())

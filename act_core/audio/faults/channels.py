@@ -48,8 +48,8 @@ class InvertedChannel:
         if len(second.samples) != 2 or second.powers.min() < AUDIBLE_POWER:
             self._flags.append(self._flags[-1] if self._flags else 0)
             return
-        left, right = second.samples
-        covariance = float(left @ right) / len(left) - float(left.mean()) * float(right.mean())
+        left, right = second.centred
+        covariance = float(left @ right) / len(left)
         self._flags.append(bool(covariance < INVERTED_CORRELATION * float(np.sqrt(second.powers).prod())))
 
     def notes(self) -> Iterator[TechnicalNote]:

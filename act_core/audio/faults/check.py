@@ -15,7 +15,8 @@ MAX_STRETCHES = 50  # of one fault; beyond it the nearest are joined
 
 class Second(NamedTuple):
     samples: Samples  # [channels, frames]; a recording's last second may be short
-    powers: Samples  # of each channel, without any DC offset
+    centred: Samples  # without any DC offset
+    powers: Samples  # of each channel, likewise
 
 
 class Check(Protocol):
@@ -30,6 +31,8 @@ def stretches(flags: ArrayLike, *, least_s: int = 1, gap_s: int = 0) -> list[tup
     A run needs `least_s` flagged seconds, unless it is the whole recording.
     """
     seconds = np.flatnonzero(flags)
+    if not len(seconds):
+        return []
     runs = np.split(seconds, np.flatnonzero(np.diff(seconds) > 1 + gap_s) + 1)
     least_s = max(1, min(least_s, np.size(flags)))
     return joined([(int(run[0]), int(run[-1]) + 1) for run in runs if len(run) >= least_s])

@@ -56,6 +56,6 @@ class FaultFinder:
 
     def _check(self, samples: Samples) -> None:
         centred = samples - samples.mean(1, keepdims=True)
-        second = Second(samples, np.vecdot(centred, centred) / samples.shape[1])
+        second = Second(samples, centred, np.vecdot(centred, centred) / samples.shape[1])
         for check in self._checks:
             check.add(second)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from act_core.audio.faults.check import Second, stretches
+from act_core.audio.spectrum import rfft
 from act_core.timeline import TechnicalNote
 
 MAINS_HZ = (50, 60)
@@ -55,7 +56,7 @@ class Hum:
     def _find_mains_hz(self, second: Second) -> int:
         wave = self._reduced[second.powers.argmax()]
         windowed = (wave - wave.mean()) * self._window[: len(wave)]
-        amplitudes = np.abs(np.fft.rfft(windowed, round(self._rate_hz / BIN_HZ))) * 4 / len(self._window)
+        amplitudes = np.abs(rfft(windowed, round(self._rate_hz / BIN_HZ))) * 4 / len(self._window)
         around = amplitudes[np.round((_LINES_HZ[..., None] + _OFFSETS_HZ) / BIN_HZ).astype(int)]
         peaks = around.max(2)
         is_line = np.abs(_OFFSETS_HZ[around.argmax(2)]) <= DRIFT * _LINES_HZ

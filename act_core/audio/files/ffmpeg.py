@@ -236,6 +236,13 @@ class _FrameConverter:
         self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
 
     def __call__(self, frame: av.AudioFrame) -> Samples:
+        is_unchanged = frame.rate == self._rate_hz and frame.layout.nb_channels == self._channels
+        if is_unchanged and frame.format.name == "fltp" and self._channels <= 2:
+            # Lossy codecs give this, and a resampler would take longer to interleave it than they to decode.
+            samples = np.empty((frame.samples, self._channels), np.float32)
+            for channel, plane in enumerate(frame.planes):
+                samples[:, channel] = np.frombuffer(plane, np.float32, frame.samples)
+            return samples
         key = (frame.format.name, frame.layout.name, frame.rate)
         if key not in self._resamplers:
             layout = frame.layout if frame.layout.nb_channels == self._channels else f"{self._channels}c"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import BinaryIO
 
+import numpy as np
 import soundfile
 
 from act_core.audio.stream import CUT_OFF, Samples, Stream
@@ -32,10 +33,19 @@ class SndfileStream(Stream):
                 self._decoder.seek(first)
             else:
                 self._rewind_and_skip(first)
-            while len(block := self._decoder.read(block_frames, dtype="float32", always_2d=True)):
+            while len(block := self._read(block_frames)):
                 yield block
         except soundfile.SoundFileError:
             self.warn(CUT_OFF)
+
+    def _read(self, frames: int) -> Samples:
+        block: Samples
+        if self._decoder.subtype == "PCM_16":  # to convert it, libsndfile calls back for every 8 kB
+            block = self._decoder.read(frames, dtype="int16", always_2d=True).astype(np.float32)
+            block *= 2**-15
+        else:
+            block = self._decoder.read(frames, dtype="float32", always_2d=True)
+        return block
 
     def _rewind_and_skip(self, frames: int) -> None:
         """Seek in a codec that cannot, such as GSM."""
