@@ -30,7 +30,8 @@ def _require_extras(recipe: Recipe, run: Run) -> None:
     """Before hours are spent on the data, or on a comparison's first runs."""
     for one in expand(recipe, run.folder).values() if isinstance(recipe, Comparison) else [recipe]:
         if isinstance(one, Builtin):
-            require("mido", "rebuilding the built-in model")
+            for package in ("mido", "timm"):
+                require(package, "rebuilding the built-in model")
         elif isinstance(one, Captioning):
             require("pycocoevalcap", "training a captioner")
             if one.decoder.word2vec:

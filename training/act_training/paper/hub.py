@@ -5,6 +5,7 @@ from pathlib import Path
 from act_core.errors import cause_of
 from act_core.model_store.download import byte_counter
 from act_core.runtime.process import disable_telemetry
+from act_training.extras import require
 from act_training.progress import Note, ProgressTimer, Report
 
 HUB_FILES = ("model.safetensors", "pytorch_model.bin")
@@ -14,6 +15,7 @@ def repository_of(name: str) -> tuple[str, str | None]:
     """The hub id of a timm name or a hub id, and its licence if timm gives one."""
     if "/" in name:
         return name, None
+    require("timm", f"the timm model {name}")
     import timm
 
     config = timm.get_pretrained_cfg(name) if timm.is_model(name) else None
