@@ -1,0 +1,130 @@
+"""A folder that runs wherever it is put: conda-forge's Python, with the app's libraries from PyPI."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).resolve().parent.parent
+PYTHON_VERSION = "3.11"
+
+# Headers, tests, tools, and the parts of Qt that the app never loads.
+UNUSED_PACKAGE_FILES = (
+    "bin",
+    "pip",
+    "pip-*",
+    "torch/include",
+    "torch/lib/*.lib",
+    "scipy/**/tests",
+    "numpy/**/tests",
+    "onnxruntime/capi/libonnxruntime.*",  # for C programs
+    "PySide6/**/qml*",
+    "PySide6/**/*Qt6Q[mu][li]*",  # QML and Qt Quick
+    "PySide6/**/*Qt6Labs*",
+    "PySide6/**/*Qt6Designer*",
+    "PySide6/**/metatypes",
+    "PySide6/**/translations",
+    "PySide6/opengl32sw.dll",
+)
+
+
+@dataclass(frozen=True)
+class Platform:
+    conda_name: str
+    uv_name: str
+    site_packages: str = f"lib/python{PYTHON_VERSION}/site-packages"
+    conda_packages: tuple[str, ...] = ()
+    without_wheels: tuple[str, ...] = ()  # conda-forge supplies these
+    versions: dict[str, str] = field(default_factory=dict)  # in place of those in constraints.txt
+    unused: tuple[str, ...] = ()
+
+
+WINDOWS = Platform(
+    "win-64",
+    "x86_64-pc-windows-msvc",
+    site_packages="Lib/site-packages",
+    versions={"PySide6_Essentials": "6.8.3"},  # the last that loads under Wine 8, where it is tested
+    unused=(
+        *("**/*.pdb", "include", "Library/include", "Library/lib", "Library/share", "Tools", "lib", "bin"),
+        # Qt loads first, and its older copy of the C++ runtime would be the one that torch gets.
+        "Lib/site-packages/PySide6/msvcp140*",
+        "Lib/site-packages/shiboken6/msvcp140*",
+        "Lib/site-packages/ctranslate2/cudnn*",
+        "Lib/site-packages/_sounddevice_data/*/*asio*",
+    ),
+)
+LINUX = Platform(
+    "linux-64",
+    "x86_64-manylinux_2_34",
+    # PyPI's torch for Linux holds CUDA. Few desktops have the last two.
+    conda_packages=("pytorch=2.13=cpu_mkl*", "torchvision=0.28=cpu*", "portaudio", "xcb-util-cursor"),
+    without_wheels=("torch", "torchvision"),
+    unused=(
+        *("include", "share/man", "share/doc", "share/terminfo", "bin/*-ld", "x86_64-conda-linux-gnu"),
+        "lib/libasound*",  # only the system's own ALSA finds its sound server
+        # Nothing links to these.
+        *(f"lib/lib{name}*" for name in ("archer", "dnnl", "ompd", "protoc", "python", "tbb")),
+        *(f"lib/libmkl_{name}*" for name in ("blacs", "cdft", "gf", "rt", "scalapack", "sequential", "tbb")),
+        *("lib/libmkl_intel_ilp64*", "lib/libmkl_intel_thread*", "lib/*.a"),
+        "lib/python*/site-packages/torchaudio/lib/*.so",  # they need CUDA; the transforms are plain Python
+    ),
+)
+MACOS = Platform("osx-arm64", "aarch64-apple-darwin")
+
+
+def make_runtime(platform: Platform, folder: Path, *, for_tests: bool = False) -> None:
+    """Fill `folder` afresh, with all but the app itself."""
+    shutil.rmtree(folder, ignore_errors=True)
+    run(
+        *("micromamba", "create", "--quiet", "--yes", "--no-rc", "--no-pyc", "--channel", "conda-forge"),
+        *("--platform", platform.conda_name, "--prefix", folder),
+        *(f"python={PYTHON_VERSION}", *platform.conda_packages),
+    )
+    with TemporaryDirectory() as scratch:
+        constraints, excludes = Path(scratch, "constraints.txt"), Path(scratch, "excludes.txt")
+        constraints.write_text("\n".join(_constraints(platform)))
+        excludes.write_text("\n".join(platform.without_wheels))
+        install(
+            platform,
+            folder,
+            *("--requirements", ROOT / "pyproject.toml", *(["--extra", "dev"] if for_tests else [])),
+            *("--constraints", constraints, "--excludes", excludes, "--reinstall"),
+        )
+    _delete(folder, platform.unused)
+    _delete(folder / platform.site_packages, UNUSED_PACKAGE_FILES)
+
+
+def install(platform: Platform, folder: Path, *arguments: str | Path) -> None:
+    """uv, unlike pip, chooses dependencies for the platform that it is told, and not for its own."""
+    run(
+        *("uv", "pip", "install", "--quiet", "--python", sys.executable),
+        *("--python-platform", platform.uv_name, "--python-version", PYTHON_VERSION),
+        *("--target", folder / platform.site_packages, *arguments),
+    )
+
+
+def run(*command: str | Path) -> None:
+    # The newest wheels for macOS need version 14.
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    if not (program := shutil.which(command[0])):
+        sys.exit(f"{command[0]} is missing. docs/installers.md lists the tools that a build needs.")
+    if subprocess.call([program, *command[1:]], env=environment):
+        sys.exit(f"{command[0]} failed. Its message above says why.")
+
+
+def _constraints(platform: Platform) -> list[str]:
+    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    versions = dict(line.split("==") for line in lines if not line.startswith("#")) | platform.versions
+    return [f"{name}=={version}" for name, version in versions.items()]
+
+
+def _delete(folder: Path, patterns: tuple[str, ...]) -> None:
+    for pattern in patterns:
+        for path in list(folder.glob(pattern)):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,45 @@
+"""Run Windows' Python on this checkout, under Wine: python3 -m installers.wine -m pytest tests/core.
+
+The first run sets up build/wine. Delete that folder to take up new dependencies.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from installers.runtime import ROOT, WINDOWS, make_runtime, run
+
+FOLDER = (ROOT / "build/wine").resolve()
+ENVIRONMENT = {
+    "WINEPREFIX": str(FOLDER / "prefix"),
+    "WINEDEBUG": "-all",
+    # Wine's C runtime lacks functions that the wheels call. The other two would ask to be downloaded.
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
+    "KMP_AFFINITY": "disabled",  # Intel's OpenMP asks for a map of processors that Wine does not give
+}
+
+
+def make_prefix(prefix: Path) -> None:
+    """An empty Windows 10, with the one system library that Rust's wheels need and Wine 8 lacks."""
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    os.environ["WINEPREFIX"] = str(prefix)
+    run("wine", "winecfg", "-v", "win10")
+    library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
+    run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, Path(__file__).with_name("bcryptprimitives.c"))
+
+
+def main() -> None:
+    os.environ.update(ENVIRONMENT | {"WINEDEBUG": os.environ.get("WINEDEBUG", "-all")})
+    runtime = FOLDER / "python"
+    checkout = runtime / WINDOWS.site_packages / "checkout.pth"
+    if not checkout.exists():
+        make_prefix(FOLDER / "prefix")
+        make_runtime(WINDOWS, runtime, for_tests=True)
+    sources = (ROOT, ROOT / "training", ROOT / "resources")
+    checkout.write_text("".join(f"Z:{source}\n" for source in sources), encoding="utf-8")
+    os.environ.pop("PYTHONPATH", None)  # Windows would misread its colons
+    os.execvp("wine", ["wine", str(runtime / "python.exe"), *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
