@@ -8,7 +8,7 @@ from pathlib import Path
 
 from act_app import __version__
 from installers.notices import write_notices
-from installers.runtime import LINUX, MACOS, ROOT, WINDOWS, Platform, install, make_runtime, run
+from installers.runtime import LINUX, MACOS, OLDEST_MACOS, ROOT, WINDOWS, Platform, install, make_runtime, run
 
 HERE = Path(__file__).parent
 BUILD = (ROOT / "build/installers").resolve()
@@ -59,7 +59,7 @@ def macos() -> Path:
         "CFBundlePackageType": "APPL",
         "CFBundleShortVersionString": __version__,
         "LSArchitecturePriority": ["arm64"],  # or macOS asks for Rosetta to start a script
-        "LSMinimumSystemVersion": "14.0",
+        "LSMinimumSystemVersion": OLDEST_MACOS,
         "NSMicrophoneUsageDescription": "Live captions and alerts listen through the microphone.",
     }
     (bundle / "Contents/Info.plist").write_bytes(plistlib.dumps(properties))
@@ -68,7 +68,7 @@ def macos() -> Path:
 
 
 def _make_app(platform: Platform, folder: Path) -> Path:
-    make_runtime(platform, folder)
+    make_runtime(platform, folder, extra="clap")
     install(platform, folder, "--no-deps", "--reinstall", ROOT)
     shutil.rmtree(folder / platform.site_packages / "bin")  # its command names the builder's Python
     write_notices(folder, folder / platform.site_packages)

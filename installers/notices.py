@@ -61,9 +61,11 @@ def _wheel_package(distribution: Distribution) -> Package:
 
 
 def _conda_packages(runtime: Path) -> Iterator[Package]:
-    """It also copies the text of each one's licence, which conda does not install."""
+    """Those that have a file left. It also copies their licences' texts, which conda does not install."""
     for path in runtime.glob("conda-meta/*.json"):
         record = json.loads(path.read_bytes())
+        if not any((runtime / name).exists() for name in record["files"]):
+            continue
         texts = Path(record["extracted_package_dir"], "info/licenses")
         if texts.is_dir():
             shutil.copytree(texts, runtime / "licences" / record["name"])

@@ -10,12 +10,11 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON_VERSION = "3.11"
+OLDEST_MACOS = "14.0"  # as torch's wheels need
 
 # Headers, tests, tools, and the parts of Qt that the app never loads.
 UNUSED_PACKAGE_FILES = (
     "bin",
-    "pip",
-    "pip-*",
     "torch/include",
     "torch/lib/*.lib",
     "scipy/**/tests",
@@ -60,8 +59,8 @@ LINUX = Platform(
     "linux-64",
     "x86_64-manylinux_2_34",
     # PyPI's torch for Linux holds CUDA. Few desktops have the last two.
-    conda_packages=("pytorch=2.13=cpu_mkl*", "torchvision=0.28=cpu*", "portaudio", "xcb-util-cursor"),
-    without_wheels=("torch", "torchvision"),
+    conda_packages=("pytorch=2.13=cpu_mkl*", "portaudio", "xcb-util-cursor"),
+    without_wheels=("torch",),
     unused=(
         *("include", "share/man", "share/doc", "share/terminfo", "bin/*-ld", "x86_64-conda-linux-gnu"),
         "lib/libasound*",  # only the system's own ALSA finds its sound server
@@ -75,8 +74,8 @@ LINUX = Platform(
 MACOS = Platform("osx-arm64", "aarch64-apple-darwin")
 
 
-def make_runtime(platform: Platform, folder: Path, *, for_tests: bool = False) -> None:
-    """Fill `folder` afresh, with all but the app itself."""
+def make_runtime(platform: Platform, folder: Path, *, extra: str) -> None:
+    """Fill `folder` afresh, with the app's dependencies and those of one extra, but not the app itself."""
     shutil.rmtree(folder, ignore_errors=True)
     run(
         *("micromamba", "create", "--quiet", "--yes", "--no-rc", "--no-pyc", "--channel", "conda-forge"),
@@ -90,7 +89,7 @@ def make_runtime(platform: Platform, folder: Path, *, for_tests: bool = False) -
         install(
             platform,
             folder,
-            *("--requirements", ROOT / "pyproject.toml", *(["--extra", "dev"] if for_tests else [])),
+            *("--requirements", ROOT / "pyproject.toml", "--extra", extra),
             *("--constraints", constraints, "--excludes", excludes, "--reinstall"),
         )
     _delete(folder, platform.unused)
@@ -107,11 +106,9 @@ def install(platform: Platform, folder: Path, *arguments: str | Path) -> None:
 
 
 def run(*command: str | Path) -> None:
-    # The newest wheels for macOS need version 14.
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
     if not (program := shutil.which(command[0])):
         sys.exit(f"{command[0]} is missing. docs/installers.md lists the tools that a build needs.")
-    if subprocess.call([program, *command[1:]], env=environment):
+    if subprocess.call([program, *command[1:]], env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}):
         sys.exit(f"{command[0]} failed. Its message above says why.")
 
 

@@ -45,7 +45,10 @@ Section
     !insertmacro RemoveFolder
     StrCpy $INSTDIR "${FOLDER}"
     SetOutPath "${FOLDER}"
+    DetailPrint "Copying files"
+    SetDetailsPrint none ; listing thousands of files is slow
     File /r "${APP}/*"
+    SetDetailsPrint both
     WriteUninstaller "${FOLDER}\uninstall.exe"
 
     DetailPrint "Preparing the first start"

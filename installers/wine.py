@@ -12,7 +12,6 @@ from installers.runtime import ROOT, WINDOWS, make_runtime, run
 FOLDER = (ROOT / "build/wine").resolve()
 ENVIRONMENT = {
     "WINEPREFIX": str(FOLDER / "prefix"),
-    "WINEDEBUG": "-all",
     # Wine's C runtime lacks functions that the wheels call. The other two would ask to be downloaded.
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
     "KMP_AFFINITY": "disabled",  # Intel's OpenMP asks for a map of processors that Wine does not give
@@ -29,12 +28,13 @@ def make_prefix(prefix: Path) -> None:
 
 
 def main() -> None:
-    os.environ.update(ENVIRONMENT | {"WINEDEBUG": os.environ.get("WINEDEBUG", "-all")})
+    os.environ.update(ENVIRONMENT)
+    os.environ.setdefault("WINEDEBUG", "-all")
     runtime = FOLDER / "python"
     checkout = runtime / WINDOWS.site_packages / "checkout.pth"
     if not checkout.exists():
         make_prefix(FOLDER / "prefix")
-        make_runtime(WINDOWS, runtime, for_tests=True)
+        make_runtime(WINDOWS, runtime, extra="dev")
     sources = (ROOT, ROOT / "training", ROOT / "resources")
     checkout.write_text("".join(f"Z:{source}\n" for source in sources), encoding="utf-8")
     os.environ.pop("PYTHONPATH", None)  # Windows would misread its colons

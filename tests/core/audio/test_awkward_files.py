@@ -190,7 +190,7 @@ BAD_FILES = {
     "no sound track": lambda path, _: encode(path.with_suffix(".mp4"), None, None, picture="mpeg4").rename(
         path
     ),
-    "No such file|cannot find": lambda *_: None,
+    "No such file|cannot find|not found": lambda *_: None,
     "300 channels": lambda path, wave: patch(write(path, wave), b"fmt ", 10, struct.pack("<H", 300)),
     "rate of 10 Hz": lambda path, wave: patch(write(path, wave), b"fmt ", 12, struct.pack("<I", 10)),
     "larger than the file": lambda path, wave: patch(write(path, wave), b"data", 0, b"bext\0\0\0\x7f"),

@@ -1,5 +1,6 @@
 """Many files, decoded in child processes: whatever goes wrong with one costs only that file."""
 
+import re
 import sys
 
 import numpy as np
@@ -14,6 +15,7 @@ from act_core.options import Options
 from act_core.timeline import Failure
 
 BARK = tone(DOG_HZ, 1, RATE_HZ)
+NO_SUCH_FILE = "No such file|cannot find|not found"  # on POSIX, Windows and Wine
 FAULTS = {"crash": "crashed the decoder", "hang": "stalled", "late": "crashed the decoder"}
 if sys.platform == "linux":
     FAULTS["greedy"] = "needs over 2 GB"
@@ -108,7 +110,9 @@ def test_a_file_deleted_while_queued_fails_alone(fake, tmp_path):
         library.add(*paths)
         paths[1].unlink()
         library.caption(fake)
-        assert [record.name for record in library.search() if "No such file" in record.error] == ["1.wav"]
+        assert [record.name for record in library.search() if re.search(NO_SUCH_FILE, record.error)] == [
+            "1.wav"
+        ]
 
 
 def test_a_bug_in_the_model_costs_only_the_file_that_met_it(cli, home, monkeypatch, tmp_path):
