@@ -14,6 +14,7 @@ from act_training.trainer.checkpoints import load_checkpoint
 
 pytestmark = pytest.mark.usefixtures("no_java")
 
+NO_WORD2VEC = "decoder.word2vec=false"  # in a new process, gensim takes seconds to import
 COMPARISON = """
 kind = "comparison"
 
@@ -89,7 +90,11 @@ def test_a_comparison_tags_then_captions_from_that_encoder_and_prints_its_table(
 @pytest.mark.slow
 def test_a_run_killed_in_mid_epoch_resumes_to_the_same_weights(cli, examples, tmp_path):
     settings = tiny(
-        examples, "schedule.steps_per_epoch=20", "schedule.save_minutes=0", "schedule.micro_batch_size=2"
+        examples,
+        "schedule.steps_per_epoch=20",
+        "schedule.save_minutes=0",
+        "schedule.micro_batch_size=2",
+        NO_WORD2VEC,
     )
     command = [sys.executable, "-m", "act_app", "train", "act_s", "--format", "json"]
     command += ["--output", tmp_path / "a", *settings]
@@ -110,7 +115,7 @@ def test_a_run_killed_in_mid_epoch_resumes_to_the_same_weights(cli, examples, tm
 
 @pytest.mark.slow
 def test_two_processes_match_one_at_the_same_total_batch(cli, examples, tmp_path):
-    settings = tiny(examples, "schedule.micro_batch_size=2", "schedule.learning_rate=0.001")
+    settings = tiny(examples, "schedule.micro_batch_size=2", "schedule.learning_rate=0.001", NO_WORD2VEC)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
     torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     subprocess.run(

@@ -6,13 +6,15 @@ They show how it errs on new sound, which the confidence is calibrated to and th
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from act_core.atomic import staged
 from act_core.tagging.scores import Floats
-from act_training.builtin.sound.pool import PoolClip
+
+if TYPE_CHECKING:  # every recipe imports this file, and the synthesisers take seconds and need the extra
+    from act_training.builtin.sound.pool import PoolClip
 
 HELD_OUT_SCORES = "held_out.npz"  # in a run's folder
 
@@ -37,7 +39,7 @@ class HeldOutScores(NamedTuple):
             np.savez(file, **self._asdict())
 
 
-def folds_by_source(pool: Sequence[PoolClip], numbers: Sequence[int], count: int) -> list[list[int]]:
+def folds_by_source(pool: Sequence["PoolClip"], numbers: Sequence[int], count: int) -> list[list[int]]:
     """Divide these clips into folds of about equal size. A pack has a sound of its own, so none is split."""
     by_source = defaultdict[str, list[int]](list)
     for number in numbers:
