@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_erosion, binary_opening
 
 from act_core import class_ids as ids
 from act_core.audio import level
@@ -155,6 +154,8 @@ def _levels(context: Sequence[_Measured], *, is_established: bool) -> _Levels | 
 
 def _muted(tagged: TaggedWindow, is_room: Mask) -> TaggedWindow:
     """A step is spared beside each sound, for its onset and its decay."""
+    from scipy.ndimage import binary_erosion, binary_opening  # here, since short files would wait for it
+
     is_room = binary_opening(is_room, np.ones(SHORTEST_STEPS), border_value=1) & is_room
     is_room = binary_erosion(is_room, border_value=1)
     if not is_room.any():
