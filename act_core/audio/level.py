@@ -15,8 +15,9 @@ def peak_db(wave: Samples) -> float:
     """The peak in dBFS, after any DC offset is removed."""
     if not len(wave):
         return FLOOR_DB
-    offset = wave.mean(dtype=np.float64)
-    peak = max(wave.max() - offset, offset - wave.min())
+    top, bottom = float(wave.max()), float(wave.min())
+    offset = min(max(float(wave.mean()), bottom), top)  # rounding must not make a constant into a sound
+    peak = max(top - offset, offset - bottom)
     return float(20 * np.log10(peak)) if peak > 10 ** (FLOOR_DB / 20) else FLOOR_DB
 
 

@@ -16,7 +16,7 @@ from act_core.model_store.catalogue import CARD, CONFIG
 from act_core.model_store.model import FORMAT_VERSION, Model, ModelConfig
 from act_core.model_store.upgrade import OutdatedWriter, is_outdated, upgrade
 from act_core.models.vocabulary import Vocabulary
-from act_core.models.weights import NoRandomWeights, deserialise, load_weights, serialise, stored_weights
+from act_core.models.weights import NoRandomWeights, Unpacking, load_weights, serialise, stored_weights
 from act_core.models.writer import CaptionWriter
 from act_core.ontology import ClassId, Ontology, SoundClass, audioset
 from act_core.tagging.taught.background import BACKGROUND
@@ -163,7 +163,7 @@ def _read_config(folder: Path) -> ModelConfig:
 
 def _read_weights(module: nn.Module, path: Path) -> None:
     try:
-        load_weights(module, deserialise(path.read_bytes()))
+        load_weights(module, Unpacking(path.read_bytes()))
     except (SafetensorError, ValueError) as error:
         raise ValueError(f"{path.name}: {error}") from error
 

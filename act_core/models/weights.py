@@ -1,7 +1,7 @@
 """Tensors to safetensors and back. Compact ones have their large matrices in 8 bits, with a scale a row."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import torch
@@ -27,14 +27,31 @@ def serialise(tensors: Mapping[str, Tensor], *, compact: bool = False) -> bytes:
     return save({key: value.contiguous() for key, value in stored.items()})
 
 
-def deserialise(content: bytes) -> dict[str, Tensor]:
-    tensors = load(content)
-    for key in [key for key in tensors if key + SCALE in tensors]:
-        scale = tensors.pop(key + SCALE)
-        if scale.numel() != len(tensors[key]) or scale.ndim != tensors[key].ndim:
+class Unpacking(Mapping[str, Tensor]):
+    """Serialised tensors, each expanded only when it is asked for, so no model is in memory twice."""
+
+    def __init__(self, content: bytes) -> None:
+        self._tensors = load(content)
+        scaled = [key for key in self._tensors if key + SCALE in self._tensors]
+        self._scales = {key: self._tensors.pop(key + SCALE) for key in scaled}
+
+    def __getitem__(self, key: str) -> Tensor:
+        tensor, scale = self._tensors[key], self._scales.get(key)
+        if scale is None:
+            return tensor
+        if scale.numel() != len(tensor) or scale.ndim != tensor.ndim:
             raise ValueError(f"the scale of the weight {key} does not fit it")
-        tensors[key] = tensors[key] * scale
-    return tensors
+        return tensor * scale
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tensors)
+
+    def __len__(self) -> int:
+        return len(self._tensors)
+
+
+def deserialise(content: bytes) -> dict[str, Tensor]:
+    return dict(Unpacking(content))
 
 
 def weights_hash(tensors: Mapping[str, Tensor]) -> str:
@@ -64,18 +81,18 @@ class NoRandomWeights(TorchFunctionMode):
         return function(*arguments, **(keywords or {}))
 
 
-def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
+def load_weights(module: nn.Module, weights: Mapping[str, Tensor]) -> None:
     """Load weights, or raise a ValueError that names the first that does not fit."""
     expected = stored_weights(module)
-    for key in sorted(expected.keys() | weights.keys()):
-        if key not in weights:
+    for key in sorted({*expected, *weights}):
+        weight = weights.get(key)
+        if weight is None:
             raise ValueError(f"the weight {key} is missing")
         if key not in expected:
             raise ValueError(f"the weight {key} is not part of this model")
-        if weights[key].shape != expected[key].shape:
+        if weight.shape != expected[key].shape:
             raise ValueError(
-                f"the weight {key} has shape {list(weights[key].shape)}, not {list(expected[key].shape)}"
+                f"the weight {key} has shape {list(weight.shape)}, not {list(expected[key].shape)}"
             )
-        if not weights[key].sum().isfinite():
+        if not expected[key].copy_(weight.detach()).sum().isfinite():
             raise ValueError(f"the weight {key} holds values that are not numbers")
-    module.load_state_dict(weights, strict=False)

@@ -6,17 +6,16 @@ import os
 
 from act_core.runtime.memory import keep_freed_memory
 
-# oneDNN and torch each cache 1,024 kernels by default, and every length of window has its own. Over
-# hours they come to pin a hundred megabytes of the heap.
-KERNEL_CACHE_VARIABLES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
-KERNEL_CACHE_SIZE = 128
+# Each length of window has 40 kernels of its own, which take as long to make as 2 s of sound to tag. oneDNN
+# keeps them all. torch's cache in front of it is kept small, since over hours it pins much of the heap.
+KERNEL_CACHE_SIZES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": 2_048, "LRU_CACHE_CAPACITY": 128}
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def configure_process() -> None:
     """Call once at the start of a program, before torch is imported."""
-    for variable in KERNEL_CACHE_VARIABLES:
-        os.environ.setdefault(variable, str(KERNEL_CACHE_SIZE))
+    for variable, size in KERNEL_CACHE_SIZES.items():
+        os.environ.setdefault(variable, str(size))
     disable_telemetry()
     keep_freed_memory()
     # Importing torch makes a million objects that last. Scanning them as they come, and again at the exit,

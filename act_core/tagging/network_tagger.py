@@ -47,6 +47,7 @@ class NetworkTagger:
         if added_heads:
             self.weights_hash = joined_hash([self.encoder_hash, weights_hash(added_heads)])
         if executor.placement.precision == "int8":
+            del weights  # so that each layer's floats are freed as it is replaced
             quantise(network)
 
     def tag(self, waves: Sequence[Samples], *, max_gain_db: float = level.MAX_GAIN_DB) -> list[WindowTags]:
