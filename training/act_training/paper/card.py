@@ -1,6 +1,7 @@
 """The model card of a tagging or captioning run: its data, its scores and the terms that it inherits."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from act_training.data.splits import Splits
@@ -13,6 +14,7 @@ KNOWN_TERMS = {
     "audioset": "AudioSet's labels are CC BY 4.0, and its audio belongs to its uploaders.",
     "clotho": "Clotho's captions are for non-commercial use, and each of its sounds has its own licence.",
 }
+_SPLIT_NAMES = ("train", "development", "dev", "val", "validation", "test", "evaluation")
 _NOT_SCORES = ("epoch", "step", "learning_rate", "loss", "validation_loss")
 
 
@@ -24,12 +26,10 @@ def write_card(
     result: Mapping[str, Any] | None = None,
 ) -> str:
     """`epoch` holds the best epoch's metrics. Until the run has finished, there is no `result`."""
-    title = (
-        f"# {recipe.encoder.kind.upper()} encoder, trained for {recipe.kind} on {recipe.data.train.path.name}"
-    )
+    data_name = _short_name(recipe.data.train.path)
     state = "" if result else " The run had not finished."
     paragraphs = [
-        title,
+        f"# {recipe.encoder.kind.upper()} encoder, trained for {recipe.kind} on {data_name}",
         f"These are the weights of epoch {epoch['epoch']:.0f} of {recipe.schedule.epochs}.{state}",
         "## Data",
         _data(recipe, splits),
@@ -58,8 +58,12 @@ def _data(recipe: Tagging | Captioning, splits: Splits) -> str:
 
 
 def _name(source: DataSource) -> str:
-    """Without its folders, which may be private."""
-    return f"from {source.path.name}" + (f" (split {source.split})" if source.split else "")
+    return f"from {_short_name(source.path)}" + (f" (split {source.split})" if source.split else "")
+
+
+def _short_name(path: Path) -> str:
+    """Folders may be private, so one is given only where the name alone says nothing."""
+    return f"{path.parent.name}/{path.name}" if path.stem.lower() in _SPLIT_NAMES else path.name
 
 
 def _scores(splits: Splits, epoch: Mapping[str, float], result: Mapping[str, Any] | None) -> list[str]:
