@@ -84,10 +84,12 @@ def author_of(record: Record) -> str:
     return "Machine-made, reviewed" if record.reviewed else "Machine-made"
 
 
-def authorship_of(record: Record, segments: Sequence[Authorship], lines: Sequence[Authorship]) -> str:
+def authorship_of(
+    record: Record, parts: Sequence[Authorship], segments: Sequence[Authorship], lines: Sequence[Authorship]
+) -> str:
     """A line for each kind of text, and one for the review."""
     report = [f"Caption: {Authorship(record.caption_by, record.reviewed)}."] if record.caption else []
-    for kind, authors in (("Segments", segments), ("Spoken lines", lines)):
+    for kind, authors in (("Parts", parts), ("Segments", segments), ("Spoken lines", lines)):
         if authors:
             written = sum(not author.model for author in authors)
             report.append(f"{kind}: {written:,} of {len(authors):,} written or corrected by a person.")

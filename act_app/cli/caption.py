@@ -13,6 +13,7 @@ from act_app.cli.choices import options_of
 from act_app.cli.offer import offer_efficientat
 from act_core.audio.files.discovery import find_recordings
 from act_core.audio.files.isolation import warm_up
+from act_core.formats.description import overview_of
 from act_core.formats.guesses import without_unsure_segments
 from act_core.formats.results import SUBTITLE_FORMATS, encoding_of, render
 from act_core.formats.technical_notes import note_line
@@ -101,6 +102,8 @@ class CaptionResults:
                         tqdm.write(f"warning: {result.path}: {warning}", file=sys.stderr)
                     for note in result.technical_notes:
                         tqdm.write(f"note: {result.path}: {note_line(note)}", file=sys.stderr)
+                    if overview := overview_of(result):
+                        tqdm.write(f"index: {result.path}: {overview}", file=sys.stderr)
                 yield result
 
     def report_error(self, error: object) -> None:

@@ -8,6 +8,7 @@ from act_app.cli.catalogue import CATALOGUE_ACTIONS
 from act_app.cli.previews import Preview, consents, existing_library, ids_at
 from act_app.settings import Settings
 from act_core import Library, Segment
+from act_core.formats.times import parse_clock
 from act_core.library.edits import split_tags
 from act_core.library.permissions import CHECKSUM_WARNING, RENAMING_WARNING
 from act_core.text import count_of
@@ -38,22 +39,23 @@ def _edit(library: Library, arguments: Namespace) -> None:
         find_replace=arguments.find_replace,
         category=arguments.category,
         favourite=arguments.favourite,
-        segments=_segments_of(arguments),
+        segments=_timed(arguments, "segment"),
+        parts=_timed(arguments, "part"),
         fields=dict(arguments.field),
         reviewed=arguments.accept or None,
     )
     _print_changed(changed)
 
 
-def _segments_of(arguments: Namespace) -> list[Segment] | None:
-    if arguments.segment is None:
+def _timed(arguments: Namespace, kind: str) -> list[Segment] | None:
+    if (given := getattr(arguments, kind)) is None:
         return None
     segments = []
-    for start, end, text in arguments.segment:
+    for start, end, text in given:
         try:
-            segments.append(Segment(float(start), float(end), text, confidence=1.0))
+            segments.append(Segment(parse_clock(start), parse_clock(end), text, confidence=1.0))
         except ValueError:
-            arguments.refuse("a segment's START and END must be numbers of seconds")
+            arguments.refuse(f"a {kind}'s START and END must be numbers of seconds, or such as 1:05")
     return segments
 
 

@@ -95,13 +95,14 @@ def _add_actions(add: AddParser) -> None:
     edit.add_argument("--find-replace", nargs=2, metavar=("OLD", "NEW"), help="in the captions and the tags")
     edit.add_argument("--category", metavar="CATID", help="a UCS CatID, or '' for the suggested one")
     edit.add_argument("--favourite", action=BooleanOptionalAction)
-    edit.add_argument(
-        "--segment",
-        nargs=3,
-        action="append",
-        metavar=("START", "END", "TEXT"),
-        help="repeat it for each segment",
-    )
+    for kind in ("segment", "part"):
+        edit.add_argument(
+            f"--{kind}",
+            nargs=3,
+            action="append",
+            metavar=("START", "END", "TEXT"),
+            help=f"repeat it for each {kind}; a time is such as 65 or 1:05",
+        )
     _add_pairs(edit, "--field", "NAME=TEXT", "a catalogue field, such as 'rights=Closed until 2040'")
     _add_reviewer(edit)
     mode = edit.add_mutually_exclusive_group()

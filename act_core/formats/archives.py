@@ -4,25 +4,29 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from act_core.errors import CaptionerError
 from act_core.formats import catalogue
 from act_core.formats.catalogue import Fields, own_fields, people_in
+from act_core.formats.description import IndexPoint
 from act_core.formats.languages import ISO_639_2
 from act_core.formats.media_types import media_type_of
 from act_core.formats.technical_notes import note_line
 from act_core.formats.times import timestamp
-from act_core.text import count_of, one_line
-from act_core.timeline import Segment, TechnicalNote
+from act_core.formats.topics import Keywords
+from act_core.formats.xml_text import DECLARATION, add, add_given, serialised
+from act_core.text import count_of
+from act_core.timeline import Description, Segment, TechnicalNote
 
 _PBCORE_NAMESPACE = "http://www.pbcore.org/PBCore/PBCoreNamespace.html"
 _DUBLIN_CORE_NAMESPACES = {
     "xmlns:oai_dc": "http://www.openarchives.org/OAI/2.0/oai_dc/",
     "xmlns:dc": "http://purl.org/dc/elements/1.1/",
 }
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _TECHNICAL_NOTE = "Technical note, machine-made"
+_FROM_TRANSCRIPT = "Picked from the transcript's words by ACT Captioner"
+_JOINED = "Joined by ACT Captioner from the parts' titles and the transcript"
 _NO_DESCRIPTION = "Left out, because the model was unsure and no person has reviewed it"
 
 
@@ -59,30 +63,33 @@ class ArchiveItem:
     channels: int | None = None
     sha256: str = ""
     audio_md5: str = ""
+    description: Description | None = None
+    index: tuple[tuple[IndexPoint, Authorship], ...] = ()
+    described_on: str = ""  # in ISO 8601
 
 
 def to_pbcore(item: ArchiveItem) -> str:
-    return _DECLARATION + _serialised(_pbcore_document(item))
+    return DECLARATION + serialised(_pbcore_document(item))
 
 
 def to_dublin_core(item: ArchiveItem) -> str:
-    return _DECLARATION + _serialised(_dublin_core_document(item))
+    return DECLARATION + serialised(_dublin_core_document(item))
 
 
 def pbcore_collection(items: Iterable[ArchiveItem]) -> Iterator[str]:
-    documents = (_serialised(_pbcore_document(item)) for item in items)
+    documents = (serialised(_pbcore_document(item)) for item in items)
     first = next(documents, None)
     if first is None:
         raise CaptionerError("there are no captioned sounds to export, and PBCore needs at least one")
-    yield f'{_DECLARATION}<pbcoreCollection xmlns="{_PBCORE_NAMESPACE}">\n{first}'
+    yield f'{DECLARATION}<pbcoreCollection xmlns="{_PBCORE_NAMESPACE}">\n{first}'
     yield from documents
     yield "</pbcoreCollection>\n"
 
 
 def dublin_core_collection(items: Iterable[ArchiveItem]) -> Iterator[str]:
-    yield f"{_DECLARATION}<records>\n"
+    yield f"{DECLARATION}<records>\n"
     for item in items:
-        yield _serialised(_dublin_core_document(item))
+        yield serialised(_dublin_core_document(item))
     yield "</records>\n"
 
 
@@ -91,18 +98,28 @@ def _pbcore_document(item: ArchiveItem) -> Element:
     name = item.location.name
     document = Element("pbcoreDescriptionDocument", xmlns=_PBCORE_NAMESPACE)
     fields = item.fields
-    _add_given(document, "pbcoreAssetDate", fields.get(catalogue.DATE))
-    _add_given(document, "pbcoreIdentifier", fields.get(catalogue.IDENTIFIER), source="Catalogue")
-    _add(document, "pbcoreIdentifier", str(item.reference), source="File path")
-    _add_given(document, "pbcoreTitle", fields.get(catalogue.TITLE))
-    _add(document, "pbcoreTitle", name, titleType="File name")
+    add_given(document, "pbcoreAssetDate", fields.get(catalogue.DATE))
+    add_given(document, "pbcoreIdentifier", fields.get(catalogue.IDENTIFIER), source="Catalogue")
+    add(document, "pbcoreIdentifier", str(item.reference), source="File path")
+    add_given(document, "pbcoreTitle", fields.get(catalogue.TITLE))
+    add(document, "pbcoreTitle", name, titleType="File name")
     for subject in item.subjects:
-        _add(document, "pbcoreSubject", subject, annotation=str(item.subjects_by))
-    _add(
+        add(document, "pbcoreSubject", subject, annotation=str(item.subjects_by))
+    if item.description:
+        _add_keywords(document, item.description)
+    add(
         document, "pbcoreDescription", item.caption, descriptionType="Summary", annotation=_caption_note(item)
     )
+    if item.description:
+        add(
+            document,
+            "pbcoreDescription",
+            item.description.text,
+            descriptionType="Abstract",
+            annotation=_JOINED,
+        )
     for segment, author in item.segments:
-        _add(
+        add(
             document,
             "pbcoreDescription",
             segment.caption,
@@ -113,76 +130,96 @@ def _pbcore_document(item: ArchiveItem) -> Element:
         )
     if place := fields.get(catalogue.PLACE):
         coverage = SubElement(document, "pbcoreCoverage")
-        _add(coverage, "coverage", place)
-        _add(coverage, "coverageType", "Spatial")
+        add(coverage, "coverage", place)
+        add(coverage, "coverageType", "Spatial")
     for person, role in people_in(fields):
         contributor = SubElement(document, "pbcoreContributor")
-        _add(contributor, "contributor", person)
-        _add_given(contributor, "contributorRole", role)
+        add(contributor, "contributor", person)
+        add_given(contributor, "contributorRole", role)
     if rights := fields.get(catalogue.RIGHTS):
-        _add(SubElement(document, "pbcoreRightsSummary"), "rightsSummary", rights)
+        add(SubElement(document, "pbcoreRightsSummary"), "rightsSummary", rights)
     document.append(_pbcore_instantiation(item))
-    _add_given(document, "pbcoreAnnotation", fields.get(catalogue.NOTES), annotationType="Notes")
+    add_given(document, "pbcoreAnnotation", fields.get(catalogue.NOTES), annotationType="Notes")
     for label, text in own_fields(fields).items():
-        _add(document, "pbcoreAnnotation", text, annotationType=label)
+        add(document, "pbcoreAnnotation", text, annotationType=label)
+    for number, (point, author) in enumerate(item.index, start=1):
+        document.append(_pbcore_part(f"{item.reference}#{number}", point, author))
     return document
+
+
+def _pbcore_part(identifier: str, point: IndexPoint, author: Authorship) -> Element:
+    times = {"startTime": timestamp(point.part.start), "endTime": timestamp(point.part.end)}
+    part = Element("pbcorePart", times)
+    add(part, "pbcoreIdentifier", identifier, source="File path and part number")
+    add(part, "pbcoreTitle", point.part.caption, annotation=str(author))
+    _add_keywords(part, point.keywords)
+    add(part, "pbcoreDescription", point.title, annotation=str(author))
+    return part
+
+
+def _add_keywords(parent: Element, keywords: Description | Keywords) -> None:
+    for kind, words in (("Topic", keywords.topics), ("Name", keywords.names)):
+        for word in words:
+            add(parent, "pbcoreSubject", word, subjectType=kind, annotation=_FROM_TRANSCRIPT)
 
 
 def _pbcore_instantiation(item: ArchiveItem) -> Element:
     name = item.location.name
     instantiation = Element("pbcoreInstantiation")
-    _add(instantiation, "instantiationIdentifier", name, source="File name")
-    _add(instantiation, "instantiationDigital", media_type_of(name))
-    _add(instantiation, "instantiationLocation", str(item.location))
-    _add(instantiation, "instantiationMediaType", "Sound")
-    _add(instantiation, "instantiationFileSize", str(item.size), unitsOfMeasure="bytes")
+    add(instantiation, "instantiationIdentifier", name, source="File name")
+    add(instantiation, "instantiationDigital", media_type_of(name))
+    add(instantiation, "instantiationLocation", str(item.location))
+    add(instantiation, "instantiationMediaType", "Sound")
+    add(instantiation, "instantiationFileSize", str(item.size), unitsOfMeasure="bytes")
     if item.duration is not None:
-        _add(instantiation, "instantiationDuration", timestamp(item.duration))
-    _add_given(instantiation, "instantiationChannelConfiguration", _channels(item))
-    _add_given(instantiation, "instantiationLanguage", ";".join(_languages(item)), source="ISO 639-2")
+        add(instantiation, "instantiationDuration", timestamp(item.duration))
+    add_given(instantiation, "instantiationChannelConfiguration", _channels(item))
+    add_given(instantiation, "instantiationLanguage", ";".join(_languages(item)), source="ISO 639-2")
     if item.rate_hz:
         track = SubElement(instantiation, "instantiationEssenceTrack")
-        _add(track, "essenceTrackType", "Audio")
-        _add(track, "essenceTrackSamplingRate", f"{item.rate_hz / 1000:g}", unitsOfMeasure="kHz")
-        _add_given(track, "essenceTrackBitDepth", str(item.bits or ""))
-    _add_given(instantiation, "instantiationAnnotation", item.sha256, annotationType="SHA-256")
-    _add_given(instantiation, "instantiationAnnotation", item.audio_md5, annotationType="MD5 of the audio")
+        add(track, "essenceTrackType", "Audio")
+        add(track, "essenceTrackSamplingRate", f"{item.rate_hz / 1000:g}", unitsOfMeasure="kHz")
+        add_given(track, "essenceTrackBitDepth", str(item.bits or ""))
+    add_given(instantiation, "instantiationAnnotation", item.sha256, annotationType="SHA-256")
+    add_given(instantiation, "instantiationAnnotation", item.audio_md5, annotationType="MD5 of the audio")
     for note in item.technical_notes:
-        _add(instantiation, "instantiationAnnotation", note_line(note), annotationType=_TECHNICAL_NOTE)
+        add(instantiation, "instantiationAnnotation", note_line(note), annotationType=_TECHNICAL_NOTE)
     return instantiation
 
 
 def _dublin_core_document(item: ArchiveItem) -> Element:
     document = Element("oai_dc:dc", _DUBLIN_CORE_NAMESPACES)
     fields = item.fields
-    _add(document, "dc:title", fields.get(catalogue.TITLE, item.location.name))
+    add(document, "dc:title", fields.get(catalogue.TITLE, item.location.name))
     for subject in item.subjects:
-        _add(document, "dc:subject", subject)
+        add(document, "dc:subject", subject)
     if item.caption:
-        _add(document, "dc:description", item.caption)
+        add(document, "dc:description", item.caption)
     # Dublin Core has no attribute for authorship, so it takes a second description.
     authorship = f"Description: {_caption_note(item)}."
     if item.subjects:
         authorship += f" Subjects: {item.subjects_by}."
-    _add(document, "dc:description", authorship)
+    add(document, "dc:description", authorship)
+    if item.description:
+        add(document, "dc:description", f"{item.description.text} ({_JOINED}.)")
     for note in item.technical_notes:
-        _add(document, "dc:description", f"{_TECHNICAL_NOTE}: {note_line(note)}")
-    _add_given(document, "dc:description", fields.get(catalogue.NOTES))
+        add(document, "dc:description", f"{_TECHNICAL_NOTE}: {note_line(note)}")
+    add_given(document, "dc:description", fields.get(catalogue.NOTES))
     for label, text in own_fields(fields).items():
-        _add(document, "dc:description", f"{label}: {text}")
+        add(document, "dc:description", f"{label}: {text}")
     for person, role in people_in(fields):
-        _add(document, "dc:contributor", f"{person} ({role})" if role else person)
-    _add_given(document, "dc:date", fields.get(catalogue.DATE))
-    _add(document, "dc:type", "Sound")
-    _add(document, "dc:format", media_type_of(item.location.name))
-    _add(document, "dc:format", _technical_facts(item))
-    _add_given(document, "dc:identifier", fields.get(catalogue.IDENTIFIER))
-    _add(document, "dc:identifier", quote(str(item.reference), errors="surrogateescape"))
-    _add_given(document, "dc:identifier", item.sha256 and f"sha256:{item.sha256}")
+        add(document, "dc:contributor", f"{person} ({role})" if role else person)
+    add_given(document, "dc:date", fields.get(catalogue.DATE))
+    add(document, "dc:type", "Sound")
+    add(document, "dc:format", media_type_of(item.location.name))
+    add(document, "dc:format", _technical_facts(item))
+    add_given(document, "dc:identifier", fields.get(catalogue.IDENTIFIER))
+    add(document, "dc:identifier", quote(str(item.reference), errors="surrogateescape"))
+    add_given(document, "dc:identifier", item.sha256 and f"sha256:{item.sha256}")
     for language in _languages(item):
-        _add(document, "dc:language", language)
-    _add_given(document, "dc:coverage", fields.get(catalogue.PLACE))
-    _add_given(document, "dc:rights", fields.get(catalogue.RIGHTS))
+        add(document, "dc:language", language)
+    add_given(document, "dc:coverage", fields.get(catalogue.PLACE))
+    add_given(document, "dc:rights", fields.get(catalogue.RIGHTS))
     return document
 
 
@@ -209,18 +246,3 @@ def _caption_note(item: ArchiveItem) -> str:
     if not item.caption and item.caption_by.model == "":
         return "Not captioned yet"
     return str(item.caption_by) if item.caption else _NO_DESCRIPTION
-
-
-def _add(parent: Element, name: str, text: str, **attributes: str) -> None:
-    element = SubElement(parent, name, {key: one_line(value) for key, value in attributes.items()})
-    element.text = one_line(text)
-
-
-def _add_given(parent: Element, name: str, text: str | None, **attributes: str) -> None:
-    if text:
-        _add(parent, name, text, **attributes)
-
-
-def _serialised(document: Element) -> str:
-    indent(document)
-    return tostring(document, encoding="unicode") + "\n"

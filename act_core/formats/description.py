@@ -54,6 +54,12 @@ def described(timeline: Timeline) -> Timeline:
     return replace(timeline, description=Description(text, voices, languages, topics, names))
 
 
+def overview_of(timeline: Timeline) -> str:
+    """The description's text, unless it would only repeat the caption."""
+    says_more = len(timeline.parts) > 1 or timeline.speech
+    return timeline.description.text if timeline.description and says_more else ""
+
+
 def voices_in(speech: Sequence[Speech]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(line.speaker for line in speech if line.speaker))
 

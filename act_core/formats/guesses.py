@@ -3,7 +3,10 @@
 from bisect import bisect_left
 from dataclasses import replace
 
+from act_core.formats.description import described
 from act_core.timeline import SURE_SCORE, Segment, Timeline
+
+UNIDENTIFIED = "Unidentified sound"
 
 
 class ReviewedSegment(Segment):
@@ -21,6 +24,15 @@ def without_unsure_segments(timeline: Timeline) -> Timeline:
         if segment.confidence >= SURE_SCORE or isinstance(segment, ReviewedSegment)
     )
     return replace(timeline, segments=sure)
+
+
+def without_unsure_parts(timeline: Timeline) -> Timeline:
+    """An unsure part keeps its times, and loses its caption."""
+    parts = tuple(
+        part if part.confidence >= SURE_SCORE else replace(part, caption=UNIDENTIFIED, confidence=1.0)
+        for part in timeline.parts
+    )
+    return timeline if parts == timeline.parts else described(replace(timeline, parts=parts))
 
 
 def sure_labels(timeline: Timeline) -> set[str]:

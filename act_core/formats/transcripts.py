@@ -15,6 +15,7 @@ from act_core.text import one_line
 from act_core.timeline import Timeline
 
 PARAGRAPH_PAUSE_S = 3
+EARLY_S = 1
 PARAGRAPH_S = 45  # a longer paragraph ends with its sentence
 
 
@@ -24,6 +25,7 @@ class _Entry(NamedTuple):
     text: str
     speaker: str | None = None
     is_sound: bool = False
+    is_heading: bool = False
 
     @property
     def clock(self) -> str:
@@ -31,11 +33,9 @@ class _Entry(NamedTuple):
 
 
 def to_text(timeline: Timeline, *, sounds: bool) -> str:
-    paragraphs = [
-        f"{entry.clock} {entry.speaker}: {entry.text}" if entry.speaker else f"{entry.clock} {entry.text}"
-        for entry in _paragraphs(timeline, sounds)
-    ]
-    return "\n\n".join([_title(timeline), *paragraphs]) + "\n"
+    paragraphs = map(_plain_text, _paragraphs(timeline, sounds))
+    description = [timeline.description.text] if timeline.description else []
+    return "\n\n".join([_title(timeline), *description, *paragraphs]) + "\n"
 
 
 def to_docx(timeline: Timeline, *, sounds: bool) -> bytes:
@@ -45,7 +45,12 @@ def to_docx(timeline: Timeline, *, sounds: bool) -> bytes:
     properties = document.core_properties
     properties.title, properties.author, properties.comments = _title(timeline), "", ""
     document.add_heading(_title(timeline))
+    if timeline.description:
+        document.add_paragraph(one_line(timeline.description.text))
     for entry in _paragraphs(timeline, sounds):
+        if entry.is_heading:
+            document.add_heading(f"{entry.clock} {one_line(entry.text)}", level=2)
+            continue
         paragraph = document.add_paragraph(f"{entry.clock} ")
         if entry.speaker:
             paragraph.add_run(f"{one_line(entry.speaker)}: ", "Strong")
@@ -65,6 +70,12 @@ def to_voiced_vtt(timeline: Timeline, *, sounds: bool) -> str:
     return "WEBVTT\n\n" + "".join(cues)
 
 
+def _plain_text(entry: _Entry) -> str:
+    if entry.is_heading:
+        return f"== {entry.clock} {entry.text} =="
+    return f"{entry.clock} {entry.speaker}: {entry.text}" if entry.speaker else f"{entry.clock} {entry.text}"
+
+
 def _title(timeline: Timeline) -> str:
     return one_line(PurePath(timeline.path or "Transcript").name)
 
@@ -81,7 +92,13 @@ def _entries(timeline: Timeline, sounds: bool) -> Iterator[_Entry]:
 
 def _paragraphs(timeline: Timeline, sounds: bool) -> list[_Entry]:
     paragraphs: list[_Entry] = []
-    for entry in _entries(timeline, sounds):
+    parts = timeline.parts if len(timeline.parts) > 1 else ()
+    headings = (_Entry(part.start, part.end, part.caption, is_heading=True) for part in parts)
+    # A line that begins just before its part still comes under that heading.
+    in_order = heapq.merge(
+        headings, _entries(timeline, sounds), key=lambda entry: entry.start - EARLY_S * entry.is_heading
+    )
+    for entry in in_order:
         if paragraphs and _continues(last := paragraphs[-1], entry):
             paragraphs[-1] = last._replace(end=entry.end, text=f"{last.text} {entry.text}")
         else:
@@ -90,7 +107,10 @@ def _paragraphs(timeline: Timeline, sounds: bool) -> list[_Entry]:
 
 
 def _continues(paragraph: _Entry, entry: _Entry) -> bool:
-    if paragraph.is_sound or entry.is_sound or entry.speaker != paragraph.speaker:
+    if (
+        any(one.is_sound or one.is_heading for one in (paragraph, entry))
+        or entry.speaker != paragraph.speaker
+    ):
         return False
     longest_s = PARAGRAPH_S if ends_sentence(paragraph.text) else 2 * PARAGRAPH_S
     return entry.start - paragraph.end < PARAGRAPH_PAUSE_S and paragraph.end - paragraph.start < longest_s

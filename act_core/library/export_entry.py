@@ -1,11 +1,17 @@
 """What an export may say about one recording."""
 
-from collections import Counter
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 
 from act_core.formats.archives import ArchiveItem, Authorship
-from act_core.formats.guesses import ReviewedSegment, WrittenSegment, without_unsure_segments
+from act_core.formats.description import index_points, languages_in
+from act_core.formats.guesses import (
+    ReviewedSegment,
+    WrittenSegment,
+    without_unsure_parts,
+    without_unsure_segments,
+)
 from act_core.library.authors import PERSON, line_authors, part_authors, segment_authors
 from act_core.library.file_info import FileInfo
 from act_core.library.fixity import Checksums, recorded_checksums
@@ -67,6 +73,7 @@ class ExportEntry:
         timeline = replace(timeline, segments=tuple(map(_with_review, segments, self.segments_by)))
         if self._include_unsure:
             return timeline
+        timeline = without_unsure_parts(timeline)
         sure = without_unsure_segments(timeline)
         has_written_caption = record.caption and not record.caption_by
         guesses = _sounds_in(timeline)
@@ -83,12 +90,11 @@ class ExportEntry:
         all_segments = record.edits.segments or (self.timeline.segments if self.timeline else ())
         authors = {one.start: by for one, by in zip(all_segments, self.segments_by, strict=False)}
         info = record.file_info or FileInfo()
-        spoken = Counter(line.language for line in (self.timeline.speech if self.timeline else ()))
         return ArchiveItem(
             reference=self._tree.distinct(record.path),
             location=self._tree.below_root(record.path),
             fields=record.fields,
-            languages=tuple(language for language, _ in spoken.most_common()),
+            languages=languages_in(self.stated_timeline.speech),
             rate_hz=info.rate_hz,
             bits=info.bits,
             channels=info.channels,
@@ -102,6 +108,9 @@ class ExportEntry:
             subjects_by=Authorship(record.tags_by, reviewed=record.edits.tags is not None),
             segments=tuple((one, _author_of(one, authors)) for one in segments),
             technical_notes=self.timeline.technical_notes if self.timeline else (),
+            description=self.stated_timeline.description,
+            index=tuple(zip(index_points(self.stated_timeline), self.parts_by, strict=False)),
+            described_on=record.captioned_at[:10] or date.today().isoformat(),
         )
 
     @cached_property

@@ -16,6 +16,7 @@ from act_core.formats.archives import (
 )
 from act_core.formats.csv_rows import CSV_ENCODING, csv_table, dcase_table, yes_or_no
 from act_core.formats.labels import to_audacity
+from act_core.formats.ohms import to_ohms
 from act_core.formats.subtitles import to_srt, to_vtt
 from act_core.formats.technical_notes import notes_table
 from act_core.formats.transcripts import to_docx, to_text, to_voiced_vtt
@@ -203,6 +204,7 @@ EXPORT_FORMATS = {
     "audacity": _timed("Audacity labels", ".labels.txt", to_audacity),
     "pbcore": _archive("PBCore", ".pbcore.xml", to_pbcore, pbcore_collection),
     "dublin-core": _archive("Dublin Core", ".dc.xml", to_dublin_core, dublin_core_collection),
+    "ohms": ExportFormat("OHMS index", ".ohms.xml", lambda entry: to_ohms(entry.archive_item)),
     "technical-notes": _table("Technical notes (CSV)", ".notes.csv", _technical_notes, CSV_ENCODING),
     "dcase": _table("DCASE CSV", ".dcase.csv", _dcase),
     **dict(_transcripts()),

@@ -11,6 +11,7 @@ from act_app.window.dragging import drag_files
 from act_app.window.fitting import Scrolled
 from act_app.window.inspector.attribute_line import AttributeLine
 from act_app.window.inspector.caption_editor import CaptionEditor
+from act_app.window.inspector.index_list import IndexList
 from act_app.window.inspector.navigator import Navigator
 from act_app.window.inspector.player import Player
 from act_app.window.inspector.record_facts import RecordFacts
@@ -29,8 +30,9 @@ from act_app.window.widgets import Label, ShortenedLabel, button, column, frame,
 from act_app.wording import author_of, authorship_of
 from act_core.audio.files.overview import Overview
 from act_core.errors import AudioError
+from act_core.formats.description import overview_of
 from act_core.formats.times import clock
-from act_core.library.authors import line_authors, segment_authors
+from act_core.library.authors import line_authors, part_authors, segment_authors
 from act_core.library.edits import with_segment
 from act_core.library.journal import EditSession
 from act_core.library.record import Presence, Record, State
@@ -79,6 +81,8 @@ class Inspector(QFrame):
         self.review = ReviewRow(theme, self.accepted.emit)
         self.attributes = AttributeLine()
         self.technical_notes = TechnicalNotes()
+        self.description = Label(role="muted", wrap=True)
+        self.index = IndexList(theme)
         self.transcript = Transcript(theme)
         self.alternatives = QListWidget()
         self.copy_button = button(theme, "Copy caption", "content-copy", self._copy, "flat")
@@ -105,6 +109,10 @@ class Inspector(QFrame):
         self.track_chooser.chosen.connect(self._choose_track)
         self.plots.seek_requested.connect(self.player.seek)
         self.transcript.seek_requested.connect(self.player.seek)
+        self.index.seek_requested.connect(self.player.seek)
+        self.index.parts_edited.connect(self._store_parts)
+        self.index.segments_edited.connect(self._store_segments)
+        self.index.refused.connect(controller.noticed)
         self.technical_notes.seek_requested.connect(self.player.seek)
         self.transcript.editing_requested.connect(self.edit_transcript)
         controller.listed.connect(lambda: self.transcript.show_matches(controller.listing.hits.matches))
@@ -118,8 +126,9 @@ class Inspector(QFrame):
 
     def _lay_out(self) -> None:
         plots = self.plots
-        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.note.setIndent(5)
+        for label in (self.note, self.description):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            label.setIndent(5)
         self.alternatives.setAccessibleName("Other captions")
         self.alternatives.setWordWrap(True)
         self.alternatives.setToolTip("Double-click a caption to use it, or press 1 to 4")
@@ -128,6 +137,7 @@ class Inspector(QFrame):
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
+        findings.addWidget(self.index, 2)
         findings.addWidget(self.transcript, 2)
         for heading, widget in (
             ("Other captions", self.alternatives),
@@ -151,6 +161,7 @@ class Inspector(QFrame):
             caption,
             self.review,
             self.attributes,
+            self.description,
             self.note,
             self.facts,
             self._body,
@@ -291,7 +302,9 @@ class Inspector(QFrame):
     def _show_authors(self, record: Record, from_model: Timeline | None) -> None:
         segments, speech = (self.timeline.segments, self.timeline.speech) if self.timeline else ((), ())
         segments_by, speech_by = segment_authors(record, from_model), line_authors(record, speech)
-        self.authorship = authorship_of(record, segments_by, speech_by)
+        parts_by = part_authors(record, from_model)
+        self.index.show_timeline(self.timeline, parts_by, segments_by)
+        self.authorship = authorship_of(record, parts_by, segments_by, speech_by)
         self.author.setText(author_of(record))
         self.author.setToolTip(tip(self.authorship))
         self.plots.mark_written(
@@ -330,6 +343,7 @@ class Inspector(QFrame):
         self.timeline = timeline
         self.editor.attention = timeline.attention if timeline else ()
         self.attributes.show_attributes(timeline.attributes if timeline else {})
+        self.description.say(overview_of(timeline) if timeline else "")
         self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
         self.technical_notes.show_notes(timeline.technical_notes if timeline else ())
@@ -354,6 +368,7 @@ class Inspector(QFrame):
         self.transport.time.setText(f"{clock(time_s, decimals=1)} / {length}")
         self.plots.follow(time_s)
         self.transcript.follow(time_s)
+        self.index.cursor_s = time_s
 
     def _caption_region(self, region: tuple[float, float] | None) -> None:
         self.player.set_region(region)
@@ -386,6 +401,9 @@ class Inspector(QFrame):
             segments=segments,
             offered=self.region.model_caption,
         )
+
+    def _store_parts(self, parts: Sequence[Segment]) -> None:
+        self._edit("; ".join(part.caption for part in parts), parts=parts)
 
     def _edit(self, text: str, session: EditSession | None = None, **changes: Any) -> None:
         if record := self.record:

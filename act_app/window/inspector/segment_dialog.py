@@ -1,10 +1,12 @@
 """A dialog to edit or delete one segment."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from act_app.window.library.dialog import Dialog
 from act_core import Segment
+from act_core.formats.times import clock, parse_clock
 
 
 class SegmentDialog(Dialog):
@@ -13,8 +15,8 @@ class SegmentDialog(Dialog):
     def __init__(self, parent: QWidget, segment: Segment, duration_s: float) -> None:
         super().__init__(parent, "Edit segment", "OK")
         self.caption = QLineEdit(segment.caption)
-        self.start = _time_box(duration_s)
-        self.end = _time_box(duration_s)
+        self.start = _TimeBox(duration_s)
+        self.end = _TimeBox(duration_s)
         for label, widget in (("&Caption", self.caption), ("&Start", self.start), ("&End", self.end)):
             self.form.addRow(label, widget)
         for box, value in ((self.start, segment.start), (self.end, segment.end)):
@@ -34,5 +36,21 @@ class SegmentDialog(Dialog):
         self.caption.selectAll()
 
 
-def _time_box(duration_s: float) -> QDoubleSpinBox:
-    return QDoubleSpinBox(decimals=3, singleStep=0.1, suffix=" s", maximum=duration_s)
+class _TimeBox(QDoubleSpinBox):
+    """In minutes and seconds."""
+
+    def __init__(self, duration_s: float) -> None:
+        super().__init__(decimals=3, singleStep=0.1, maximum=duration_s)
+
+    def textFromValue(self, value: float) -> str:
+        return clock(value, decimals=self.decimals())
+
+    def valueFromText(self, text: str) -> float:
+        return parse_clock(text)
+
+    def validate(self, text: str, position: int) -> object:
+        try:
+            is_valid = parse_clock(text) <= self.maximum()
+        except ValueError:
+            is_valid = False
+        return QValidator.State.Acceptable if is_valid else QValidator.State.Intermediate, text, position
