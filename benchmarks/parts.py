@@ -37,6 +37,11 @@ def segments(results: Results) -> None:
     report("Segments whose caption is true", (_is_true(s, tape) for tape, t in results for s in t.segments))
     turns = [(turn, timeline) for tape, timeline in results for turn in tape.turns]
     report("Turns lost in silence", (_share(turn, _silences(t)) > 0.25 for turn, t in turns))
+    alone = [timeline for tape, timeline in results if len({turn.kind for turn in tape.turns}) == 1]
+    report(
+        "Tapes of one sex said to have both",
+        (any("and a woman" in s.caption for s in t.segments) for t in alone),
+    )
     report("Turns given to the other sex alone", (_has_wrong_sex(turn, t) for turn, t in turns))
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from act_core import class_ids as ids
+from act_core.captioning.course import course_of
 from act_core.captioning.decode_queue import DecodeQueue
 from act_core.captioning.spans import TaggedSpan, TagTrack
-from act_core.ontology import Ontology
+from act_core.captioning.two_voices import Turns
+from act_core.ontology import ClassId, Ontology
 from act_core.tagging.scores import ClassScores, Floats
 from act_core.timeline import STEP_S, Alternative, Segment
 
@@ -43,6 +46,7 @@ class _Group:
 class _Captioned(NamedTuple):
     span: TaggedSpan
     captions: list[Alternative]  # filled by the decode queue
+    confidence: float
 
 
 class PartIndex:
@@ -56,30 +60,28 @@ class PartIndex:
 
     def add(self, span: TaggedSpan, captions: list[Alternative]) -> None:
         # Only the scores are kept, or an hour's segments would take tens of megabytes.
-        self._segments.append(_Captioned(replace(span, embedding=None, patch_logits=None), captions))
+        span = replace(span, embedding=None, patch_logits=None)
+        self._segments.append(_Captioned(span, captions, span.confidence))
 
     def close(self) -> None:
         for members in find_parts([segment.span for segment in self._segments], self._ontology):
             segments = self._segments[members.start : members.stop]
             span = _pooled([segment.span for segment in segments])
-            if len(segments) == 1 or self._queue.needs_patch_logits:
-                longest = max(segments, key=lambda one: (not one.span.is_silent, len(one.span.steps)))
-                self._parts.append(_Captioned(span, longest.captions))
+            audible = [segment for segment in segments if not segment.span.is_silent] or segments
+            lengths = [len(segment.span.steps) for segment in audible]
+            if len(audible) == 1 or self._queue.needs_patch_logits:
+                captions = audible[lengths.index(max(lengths))].captions
             else:
-                self._parts.append(_Captioned(span, self._queue.submit(span)))
+                captions = self._queue.submit(span)
+            confidence = fmean([segment.confidence for segment in audible], lengths)
+            self._parts.append(_Captioned(span, captions, confidence))
 
     def course(self, whole: TaggedSpan) -> TaggedSpan:
-        """The whole for the decoder to tell: each part's sounds, for as long as the part lasts."""
+        """The whole, as the decoder should read it."""
         parts = [part.span for part in self._parts if not part.span.is_silent]
         if len(parts) < 2:
             return whole
-        class_ids = whole.scores.class_ids
-        track = TagTrack(class_ids)
-        for part in parts:
-            for _ in range(len(track.steps), part.steps.stop):
-                track.extend(part.scores.vector[None])
-        scores = ClassScores(class_ids, np.max([part.scores.vector for part in parts], axis=0))
-        return replace(whole, steps=track.steps, scores=scores, track=track, categories=None)
+        return course_of(whole, parts, [segment.span for segment in self._segments], self._ontology)
 
     def parts(self, start_s: float, duration_s: float) -> list[Segment]:
         """Call once the decode queue has been flushed."""
@@ -88,9 +90,9 @@ class PartIndex:
                 start_s + span.steps.start * STEP_S,
                 start_s + min(duration_s, span.steps.stop * STEP_S),
                 captions[0].caption,
-                span.confidence,
+                confidence,
             )
-            for span, captions in self._parts
+            for span, captions, confidence in self._parts
         ]
 
 
@@ -120,11 +122,12 @@ def _pooled(segments: Sequence[TaggedSpan]) -> TaggedSpan:
         return ClassScores(scores[0].class_ids, vector.astype(np.float32))
 
     first = audible[0]
+    turns = sum((Turns.of(span.scores, len(span.steps)) for span in audible), Turns())
     categories = [span.categories for span in audible if span.categories is not None]
     return replace(
         first,
         steps=steps,
-        scores=mean([span.scores for span in audible]),
+        scores=turns.applied_to(mean([span.scores for span in audible])),
         track=TagTrack(first.scores.class_ids),
         categories=mean(categories) if categories else None,
         attributes={},
@@ -135,7 +138,7 @@ def _seconds(span: TaggedSpan) -> float:
     return len(span.steps) * STEP_S
 
 
-def _profile(span: TaggedSpan, kinds: Sequence[Sequence[str]]) -> Floats:
+def _profile(span: TaggedSpan, kinds: Sequence[Sequence[ClassId]]) -> Floats:
     """Whose voice it is, or which instrument, makes no new part."""
     others = span.scores.without(one for kind in kinds for one in kind).vector
     profile = np.array([*map(span.scores.max, kinds), *(DETAIL * others)], np.float32)

@@ -90,6 +90,21 @@ def join_pauses(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
     yield from pause
 
 
+def step_levels_db(audio: MonoAudio) -> Floats:
+    rate_hz = min(audio.waves)
+    wave, step = audio.at(rate_hz), round(STEP_S * rate_hz)
+    rms = np.array([wave[start : start + step].std() for start in range(0, len(wave), step)], np.float32)
+    return 20 * np.log10(rms.clip(1e-10))
+
+
+def silenced(audio: MonoAudio, steps: Mask) -> MonoAudio:
+    waves = {}
+    for rate_hz, wave in audio.waves.items():
+        step_of_sample = (np.arange(len(wave)) // round(STEP_S * rate_hz)).clip(max=len(steps) - 1)
+        waves[rate_hz] = np.where(steps[step_of_sample], np.float32(0), wave)
+    return MonoAudio(waves)
+
+
 def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
     """What muting leaves of a pause, such as a breath or a creak, is silence unless it can be named."""
     no_sounds = [*ontology.with_descendants([ids.BREATHING]), *ENVIRONMENTS]
@@ -111,10 +126,7 @@ def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piec
 
 
 def _measure(tagged: TaggedWindow, breaths: Sequence[ClassId], animals: Sequence[ClassId]) -> _Measured:
-    audio, tags = tagged.window.audio, tagged.tags
-    rate_hz = min(audio.waves)
-    wave, step = audio.at(rate_hz), round(STEP_S * rate_hz)
-    rms = np.array([wave[row * step :][:step].std() for row in range(len(tags.track))], np.float32)
+    tags = tagged.tags
     columns = positions_of(tags.scores.class_ids)
 
     def reaches(score: float, class_ids: Iterable[ClassId]) -> Mask:
@@ -123,7 +135,7 @@ def _measure(tagged: TaggedWindow, breaths: Sequence[ClassId], animals: Sequence
 
     return _Measured(
         tagged,
-        20 * np.log10(rms.clip(1e-10)),
+        np.resize(step_levels_db(tagged.window.audio), len(tags.track)),  # rates may differ by a step
         is_programme=reaches(PROGRAMME_SCORE, PROGRAMME),
         is_sure=reaches(SURE_SCORE, columns.keys() - breaths),
         is_animal=reaches(SURE_SCORE, animals),
@@ -161,12 +173,8 @@ def _muted(tagged: TaggedWindow, is_room: Mask) -> TaggedWindow:
     if not is_room.any():
         return tagged
     window, tags = tagged.window, tagged.tags
-    waves = {}
-    for rate_hz, wave in window.audio.waves.items():
-        rows = (np.arange(len(wave)) // round(STEP_S * rate_hz)).clip(max=len(is_room) - 1)
-        waves[rate_hz] = np.where(is_room[rows], np.float32(0), wave)
     if is_room.all():
         tags = WindowTags.silence(tags.scores.class_ids, len(is_room))
     else:
         tags = replace(tags, track=tags.track * ~is_room[:, None])
-    return TaggedWindow(replace(window, audio=MonoAudio(waves)), tags)
+    return TaggedWindow(replace(window, audio=silenced(window.audio, is_room)), tags)

@@ -7,6 +7,7 @@ import numpy as np
 
 from act_core.attributes.names import Attributes
 from act_core.captioning.families import ENVIRONMENTS
+from act_core.captioning.two_voices import Turns
 from act_core.ontology import ClassId
 from act_core.tagging.calibration import Calibration
 from act_core.tagging.scores import ClassScores, Floats, positions_of
@@ -110,6 +111,7 @@ class ScoreAccumulator:
         self._square_sum = np.zeros(len(class_ids))
         self._embedding_sum: Floats | None = None
         self._category_sum: Floats | float = 0.0
+        self._turns = Turns()
         self._typical: _WeightedWindow | None = None
 
     def add(self, tags: WindowTags, *, first_step: int, steps: int) -> None:
@@ -118,6 +120,7 @@ class ScoreAccumulator:
         if tags.is_silent:
             return
         self._audible_steps += steps
+        self._turns += Turns.of(tags.scores, steps)
         self._score_sum += steps * tags.scores.vector
         self._square_sum += steps * tags.scores.vector.astype(np.float64) ** 2
         if tags.embedding is not None:
@@ -129,6 +132,7 @@ class ScoreAccumulator:
     def absorb(self, following: Self) -> None:
         self.steps = range(self.steps.start, following.steps.stop)
         self._audible_steps += following._audible_steps
+        self._turns += following._turns
         self._score_sum += following._score_sum
         self._square_sum += following._square_sum
         self._category_sum = self._category_sum + following._category_sum
@@ -156,7 +160,7 @@ class ScoreAccumulator:
             categories = ClassScores(categories.class_ids, mean)
         return TaggedSpan(
             self.steps,
-            self.scores,
+            self._turns.applied_to(self.scores),
             track,
             embedding=embedding,
             patch_logits=self._typical.tags.patch_logits,

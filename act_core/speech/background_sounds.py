@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from act_core import class_ids as ids
 from act_core.audio import level
 from act_core.audio.mono import MonoAudio
 from act_core.audio.windows import WINDOW_S
 from act_core.captioning.analysis import merge_equal_captions
 from act_core.captioning.generation import CaptionGenerator
+from act_core.captioning.pauses import FAINT_DB, silenced, step_levels_db
 from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology
 from act_core.options import Options
@@ -24,7 +26,6 @@ from act_core.timeline import Segment, Speech, tells_of_speech
 
 SHORTEST_PAUSE_S = 0.4
 MARGIN_S = 0.1
-FAINT_DB = 20  # what is this far below the voice is its breath, or the room
 PAUSE_SCORE = 0.4  # what a sound must score in a pause; behind speech it must be sure
 
 ReadAudio = Callable[[float, float], MonoAudio]  # from a start and an end time
@@ -41,7 +42,7 @@ class BackgroundCaptioner:
         self._taggers = taggers
         self._generator = generator
         self._masked = MaskedSoundFinder(taggers)
-        self._speech_classes = speech_classes(ontology)
+        self._speech_classes = [*speech_classes(ontology), ids.BREATHING]
 
     def divide(
         self, segments: Sequence[Segment], speech: Sequence[Speech], read: ReadAudio, options: Options
@@ -62,10 +63,14 @@ class BackgroundCaptioner:
         voice_db: float = level.SILENCE_DB + FAINT_DB
         for start, end, is_spoken in _stretches(segment, lines):
             audio = read(start, end)
-            peak_db = level.peak_db(audio.at(self._taggers.rates_hz[0]))
+            levels_db = step_levels_db(audio)
             if is_spoken:
-                voice_db = peak_db
-            span = self._tag_without_speech(audio) if peak_db > voice_db - FAINT_DB else None
+                voice_db = levels_db.max(initial=level.SILENCE_DB)
+            is_faint = levels_db < voice_db - FAINT_DB
+            span = None
+            if not is_faint.all():
+                # Or the last syllable's tail would let the room be heard at full level.
+                span = self._tag_without_speech(audio if is_spoken else silenced(audio, is_faint))
             if span and _is_worth_naming(span, behind_speech=is_spoken):
                 yield Segment(start, end, self._generator.best_caption(span, options), span.confidence)
             elif is_spoken and (masked := list(self._masked.find(audio))):
