@@ -22,6 +22,7 @@ LONG_S = 25  # a shorter recording has no index, and a shorter silence is no par
 LEAST_COST_S = 12
 COST_SHARE = 0.008
 BRIEF_S = 15
+LEAST_TOLD = 0.4  # a part's confidence: a wilder guess is left out of the whole's caption
 DETAIL = 0.7  # what all other sounds weigh, beside speech or music
 
 
@@ -81,6 +82,7 @@ class PartIndex:
         parts = [part.span for part in self._parts if not part.span.is_silent]
         if len(parts) < 2:
             return whole
+        parts = [part for part in parts if part.confidence >= LEAST_TOLD] or parts
         return course_of(whole, parts, [segment.span for segment in self._segments], self._ontology)
 
     def parts(self, start_s: float, duration_s: float) -> list[Segment]:

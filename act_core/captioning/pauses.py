@@ -16,7 +16,7 @@ from act_core import class_ids as ids
 from act_core.audio import level
 from act_core.audio.mono import MonoAudio
 from act_core.captioning.families import ENVIRONMENTS
-from act_core.captioning.segmentation import Piece, TaggedWindow
+from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, TaggedWindow
 from act_core.ontology import ClassId, Ontology
 from act_core.tagging.scores import Floats, positions_of
 from act_core.tagging.tagger import WindowTags
@@ -29,8 +29,9 @@ LEAST_PROGRAMME_S = 8  # after a recordist's few words, the quiet is what was be
 FAINT_DB = 18  # under the programme
 STEADY_DB = 3  # over the room's floor
 STANDS_OUT_DB = 8
-STIR_DB = 10  # under the programme, for a sound in a pause that the tagger cannot name
-SURE_SCORE = 0.5  # a faint sound that stands out is kept if it scores this
+LONGEST_STIR_S = 4
+STIR_DB = 14  # under the programme, for a sound in a pause that the tagger cannot name
+SURE_SCORE = 0.5
 BLANK_DB = -50  # far from any programme, only noise under this level is the room's
 SHORTEST_STEPS = 5
 LONGEST_PAUSE_S = 15
@@ -44,7 +45,6 @@ class _Measured(NamedTuple):
     tagged: TaggedWindow
     level_db: Floats
     is_programme: Mask
-    is_sure: Mask
     is_animal: Mask  # birds and insects can be as steady as a room
 
 
@@ -55,9 +55,9 @@ class _Levels(NamedTuple):
 
 def mute_room(windows: Iterable[TaggedWindow], ontology: Ontology) -> Iterator[TaggedWindow]:
     """Each window, with silence wherever it holds only the room. It runs half a minute behind its input."""
-    breaths, animals = (ontology.with_descendants([kind]) for kind in (ids.BREATHING, ids.ANIMAL))
+    animals = ontology.with_descendants([ids.ANIMAL])
     known: _Levels | None = None
-    for current, context in _in_context(_measure(window, breaths, animals) for window in windows):
+    for current, context in _in_context(_measure(window, animals) for window in windows):
         nearby = _levels(context, is_established=known is not None)
         known = nearby or known
         if known is None:
@@ -67,7 +67,7 @@ def mute_room(windows: Iterable[TaggedWindow], ontology: Ontology) -> Iterator[T
         is_room = (current.level_db < known.programme_db - FAINT_DB) & ~current.is_animal
         is_room &= ~(current.is_programme & (over_floor_db > STEADY_DB))
         if nearby:
-            is_room &= ~(current.is_sure & (over_floor_db > STANDS_OUT_DB))
+            is_room &= over_floor_db < STANDS_OUT_DB  # such a sound is tagged alone, and then judged
         else:
             is_room &= (over_floor_db < STEADY_DB) & (current.level_db < BLANK_DB)
         yield _muted(current.tagged, is_room)
@@ -79,8 +79,9 @@ def join_pauses(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
     follows_speech = False
     for piece in _without_stirs(pieces, ontology):
         tags = piece.source.tags
-        pause_s = sum(len(one.steps) for one in (*pause, piece)) * STEP_S
-        if follows_speech and tags.is_silent and pause_s <= LONGEST_PAUSE_S:
+        pause_s = sum(len(one.steps) for one in (*pause, piece) if one.source.tags.is_silent) * STEP_S
+        is_sliver = not piece.begins_segment and len(piece.steps) < MIN_SEGMENT_STEPS  # at a window's edge
+        if follows_speech and (tags.is_silent or is_sliver) and pause_s <= LONGEST_PAUSE_S:
             pause.append(piece)
             continue
         follows_speech = tags.scores.max([ids.SPEECH]) >= PROGRAMME_SCORE
@@ -94,7 +95,7 @@ def step_levels_db(audio: MonoAudio) -> Floats:
     rate_hz = min(audio.waves)
     wave, step = audio.at(rate_hz), round(STEP_S * rate_hz)
     rms = np.array([wave[start : start + step].std() for start in range(0, len(wave), step)], np.float32)
-    return 20 * np.log10(rms.clip(1e-10))
+    return np.where(rms > 0, 20 * np.log10(rms.clip(1e-9)), np.float32(level.FLOOR_DB))
 
 
 def silenced(audio: MonoAudio, steps: Mask) -> MonoAudio:
@@ -108,16 +109,19 @@ def silenced(audio: MonoAudio, steps: Mask) -> MonoAudio:
 def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
     """What muting leaves of a pause, such as a breath or a creak, is silence unless it can be named."""
     no_sounds = [*ontology.with_descendants([ids.BREATHING]), *ENVIRONMENTS]
-    programme_db = level.FLOOR_DB
+    programme_db, programme_s, programme_end = level.FLOOR_DB, 0.0, 0
     for piece in pieces:
         window, tags = piece.source.window, piece.source.tags
-        audio = window.audio_of(piece.steps)
-        peak_db = level.peak_db(audio.at(min(audio.waves)))
-        if tags.scores.max(PROGRAMME) >= PROGRAMME_SCORE:
-            programme_db = peak_db
+        levels_db = step_levels_db(window.audio_of(piece.steps))
+        audible_db = levels_db[levels_db > level.FLOOR_DB]
+        if tags.scores.max(PROGRAMME) >= PROGRAMME_SCORE and len(audible_db):
+            programme_db, programme_end = float(audible_db.max()), piece.steps.stop
+            programme_s += len(piece.steps) * STEP_S
         elif (
-            peak_db < programme_db - STIR_DB
-            and not piece.source.track_of(piece.steps).any(1).all()
+            programme_s >= LEAST_PROGRAMME_S
+            and (piece.steps.start - programme_end) * STEP_S < LONGEST_PAUSE_S
+            and 0 < len(audible_db) * STEP_S <= LONGEST_STIR_S
+            and np.median(audible_db) < programme_db - STIR_DB
             and tags.scores.without(no_sounds).max() < SURE_SCORE
         ):
             silence = WindowTags.silence(tags.scores.class_ids, len(tags.track))
@@ -125,7 +129,7 @@ def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piec
         yield piece
 
 
-def _measure(tagged: TaggedWindow, breaths: Sequence[ClassId], animals: Sequence[ClassId]) -> _Measured:
+def _measure(tagged: TaggedWindow, animals: Sequence[ClassId]) -> _Measured:
     tags = tagged.tags
     columns = positions_of(tags.scores.class_ids)
 
@@ -137,7 +141,6 @@ def _measure(tagged: TaggedWindow, breaths: Sequence[ClassId], animals: Sequence
         tagged,
         np.resize(step_levels_db(tagged.window.audio), len(tags.track)),  # rates may differ by a step
         is_programme=reaches(PROGRAMME_SCORE, PROGRAMME),
-        is_sure=reaches(SURE_SCORE, columns.keys() - breaths),
         is_animal=reaches(SURE_SCORE, animals),
     )
 

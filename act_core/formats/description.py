@@ -12,6 +12,7 @@ from act_core.formats.topics import Keywords, keywords_in
 from act_core.text import count_of
 from act_core.timeline import SURE_SCORE, Description, Segment, Speech, Timeline
 
+MOST_LISTED = 15
 LEAST_LANGUAGE_SHARE = 0.05  # of the speech: a stray line is more likely misjudged than foreign
 
 
@@ -45,7 +46,7 @@ def described(timeline: Timeline) -> Timeline:
     topics, names = keywords_in(timeline.speech, timeline.words)
     spoken = " and ".join(LANGUAGE_NAMES.get(code, code) for code in languages)
     sentences = [
-        "; ".join(f"{clock(part.start)} {_marked(part)}" for part in timeline.parts),
+        _listed(timeline.parts),
         spoken and f"{count_of(len(voices), 'voice') if voices else 'Speech'}, in {spoken}",
         topics and f"Topics: {', '.join(topics)}",
         names and f"Names: {', '.join(names)}",
@@ -71,6 +72,13 @@ def languages_in(speech: Sequence[Speech]) -> tuple[str, ...]:
         characters[line.language] += len(line.text)
     least = LEAST_LANGUAGE_SHARE * characters.total()
     return tuple(code for code, count in characters.most_common() if code and count >= least)
+
+
+def _listed(parts: Sequence[Segment]) -> str:
+    listed = [f"{clock(part.start)} {_marked(part)}" for part in parts[:MOST_LISTED]]
+    if rest := parts[MOST_LISTED:]:
+        listed.append(f"and {count_of(len(rest), 'more part')}")
+    return "; ".join(listed)
 
 
 def _marked(part: Segment) -> str:

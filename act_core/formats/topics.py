@@ -25,6 +25,8 @@ _TALK = frozenset(
     replied asked looked started called coming happened happen heard hear feel felt bad true wrong
     """.split()  # noqa: SIM905
 )
+# The English list was made for web pages, and holds nouns that an interview may well be about.
+_NOUNS = frozenset("bill computer fire home mill novel research ring shed shell wells work".split())  # noqa: SIM905
 _TITLES = frozenset(["Mr", "Mrs", "Ms", "Miss", "Dr", "St", "Sir", "Aunt", "Uncle"])
 # A word, with the accents and vowel signs that `\w` leaves out, or else one mark.
 _TOKEN = re.compile(r"[^\W\d_][\w\u0300-\u036f\u0900-\u0963\u0980-\u0dff]*(?:['’-]\w+)*|\S")
@@ -136,7 +138,7 @@ def _stop_words(language: str) -> frozenset[str]:
 @cache
 def _common_words(language: str) -> frozenset[str]:
     """With English, which is what a translated line is in."""
-    return _stop_words(language) | _stop_words("en") | _TALK
+    return (_stop_words(language) | _stop_words("en") | _TALK) - _NOUNS
 
 
 def _stemmer(language: str) -> Callable[[str], str]:

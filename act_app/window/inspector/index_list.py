@@ -28,6 +28,7 @@ from act_core.timeline import SURE_SCORE, Segment, Timeline
 START, END, CAPTION, NOTE = range(4)
 NEW_PART = "New part"
 LEAST_PART_S = 1
+MOST_ROWS = 8
 
 
 class _Place(NamedTuple):
@@ -64,7 +65,7 @@ class IndexList(QWidget):
         self.tree = QTreeWidget(columnCount=4, headerHidden=True, uniformRowHeights=True, indentation=14)
         self.tree.setAccessibleName("Index")
         self.tree.setHeaderLabels(["Start", "End", "Caption", "Note"])
-        self.tree.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.tree.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tree.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.tree.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
@@ -78,12 +79,15 @@ class IndexList(QWidget):
             lambda item, cell: self.tree.editItem(item, CAPTION if cell == NOTE else cell)
         )
         self.tree.itemChanged.connect(lambda item, cell: self._typed.emit(item.place, cell, item.text(cell)))
+        self.tree.expanded.connect(self._fit)
+        self.tree.collapsed.connect(self._fit)
         # Storing an edit replaces the rows, which must wait until Qt has closed the cell's editor.
         self._typed.connect(self._store, Qt.ConnectionType.QueuedConnection)
         self.add_button = button(theme, "Start a part at the cursor", "plus", self.split, "flat")
         self.delete_button = button(theme, "Delete the selected row", "minus", self.delete, "flat")
         top = row(Label("Index", "heading"), STRETCH, self.add_button, self.delete_button, spacing=2)
         self.setLayout(column(top, self.tree, grow=self.tree, spacing=0))
+        self.setContentsMargins(5, 0, 0, 6)
         self.hide()
 
     def show_timeline(
@@ -145,6 +149,15 @@ class IndexList(QWidget):
             item = self._rows[_Place(False, number)] = _Row(_Place(False, number), segment, author)
             parts[max(0, bisect_right(starts, (segment.start + segment.end) / 2) - 1)].addChild(item)
         self.tree.addTopLevelItems(parts)
+        self._fit()
+
+    def _fit(self) -> None:
+        rows = sum(
+            1 + item.isExpanded() * item.childCount() for item in self._rows.values() if item.place.is_part
+        )
+        self.tree.setFixedHeight(
+            min(rows, MOST_ROWS) * self.tree.sizeHintForRow(0) + 2 * self.tree.frameWidth()
+        )
 
     def _store(self, place: _Place, cell: int, text: str) -> None:
         timeline, item = self._timeline, self._rows.get(place)

@@ -137,14 +137,13 @@ class Inspector(QFrame):
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
-        findings.addWidget(self.index, 2)
         findings.addWidget(self.transcript, 2)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),
         ):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
-        self._body = frame(column(plots, self.technical_notes, findings, grow=plots, spacing=4))
+        self._body = frame(column(plots, self.index, self.technical_notes, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(
             self.title,
