@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -55,13 +55,13 @@ class IndexList(QWidget):
     parts_edited = Signal(object)  # all the parts
     segments_edited = Signal(object)
     refused = Signal(str)
-    _typed = Signal(object, int, str)  # a row's place, a column and its new text
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.cursor_s = 0.0
         self._timeline: Timeline | None = None
         self._rows: dict[_Place, _Row] = {}
+        self._typed: list[tuple[_Place, int, str]] = []  # a row, a column and its new text
         self.tree = QTreeWidget(columnCount=4, headerHidden=True, uniformRowHeights=True, indentation=14)
         self.tree.setAccessibleName("Index")
         self.tree.setHeaderLabels(["Start", "End", "Caption", "Note"])
@@ -78,11 +78,9 @@ class IndexList(QWidget):
         self.tree.itemActivated.connect(
             lambda item, cell: self.tree.editItem(item, CAPTION if cell == NOTE else cell)
         )
-        self.tree.itemChanged.connect(lambda item, cell: self._typed.emit(item.place, cell, item.text(cell)))
+        self.tree.itemChanged.connect(self._store_soon)
         self.tree.expanded.connect(self._fit)
         self.tree.collapsed.connect(self._fit)
-        # Storing an edit replaces the rows, which must wait until Qt has closed the cell's editor.
-        self._typed.connect(self._store, Qt.ConnectionType.QueuedConnection)
         self.add_button = button(theme, "Start a part at the cursor", "plus", self.split, "flat")
         self.delete_button = button(theme, "Delete the selected row", "minus", self.delete, "flat")
         top = row(Label("Index", "heading"), STRETCH, self.add_button, self.delete_button, spacing=2)
@@ -107,6 +105,12 @@ class IndexList(QWidget):
             self._rows[place].setExpanded(True)
         if selected in self._rows:
             self.tree.setCurrentItem(self._rows[selected], cell)
+
+    def commit(self) -> None:
+        """Save a cell that is still being typed in, before another sound takes its place."""
+        if editor := self.tree.indexWidget(self.tree.currentIndex()):
+            self.tree.commitData(editor)
+        self._store_typed()
 
     def split(self) -> None:
         if not (timeline := self._timeline):
@@ -158,6 +162,15 @@ class IndexList(QWidget):
         self.tree.setFixedHeight(
             min(rows, MOST_ROWS) * self.tree.sizeHintForRow(0) + 2 * self.tree.frameWidth()
         )
+
+    def _store_soon(self, item: _Row, cell: int) -> None:
+        """Storing replaces the rows, so it must wait until Qt is done with this one."""
+        self._typed.append((item.place, cell, item.text(cell)))
+        QTimer.singleShot(0, self, self._store_typed)
+
+    def _store_typed(self) -> None:
+        while self._typed:
+            self._store(*self._typed.pop(0))
 
     def _store(self, place: _Place, cell: int, text: str) -> None:
         timeline, item = self._timeline, self._rows.get(place)

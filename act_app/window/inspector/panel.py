@@ -216,6 +216,7 @@ class Inspector(QFrame):
         """Save any edit that is still being typed."""
         for transcript in self.findChildren(TranscriptEditor):
             transcript.save()
+        self.index.commit()
         self.editor.commit()
         self.review.tags.commit()
 

@@ -63,3 +63,10 @@ def test_a_wrong_time_is_refused_and_a_part_is_added_and_deleted(inspector, qtbo
 
     index.delete_button.click()
     until(lambda: times(inspector) == [(0, 32), (32, 64)])
+
+    sound = inspector.record.id
+    press(Qt.Key.Key_Return)
+    type_text("Half typed")
+    inspector.inspect(None)
+    inspector.inspect(sound)
+    until(lambda: inspector.timeline.parts[1].caption == "Half typed")
