@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 import grimp
 import pytest
 
-from act_core.runtime.process import KERNEL_CACHE_SIZE, KERNEL_CACHE_VARIABLES
+from act_core.runtime.process import KERNEL_CACHE_SIZES
 
 # Libraries are imported first, since what they do to the process is not ours to test.
 IMPORT_EVERYTHING = """
@@ -52,9 +52,9 @@ def test_importing_the_app_changes_nothing_in_the_process():
 
 
 def test_the_command_configures_the_process_before_torch_is_imported():
-    environment = {name: value for name, value in os.environ.items() if name not in KERNEL_CACHE_VARIABLES}
+    environment = {name: value for name, value in os.environ.items() if name not in KERNEL_CACHE_SIZES}
     output = subprocess.check_output([sys.executable, "-c", STOP_AT_TORCH], env=environment, text=True)
-    assert output == f"{KERNEL_CACHE_SIZE}\n"
+    assert output == f"{KERNEL_CACHE_SIZES['LRU_CACHE_CAPACITY']}\n"
 
 
 def test_no_modules_import_each_other_even_for_type_checking():

@@ -12,6 +12,7 @@ from act_core.audio.stream import Stream
 from act_core.errors import AudioError
 
 SHORT_S = 40  # a file up to this long is decoded ahead of its turn; a longer one is streamed
+MESSAGE_S = 80  # of a long file. The child works two ahead, so the next batch of windows is ready in time.
 GROUPS_AHEAD = 3
 HEARTBEAT_S = 3
 
@@ -92,7 +93,7 @@ def _send(emit: Emit, path: str, rates_hz: Collection[int], track: int | None, o
         if only_if_short:
             last_message = _decode_if_short(stream, rates_hz, beat)
         else:
-            last_message = _emit_all_but_last(emit, decode(stream, rates_hz), beat)
+            last_message = _emit_all_but_last(emit, decode(stream, rates_hz))
     emit(last_message)  # only now, since closing the file raises any read error
 
 
@@ -110,14 +111,14 @@ def _decode_if_short(
     return blocks
 
 
-def _emit_all_but_last(
-    emit: Emit, blocks: Iterable[DecodedBlock], beat: Callable[[], None]
-) -> list[DecodedBlock]:
+def _emit_all_but_last(emit: Emit, blocks: Iterable[DecodedBlock]) -> list[DecodedBlock]:
+    beat = heartbeat(emit, HEARTBEAT_S)
     message: list[DecodedBlock] = []
     for block in blocks:
         beat()
-        if message and block.measurements.duration_s - message[0].measurements.duration_s > SHORT_S:
+        if message and block.measurements.duration_s - message[0].measurements.duration_s > MESSAGE_S:
             emit(message)
+            beat = heartbeat(emit, HEARTBEAT_S)  # one that fell due while waiting would take a message's turn
             message = []
         message.append(block)
     return message

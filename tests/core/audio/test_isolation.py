@@ -50,7 +50,7 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone_and_once(sabotage,
         assert library.caption(fake).total == 0
 
 
-@pytest.mark.parametrize("seconds", [1, 2 * prefetch.SHORT_S])
+@pytest.mark.parametrize("seconds", [1, 3 * prefetch.SHORT_S])
 def test_heartbeats_from_a_slow_decoder_do_not_change_its_result(sabotage, fake, tmp_path, seconds):
     path = write(tmp_path / "slow.wav", np.tile(BARK, seconds), 8_000)
     [timeline] = fake.caption_each([str(path)], Options())
