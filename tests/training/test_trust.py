@@ -64,6 +64,7 @@ def test_a_model_that_learnt_captions_alone_has_no_tags_and_is_not_sure(examples
     captioner = Captioner(tmp_path / "model")
     timeline = captioner.caption(examples / "zorb/zorb0.wav")
     assert timeline.tags == timeline.events == timeline.categories == ()
+    assert set(timeline.attributes) == {"loudness_lufs", "true_peak_db"}
     assert timeline.uncertain
     assert timeline.segments[0].confidence == 0
     assert "trained on captions alone" in timeline.warnings[0]
