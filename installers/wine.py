@@ -16,15 +16,19 @@ ENVIRONMENT = {
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
     "KMP_AFFINITY": "disabled",  # Intel's OpenMP asks for a map of processors that Wine does not give
 }
+_UI_SETTINGS_KEY = (
+    r"HKLM\Software\Microsoft\WindowsRuntime\ActivatableClassId\Windows.UI.ViewManagement.UISettings"
+)
 
 
 def make_prefix(prefix: Path) -> None:
-    """An empty Windows 10, with the one system library that Rust's wheels need and Wine 8 lacks."""
+    """An empty Windows 10, with a library that fills Wine 8's gaps."""
     prefix.parent.mkdir(parents=True, exist_ok=True)
     os.environ["WINEPREFIX"] = str(prefix)
     run("wine", "winecfg", "-v", "win10")
     library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
-    run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, Path(__file__).with_name("bcryptprimitives.c"))
+    run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, Path(__file__).with_name("wine_gaps.c"))
+    run("wine", "reg", "add", _UI_SETTINGS_KEY, "/f", "/v", "DllPath", "/d", library.name)
 
 
 def main() -> None:
