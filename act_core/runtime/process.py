@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 
 from act_core.runtime.memory import keep_freed_memory
 
@@ -16,6 +17,9 @@ def configure_process() -> None:
     """Call once at the start of a program, before torch is imported."""
     for variable, size in KERNEL_CACHE_SIZES.items():
         os.environ.setdefault(variable, str(size))
+    if sys.platform == "win32":
+        # torch and ctranslate2 each load a copy of Intel's OpenMP, which ends the process if both start.
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
     disable_telemetry()
     keep_freed_memory()
     # Importing torch makes a million objects that last. Scanning them as they come, and again at the exit,
