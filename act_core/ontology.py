@@ -43,6 +43,7 @@ class Ontology:
                 raise ValueError(f"two classes have the id {sound_class.mid}")
             self._classes[sound_class.mid] = sound_class
         self.ids = tuple(self._classes)
+        self._kinds: dict[frozenset[ClassId], list[ClassId]] = {}  # every recording asks for the same few
 
     def __getitem__(self, class_id: ClassId) -> SoundClass:
         return self._classes[class_id]
@@ -64,8 +65,10 @@ class Ontology:
 
     def with_descendants(self, class_ids: Iterable[ClassId]) -> list[ClassId]:
         """Those of `class_ids` that are in this ontology, and every kind of them."""
-        wanted = set(class_ids)
-        return [one.mid for one in self if one.mid in wanted or wanted.intersection(one.implies)]
+        wanted = frozenset(class_ids)
+        if wanted not in self._kinds:
+            self._kinds[wanted] = [one.mid for one in self if not wanted.isdisjoint((one.mid, *one.implies))]
+        return self._kinds[wanted].copy()
 
     def find(self, name: str) -> SoundClass | None:
         """The class with this id, this name, or this synonym in its name. Case is ignored."""

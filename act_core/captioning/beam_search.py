@@ -18,6 +18,9 @@ class Decoding(Protocol):
     def follow(self, rows: Tensor) -> None:
         """Make each row continue from the history of the row named for it."""
 
+    def keep(self, clips: Tensor) -> None:
+        """Drop the rows of every clip for which `clips` is false."""
+
 
 @dataclass(frozen=True)
 class Search:
@@ -45,8 +48,17 @@ def beam_search(
     scores[:, 0] = 0
     ended = torch.zeros(clips * beams, dtype=torch.bool, device=device)
     first_rows = beams * torch.arange(clips, device=device)[:, None]
+    unfinished = torch.arange(clips, device=device)
+    found: dict[int, list[Hypothesis]] = {}
     on_cuda = device.type == "cuda"
     all_ended = torch.zeros((), dtype=torch.bool, pin_memory=on_cuda)
+
+    def collect(which: Tensor | slice) -> None:
+        sequences = tokens[:, 1:].unflatten(0, (-1, beams))[which].tolist()
+        for clip, words, own in zip(
+            unfinished[which].tolist(), sequences, scores[which].tolist(), strict=True
+        ):
+            found[clip] = _rank(words, own, search)
 
     for _ in range(search.max_words):
         log_probs = decoding.step(tokens[:, -1]).float().log_softmax(-1)
@@ -56,8 +68,8 @@ def beam_search(
         log_probs[:, search.end].masked_fill_(ended, 0)
 
         words = log_probs.shape[-1]
-        scores, best = (scores.view(-1, 1) + log_probs).view(clips, -1).topk(beams)
-        rows = (first_rows + best // words).flatten()
+        scores, best = (scores.view(-1, 1) + log_probs).view(len(scores), -1).topk(beams)
+        rows = (first_rows[: len(best)] + best // words).flatten()
         chosen = (best % words).flatten()
         tokens = torch.cat([tokens[rows], chosen[:, None]], dim=1)
         ended = chosen == search.end
@@ -65,9 +77,16 @@ def beam_search(
         if all_ended.copy_(ended.all(), non_blocking=on_cuda):
             break
         decoding.follow(rows)
+        # On a CPU every row costs time, and most captions end long before the longest.
+        if device.type == "cpu" and (finished := ended.view(-1, beams).all(1)).any():
+            collect(finished)
+            decoding.keep(~finished)
+            unfinished, scores = unfinished[~finished], scores[~finished]
+            kept_rows = ~finished.repeat_interleave(beams)
+            tokens, ended = tokens[kept_rows], ended[kept_rows]
 
-    sequences = tokens[:, 1:].view(clips, beams, -1).tolist()
-    return [_rank(*clip, search) for clip in zip(sequences, scores.tolist(), strict=True)]
+    collect(slice(None))
+    return [found[clip] for clip in range(clips)]
 
 
 def _rank(sequences: list[list[int]], scores: list[float], search: Search) -> list[Hypothesis]:

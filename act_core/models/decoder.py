@@ -132,6 +132,14 @@ class CachedDecoding:
     def follow(self, rows: Tensor) -> None:
         self.cache[..., : self.length, :] = self.cache[:, :, rows, :, : self.length]
 
+    def keep(self, clips: Tensor) -> None:
+        rows = clips.repeat_interleave(self.cache.shape[2] // len(clips))
+        kept = self.cache[:, :, rows, :, : self.length]
+        self.cache = self.cache[:, :, : kept.shape[2]]
+        self.cache[..., : self.length, :] = kept
+        self.sounds = [KeysValues(keys[clips], values[clips]) for keys, values in self.sounds]
+        self.mask = self.mask[clips]
+
 
 def _sinusoids(length: int, width: int) -> Tensor:
     angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)

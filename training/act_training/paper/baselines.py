@@ -82,6 +82,11 @@ class RnnDecoding:
         assert self.state is not None
         self.state = self.state[:, rows]
 
+    def keep(self, clips: Tensor) -> None:
+        assert self.state is not None
+        self.state = self.state.unflatten(1, (len(clips), -1))[:, clips].flatten(1, 2)
+        self.memory = KeysValues(self.memory.keys[clips], self.memory.values[clips])
+
 
 def _block(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     # Group norm, because batch norm would make the result depend on how a batch is divided.
