@@ -14,7 +14,7 @@ from act_training.trainer.checkpoints import load_checkpoint
 
 pytestmark = pytest.mark.usefixtures("no_java")
 
-NO_WORD2VEC = "decoder.word2vec=false"  # in a new process, gensim takes seconds to import
+NO_WORD2VEC = "decoder.word2vec=false"  # gensim takes seconds to import, and Python 3.14 lacks it
 COMPARISON = """
 kind = "comparison"
 
@@ -26,7 +26,7 @@ schedule = { epochs = 3, steps_per_epoch = 15, learning_rate = 0.02 }
 [captioning]
 data = { train = "{sounds}", held_out = 0.34 }
 encoder = { width = 16, depth = 1, heads = 2 }
-decoder = { width = 16, feed_forward = 16 }
+decoder = { width = 16, feed_forward = 16, word2vec = false }
 schedule = { epochs = 1 }
 
 [runs]
@@ -57,6 +57,7 @@ def log(run):
 @pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["act_s", "rnn_rnn", "cnn_rnn", "cnn_transformer"])
 def test_each_captioner_learns_and_is_scored_by_the_same_commands(cli, examples, tmp_path, recipe):
+    pytest.importorskip("gensim")
     settings = ["schedule.epochs=6", "schedule.steps_per_epoch=10", "encoder.dropout=0", "decoder.dropout=0"]
     if recipe.startswith("cnn"):
         settings.append("encoder.depth=3")
@@ -130,7 +131,7 @@ def test_two_processes_match_one_at_the_same_total_batch(cli, examples, tmp_path
 
 @pytest.mark.slow
 def test_accumulation_changes_nothing_and_mixed_precision_little(cli, examples, tmp_path):
-    still = ["encoder.dropout=0", "decoder.dropout=0", "augment.frames=0", "augment.bands=0"]
+    still = ["encoder.dropout=0", "decoder.dropout=0", "augment.frames=0", "augment.bands=0", NO_WORD2VEC]
     losses = {}
     for change in ("seed=0", "micro_batch_size=1", "precision=bfloat16", "seed=1"):
         cli("train", "act_s", "--output", tmp_path / change, *tiny(examples, *still, f"schedule.{change}"))
