@@ -18,6 +18,7 @@ from act_core.library import schema
 from act_core.output import LIBRARY_APPLICATION_ID, is_library
 
 BUSY_S = 30  # how long a write waits for another process
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING and DROP COLUMN
 PRIVATE = 0o600  # SQLite gives a database's mode to its journal files too
 _RECOVERY = "It was not changed: restore a backup, or move it away to start a new library"
 _ELSEWHERE = (
@@ -40,6 +41,11 @@ class LibraryBusy(LibraryError):
 
 class Database:
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise LibraryError(
+                f"{path}: it needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Use a Python that brings its own, such as conda-forge's or uv's"
+            )
         self.path = path
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []

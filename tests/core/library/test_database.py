@@ -126,3 +126,10 @@ def test_a_thread_waits_for_another_threads_edit_however_long(library, monkeypat
         thread.join(0.1)
     thread.join()
     assert named(library, "dog.wav").caption == "Rex at the gate"
+
+
+def test_an_sqlite_that_is_too_old_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(LibraryError, match=r"needs SQLite 3\.35"):
+        Library(tmp_path / "new.db")
+    assert not (tmp_path / "new.db").exists()
