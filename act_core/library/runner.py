@@ -77,7 +77,6 @@ class _StartedJob:
     job: Job
     path: str
     stamp: Stamp | None  # from before the file was read
-    urgent: bool
     withdrawn: bool = False
     # Only for a file that is captioned on its own:
     checkpoint: Checkpoint | None = None
@@ -99,11 +98,12 @@ class JobRunner:
     """One thread calls `run`. Any may set `paused`, and call `prioritise`, `recount` and `withdraw`."""
 
     def __init__(self, queue: JobQueue, records: Records) -> None:
-        self.paused = False  # urgent requests are still served
         self.unusable: set[JobSettings] = set()  # their jobs are skipped
         self._queue = queue
         self._records = records
         self._checkpoints = Checkpoints(records.database)
+        self._is_paused = False
+        self._asked_while_paused: set[int] = set()
         self._urgent = LifoQueue[int | RegionRequest]()
         self._started: set[_StartedJob] = set()
         self._interrupted = 0
@@ -132,7 +132,17 @@ class JobRunner:
             if not waiting and not self.has_urgent_work:
                 return self._batch
             self._serve_urgent()
-            self._run_jobs(self._claim_until_recount(waiting), urgent=False)
+            self._run_jobs(self._claim_until_recount(waiting))
+
+    @property
+    def paused(self) -> bool:
+        """A pause stops every job in progress. What is prioritised during it is still served."""
+        return self._is_paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._asked_while_paused.clear()
+        self._is_paused = paused
 
     @property
     def has_urgent_work(self) -> bool:
@@ -140,6 +150,8 @@ class JobRunner:
 
     def prioritise(self, request: int | RegionRequest) -> None:
         """Put a sound's waiting job, or a region, before everything else."""
+        if self.paused and isinstance(request, int):
+            self._asked_while_paused.add(request)
         self._urgent.put(request)
 
     def recount(self) -> None:
@@ -180,18 +192,18 @@ class JobRunner:
                 if isinstance(request, RegionRequest):
                     self._caption_region(request)
                 elif not self._is_started(request) and (job := self._queue.claim(request)):
-                    self._run_jobs([job], urgent=True)
+                    self._run_jobs([job])
             finally:
                 self._interrupted -= 1
 
     def _is_started(self, sound: int) -> bool:
         return any(started.job.sound == sound for started in self._started)
 
-    def _run_jobs(self, jobs: Iterable[Job], *, urgent: bool) -> None:
+    def _run_jobs(self, jobs: Iterable[Job]) -> None:
         for (settings, options), alike in groupby(jobs, key=self._how_to_run):
             if settings in self.unusable:
                 continue
-            with closing(self._caption(alike, settings, options, urgent)) as records:
+            with closing(self._caption(alike, settings, options)) as records:
                 for record, file in records:
                     self._batch.count(record, file.recalled_share if file else 0)
                     self._observer.job_ended(record, self._batch)
@@ -205,7 +217,7 @@ class JobRunner:
         return job.settings, replace(options, track=options.track or self._records[job.sound].track)
 
     def _caption(
-        self, jobs: Iterable[Job], settings: JobSettings, options: Options, urgent: bool
+        self, jobs: Iterable[Job], settings: JobSettings, options: Options
     ) -> Generator[tuple[Record, FileInHand | None], None, None]:
         """Caption jobs that share their settings, giving each record once it is stored."""
         by_path: dict[str, _StartedJob] = {}
@@ -215,7 +227,7 @@ class JobRunner:
             for job in jobs:
                 path = self._records[job.sound].path
                 if path not in by_path:
-                    by_path[path] = _StartedJob(job, path, stamp_of(path), urgent)
+                    by_path[path] = _StartedJob(job, path, stamp_of(path))
                     yield path
 
         def progress(path: str, done_s: float, total_s: float | None) -> None:
@@ -286,7 +298,7 @@ class JobRunner:
 
     def _report(self, started: _StartedJob, share: float) -> None:
         """Also the chance to withdraw the job, or to put something more urgent before it."""
-        if started.withdrawn or (self.paused and not started.urgent):
+        if started.withdrawn or (self.paused and started.job.sound not in self._asked_while_paused):
             raise _Withdrawn
         with _passed_through():
             self._observer.check()

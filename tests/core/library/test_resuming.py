@@ -108,6 +108,18 @@ def test_a_paused_file_is_not_tagged_twice_and_gets_the_same_result(library, cap
     assert not kept()
 
 
+@pytest.mark.parametrize(("is_asked_for_again", "state"), [(False, "waiting"), (True, "done")])
+def test_a_pause_stops_the_selected_sound_too(library, captioner, tape, is_asked_for_again, state):
+    sound = queue(library, tape)
+    runner = JobRunner(library.queue, library.records)
+    runner.prioritise(sound)
+    runner.paused = True
+    if is_asked_for_again:
+        runner.prioritise(sound)
+    runner.run(lambda _: captioner, RunObserver())
+    assert library.records[sound].state == state
+
+
 def test_a_file_that_changed_meanwhile_is_captioned_as_it_is_now(library, captioner, tape):
     sound = queue(library, tape)
     Run(library, captioner, until=0.7)
