@@ -73,3 +73,18 @@ WATER = "/m/0838f"
 WATER_TAP = "/m/02jz0l"
 WHISPERING = "/m/02rtxlg"
 YELL = "/m/07sr1lc"
+
+# These say where or how a sound was recorded, and are no sounds to name beside another.
+ENVIRONMENTS = frozenset(
+    [
+        FIELD_RECORDING,
+        INSIDE_LARGE_ROOM_OR_HALL,
+        INSIDE_PUBLIC_SPACE,
+        INSIDE_SMALL_ROOM,
+        OUTSIDE_RURAL_OR_NATURAL,
+        OUTSIDE_URBAN_OR_MANMADE,
+        REVERBERATION,
+        SILENCE,
+        SOUND_EFFECT,
+    ]
+)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from act_core import Captioner, Timeline
-from act_core.captioning.families import FAMILIES
+from act_core import class_ids as ids
 from act_core.ontology import ClassId, audioset
 from act_training.data.corpus import Clip, read_clips, with_ancestors
 from act_training.data.examples import find_examples
@@ -21,6 +21,26 @@ Timelines = dict[Clip, Timeline]
 
 CONFIDENCE_BIN_EDGES = (0, 0.25, 0.5, 0.75, 0.9, 1.001)
 MIN_CLIPS_PER_CLASS = 3
+
+# AudioSet files these by where they are heard, which leaves them no general word. Model-labelled.
+FAMILIES = {
+    ids.MECHANISMS: (
+        ids.BLENDER,
+        ids.ELECTRIC_SHAVER,
+        ids.ELECTRIC_TOOTHBRUSH,
+        ids.ENGINE,
+        ids.HAIR_DRYER,
+        ids.HUM,
+        ids.JACKHAMMER,
+        ids.JET_ENGINE,
+        ids.MICROWAVE_OVEN,
+        ids.POWER_TOOL,
+        ids.VACUUM_CLEANER,
+        ids.VEHICLE,
+    ),
+    ids.WATER: (ids.LIQUID, ids.SINK, ids.TOILET_FLUSH, ids.WATER_TAP),
+    ids.BEEP: (ids.SINE_WAVE, ids.SMOKE_DETECTOR),
+}
 
 
 def measure_esc50(timelines: Timelines, corpus: Path) -> None:

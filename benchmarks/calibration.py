@@ -15,7 +15,7 @@ from scipy.special import logit
 
 from act_core import Captioner
 from act_core.audio.windows import WINDOW_S
-from act_core.captioning.families import ENVIRONMENTS
+from act_core.class_ids import ENVIRONMENTS
 from act_core.model_store.catalogue import FUSED
 from act_core.ontology import ClassId, audioset
 from act_core.tagging.calibration import SCORE_MARGIN

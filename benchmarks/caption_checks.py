@@ -23,6 +23,9 @@ _HOW_IT_SOUNDS = re.compile(
 )
 # One word after "and" is a second verb, as in "talks and laughs". Any more are taken for a second sound.
 _SECOND_SOUND = re.compile(r"\b(then|followed|before|after|while|throughout|(and|as) (?!it |they )\S+ \S+)\b")
+_NUMBERS = {"single": 1, "once": 1, "twice": 2} | {
+    word: number for number, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight"], 2)
+}
 # Voices that may or may not hold words, and tunes that may or may not be music.
 _AMBIGUOUS = {CHILDREN_PLAYING, CROWD, CHEERING, SHOUT, WHISTLING, RINGTONE, HUMMING}
 
@@ -59,6 +62,11 @@ def names_any(class_ids: Iterable[ClassId], caption: str) -> bool:
 def claims_second_sound(caption: str) -> bool:
     """Or an order."""
     return bool(_SECOND_SOUND.search(" ".join(_HOW_IT_SOUNDS.sub("", caption.lower()).split())))
+
+
+def stated_count(caption: str) -> int | None:
+    """Not by "a" alone, which says little in "a dog barks"."""
+    return next((_NUMBERS[word] for word in split_words(caption) if word in _NUMBERS), None)
 
 
 def content_of_caption(caption: str) -> Content | None:

@@ -12,7 +12,6 @@ import numpy as np
 
 from act_core import Captioner, Timeline
 from act_core import class_ids as ids
-from act_core.captioning.families import ENVIRONMENTS
 from act_core.ontology import Category, ClassId, audioset, find_category
 from act_core.timeline import Tag
 from act_training.data.corpus import parse_labels, read_rows, with_ancestors
@@ -41,7 +40,7 @@ class Trial:
 
     @property
     def best_tag(self) -> Tag:
-        return next(tag for tag in self.timeline.tags if tag.mid not in ENVIRONMENTS)
+        return next(tag for tag in self.timeline.tags if tag.mid not in ids.ENVIRONMENTS)
 
     @property
     def best_tag_is_right(self) -> bool:

@@ -10,8 +10,12 @@ import numpy as np
 import soundfile
 
 from act_core import Captioner
-from act_training.data.corpus import ancestors, parse_labels, read_rows
-from benchmarks.caption_checks import claims_second_sound
+from act_core.attributes.names import COUNT
+from act_core.audio.acoustics import RATE_HZ
+from act_core.class_ids import FEMALE_SPEECH, MALE_SPEECH
+from act_training.data.corpus import ancestors, parse_labels, read_clips, read_rows
+from benchmarks.attributes import scenes
+from benchmarks.caption_checks import claims_second_sound, stated_count
 from benchmarks.esc50 import Esc50
 from benchmarks.reporting import report
 
@@ -19,6 +23,8 @@ TABLES = ("clips.csv", "effects.csv", "everyday.csv")
 SCENE_SOURCES = re.compile(r"/(audioset|vggsound|vas/|[\w-]*soundscapes|ambientsounds|noise-levels)")
 PAIRS = 200
 TO_READ = 200
+COUNT_ROUNDS = 10  # of 15 scenes
+ADULTS = {MALE_SPEECH: "man", FEMALE_SPEECH: "woman"}
 
 
 def dev_rows(corpus: Path, tables: Sequence[str] = TABLES) -> list[dict[str, str]]:
@@ -63,6 +69,38 @@ def measure_sequences(captioner: Captioner, corpus: Path) -> None:
     report('  and in order, with "then"', in_order)
 
 
+def measure_counts(captioner: Captioner, corpus: Path) -> None:
+    """One to five knocks, barks or shots, composed from dev clips."""
+    composer = scenes.Composer(corpus, "dev", np.random.default_rng(0))
+    composed = [scene for _ in range(COUNT_ROUNDS) for scene in scenes.counts(composer)]
+    stated = [stated_count(captioner.caption(scene.samples, rate_hz=RATE_HZ).caption) for scene in composed]
+    report("A count is stated", [count is not None for count in stated])
+    pairs = zip(stated, composed, strict=True)
+    report("A stated count is right", [count == scene.truth[COUNT] for count, scene in pairs if count])
+
+
+def measure_speakers(captioner: Captioner, corpus: Path) -> None:
+    """One adult's dev clip, under an ESC-50 clip of the same power."""
+    random = Random(0)
+    sounds = Esc50(corpus).clips
+    voices = [clip for clip in read_clips(corpus, "dev") if clip.source == "commonvoice"]
+    is_named: list[bool] = []
+    is_right = []
+    for voice in voices:
+        truth = [word for class_id, word in ADULTS.items() if class_id in voice.labels]
+        if truth:
+            speech = scenes.read(voice.path)
+            sound = np.resize(scenes.read(random.choice(sounds).path), len(speech))
+            mixture = speech / speech.std() + sound / sound.std()
+            caption = captioner.caption(mixture / np.abs(mixture).max(), rate_hz=RATE_HZ).caption
+            named = re.findall(r"\b(man|woman|child) (?:speaks|talks)", caption)
+            is_named.append(bool(named))
+            if named:
+                is_right.append(named == truth)
+    report("A voice under a sound is called a man, a woman or a child", is_named)
+    report("  and rightly", is_right)
+
+
 def show_sample(captioner: Captioner, corpus: Path) -> None:
     """For a person to read."""
     captions = []
@@ -73,7 +111,13 @@ def show_sample(captioner: Captioner, corpus: Path) -> None:
 
 
 def main() -> None:
-    parts = {"single": measure_single_sounds, "sequences": measure_sequences, "sample": show_sample}
+    parts = {
+        "single": measure_single_sounds,
+        "sequences": measure_sequences,
+        "counts": measure_counts,
+        "speakers": measure_speakers,
+        "sample": show_sample,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", default="builtin")

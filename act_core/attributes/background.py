@@ -13,18 +13,7 @@ AUDIBLE_DB = -35
 BACKGROUND_SCORE = 0.15
 FOREGROUND_SCORE = 0.15
 LINGERING_SHARE = 0.5  # of the foreground's best score, which it may keep in the quiet steps
-NO_SOUNDS = (
-    ids.FIELD_RECORDING,
-    ids.INSIDE_LARGE_ROOM_OR_HALL,
-    ids.INSIDE_PUBLIC_SPACE,
-    ids.INSIDE_SMALL_ROOM,
-    ids.NOISE,
-    ids.OUTSIDE_RURAL_OR_NATURAL,
-    ids.OUTSIDE_URBAN_OR_MANMADE,
-    ids.REVERBERATION,
-    ids.SILENCE,
-    ids.SOUND_EFFECT,
-)
+NO_SOUNDS = (ids.NOISE, *sorted(ids.ENVIRONMENTS))
 
 
 def background(excerpt: Excerpt) -> str | None:

@@ -77,5 +77,8 @@ def _penalise_repeated_words(vocabulary: Vocabulary, device: torch.device) -> Co
 def _stem_numbers(vocabulary: Vocabulary) -> list[int]:
     """For each word, a number that its other forms share."""
     numbers: dict[str, int] = {}
-    stems = (re.sub(r"(?<=\w{3})(ing|ed|es|(?<!s)s|e)$", "", word) for word in vocabulary.words)
-    return [numbers.setdefault(stem, len(numbers)) for stem in stems]
+    return [numbers.setdefault(stem(word), len(numbers)) for word in vocabulary.words]
+
+
+def stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(ing|ed|es|(?<!s)s|e)$", "", word)

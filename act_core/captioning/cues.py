@@ -38,7 +38,7 @@ Scores = Mapping[str, float]  # a name that is left out scores zero
 def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[ClassId] = ()) -> list[Cue]:
     """The tags come first."""
     also_read = {one: span.scores[one] for one in (*SPEAKERS, *taught_ids) if one in span.scores}
-    tags = leading_tags(span.scores.best(2 * TAGS_READ) | also_read, taught_ids)
+    tags = leading_tags(span.scores.best(2 * TAGS_READ) | _with_clearer_adult(also_read), taught_ids)
     cues = [Cue(class_id, score, *_interval(track_of(class_id, span))) for class_id, score in tags.items()]
     if not tags.keys().isdisjoint(taught_ids):  # it is said in the user's words, and no others
         return cues
@@ -113,6 +113,15 @@ def _interval(track: Floats) -> tuple[float, float]:
     evidence = np.square(track / track.max(), dtype=np.float64).cumsum()
     first, last = np.searchsorted(evidence, [EDGE_SHARE * evidence[-1], (1 - EDGE_SHARE) * evidence[-1]])
     return int(first) / len(track), int(last + 1) / len(track)
+
+
+def _with_clearer_adult(scores: Scores) -> dict[str, float]:
+    """A small lead tells a man from a woman, so shares are squared. A child's is as often a woman's voice."""
+    speakers = {speaker: scores[speaker] for speaker in SPEAKERS if scores.get(speaker, 0) > 0}
+    if not speakers or max(speakers, key=speakers.__getitem__) == ids.CHILD_SPEECH:
+        return dict(scores)
+    gain = sum(speakers.values()) / sum(score**2 for score in speakers.values())
+    return {**scores, **{speaker: min(1, gain * score**2) for speaker, score in speakers.items()}}
 
 
 def _with_speakers(scores: Scores) -> Scores:

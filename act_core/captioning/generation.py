@@ -13,6 +13,7 @@ from act_core.captioning.beside_taught import joined, sounds_beside
 from act_core.captioning.cues import TAGS_READ, cues_of_class, read_cues, track_of
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
+from act_core.captioning.support import TagSupport
 from act_core.captioning.writing import write
 from act_core.models.bridges import Cue, TagBridge
 from act_core.models.decoder import Memory
@@ -40,16 +41,18 @@ class CaptionGenerator:
         self._taught_ids = taught_ids
         self._readings = Readings(ontology, taught_ids)
         self._executor = executor
-        self._class_captions: dict[tuple[ClassId, Style, int], Alternative] = {}  # by style and word limit
+        self._support = TagSupport(ontology, taught_ids)
+        self._class_captions: dict[tuple[Style, int], dict[ClassId, Alternative]] = {}  # by word limit too
 
     def captions(self, spans: Sequence[TaggedSpan], options: Options) -> list[list[Alternative]]:
         """Each span's captions, best first."""
 
         def search(batch: Sequence[TaggedSpan]) -> list[list[Alternative]]:
-            written = self._write(self._memory(batch), options)
-            return [self._with_sounds_beside(*pair, options) for pair in zip(batch, written, strict=True)]
+            return self._write(self._memory(batch), options)
 
-        written = iter(self._executor.map(search, [span for span in spans if not span.is_silent]))
+        audible = [span for span in spans if not span.is_silent]
+        ranked = self._ranked_by_support(audible, self._executor.map(search, audible), options)
+        written = (self._with_sounds_beside(*pair, options) for pair in zip(audible, ranked, strict=True))
         silence = Alternative(SILENCE.lower() if options.style == "label" else SILENCE, 1.0)
         return [[silence] if span.is_silent else next(written) for span in spans]
 
@@ -59,26 +62,14 @@ class CaptionGenerator:
 
     def other_readings(self, spans: Sequence[TaggedSpan], options: Options) -> list[list[Alternative]]:
         """Captions of other sounds that each span may be. The beams of one search differ only in wording."""
-        bridge = self.writer.bridge
-        if not isinstance(bridge, TagBridge) or options.beam_size == 1:
+        if not isinstance(self.writer.bridge, TagBridge) or options.beam_size == 1:
             return [[] for _ in spans]
-
-        def search(class_ids: Sequence[ClassId]) -> list[Alternative]:
-            memory = bridge.forward([bridge.known(cues_of_class(one)) for one in class_ids])
-            return [best for [best] in self._write(memory, replace(options, beam_size=1))]
-
-        def key(class_id: ClassId) -> tuple[ClassId, Style, int]:
-            return class_id, options.style, options.max_words
-
-        def caption(reading: Cue) -> Alternative:
-            best = self._class_captions[key(reading.name)]
-            return replace(best, score=best.score * reading.score)
-
         by_span = [self._readings_of(span, options.beam_size) for span in spans]
-        heard = {reading.name for readings in by_span for reading in readings}
-        new = sorted(one for one in heard if key(one) not in self._class_captions)
-        self._class_captions.update(zip(map(key, new), self._executor.map(search, new), strict=True))
-        return [list(map(caption, readings)) for readings in by_span]
+        captions = self._captions_of_classes({one.name for readings in by_span for one in readings}, options)
+        return [
+            [replace(captions[one.name], score=captions[one.name].score * one.score) for one in readings]
+            for readings in by_span
+        ]
 
     def attention(
         self, spans: Sequence[TaggedSpan], captions: Sequence[str], style: Style
@@ -131,13 +122,37 @@ class CaptionGenerator:
         by_step = np.add.reduceat(by_token, first_patches, axis=1)
         return span.patch_logits_step, by_step[:, : span.steps.stop - span.patch_logits_step]
 
+    def _ranked_by_support(
+        self, spans: Sequence[TaggedSpan], written: list[list[Alternative]], options: Options
+    ) -> list[list[Alternative]]:
+        bridge = self.writer.bridge
+        if not isinstance(bridge, TagBridge) or options.beam_size == 1:
+            return written
+        tags = [self._support.tags(self._cues(span, bridge)) for span in spans]
+        class_captions = self._captions_of_classes(set().union(*tags), options)
+        return [self._support.ranked(*pair, class_captions) for pair in zip(written, tags, strict=True)]
+
+    def _captions_of_classes(self, class_ids: set[ClassId], options: Options) -> dict[ClassId, Alternative]:
+        """What the decoder writes of each, heard surely and alone. Each is decoded once."""
+        bridge = self.writer.bridge
+        assert isinstance(bridge, TagBridge)
+
+        def search(batch: Sequence[ClassId]) -> list[Alternative]:
+            memory = bridge.forward([bridge.known(cues_of_class(one)) for one in batch])
+            return [best for [best] in self._write(memory, replace(options, beam_size=1))]
+
+        known = self._class_captions.setdefault((options.style, options.max_words), {})
+        new = sorted(one for one in class_ids if one not in known)
+        known.update(zip(new, self._executor.map(search, new), strict=True))
+        return known
+
     def _with_sounds_beside(
         self, span: TaggedSpan, captions: list[Alternative], options: Options
     ) -> list[Alternative]:
         beside = sounds_beside(span, self._ontology, self._taught_ids)
         if beside is None or not isinstance(self.writer.bridge, TagBridge):  # the paper's reads every class
             return captions
-        [[other, *_]] = self._write(self._memory([beside]), options)
+        [[other, *_]] = self._executor.map(lambda one: self._write(self._memory(one), options), [beside])
         return [replace(one, caption=joined(one.caption, other.caption, options)) for one in captions]
 
     def _readings_of(self, span: TaggedSpan, count: int) -> list[Cue]:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from act_core import class_ids as ids
 from act_core.audio import level
 from act_core.audio.mono import MonoAudio
-from act_core.captioning.families import ENVIRONMENTS
 from act_core.captioning.segmentation import MIN_SEGMENT_STEPS, Piece, TaggedWindow
 from act_core.ontology import ClassId, Ontology
 from act_core.tagging.scores import Floats, positions_of
@@ -108,7 +107,7 @@ def silenced(audio: MonoAudio, steps: Mask) -> MonoAudio:
 
 def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
     """What muting leaves of a pause, such as a breath or a creak, is silence unless it can be named."""
-    no_sounds = [*ontology.with_descendants([ids.BREATHING]), *ENVIRONMENTS]
+    no_sounds = [*ontology.with_descendants([ids.BREATHING]), *ids.ENVIRONMENTS]
     programme_db, programme_s, programme_end = level.FLOOR_DB, 0.0, 0
     for piece in pieces:
         window, tags = piece.source.window, piece.source.tags

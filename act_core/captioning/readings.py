@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from act_core.captioning.cues import Scores
-from act_core.captioning.families import ENVIRONMENTS, ancestors_by_class
+from act_core.captioning.families import ancestors_by_class
+from act_core.class_ids import ENVIRONMENTS
 from act_core.models.bridges import Cue
 from act_core.ontology import ClassId, Ontology
 

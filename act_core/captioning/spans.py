@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from act_core.attributes.names import Attributes
-from act_core.captioning.families import ENVIRONMENTS
 from act_core.captioning.two_voices import Turns
+from act_core.class_ids import ENVIRONMENTS
 from act_core.ontology import ClassId
 from act_core.tagging.calibration import Calibration
 from act_core.tagging.scores import ClassScores, Floats, positions_of

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from act_core import class_ids as ids
 from act_core.audio.devices.ring_buffer import RingBuffer
-from act_core.captioning.families import ENVIRONMENTS
 from act_core.captioning.span_attributes import attributes_so_far
 from act_core.captioning.spans import TaggedSpan
 from act_core.live.alerts.scorer import ScoredWindow
@@ -88,7 +87,7 @@ class LiveCaptioner:
     @property
     def _known_classes(self) -> set[ClassId]:
         """Those that are no news."""
-        return set(ENVIRONMENTS).union(*(sound.classes for sound in self._sounds if sound.line.text))
+        return set(ids.ENVIRONMENTS).union(*(sound.classes for sound in self._sounds if sound.line.text))
 
     def follow(self, ring: RingBuffer, window: ScoredWindow) -> None:
         """Take the next window, and note which sounds begin and end. It runs no model."""
@@ -175,7 +174,7 @@ class LiveCaptioner:
         if not sound.may_be_revised or self._now_s - sound.line.start < REVISION_DELAY_S:
             return None
         sound.may_be_revised = False
-        known = set(ENVIRONMENTS).union(*(other.classes for other in earlier if other.line.text))
+        known = set(ids.ENVIRONMENTS).union(*(other.classes for other in earlier if other.line.text))
         span = self._tag(ring, sound.line.start, self._now_s, known)
         if span.uncertain or not (caption := self._caption(span)):
             return None
@@ -208,7 +207,7 @@ class LiveCaptioner:
             without_speech = replace(span, scores=span.scores.without(self._speech_classes))
             if not without_speech.uncertain:
                 span = without_speech
-        if span.scores.max() < tags.scores.without(ENVIRONMENTS).max():
+        if span.scores.max() < tags.scores.without(ids.ENVIRONMENTS).max():
             return replace(span, categories=None)  # like the attributes, they would be the other sound's
         return replace(span, attributes=attributes_so_far(audio, tags, self._pipeline.ontology))
 

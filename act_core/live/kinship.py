@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from act_core import class_ids as ids
-from act_core.captioning.families import ENVIRONMENTS
 from act_core.ontology import ClassId, Ontology
 from act_core.tagging.scores import ClassScores
 
@@ -27,7 +26,7 @@ class Kinship:
 
     def classes_of(self, scores: ClassScores) -> set[ClassId]:
         """The leading classes, with their kinds, what they are kinds of, and the best one's group."""
-        best = scores.without(ENVIRONMENTS).best(LEADING_CLASSES)
+        best = scores.without(ids.ENVIRONMENTS).best(LEADING_CLASSES)
         best_id, best_score = next(iter(best.items()))
         leading = {class_id for class_id, score in best.items() if score >= LEADING_SHARE * best_score}
         ancestors = {ancestor for class_id in leading for ancestor in self._ontology.ancestors(class_id)}

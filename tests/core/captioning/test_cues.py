@@ -15,6 +15,7 @@ TAUGHT = [user_class("Zorb"), user_class("Fizzle")]
 TAUGHT_IDS = [sound.mid for sound in TAUGHT]
 ONTOLOGY = Ontology([*audioset(), *TAUGHT])
 MAN, WOMAN = "Male speech, man speaking", "Female speech, woman speaking"
+CHILD = "Child speech, kid speaking"
 
 
 def span_of(heard):
@@ -45,8 +46,12 @@ def test_only_the_leading_tags_are_read():
     assert len(cues(heard).keys() & heard) == TAGS_READ
 
 
-def test_a_speaker_gets_their_share_of_the_score_for_speech():
-    assert cues({"Speech": 0.8, MAN: 0.001, WOMAN: 0.009})[WOMAN].score == pytest.approx(0.72)
+def test_a_speaker_gets_their_squared_share_of_the_score_for_speech():
+    assert cues({"Speech": 0.8, MAN: 0.003, WOMAN: 0.009})[WOMAN].score == pytest.approx(0.72)
+
+
+def test_a_childs_small_lead_is_not_widened():
+    assert cues({"Speech": 0.8, WOMAN: 0.003, CHILD: 0.009})[CHILD].score == pytest.approx(0.6)
 
 
 def test_a_speaker_without_speech_is_not_raised():

@@ -28,7 +28,7 @@ from act_training.data.corpus import read_clips
 from act_training.errors import TrainingError
 from act_training.finetune.augmentation import loudest
 from act_training.finetune.embeddings import embed
-from act_training.progress import Report, with_progress
+from act_training.progress import Note, Report, with_progress
 from act_training.runs import Run
 from act_training.schema import Builtin, Schedule
 from act_training.trainer.checkpoints import LAST_CHECKPOINT
@@ -120,6 +120,7 @@ class BuiltinTrainer:
         def load_unless_resuming() -> None:
             if not name or (self._run.folder / part / LAST_CHECKPOINT).exists():
                 return
+            self._report(Note(f"Loading {name}. The first time, it is downloaded from the model hub."))
             try:
                 load(name)
             except Exception as error:  # the hub's errors vary by release

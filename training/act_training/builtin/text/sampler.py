@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from act_core.attributes import names
 from act_core.captioning.cues import LENGTHS_S, SPEAKERS
-from act_core.captioning.families import ENVIRONMENTS
-from act_core.class_ids import MUSIC, SPEECH
+from act_core.class_ids import ENVIRONMENTS, MUSIC, SPEECH
 from act_core.models.bridges import LENGTH, Cue
 from act_core.models.vocabulary import END, LABEL, START, Vocabulary
 from act_core.ontology import ClassId, audioset

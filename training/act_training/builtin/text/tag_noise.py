@@ -6,8 +6,7 @@ from enum import Enum
 from random import Random
 
 from act_core.captioning.cues import SPEAKERS, attribute_cues, category_cues, leading_tags
-from act_core.captioning.families import ENVIRONMENTS
-from act_core.class_ids import MUSIC, SPEECH
+from act_core.class_ids import ENVIRONMENTS, MUSIC, SPEECH
 from act_core.models.bridges import Cue
 from act_core.ontology import ClassId, audioset
 from act_training.builtin.text.confusions import HEARD_SCORE, Hearing

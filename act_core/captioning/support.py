@@ -1,0 +1,61 @@
+"""Rank a span's captions by how well its tags support them. No caption is added or changed.
+
+A beam's probability is shared among its wordings, so "a person laughs" and "someone giggles" can both lose
+to "a baby cries", which the tagger thinks half as likely.
+"""
+
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from act_core import class_ids as ids
+from act_core.captioning.constraints import SHARED_WORDS, stem
+from act_core.captioning.families import ancestors_by_class
+from act_core.models.bridges import Cue
+from act_core.ontology import ClassId, Ontology
+from act_core.timeline import Alternative
+
+MIN_SCORE = 0.15
+WEIGHT = 3.0  # in log-probability, for each unit of a tag's score
+SPEAKING_STEMS = frozenset(["speak", "talk"])  # either names speech
+GENERAL_STEMS = frozenset(map(stem, SHARED_WORDS | {"it", "is", "very", "person"})) - SPEAKING_STEMS
+
+
+class TagSupport:
+    def __init__(self, ontology: Ontology, taught_ids: Collection[ClassId] = ()) -> None:
+        self._ontology = ontology
+        self._ancestors = ancestors_by_class(ontology)
+        self._ignored = ids.ENVIRONMENTS.union(taught_ids)  # a taught sound is said in the user's words
+
+    def tags(self, cues: Sequence[Cue]) -> dict[ClassId, float]:
+        """Those that count. A kind gets its family's score, so that "music" does not beat "a guitar"."""
+        scores = {
+            cue.name: cue.score
+            for cue in cues
+            if cue.name in self._ontology and cue.name not in self._ignored and cue.score >= MIN_SCORE
+        }
+        return {tag: max(scores.get(one, 0) for one in (tag, *self._ancestors[tag])) for tag in scores}
+
+    def ranked(
+        self,
+        captions: Sequence[Alternative],
+        tags: Mapping[ClassId, float],
+        class_captions: Mapping[ClassId, Alternative],
+    ) -> list[Alternative]:
+        """A caption names a tag if it has a word of the tag's name, or of the decoder's caption for it."""
+        stems = {tag: _stems(f"{self._ontology.name(tag)} {class_captions[tag].caption}") for tag in tags}
+        supports = [
+            max((tags[tag] for tag in tags if stems[tag] & _stems(one.caption)), default=0)
+            for one in captions
+        ]
+        rescored = [
+            replace(one, score=one.score * math.exp(WEIGHT * (support - max(supports))))
+            for one, support in zip(captions, supports, strict=True)
+        ]
+        return sorted(rescored, key=lambda one: -one.score)
+
+
+def _stems(text: str) -> set[str]:
+    stems = set(map(stem, re.findall(r"\w+", text.lower()))) - GENERAL_STEMS
+    return stems | SPEAKING_STEMS if stems & SPEAKING_STEMS else stems
