@@ -9,9 +9,10 @@ from act_training.schema import DecoderRecipe
 @torch.inference_mode()
 def test_a_clip_gets_the_same_captions_alone_and_among_others_that_end_sooner():
     torch.manual_seed(1)
-    decoder = RnnDecoder(DecoderRecipe(width=16, depth=2, heads=2), 6).eval()
+    decoder = RnnDecoder(DecoderRecipe(width=16, depth=2, heads=2, feed_forward=1), 6).eval()
     decoder.output[2].weight *= 5
-    tokens = 6 * torch.randn(12, 1, 16)
+    decoder.output[2].bias[1] += 1  # the end
+    tokens = 20 * torch.randn(12, 1, 16)
 
     def search(clips):
         memory = Memory(clips, torch.ones(len(clips), 1, dtype=torch.bool))

@@ -81,6 +81,8 @@ def test_a_file_is_the_same_alone_and_in_a_batch_beside_others_of_any_length(exa
             assert segment.caption == expected.caption
         scores = [tag.score for tag in result.tags]
         assert scores == pytest.approx([tag.score for tag in alone.tags], abs=1e-4)
+        for word, expected in zip(result.attention, alone.attention, strict=True):
+            np.testing.assert_allclose(word.weights, expected.weights, atol=0.01)
 
 
 @pytest.mark.slow
