@@ -4,14 +4,20 @@ import json
 import os
 from argparse import Namespace
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from act_app.cli.reporting import TerminalReport, describe_scores, json_report
 from act_core.text import count_of
-from act_training.progress import Report
+from act_training.progress import Note, Progress, Report
 from act_training.recipe import load_recipe
-from act_training.runs import RUN_FILE, Run
+from act_training.runs import RESULT_FILE, RUN_FILE, Run
+
+MAX_LISTED = 20
+NEXT_STEPS = """To install the model, and then to caption the library again with it:
+  act-captioner models import RUN --name NAME
+  act-captioner batch --again --model NAME"""
 
 
 def run(arguments: Namespace) -> int:
@@ -21,7 +27,7 @@ def run(arguments: Namespace) -> int:
         if arguments.check:
             from act_training.data.dry_run import check_data
 
-            usable, problems = check_data(recipe, folder, terminal)
+            usable, problems = check_data(recipe, folder, partial(_print_notes, terminal))
             for problem in problems:
                 print(problem)
             print(f"{count_of(usable, 'example')} can be used; {count_of(len(problems), 'problem')}.")
@@ -51,9 +57,33 @@ def _default_folder(recipe: Path) -> Path:
 def _print_result(result: dict[str, Any], model: Path) -> None:
     if "table" in result:
         print(result["table"])
+    elif "examples" in result:
+        _print_fine_tuning(result)
     elif "scores" in result:
         print(describe_scores(result))
-    for example in result.get("examples", ()):
-        print(f"{example['path']}\n  before: {example['before']}\n  after:  {example['after']}")
     if model.exists():
         print(f"The model is in {model}")
+
+
+def _print_fine_tuning(result: dict[str, Any]) -> None:
+    from act_training.finetune.summary import as_markdown
+
+    examples = result["examples"]
+    kind = "Test clips, which it was not trained on" if result["held_out"] else "Training clips"
+    part = f" (some of them; {RESULT_FILE} has all)" if len(examples) > MAX_LISTED else ""
+    print(f"{kind}{part}:")
+    for example in examples[:: 1 + (len(examples) - 1) // MAX_LISTED]:
+        print(f"{example['path']}\n  before: {example['before']}\n  after:  {example['after']}")
+    print(f"\n{as_markdown(result)}")
+    for match in result.get("false_matches", {}).get("matches", [])[:MAX_LISTED]:
+        print(f"  {match['path']}: {match['sound']} ({match['score']:.2f})")
+    print(f"\n{NEXT_STEPS}")
+
+
+def _print_notes(terminal: TerminalReport, event: Progress | Note) -> None:
+    """What a check says of the examples is its output, and not its progress."""
+    if isinstance(event, Note):
+        terminal.close()
+        print(event.text)
+    else:
+        terminal(event)

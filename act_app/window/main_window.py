@@ -171,7 +171,8 @@ class MainWindow(QMainWindow):
         """Made on first use, since its libraries are too slow to load before the first frame."""
         from act_app.window.train.page import TrainPage
 
-        page = TrainPage(self.settings, self.theme)
+        page = TrainPage(self.settings, self.theme, self.controller)
+        page.results.match_activated.connect(lambda path: self.sounds.open_paths([path]))
         page.examples.corrections_clicked.connect(self.train_on_corrections)
         page.models.noticed.connect(self.notices.add)
         page.models.chosen.connect(lambda name: self.change(model=name))

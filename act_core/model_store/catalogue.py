@@ -66,11 +66,6 @@ def default_model() -> str:
     return FUSED if is_installed(EFFICIENTAT) else BUILTIN
 
 
-def default_base_model() -> str:
-    """The default for fine-tuning, which starts from a single tagger."""
-    return EFFICIENTAT if is_installed(EFFICIENTAT) else BUILTIN
-
-
 def folder_for(name: str) -> Path:
     if not _NAME.fullmatch(name):
         raise ModelError(

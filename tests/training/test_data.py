@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 import soundfile
@@ -9,7 +8,7 @@ from act_training.data.check import check
 from act_training.data.examples import Example, ProblemKind, find_examples, hold_out
 from act_training.data.labels import caption_from, class_ids_of
 from act_training.data.splits import load_splits
-from act_training.finetune.grouping import group_examples
+from act_training.data.stemming import stems
 from act_training.paper.features import LogMels
 from act_training.schema import Data, DataSource
 
@@ -144,32 +143,8 @@ def test_features_come_from_the_cache_until_the_file_changes(tmp_path, monkeypat
     assert not again(examples).any()
 
 
-def grouped(captions):
-    """The sounds found in a single folder of files with these captions."""
-    examples = [Example(Path(f"{number}.wav"), (text,), ("audio",)) for number, text in enumerate(captions)]
-    return group_examples(examples)
-
-
-def test_captions_are_grouped_by_their_wording():
-    juicer = ["a juicer pulps fruit", "the juicer is pulping fruit", "a juicer pulps fruit"]
-    carrot = ["someone is peeling a carrot", "a carrot is peeled"]
-    sounds = grouped([*juicer, *carrot, "a door opens", "a door slams"])
-    assert {sound.name: [example.captions[0] for example in sound.examples] for sound in sounds} == {
-        "A juicer pulps fruit": juicer,
-        "Someone is peeling a carrot": carrot,
-        "A door opens": ["a door opens"],
-        "A door slams": ["a door slams"],
-    }
-
-
 @pytest.mark.parametrize(
-    "captions",
-    [
-        ["a cat purrs", "a cat is purring"],
-        ["an engine revs", "an engine revving"],
-        ["a baby cries", "babies crying"],
-        ["a fridge hums", "the fridge hummed"],
-    ],
+    "words", [("purrs", "purring"), ("revs", "revving"), ("baby", "babies"), ("hums", "hummed")]
 )
-def test_forms_of_the_same_words_are_one_sound(captions):
-    assert len(grouped(captions)) == 1
+def test_forms_of_a_word_have_one_stem(words):
+    assert len(stems(words)) == 1

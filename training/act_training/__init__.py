@@ -10,14 +10,16 @@ from act_training.errors import TrainingError
 
 if TYPE_CHECKING:
     from act_training.evaluation import evaluate
+    from act_training.finetune.api import fine_tune
     from act_training.metrics.evaluation import Evaluation
 
-__all__ = ["Evaluation", "TrainingError", "evaluate"]
+__all__ = ["Evaluation", "TrainingError", "evaluate", "fine_tune"]
 
 # Imported on first use, because the window imports this package before its first frame.
 _LAZY = {
     "Evaluation": "act_training.metrics.evaluation",
     "evaluate": "act_training.evaluation",
+    "fine_tune": "act_training.finetune.api",
 }
 
 

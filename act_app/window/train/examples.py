@@ -1,27 +1,34 @@
 """Choose examples, and see what was found and what is wrong with it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QListWidget, QListWidgetItem
 
 from act_app.window.fitting import WrappingRow
+from act_app.window.library.category_picker import CategoryPicker
 from act_app.window.tasks import Run, Task
 from act_app.window.theme import Theme
 from act_app.window.widgets import Grid, Label, ShortenedLabel, button, column, row, tip
+from act_core.ontology import Category
 from act_core.text import count_of, printable
-from act_training.data.examples import Problem
-from act_training.finetune.grouping import NewSound, find_new_sounds
+from act_training.finetune.lesson import Lesson, find_lesson
 from act_training.progress import Note, Progress
-from act_training.schema import DataSource
+from act_training.schema import DataSource, Teach
 
 MIN_EXAMPLES = 5
 MAX_PROBLEMS_SHOWN = 500
 ADVICE = (
-    "Choose a folder with a subfolder for each sound, named with its caption. "
-    "You can also use recordings that each have a .txt caption file, or a CSV with the columns file_name "
-    "and caption. Ten varied examples of each sound work well."
+    "To teach sounds, choose a folder with a subfolder of ten or so examples for each, named after it. "
+    "To teach a way of writing, choose a CSV with the columns file_name and caption, or recordings that each "
+    "have a .txt file."
 )
+TEACH_CHOICES = {
+    "auto": "What the examples suggest",
+    "sounds": "Sounds only",
+    "style": "A way of writing only",
+}
 
 
 class ExamplesCard(QFrame):
@@ -31,11 +38,19 @@ class ExamplesCard(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.path: Path | None = None
-        self.sounds: list[NewSound] = []
+        self.lesson = Lesson()
+        self._categories: dict[str, str] = {}
+        self._theme = theme
         self.task = Task(self)
         self._path_label = ShortenedLabel(role="muted")
         self.summary = Label(ADVICE, "muted", wrap=True)
-        self.found = Grid("Sounds found", "Sound", "Caption", "Examples")
+        self.found = Grid("Groups of examples", "Sound", "Caption", "Category", "Examples")
+        self.teach_box = QComboBox()
+        self.teach_box.setAccessibleName("What to teach")
+        for teach, text in TEACH_CHOICES.items():
+            self.teach_box.addItem(text, teach)
+        self.category_button = button(theme, "Category…", "tag-outline", self.ask_for_category)
+        choices = WrappingRow(row(Label("Teach"), self.teach_box), row(self.category_button))
         self.problems = QListWidget()
         self.problems.setAccessibleName("Problems")
         self.problems.setWordWrap(True)
@@ -50,52 +65,110 @@ class ExamplesCard(QFrame):
             ),
         )
         self.setLayout(
-            column(top, self._path_label, self.summary, self.found, self.problems, grow=self.found, margin=14)
+            column(
+                top,
+                self._path_label,
+                self.summary,
+                self.found,
+                self.problems,
+                choices,
+                grow=self.found,
+                margin=14,
+            )
         )
         self.setProperty("role", "card")
         self._path_label.hide()
+        self._enable()
+        self.teach_box.activated.connect(self._choose_again)
+        self.found.itemSelectionChanged.connect(self._enable)
         self.task.failed.connect(lambda message: self.summary.say(message, "error"))
 
-    def choose(self, path: Path) -> None:
+    @property
+    def teach(self) -> Teach:
+        teach: Teach = self.teach_box.currentData()
+        return teach
+
+    @property
+    def categories(self) -> dict[str, str]:
+        """Those chosen on this page, by the sounds' names."""
+        return {
+            one.name: self._categories[one.name] for one in self.lesson.sounds if one.name in self._categories
+        }
+
+    def choose(self, path: Path, teach: Teach = "auto", categories: Mapping[str, str] | None = None) -> None:
         """Look for examples in this folder or table."""
         self.path = path
+        self._categories = dict(categories or {})
+        self.teach_box.setCurrentIndex(self.teach_box.findData(teach))
         self._path_label.say(str(path))
-        self._show(([], []))
+        self._show(Lesson())
         self.summary.say("Scanning…", "muted")
         self.task.cancel()
-        self.task.start(lambda run: self._find(run, path), then=self._show)
+        self.task.start(lambda run: self._find(run, path, teach), then=self._show)
 
-    def _find(self, run: Run, path: Path) -> tuple[list[NewSound], list[Problem]]:
+    def ask_for_category(self) -> CategoryPicker:
+        name = self.lesson.sounds[self.found.currentRow()].name
+
+        def choose(category: Category) -> None:
+            self._categories[name] = category.cat_id
+            self._list_groups()
+
+        return CategoryPicker(self, self._theme, name, [], choose)
+
+    def _choose_again(self) -> None:
+        if self.path:
+            self.choose(self.path, self.teach, self._categories)
+
+    def _find(self, run: Run, path: Path, teach: Teach) -> Lesson:
         def report(event: Progress | Note) -> None:
             if isinstance(event, Progress):
                 run.tell(self.summary.setText, f"Checking {event.done:,} of {event.total:,} files…")
 
-        return find_new_sounds(DataSource(path=path), report)
+        return find_lesson(DataSource(path=path), report, teach=teach)
 
-    def _show(self, findings: tuple[list[NewSound], list[Problem]]) -> None:
-        self.sounds, problems = findings
-        self.found.show_rows([(sound.name, sound.caption, str(len(sound.examples))) for sound in self.sounds])
+    def _show(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self._list_groups()
         self.problems.clear()
         root = self.path if self.path is None or self.path.is_dir() else self.path.parent
-        for problem in problems[:MAX_PROBLEMS_SHOWN]:
+        for problem in lesson.problems[:MAX_PROBLEMS_SHOWN]:
             text = f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}/", "")
             QListWidgetItem(printable(text), self.problems).setToolTip(tip(problem.message))
-        self.problems.setVisible(bool(problems))
-        self._summarise(len(problems))
+        self.problems.setVisible(bool(lesson.problems))
+        self._summarise()
         self.changed.emit()
 
-    def _summarise(self, problem_count: int) -> None:
-        examples = sum(len(sound.examples) for sound in self.sounds)
-        scarce = sum(len(sound.examples) < MIN_EXAMPLES for sound in self.sounds)
-        if examples:
-            text = f"Found {count_of(examples, 'example')} of {count_of(len(self.sounds), 'sound')}."
+    def _list_groups(self) -> None:
+        """The sounds come first."""
+        lesson = self.lesson
+        rows = [
+            (one.name, one.caption, self._categories.get(one.name, one.cat_id or ""), len(one.examples))
+            for one in lesson.sounds
+        ]
+        rows += [(f"Not {one.name}", "", "", len(one.counter_examples)) for one in lesson.sounds]
+        rows.append(("None of these", "", "", len(lesson.non_events)))
+        if lesson.teaches_style:
+            rows.append(("A way of writing", lesson.captioned[-1].captions[0], "", len(lesson.captioned)))
+        self.found.show_rows([(*cells, f"{count:,}") for *cells, count in rows if count])
+        self._enable()
+
+    def _enable(self) -> None:
+        self.category_button.setEnabled(0 <= self.found.currentRow() < len(self.lesson.sounds))
+
+    def _summarise(self) -> None:
+        lesson = self.lesson
+        scarce = sum(len(sound.examples) < MIN_EXAMPLES for sound in lesson.sounds)
+        taught = [count_of(len(lesson.sounds), "sound")] if lesson.sounds else []
+        taught += ["a way of writing"] if lesson.teaches_style else []
+        if taught:
+            text = f"Found {count_of(len(lesson.captioned), 'example')} of {' and '.join(taught)}."
         else:
             text = f"No usable examples were found. {ADVICE}"
-        if problem_count:
-            text += f" Skipped {problem_count:,}, listed below."
+        if lesson.problems:
+            text += f" Skipped {len(lesson.problems):,}, listed below."
         if scarce:
             text += f" {count_of(scarce, 'sound')} with under {MIN_EXAMPLES} examples may not be recognised."
-        self.summary.say(text, "warning" if problem_count or scarce or not examples else "")
+        self.summary.say(text, "warning" if lesson.problems or scarce or not taught else "")
 
     def _ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of examples"):

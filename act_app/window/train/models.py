@@ -1,5 +1,6 @@
 """The installed models: use, rename, export, import and remove."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -77,7 +78,9 @@ class ModelsCard(QFrame):
         else:
             self.changed.emit(name, None)
 
-    def install(self, source: Path, name: str, *, use: bool = False) -> None:
+    def install(
+        self, source: Path, name: str, *, use: bool = False, then: Callable[[], object] = lambda: None
+    ) -> None:
         """Import a model's file or folder under `name`, with a number added if that is taken."""
 
         def work(run: Run) -> None:
@@ -90,6 +93,7 @@ class ModelsCard(QFrame):
             run.tell(self.noticed.emit, f"The model {unique_name} is {state}.")
             if use:
                 run.tell(self.chosen.emit, unique_name)
+            run.tell(then)
 
         self.task.start(work)
 

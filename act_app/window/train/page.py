@@ -6,33 +6,35 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QProgressBar, QWidget
 
 from act_app.settings import Settings
 from act_app.window.fitting import Scrolled, WrappingRow
+from act_app.window.sounds.controller import LibraryController
 from act_app.window.theme import Theme
 from act_app.window.train.curves import Curves
 from act_app.window.train.examples import ExamplesCard
 from act_app.window.train.models import ModelsCard
 from act_app.window.train.process import TrainingProcess
-from act_app.window.widgets import STRETCH, Grid, Label, button, column, frame, row
+from act_app.window.train.results import ResultsCard
+from act_app.window.widgets import Label, button, column, frame, row
 from act_core.errors import CaptionerError, cause_of
 from act_core.formats.times import clock
-from act_core.model_store.catalogue import BUILTIN, FUSED, default_model, installed_models
+from act_core.model_store.catalogue import default_model, installed_models
 from act_core.paths import home
 from act_training.progress import Progress
 from act_training.recipe import read_values, validate
 from act_training.runs import RUN_FILE, Run
 
-NO_RESULT = "After training, this shows how the old and new models caption examples that were held out."
-
 
 class TrainPage(QWidget):
-    def __init__(self, settings: Settings, theme: Theme) -> None:
+    def __init__(self, settings: Settings, theme: Theme, controller: LibraryController) -> None:
         super().__init__()
         self._settings = settings
         self._history: dict[float, dict[str, float]] = {}  # each epoch's figures
+        self._controller = controller
         self._restored = False
+        self._is_finished = False
         self.run: Run | None = None
         self.examples = ExamplesCard(theme)
         self.models = ModelsCard(theme)
@@ -41,18 +43,15 @@ class TrainPage(QWidget):
         self.curves = Curves(theme)
         self._bar = QProgressBar(textVisible=False)
         self.state = Label(role="muted", wrap=True)
-        self.summary = Label(NO_RESULT, "muted", wrap=True)
         self.start_button = button(theme, "Start", "play", self.start, "primary")
         self.stop_button = button(theme, "Stop", "stop", self.process.stop)
         self.resume_button = button(theme, "Resume", "play-pause", self.resume)
-        self.results = Grid(
-            "Before and after", "Held-out file", "Your caption", "Before", "After", stretch_all=True
-        )
-        self.name = QLineEdit()
-        self.use_button = button(theme, "Use this model", "check", self._use, "primary")
+        self.results = ResultsCard(theme)
         self._lay_out()
         self.examples.changed.connect(self._refresh)
         self.models.task.busy_changed.connect(self._refresh)
+        self.results.use_clicked.connect(self._use)
+        self.results.caption_again_clicked.connect(lambda: controller.caption(controller.library.ids()))
         self.process.progressed.connect(self._show_progress)
         self.process.ended.connect(self._show_run)
 
@@ -60,9 +59,6 @@ class TrainPage(QWidget):
         self.base.setAccessibleName("Model to start from")
         self.base.setMinimumWidth(100)
         self.base.setMaximumWidth(200)
-        self.name.setAccessibleName("Name of the new model")
-        self.name.setAcceptDrops(False)
-        self.name.setMaximumWidth(200)
         controls = WrappingRow(
             row(Label("2. Train", "title")),
             row(Label("Start from"), self.base, self.resume_button, self.stop_button, self.start_button),
@@ -75,11 +71,9 @@ class TrainPage(QWidget):
             grow=self.curves,
             margin=14,
         )
-        heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
-        comparing = column(heading, self.summary, self.results, grow=self.results, margin=14)
         sides = row(spacing=10)
         sides.addLayout(_stack(self.examples, self.models, (5, 3)), 2)
-        sides.addLayout(_stack(frame(training, "card"), frame(comparing, "card"), (2, 3)), 3)
+        sides.addLayout(_stack(frame(training, "card"), self.results, (2, 3)), 3)
         self.setLayout(column(Scrolled(sides)))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -94,13 +88,20 @@ class TrainPage(QWidget):
         chosen = self.base.currentText()
         self.models.refresh(in_use)
         self.base.clear()
-        self.base.addItems([model.name for model in installed_models()])
-        self.base.setCurrentText(BUILTIN if in_use == FUSED else in_use)
+        names = [model.name for model in installed_models()]
+        self.base.addItems(list(dict.fromkeys([default_model(), *names, in_use])))
+        self.base.setCurrentText(in_use)
         self.base.setCurrentText(chosen)  # this does nothing if that model has gone
 
     def start(self) -> None:
         assert self.examples.path is not None
-        values = {"examples": str(self.examples.path), "model": self.base.currentText()}
+        values = {
+            "examples": str(self.examples.path),
+            "model": self.base.currentText(),
+            "teach": self.examples.teach,
+            "categories": self.examples.categories,
+            "library": str(self._controller.library_path),
+        }
         run = Run(home() / "runs" / f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}")
         try:
             run.begin(validate(read_values("finetune") | values, "finetune"))
@@ -108,7 +109,7 @@ class TrainPage(QWidget):
             self.state.say(f"{run.folder}: {cause_of(error)}", "error")
             return
         self.run = run
-        self.name.setText(self.examples.path.stem)
+        self.results.name.setText(self.examples.path.stem)
         self.resume()
 
     def resume(self) -> None:
@@ -123,11 +124,12 @@ class TrainPage(QWidget):
         if run_files := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
             latest = Run(run_files[-1].parent)
             with suppress(CaptionerError, KeyError):  # it is damaged, or not a fine-tuning
-                examples = Path(latest.stored_recipe()["examples"]["path"])
+                recipe = latest.stored_recipe()
+                examples = Path(recipe["examples"]["path"])
                 self.run = latest
-                self.name.setText(examples.stem)
+                self.results.name.setText(examples.stem)
                 if self.examples.path is None:
-                    self.examples.choose(examples)
+                    self.examples.choose(examples, recipe.get("teach", "auto"), recipe.get("categories"))
         self._show_run()
 
     def _show_progress(self, progress: Progress) -> None:
@@ -153,31 +155,28 @@ class TrainPage(QWidget):
         else:
             self.state.say("Stopped. You can resume from the last checkpoint." if self.run else "", "muted")
         self.curves.draw(result.get("history") or list(self._history.values()))
-        self.results.show_rows(
-            [
-                (Path(example["path"]).name, example["caption"], example["before"], example["after"])
-                for example in result.get("examples", [])
-            ]
-        )
-        self.summary.setText(_summarise(result) if result else NO_RESULT)
+        self._is_finished = bool(result)
+        self.results.show_result(result)
         self._refresh()
 
     def _refresh(self) -> None:
         running = self.process.running
-        finished = self.results.rowCount() > 0
+        finished = self._is_finished
         self.examples.setEnabled(not running)
         self.base.setEnabled(not running)
-        self.start_button.setEnabled(bool(self.examples.sounds))
+        self.start_button.setEnabled(bool(self.examples.lesson.captioned))
         self.start_button.setVisible(not running)
         self.resume_button.setVisible(bool(self.run) and not running and not finished)
-        self.use_button.setEnabled(finished and not self.models.task.busy)
-        self.name.setVisible(finished)
+        self.results.use_button.setEnabled(finished and not self.models.task.busy)
         for widget in (self.stop_button, self._bar):
             widget.setVisible(running)
 
     def _use(self) -> None:
         assert self.run is not None
-        self.models.install(self.run.model, self.name.text(), use=True)
+        self.models.install(self.run.model, self.results.name.text(), use=True, then=self._offer_again)
+
+    def _offer_again(self) -> None:
+        self.results.offer_to_caption_again(self._controller.total)
 
 
 def _stack(top: QWidget, bottom: QWidget, shares: tuple[int, int]) -> QBoxLayout:
@@ -185,12 +184,3 @@ def _stack(top: QWidget, bottom: QWidget, shares: tuple[int, int]) -> QBoxLayout
     for index, share in enumerate(shares):
         stack.setStretch(index, share)
     return stack
-
-
-def _summarise(result: dict[str, Any]) -> str:
-    examples = result.get("examples", [])
-    recognised = sum(example["recognised"] for example in examples)
-    text = f"The new model recognised {recognised} of {len(examples)}"
-    if result.get("held_out"):
-        return f"{text} held-out examples."
-    return f"{text} training examples. There were too few to hold any out."

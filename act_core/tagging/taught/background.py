@@ -27,7 +27,7 @@ class Background(NamedTuple):
         spread, mean = torch.std_mean(every, dim=0)
         spread += 0.1 * spread.mean() + 1e-6  # a channel that hardly varies must not be amplified
         standard = (every - mean) / spread
-        axes = torch.linalg.eigh(standard.T @ standard).eigenvectors.flip(1)[:, :TAUGHT_WIDTH]
+        axes = torch.linalg.svd(standard, full_matrices=False).Vh[:TAUGHT_WIDTH].T
         weight = torch.nn.functional.pad(axes.T / spread, (0, 0, 0, TAUGHT_WIDTH - axes.shape[1]))
         weight = deserialise(serialise({"weight": weight}, compact=True))["weight"].float()  # as it is stored
         return cls(weight, -weight @ mean, (embeddings - mean) @ weight.T)

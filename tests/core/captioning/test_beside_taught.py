@@ -5,7 +5,7 @@ import pytest
 from fake_tagger import fake_captioner
 
 from act_core import class_ids as ids
-from act_core.captioning.beside_taught import sounds_beside
+from act_core.captioning.beside_taught import joined, sounds_beside
 from act_core.captioning.generation import CaptionGenerator
 from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology, audioset
@@ -35,3 +35,20 @@ def test_the_caption_names_the_taught_sound_and_the_siren(word):
     pipeline = fake_captioner().pipeline
     generator = CaptionGenerator(pipeline.generator.writer, ontology(None), [TAUGHT], pipeline.executor)
     assert word in generator.best_caption(SPAN, Options())
+
+
+@pytest.mark.parametrize(
+    ("caption", "other", "both"),
+    [
+        ("A hob is lit", "A siren wails", "A hob is lit, and a siren wails"),
+        ("A hob is lit.", "A siren wails", "A hob is lit, and a siren wails"),
+        (
+            "Tape: a hob hisses (close).",
+            "Tape: a cat meows (close).",
+            "Tape: a hob hisses, and a cat meows (close).",
+        ),
+        ("[HOB HISSING]", "[SIREN WAILING]", "[HOB HISSING, AND SIREN WAILING]"),
+    ],
+)
+def test_two_captions_are_joined_inside_one_frame(caption, other, both):
+    assert joined(caption, other, Options()) == both

@@ -1,6 +1,7 @@
 """Find what is wrong with a data set before any time is spent on it."""
 
 import hashlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +34,12 @@ def read_wave(path: Path, rate_hz: int | None, *, seconds: float) -> Samples:
 
 
 def check(
-    found: FoundExamples, report: Report, *, cache: Path | None = None, for_training: bool = True
+    found: FoundExamples,
+    report: Report,
+    *,
+    cache: Path | None = None,
+    for_training: bool = True,
+    may_repeat: Callable[[Example], bool] = lambda _: False,
 ) -> FoundExamples:
     """The examples that can be read, with their digests. Training also leaves out silence and duplicates."""
     digest_of = Cache("digest", _digest, cache)
@@ -55,7 +61,7 @@ def check(
         for result in with_progress(results, len(found.examples), "Checking the files", report):
             if isinstance(result, Problem):
                 checked.problems.append(result)
-            elif for_training and result.digest in originals:
+            elif for_training and result.digest in originals and not may_repeat(result):
                 message = f"{result.path}: it is the same sound as {originals[result.digest]}"
                 checked.problems.append(Problem(ProblemKind.DUPLICATED, message))
             else:

@@ -5,15 +5,19 @@ from pathlib import Path
 from act_training.data.check import check
 from act_training.data.examples import Problem, find_examples
 from act_training.data.splits import load_splits
+from act_training.finetune.held_out import split_examples
 from act_training.paper.comparison import expand
-from act_training.progress import Report
+from act_training.progress import Note, Report
 from act_training.schema import Builtin, Comparison, DataSource, FineTuning, Recipe
 
 
 def check_data(recipe: Recipe, output: Path, report: Report) -> tuple[int, list[Problem]]:
     """How many files can be used, and what is wrong with the others."""
     if isinstance(recipe, FineTuning):
-        return _check_source(recipe.examples, report)
+        split = split_examples(recipe, report)
+        for line in split.describe():
+            report(Note(line))
+        return len({one.path for one in split.training.examples + split.test}), list(split.training.problems)
     if isinstance(recipe, Builtin):
         return _check_source(DataSource(path=recipe.corpus / "clips.csv"), report)
 

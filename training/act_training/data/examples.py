@@ -21,6 +21,7 @@ class Example:
     labels: tuple[str, ...] = ()  # AudioSet's names or ids, or the user's own
     group: str = ""  # clips of one recording share it, and are held out together
     digest: bytes = b""  # of its audio, once checked
+    cat_id: str = ""  # the UCS category of its sound
 
 
 class ProblemKind(StrEnum):
@@ -106,7 +107,7 @@ def _from_table(source: DataSource, *, for_training: bool) -> Iterator[Example |
         except LookupError as error:
             yield Problem(ProblemKind.MISSING, f"{source.path}, line {entry.line}: {error}")
             continue
-        known = by_path.get(path, Example(path, group=entry.group))
+        known = by_path.get(path, Example(path, group=entry.group, cat_id=entry.cat_id))
         labels = tuple(dict.fromkeys(known.labels + entry.labels))
         by_path[path] = replace(known, captions=known.captions + entry.captions, labels=labels)
     yield from by_path.values()

@@ -1,4 +1,4 @@
-"""Random synthetic sounds: the negative examples for a model that has no recorded ones."""
+"""Random synthetic sounds, which stand in for the negative examples that a model has no recordings of."""
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +10,7 @@ from act_core.audio.stream import Samples
 Signal = NDArray[np.float64]
 
 NOISE_SHARE = 0.55  # of layers; the rest are tones
+EFFECT_NOISE_SHARE = 0.7
 IMPACT_COUNT = 400  # enough to fill a sound at the shortest interval
 
 
@@ -22,6 +23,23 @@ def synthesise_negative(rate_hz: int, random: Generator) -> Samples:
         layer = carrier(times, rate_hz, random) * _envelope(times, random)
         wave += layer / max(layer.std(), 1e-9) * random.uniform(0.2, 1)
     return simulate_recording(wave.astype(np.float32), random)
+
+
+def synthesise_effect(rate_hz: int, random: Generator) -> Samples:
+    """A hit, a swish or a blip of 0.1 to 2 s, as dry as a sound library's."""
+    duration_s = 0.1 * 20 ** random.random()
+    times = np.arange(round(duration_s * rate_hz)) / rate_hz
+    wave = np.zeros(len(times))
+    for _ in range(random.integers(1, 4)):
+        carrier = _noise if random.random() < EFFECT_NOISE_SHARE else _tone
+        attack_s = 1e-3 + 0.4 * duration_s * random.random() ** 3
+        decay = np.exp(-(times - attack_s).clip(min=0) / duration_s * random.uniform(2, 14))
+        layer = carrier(times, rate_hz, random) * (times / attack_s).clip(max=1) ** 2 * decay
+        if random.random() < 0.5:
+            layer *= _envelope(times, random)
+        wave += layer / max(layer.std(), 1e-9) * random.uniform(0.2, 1)
+    effect: Samples = (0.7 * wave / max(np.abs(wave).max(), 1e-9)).astype(np.float32)
+    return effect
 
 
 def _noise(times: Signal, rate_hz: int, random: Generator) -> Signal:

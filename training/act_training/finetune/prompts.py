@@ -1,33 +1,37 @@
-"""The decoder's input during fine-tuning: the examples' tags, and random tags for replay."""
+"""The decoder's input during fine-tuning: the examples' cues, and random ones for replay."""
 
 from collections.abc import Collection, Sequence
+from itertools import cycle
 from random import Random
 
 import torch
 from torch import Tensor
 
 from act_core.captioning.cues import leading_tags
-from act_core.models.bridges import Cue, TagBridge, random_other_cues
+from act_core.models.bridges import LENGTH, Cue, TagBridge, random_other_cues
 from act_core.models.decoder import Memory
 from act_core.models.writer import CaptionWriter
-from act_core.ontology import ClassId, audioset
+from act_core.ontology import ClassId, Ontology, audioset
 from act_core.tagging.scores import positions_of
 
-Prompt = list[Cue]  # a tagger's best tags, strongest first
+Prompt = list[Cue]  # the leading tag comes first
 
-TAGS_PER_PROMPT = 10
+SCORE_JITTER = 0.25
+MISSED_SHARE = 0.2
+MAX_FAINT_GUESSES = 6
 PATCHES = 24  # for the paper's bridge, which has no positions and so takes any number
 TAUGHT_SHARE = 0.25  # of random prompts have a sound from an earlier fine-tuning
 SEQUENCE_SHARE = 0.2  # of random prompts have their sounds one after another
 
 
-def prompt_of(scores: Tensor, class_ids: Sequence[ClassId], random: Random) -> Prompt:
-    """The best tags, at random times: an example's timing says nothing about its wording."""
-    best = scores.topk(TAGS_PER_PROMPT)
-    return [
-        Cue(class_ids[column], score, *random_span(random))
-        for score, column in zip(best.values.tolist(), best.indices.tolist(), strict=True)
-    ]
+def varied(prompt: Prompt, random: Random) -> Prompt:
+    """As the tagger might hear another recording of the same: the scores differ, and some cues are missed."""
+    first, *others = (cue._replace(score=_jittered(cue.score, random)) for cue in prompt)
+    return [first, *(cue for cue in others if random.random() >= MISSED_SHARE or cue.name.startswith(LENGTH))]
+
+
+def _jittered(score: float, random: Random) -> float:
+    return float(score ** random.lognormvariate(0, SCORE_JITTER))
 
 
 def random_span(random: Random) -> tuple[float, float]:
@@ -37,25 +41,33 @@ def random_span(random: Random) -> tuple[float, float]:
     return start, end
 
 
-def strongest(sounds: Sequence[Cue]) -> Prompt:
-    return sorted(sounds, key=lambda sound: -sound.score)[:TAGS_PER_PROMPT]
+def random_prompts(ontology: Ontology, other_cues: Sequence[str], count: int, random: Random) -> list[Prompt]:
+    """One to three sounds each, as a tagger might report them. Every class leads about equally often."""
+    taught_ids = ontology.ids[len(audioset()) :]
+    leaders = cycle(random.sample(audioset().ids, len(audioset())))
+    prompts = []
+    for _ in range(count):
+        is_taught = taught_ids and random.random() < TAUGHT_SHARE
+        leader = random.choice(taught_ids) if is_taught else next(leaders)
+        tags = _random_tags(leader, ontology, random)
+        prompts.append(tags + (random_other_cues(other_cues, random) if other_cues else []))
+    return prompts
 
 
-def random_prompt(class_ids: Sequence[ClassId], random: Random) -> Prompt:
-    """One to three sounds, as a tagger might report them. `class_ids` begins with AudioSet's."""
-    audioset_ids = class_ids[: len(audioset())]
-    later_ids = class_ids[len(audioset()) :]
-    count = random.choice([1, 1, 2, 2, 3])
-    chosen = random.sample(audioset_ids, count)
-    if later_ids and random.random() < TAUGHT_SHARE:
-        chosen[0] = random.choice(later_ids)
-    if random.random() < SEQUENCE_SHARE:
-        spans = [(place / count, (place + 1) / count) for place in range(count)]
-    else:
-        spans = [random_span(random) for _ in chosen]
-    return strongest(
-        [Cue(class_id, random.uniform(0.3, 1), *span) for class_id, span in zip(chosen, spans, strict=True)]
-    )
+def _random_tags(leader: ClassId, ontology: Ontology, random: Random) -> Prompt:
+    heard = [leader, *random.sample(audioset().ids, random.choice([0, 0, 0, 1, 1, 2]))]
+    is_sequence = random.random() < SEQUENCE_SHARE
+    best = random.uniform(0.3, 1)
+    tags: dict[ClassId, Cue] = {}
+    for place, class_id in enumerate(heard):
+        span = (place / len(heard), (place + 1) / len(heard)) if is_sequence else random_span(random)
+        score = best * random.uniform(0.4, 1) if place else best
+        tags.setdefault(class_id, Cue(class_id, score, *span))
+        for ancestor in ontology.ancestors(class_id):
+            tags.setdefault(ancestor, Cue(ancestor, min(1, score * random.uniform(0.3, 1.1)), *span))
+    for guess in random.sample(audioset().ids, random.randint(0, MAX_FAINT_GUESSES)):
+        tags.setdefault(guess, Cue(guess, 0.25 * best * random.random(), *random_span(random)))
+    return list(tags.values())
 
 
 class PromptEncoder:
@@ -70,24 +82,24 @@ class PromptEncoder:
     def memory(self, prompts: Sequence[Prompt]) -> Memory:
         bridge = self.writer.bridge
         if isinstance(bridge, TagBridge):
-            return bridge.forward([self._cues(prompt) for prompt in prompts])
+            return bridge.forward([bridge.known(self._cues(prompt)) for prompt in prompts])
         scores = torch.stack([self._patch_scores(prompt) for prompt in prompts])
         return bridge.forward(scores.logit(eps=1e-6).to(bridge.project.weight.device))
 
     def _cues(self, prompt: Prompt) -> list[Cue]:
-        by_name = {cue.name: cue for cue in prompt}
-        tags = leading_tags({cue.name: cue.score for cue in prompt}, self._taught_ids)
+        is_class = positions_of(self.writer.class_ids)
+        by_name = {cue.name: cue for cue in prompt if cue.name in is_class}
+        tags = leading_tags({name: cue.score for name, cue in by_name.items()}, self._taught_ids)
         cues = [by_name[name]._replace(score=score) for name, score in tags.items()]
         if tags.keys().isdisjoint(self._taught_ids):
-            # The same each time, so that the old writer and the new one read the same cues.
-            cues += random_other_cues(self.writer.config.cues, Random(cues[0].score))
+            cues += [cue for cue in prompt if cue.name not in is_class]
         return cues
 
     def _patch_scores(self, prompt: Prompt) -> Tensor:
         """[1 + patches, classes]: the class token's scores, and then each patch's."""
         columns = positions_of(self.writer.class_ids)
         scores = self._absent_scores.repeat(1 + PATCHES, 1)
-        for sound in prompt:
+        for sound in (cue for cue in prompt if cue.name in columns):
             first, last = (1 + round(PATCHES * time) for time in (sound.onset, sound.offset))
             scores[0, columns[sound.name]] = sound.score
             scores[first : last + 1, columns[sound.name]] = sound.score
