@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from act_core import class_ids as ids
+from act_core.attributes import names
 from act_core.captioning.cues import SPEAKERS
 from act_core.captioning.spans import TaggedSpan, TagTrack
 from act_core.ontology import Ontology
@@ -42,6 +43,14 @@ def course_of(
         row = scores * ((first_part == number) | is_behind | is_strong.all(0))
         for _ in range(len(track.steps), part.steps.stop):
             track.extend(row[None])
+    attributes = {name: value for name, value in whole.attributes.items() if name != names.BACKGROUND}
+    if is_behind.any():
+        attributes[names.BACKGROUND] = ontology.name(class_ids[(scores * is_behind).argmax()])
     return replace(
-        whole, steps=track.steps, scores=ClassScores(class_ids, scores), track=track, categories=None
+        whole,
+        steps=track.steps,
+        scores=ClassScores(class_ids, scores),
+        track=track,
+        categories=None,
+        attributes=attributes,
     )

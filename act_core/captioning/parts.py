@@ -23,6 +23,7 @@ LEAST_COST_S = 12
 COST_SHARE = 0.008
 BRIEF_S = 15
 LEAST_TOLD = 0.4  # a part's confidence: a wilder guess is left out of the whole's caption
+LEAD_IN_S = 4
 DETAIL = 0.7  # what all other sounds weigh, beside speech or music
 
 
@@ -110,7 +111,17 @@ def find_parts(segments: Sequence[TaggedSpan], ontology: Ontology) -> Iterator[r
         groups = [
             _Group(range(at, at + 1), _seconds(segments[at]), _profile(segments[at], kinds)) for at in run
         ]
-        yield from (group.members for group in _agglomerate(groups, np.inf if is_silent else most_cost))
+        for group in _agglomerate(groups, np.inf if is_silent else most_cost):
+            yield _without_lead_in(group.members, segments)
+
+
+def _without_lead_in(members: range, segments: Sequence[TaggedSpan]) -> range:
+    """A part does not start at a stir that silence follows, such as the handling of the microphone."""
+    if len(members) > 2:
+        first, second, third = (segments[at] for at in members[:3])
+        if _seconds(first) < LEAD_IN_S and second.is_silent and _seconds(third) > BRIEF_S:
+            return members[2:]
+    return members
 
 
 def _pooled(segments: Sequence[TaggedSpan]) -> TaggedSpan:

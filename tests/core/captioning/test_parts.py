@@ -24,7 +24,9 @@ def caption():
 
 @pytest.fixture(scope="module")
 def tape(caption):
-    return caption((0, 5), (SPEECH_HZ, 30), (KNOCK_HZ, 4), (SPEECH_HZ, 30), (0, 6), (RAIN_HZ, 30), (DOG_HZ, 30))
+    return caption(
+        (0, 5), (SPEECH_HZ, 30), (KNOCK_HZ, 4), (SPEECH_HZ, 30), (0, 6), (RAIN_HZ, 30), (DOG_HZ, 30)
+    )
 
 
 def test_a_brief_sound_and_a_short_silence_make_no_part(tape):
@@ -51,6 +53,13 @@ def test_a_sound_that_returns_is_not_told_as_going_on_beside_the_other(caption):
     assert re.search("speak.*then.*siren", caption((SPEECH_HZ, 30), (SIREN_HZ, 30), (SPEECH_HZ, 30)).caption)
 
 
+def test_a_sound_behind_every_part_is_told_as_going_on_throughout():
+    wave = np.concatenate([tone(SPEECH_HZ, 40), tone(SIREN_HZ, 30)]) + 0.7 * tone(RAIN_HZ, 70)
+    assert re.search(
+        "speak.*then.*siren.*rain.*throughout", fake_captioner().caption(wave, rate_hz=8_000).caption
+    )
+
+
 def test_the_json_has_the_parts_and_the_description(tape):
     printed = tape.to_dict()
     assert printed["description"]["text"].startswith(f"0:05 {printed['parts'][0]['caption']}; 1:15 ")
@@ -72,7 +81,9 @@ def test_times_count_from_the_start_of_the_file(caption):
 @pytest.mark.parametrize(("woman_steps", "expected"), [(100, 0.9), (10, 0.1)])
 def test_the_second_voice_is_named_only_if_it_has_its_turns(woman_steps, expected):
     def scores(man, woman):
-        return ClassScores.of(audioset().ids, {ids.SPEECH: 0.9, ids.MALE_SPEECH: man, ids.FEMALE_SPEECH: woman})
+        return ClassScores.of(
+            audioset().ids, {ids.SPEECH: 0.9, ids.MALE_SPEECH: man, ids.FEMALE_SPEECH: woman}
+        )
 
     turns = Turns.of(scores(0.4, 0.02), 300) + Turns.of(scores(0.02, 0.4), woman_steps)
     assert turns.applied_to(scores(0.3, 0.1))[ids.FEMALE_SPEECH] == pytest.approx(expected)
