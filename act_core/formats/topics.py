@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -50,11 +50,14 @@ class _Word(NamedTuple):
 
 def keywords_in(speech: Sequence[Speech], words: Sequence[SpokenWord] = ()) -> Keywords:
     """The most mentioned first. `words` tell which words Whisper doubted."""
-    lines = [line for line in speech if line.language not in UNSPACED]
-    if not lines:
-        return Keywords((), ())
+    lines = tuple(line for line in speech if line.language not in UNSPACED)
+    return _keywords(lines, _doubtful(words)) if lines else Keywords((), ())
+
+
+@lru_cache(maxsize=32)  # an hour takes a tenth of a second, and the window asks after every edit
+def _keywords(lines: tuple[Speech, ...], doubtful: frozenset[str]) -> Keywords:
     [(language, _)] = Counter(line.language for line in lines).most_common(1)
-    text = list(_words(lines, _doubtful(words)))
+    text = list(_words(lines, doubtful))
     inside = {word.text for word in text if not word.is_first}
     capitals = {word for word in inside if word[0].isupper() and word.lower() not in inside}
     names = Counter(_names(text, capitals, least_words=2 if language in CAPITAL_NOUNS else 1))
@@ -78,12 +81,13 @@ def _words(lines: Sequence[Speech], doubtful: Collection[str]) -> Iterator[_Word
             previous = token
 
 
-def _doubtful(words: Sequence[SpokenWord]) -> set[str]:
-    best: dict[str, float] = defaultdict(float)
-    for word in words:
-        for token in _TOKEN.findall(word.text.lower()):
-            best[token] = max(best[token], word.probability)
-    return {token for token, probability in best.items() if probability < DOUBTFUL}
+def _doubtful(words: Sequence[SpokenWord]) -> frozenset[str]:
+    """Those that Whisper doubted every time."""
+    sure = {word.text for word in words if word.probability >= DOUBTFUL}
+    doubted = {word.text for word in words} - sure
+    return frozenset(_TOKEN.findall(" ".join(doubted).lower())).difference(
+        _TOKEN.findall(" ".join(sure).lower())
+    )
 
 
 def _names(text: Sequence[_Word], capitals: Collection[str], least_words: int) -> Iterator[str]:
