@@ -13,7 +13,7 @@ from act_core.captioning.beside_taught import joined, sounds_beside
 from act_core.captioning.cues import TAGS_READ, cues_of_class, read_cues, track_of
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
-from act_core.captioning.support import TagSupport
+from act_core.captioning.support import UNRELATED, TagSupport
 from act_core.captioning.writing import write
 from act_core.models.bridges import Cue, TagBridge
 from act_core.models.decoder import Memory
@@ -129,7 +129,7 @@ class CaptionGenerator:
         if not isinstance(bridge, TagBridge) or options.beam_size == 1:
             return written
         tags = [self._support.tags(self._cues(span, bridge)) for span in spans]
-        class_captions = self._captions_of_classes(set().union(*tags), options)
+        class_captions = self._captions_of_classes(set(UNRELATED).union(*tags), options)
         return [self._support.ranked(*pair, class_captions) for pair in zip(written, tags, strict=True)]
 
     def _captions_of_classes(self, class_ids: set[ClassId], options: Options) -> dict[ClassId, Alternative]:

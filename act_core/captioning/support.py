@@ -20,6 +20,7 @@ MIN_SCORE = 0.15
 WEIGHT = 3.0  # in log-probability, for each unit of a tag's score
 SPEAKING_STEMS = frozenset(["speak", "talk"])  # either names speech
 GENERAL_STEMS = frozenset(map(stem, SHARED_WORDS | {"it", "is", "very", "person"})) - SPEAKING_STEMS
+UNRELATED = frozenset([ids.DOG, ids.SIREN])  # what their captions share is a house style's, and names nothing
 
 
 class TagSupport:
@@ -44,7 +45,13 @@ class TagSupport:
         class_captions: Mapping[ClassId, Alternative],
     ) -> list[Alternative]:
         """A caption names a tag if it has a word of the tag's name, or of the decoder's caption for it."""
-        stems = {tag: _stems(f"{self._ontology.name(tag)} {class_captions[tag].caption}") for tag in tags}
+        first, second = (
+            _stems(class_captions[tag].caption) if tag in class_captions else set() for tag in UNRELATED
+        )
+        stems = {
+            tag: _stems(f"{self._ontology.name(tag)} {class_captions[tag].caption}") - (first & second)
+            for tag in tags
+        }
         supports = [
             max((tags[tag] for tag in tags if stems[tag] & _stems(one.caption)), default=0)
             for one in captions
