@@ -134,8 +134,8 @@ def test_a_finished_run_gives_its_result_without_training_again(cli, written, ex
     assert json.loads(output) == {"result": expected["results"][recipe]}
 
 
-def resume(cli, run):
-    status, output, errors = cli("train", run, "--device", "cpu", "--format", "json")
+def resume(cli, run, *more):
+    status, output, errors = cli("train", run, "--device", "cpu", "--format", "json", *more)
     assert status == 0, errors
     assert "Resuming" in output
     assert cli("models", "import", run, "--name", "Resumed")[0] == 0
@@ -152,7 +152,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(cli, written, expected, no
 
 
 def test_an_interrupted_fine_tuning_teaches_its_sound_to_the_new_decoder(cli, written, no_java):
-    resume(cli, written / "interrupted" / "finetune")
+    resume(cli, written / "interrupted" / "finetune", "--set", "synthetic=4")  # which only saves time
     zorb = written / "examples" / "zorb" / "zorb0.wav"
     assert "zorb" in Captioner("Resumed", device="cpu").caption(zorb).caption
 

@@ -168,7 +168,7 @@ def test_a_dropped_table_is_previewed_and_its_corrections_reach_the_train_page(p
     dialog.confirm_button.click()
     until(lambda: cells(page, Column.CAPTION)[0] == "A vixen screams")
     window.train_on_corrections()
-    until(lambda: [sound.caption for sound in window.train.examples.sounds] == ["a vixen screams"])
+    until(lambda: [sound.caption for sound in window.train.examples.lesson.sounds] == ["A vixen screams"])
 
 
 def test_a_filter_narrows_the_list_and_follows_the_query(page, until):
