@@ -120,7 +120,8 @@ def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piec
             programme_s >= LEAST_PROGRAMME_S
             and (piece.steps.start - programme_end) * STEP_S < LONGEST_PAUSE_S
             and 0 < len(audible_db) * STEP_S <= LONGEST_STIR_S
-            and np.median(audible_db) < programme_db - STIR_DB
+            # Its first and last steps may hold the edge of a word.
+            and (levels_db[1:-1] if len(levels_db) > 2 else levels_db).max() < programme_db - STIR_DB
             and tags.scores.without(no_sounds).max() < SURE_SCORE
         ):
             silence = WindowTags.silence(tags.scores.class_ids, len(tags.track))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from fake_tagger import KNOCK_HZ, RAIN_HZ, SPEECH_HZ, fake_captioner, tone
+from fake_tagger import CAT_HZ, KNOCK_HZ, RAIN_HZ, SPEECH_HZ, fake_captioner, tone
 
 from act_core.timeline import SILENCE, tells_of_speech
 
@@ -45,6 +45,13 @@ def test_a_long_pause_is_silence(caption):
 def test_a_faint_knock_in_a_pause_is_kept(caption):
     timeline = caption(speech(12), room(4), tone(KNOCK_HZ, 3) / 15, room(4), speech(12))
     assert "Knock" in {event.label for event in timeline.events}
+
+
+@pytest.mark.parametrize(("gain_db", "is_kept"), [(-3, True), (-25, False)])
+def test_a_brief_sound_that_the_tagger_doubts_is_kept_only_if_it_is_loud(caption, gain_db, is_kept):
+    stir = np.concatenate([tone(CAT_HZ, 1) * 10 ** (gain_db / 20), tone(CAT_HZ, 2) / 20])
+    timeline = caption(speech(12), room(9), stir, room(2), speech(12))
+    assert (len(timeline.segments) > 1) == is_kept
 
 
 def test_a_soft_voice_is_not_taken_for_the_room(caption):
