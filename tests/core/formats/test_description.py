@@ -59,7 +59,10 @@ def test_the_description_joins_the_parts_the_voices_and_the_keywords():
 
 def test_voices_are_not_counted_unless_they_were_told_apart():
     speech = (Speech(0, 5, "Bonjour.", "fr"),)
-    assert description(speech, Segment(0, 200, "A man speaks", 1)).text == "0:00 A man speaks. Speech, in French."
+    assert (
+        description(speech, Segment(0, 200, "A man speaks", 1)).text
+        == "0:00 A man speaks. Speech, in French."
+    )
 
 
 def test_a_stray_line_adds_no_language():
