@@ -62,12 +62,23 @@ LINUX = Platform(
     conda_packages=("pytorch=2.13=cpu_mkl*", "portaudio", "xcb-util-cursor"),
     without_wheels=("torch",),
     unused=(
-        *("include", "share/man", "share/doc", "share/terminfo", "bin/*-ld", "x86_64-conda-linux-gnu"),
+        *(
+            "include",
+            "share/man",
+            "share/doc",
+            "share/info",
+            "share/terminfo",
+            "bin/*-ld",
+            "x86_64-conda-linux-gnu",
+        ),
         "lib/libasound*",  # only the system's own ALSA finds its sound server
         # Nothing links to these.
         *(f"lib/lib{name}*" for name in ("archer", "dnnl", "ompd", "protoc", "python", "tbb")),
         *(f"lib/libmkl_{name}*" for name in ("blacs", "cdft", "gf", "rt", "scalapack", "sequential", "tbb")),
         *("lib/libmkl_intel_ilp64*", "lib/libmkl_intel_thread*", "lib/*.a"),
+        "lib/libmkl*_mc3*",  # processors without AVX2 get MKL's generic code instead
+        *("lib/tcl8*", "lib/tk8*", "lib/libtcl8*", "lib/libtk8*", "lib/**/__pycache__"),
+        *(f"lib/python*/{name}" for name in ("ensurepip", "idlelib", "lib2to3", "tkinter")),
         "lib/python*/site-packages/torchaudio/lib/*.so",  # they need CUDA; the transforms are plain Python
     ),
 )

@@ -41,7 +41,7 @@ def test_the_texts_of_condas_licences_are_copied(runtime):
     assert (runtime / "licences/zlib/LICENSE").read_text() == "zlib's own words"
 
 
-def test_the_builders_folders_are_named_nowhere(runtime, tmp_path):
+def test_records_that_name_the_builders_folders_are_removed(runtime, tmp_path):
     files = [path for path in runtime.rglob("*") if path.is_file()]
     assert [path for path in files if tmp_path.name in path.read_text(encoding="utf-8")] == []
 
