@@ -42,7 +42,7 @@ class _Group:
     def joined(self, other: "_Group") -> "_Group":
         seconds = self.seconds + other.seconds
         mean = (self.seconds * self.mean + other.seconds * other.mean) / seconds
-        return _Group(range(self.members.start, other.members.stop), seconds, mean)
+        return _Group(range(self.members.start, other.members.stop), seconds, mean.astype(np.float32))
 
 
 class _Captioned(NamedTuple):

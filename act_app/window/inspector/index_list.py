@@ -62,7 +62,10 @@ class IndexList(QWidget):
         self._timeline: Timeline | None = None
         self._rows: dict[_Place, _Row] = {}
         self._typed: list[tuple[_Place, int, str]] = []  # a row, a column and its new text
-        self.tree = QTreeWidget(columnCount=4, headerHidden=True, uniformRowHeights=True, indentation=14)
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setIndentation(14)
         self.tree.setAccessibleName("Index")
         self.tree.setHeaderLabels(["Start", "End", "Caption", "Note"])
         self.tree.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

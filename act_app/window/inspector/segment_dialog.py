@@ -48,7 +48,7 @@ class _TimeBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return parse_clock(text)
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             is_valid = parse_clock(text) <= self.maximum()
         except ValueError:
