@@ -23,7 +23,7 @@ from act_core.library.record import Record
 from act_core.library.records import Records
 from act_core.options import Options
 from act_core.runtime.checkpoint import Checkpoint
-from act_core.speech import TAGGING_SHARE
+from act_core.speech import TAGGING_SHARE, WINDOW_S
 from act_core.timeline import Failure, Result, Speech, Stage, Timeline
 
 if TYPE_CHECKING:
@@ -290,8 +290,9 @@ class JobRunner:
     def _estimate(self, started: _StartedJob, share: float, duration_s: float, options: Options) -> None:
         started.in_hand = started.in_hand or FileInHand(started.stamp.size if started.stamp else 0)
         recalled = started.checkpoint.recalled if started.checkpoint else 0
-        is_before_whisper = options.speech and share <= TAGGING_SHARE  # which is many times as slow
-        started.in_hand.advance(share, duration_s, recalled=recalled, is_typical=not is_before_whisper)
+        # Tagging is many times as quick as Whisper, and Whisper's first window waits for it to load.
+        is_typical = not options.speech or (share - TAGGING_SHARE) * duration_s > WINDOW_S
+        started.in_hand.advance(share, duration_s, recalled=recalled, is_typical=is_typical)
         self._batch.estimate(started.in_hand)
         with _passed_through():
             self._observer.batch_changed(self._batch)
