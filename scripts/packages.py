@@ -17,7 +17,7 @@ from commands import ROOT, output_of, say, succeeds
 CONSTRAINTS = ROOT / "constraints.txt"
 PYTORCH_INDEX = "https://download.pytorch.org/whl/cpu/torch/"
 INDEX_TIMEOUT_S = 3
-OLDEST_TORCH = (2, 12)
+OLDEST_TORCH = (2, 13)
 UV_FLAGS = {  # by the name of pip's setting
     "index-url": "--index-url",
     "extra-index-url": "--extra-index-url",
