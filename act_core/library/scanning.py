@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from act_core.audio.files.discovery import find_recordings
+from act_core.library.change_time import change_time_ns
 from act_core.library.files import Stamp, StrPath, canonical, digest_of, presence_of, under
 from act_core.library.record import Presence, State, UserEdits
 from act_core.library.records import Records
@@ -45,7 +46,7 @@ class _File:
             self.touched_ns = None
         else:
             self.stamp = Stamp(status.st_size, status.st_mtime_ns)
-            self.touched_ns = status.st_ctime_ns
+            self.touched_ns = change_time_ns(path, status)
 
     @cached_property
     def digest(self) -> bytes | None:

@@ -124,7 +124,7 @@ def find_model(model: str | os.PathLike[str]) -> tuple[str, Path]:
         if name == EFFICIENTAT
         else f"installed: {', '.join(known)}"
     )
-    raise ModelError(f"there is no model or folder called {name!r} ({advice})")
+    raise ModelError(f"there is no model or folder called '{name}' ({advice})")
 
 
 def rename_model(name: str, new_name: str) -> None:

@@ -43,7 +43,7 @@ def find_whisper(model: str | None, *, fetch: bool = True, progress: ByteProgres
     is_hub_id = HUB_ID.fullmatch(name) and not Path(name).parent.is_dir()
     if name not in WHISPERS and not is_hub_id:
         raise ModelError(
-            f"there is no speech model or folder called {model!r} (sizes: {', '.join(WHISPERS)})"
+            f"there is no speech model or folder called '{model}' (sizes: {', '.join(WHISPERS)})"
         )
     if not _is_converted(_folder(name)):
         if not fetch:

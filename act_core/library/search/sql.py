@@ -1,6 +1,7 @@
 """Turn a parsed query into SQL. The user's text is always a bound value, never a part of the statement."""
 
 import json
+import os
 import re
 from typing import NamedTuple
 
@@ -118,7 +119,7 @@ def _filter(field: str, text: str) -> Sql:
         case "model":
             return Sql("id IN (SELECT sound FROM results WHERE instr(lower(model), ?))", (word,))
         case "path":
-            return Sql("instr(lower(CAST(path AS TEXT)), lower(?))", (text,))
+            return Sql("instr(lower(CAST(path AS TEXT)), lower(?))", (text.replace("/", os.sep),))
         case "category":
             return Sql("category IN (SELECT value FROM json_each(?))", (json.dumps(_cat_ids(word)),))
         case "collection":

@@ -125,10 +125,17 @@ def test_a_batch_counts_only_what_it_captioned_before_its_drive_went(library, tm
 
 def test_a_bad_file_fails_with_its_cause_and_the_rest_go_on(library, drive):
     (drive / "a.wav").write_text("notes")
-    record_tone(drive / "b\udce9.wav", DOG, 2)
+    record_tone(drive / "b.wav", DOG, 2)
     assert len(fill(library, drive)) == 2
     [failed] = library.search("state:failed")
     assert failed.error.startswith(f"{drive / 'a.wav'}: it is not audio")
+    assert fill(library, drive) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+def test_a_name_that_is_not_utf8_is_captioned_once(library, drive):
+    record_tone(drive / "b\udce9.wav", DOG, 2)
+    assert len(fill(library, drive)) == 1
     assert named(library, "b\ufffd.wav").path == str(drive / "b\udce9.wav")
     assert fill(library, drive) == []
 
