@@ -1,7 +1,6 @@
 """Samples that a program passes in: their axes, and the scale of their numbers."""
 
 import os
-from collections.abc import Sized
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,7 +37,7 @@ def _is_several_sounds(samples: object) -> bool:
     first = samples[0]
     if isinstance(first, str | os.PathLike):
         return True
-    return isinstance(first, Sized) and np.ndim(first) > 0 and 1 < len(samples) < len(first)
+    return np.ndim(first) > 0 and 1 < len(samples) < len(first)
 
 
 def _scaled_floats(array: NDArray[np.floating]) -> NDArray[np.floating]:

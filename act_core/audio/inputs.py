@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Generator, Iterable, Sequence
 from itertools import groupby, islice
 from numbers import Real
-from typing import TypeGuard
+from typing import TypeGuard, cast
 
 from numpy.typing import ArrayLike
 
@@ -22,7 +22,7 @@ _ONE_SOUND = "expected several sounds, and this is one: put it in a list"
 
 def list_inputs(sounds: Iterable[Audio | tuple[ArrayLike, int]], rate_hz: int | None) -> list[Input]:
     """Mistakes in the call itself are raised here, before any work is done."""
-    shape = getattr(sounds, "shape", ())
+    shape: tuple[int, ...] = getattr(sounds, "shape", ())
     holds_frames = len(shape) == 2 and shape[1] <= MAX_CHANNELS < shape[0]
     if isinstance(sounds, str | os.PathLike) or _has_own_rate(sounds) or holds_frames:
         raise AudioError(_ONE_SOUND)
@@ -37,7 +37,7 @@ def list_inputs(sounds: Iterable[Audio | tuple[ArrayLike, int]], rate_hz: int | 
         elif rate_hz is None:
             raise AudioError("an array needs its sample rate: pass rate_hz, or pairs of samples and rate")
         else:
-            inputs.append((sound, rate_hz))
+            inputs.append((cast(ArrayLike, sound), rate_hz))
     return inputs
 
 
