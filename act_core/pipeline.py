@@ -20,6 +20,7 @@ from act_core.model_store.speakers import find_speaker_model
 from act_core.model_store.whispers import find_whisper
 from act_core.options import Options
 from act_core.runtime.executor import Executor
+from act_core.runtime.memory import release_freed_memory
 from act_core.runtime.placement import Placement
 from act_core.speech.stage import SpeechStage
 from act_core.tagging.calibration import UNTAGGED
@@ -81,6 +82,7 @@ class Pipeline:
         self._speech = SpeechStage(
             self.taggers, self.generator, self.ontology, self.executor, speech_precision
         )
+        release_freed_memory()  # what loading and quantising left, which the workers' heaps cannot reuse
 
     def rates_hz(self, request: Request) -> list[int]:
         """The rates at which a recording must be decoded."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 M_TRIM_THRESHOLD = -1
 M_MMAP_THRESHOLD = -3
+M_ARENA_MAX = -8
 MEGABYTE = 1 << 20
 
 
@@ -16,6 +17,7 @@ def keep_freed_memory() -> None:
             libc = ctypes.CDLL(None)
             libc.mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE)
             libc.mallopt(M_TRIM_THRESHOLD, 128 * MEGABYTE)
+            libc.mallopt(M_ARENA_MAX, 1)  # so that one thread can reuse what another has freed
 
 
 def release_freed_memory() -> None:

@@ -19,7 +19,7 @@ from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import PatchLogits, WindowTags
 from act_core.timeline import STEP_S
 
-PASS_S = 20  # of sound on one core. Less would read the weights too often, and more would overflow the cache.
+PASS_S = 10  # of sound on one core. Less would read the weights too often, and more only takes memory.
 ADDED_HEADS = ("joint.", "taught.")  # they read the encoder, and leave its embeddings as they are
 
 
