@@ -13,7 +13,6 @@ import torch
 from numpy.typing import ArrayLike
 
 from act_core.audio.decoding import decode
-from act_core.audio.files.opening import open_array, open_file
 from act_core.audio.files.prefetch import prefetch_groups
 from act_core.audio.inputs import Audio, Input, group_inputs, list_inputs
 from act_core.audio.stream import Stream
@@ -207,6 +206,8 @@ class Captioner:
 
 
 def _open(audio: Audio, rate_hz: int | None, track: int | None) -> AbstractContextManager[Stream]:
+    from act_core.audio.files.opening import open_array, open_file  # a batch leaves FFmpeg to its child
+
     if isinstance(audio, str | os.PathLike):
         return open_file(audio, track)
     if rate_hz is None:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from act_core.audio.decoding import decode
 from act_core.audio.files.headers import MAX_CHANNELS
-from act_core.audio.files.opening import open_array
 from act_core.audio.files.prefetch import PrefetchedFile, prefetch_groups
 from act_core.errors import AudioError
 
@@ -60,6 +59,8 @@ def _has_own_rate(sound: object) -> TypeGuard[tuple[ArrayLike, int]]:
 
 
 def _decoded(name: str, samples: ArrayLike, rate_hz: int, rates_hz: Collection[int]) -> PrefetchedFile:
+    from act_core.audio.files.opening import open_array  # a batch of files leaves FFmpeg to its child
+
     try:
         blocks = list(decode(open_array(samples, rate_hz, name), rates_hz))
     except AudioError as error:
