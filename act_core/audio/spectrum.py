@@ -21,7 +21,7 @@ def to_hertz(mel: ArrayLike) -> NDArray[np.float64]:
 
 def rfft(frames: Samples, size: int | None = None) -> NDArray[np.complex64]:
     """NumPy's, at twice the speed. Only when it has to scale does it stay in single precision."""
-    spectra: NDArray[np.complex64] = np.fft.rfft(frames, size, norm="forward")
+    spectra = np.fft.rfft(frames, size, norm="forward").astype(np.complex64, copy=False)
     spectra *= size or frames.shape[-1]
     return spectra
 

@@ -241,7 +241,7 @@ class _FrameConverter:
             # Lossy codecs give this, and a resampler would take longer to interleave it than they to decode.
             samples = np.empty((frame.samples, self._channels), np.float32)
             for channel, plane in enumerate(frame.planes):
-                samples[:, channel] = np.frombuffer(plane, np.float32, frame.samples)
+                samples[:, channel] = np.frombuffer(plane, np.float32, frame.samples)  # type: ignore[call-overload]
             return samples
         key = (frame.format.name, frame.layout.name, frame.rate)
         if key not in self._resamplers:
