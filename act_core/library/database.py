@@ -118,7 +118,9 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             with explained(self.path):
-                made = sqlite3.connect(self.path, BUSY_S, isolation_level=None, check_same_thread=False)
+                made = sqlite3.connect(
+                    self.path, timeout=BUSY_S, isolation_level=None, check_same_thread=False
+                )
                 self._connections.append(made)
                 made.row_factory = sqlite3.Row
                 self._local.connection = made
@@ -153,7 +155,7 @@ def restore(path: Path, backup: Path) -> Path | None:
                 raise LibraryError(f"{backup}: this is the library itself")
             kept = _set_aside(path) if path.exists() else None
             _create_private(path)
-            with closing(sqlite3.connect(path, BUSY_S)) as target:
+            with closing(sqlite3.connect(path, timeout=BUSY_S)) as target:
                 source.backup(target)
     Database(path).close()
     return kept
