@@ -19,7 +19,7 @@ from act_core.tagging.scores import ClassScores
 from act_core.tagging.tagger import PatchLogits, WindowTags
 from act_core.timeline import STEP_S
 
-PASS_S = 10  # of sound on one core. Less would read the weights too often, and more only takes memory.
+PASS_S = 20  # of sound on one core. Less would read the weights too often, and more only takes memory.
 ADDED_HEADS = ("joint.", "taught.")  # they read the encoder, and leave its embeddings as they are
 
 
@@ -100,7 +100,7 @@ class NetworkTagger:
                 output = self.network(features)
         if output is None or not output.logits.isfinite().all():  # half precision can overflow
             output = self.network(features)
-        columns = [output.logits, output.embedding[:, 0]]
+        columns = [output.logits, output.embedding[:, 0].clone()]  # a view would keep every row
         if output.category_logits is not None:
             columns.append(output.category_logits)
         return list(map(NetworkOutput, *(column.float().cpu() for column in columns)))
