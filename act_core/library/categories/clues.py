@@ -9,6 +9,7 @@ from typing import Any
 
 from act_core.formats import ucs
 from act_core.library.categories.suggestion import FOLDER_WEIGHTS, Clues, Evidence
+from act_core.library.categories.titles import without_titles
 from act_core.library.database import Database
 from act_core.library.record import Record
 from act_core.library.rename_journal import RenameJournal
@@ -23,7 +24,7 @@ def clues_of(database: Database, record: Record, stored: Mapping[str, Any]) -> C
     # A name that the app made up only repeats an earlier suggestion, so the name before it is used.
     given_path = RenameJournal(database).given_path(record.path)
     compared = json.loads(database.value("SELECT compared FROM sounds WHERE id = ?", record.id))
-    return Clues(
+    clues = Clues(
         settled=_settled(record, has_users_name=ucs.parse_name(given_path) is not None),
         users_words=_users_words(record),
         name=PurePath(given_path).stem,
@@ -32,6 +33,7 @@ def clues_of(database: Database, record: Record, stored: Mapping[str, Any]) -> C
         neighbours=_by_category(compared.get("votes", {})),
         audio=_audio(record, stored, compared.get("clap", [])),
     )
+    return without_titles(clues, record.duration or 0, is_speech="Speech" in record.model_tags[:1])
 
 
 def _settled(record: Record, *, has_users_name: bool) -> tuple[Category, Evidence] | None:

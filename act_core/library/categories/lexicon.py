@@ -24,7 +24,7 @@ MAX_WORD_LETTERS = 30
 # Alone, these speak of the file, and not of its sound: "Track 01" is no race.
 _FILE_WORDS = {
     word + ending
-    for word in ("sound", "effect", "take", "track", "clip", "loop", "recording", "field")
+    for word in "sound effect take track clip loop recording field side part copy channel".split()  # noqa: SIM905
     for ending in ("", "s")
 }
 _NUMBERS = {"two", "three", "four"}  # UCS explains ATVs as "three wheelers"

@@ -158,9 +158,9 @@ def _weigh(clues: Clues) -> Suggestion:
 
 def _support(clues: Clues) -> dict[Evidence, LogOdds]:
     """What each kind of evidence adds to the log odds of each category."""
-    named_by_user = _named_in(clues.users_words)
+    named_by_user = named_in(clues.users_words)
     users = _from_words([(clues.users_words, USERS_WEIGHT if named_by_user else NAME_WEIGHT)], named_by_user)
-    named = _named_in(clues.name, clues.description, *clues.folders[:1])
+    named = named_in(clues.name, clues.description, *clues.folders[:1])
     others = {
         Evidence.NAME: _from_words([(clues.name, NAME_WEIGHT)], named),
         Evidence.DESCRIPTION: _from_words([(clues.description, DESCRIPTION_WEIGHT)], named),
@@ -172,7 +172,7 @@ def _support(clues: Clues) -> dict[Evidence, LogOdds]:
     return {Evidence.USERS_WORDS: users} | {kind: _scaled(odds, weight) for kind, odds in others.items()}
 
 
-def _named_in(*texts: str) -> set[Category]:
+def named_in(*texts: str) -> set[Category]:
     shares = (shares_of(term) for text in texts for term in terms_in(text))
     return {category for one in shares for category, share in one.items() if share >= NAMING_SHARE}
 

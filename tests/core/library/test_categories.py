@@ -6,6 +6,7 @@ from act_core import CaptionerError
 from act_core.formats.ucs_words import all_categories
 from act_core.library.categories.lookup import look_up
 from act_core.library.categories.suggestion import Clues, Evidence, Suggestion, pooled, suggest
+from act_core.library.categories.titles import without_titles
 from act_core.ontology import find_category
 from act_resources import UCS_SYNONYMS, read_rows
 
@@ -54,11 +55,31 @@ def test_other_words_suggest_nothing(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["T12_takes", "Track 01", "clip3", "field recording", "Loops", "take two", "three"]
+    "name", ["T12_takes", "Track 01", "clip3", "field recording", "Loops", "take two", "three", "side-A"]
 )
 def test_words_about_the_file_say_nothing_of_its_sound(name):
     audio = {find_category("GLASMisc"): 0.1}
     assert suggest(Clues(name=name, audio=audio)) == suggest(Clues(audio=audio))
+
+
+@pytest.mark.parametrize(
+    ("name", "duration_s", "heard", "expected"),
+    [
+        ("interview_smith", 600, "VOXMale", "VOXMale"),
+        ("box12_tape3", 600, "MUSCKeyd", "MUSCKeyd"),
+        ("restaurant", 600, "VOXMale", "AMBRest"),
+        ("tape_03", 2, "VOXMale", "OBJTape"),
+    ],
+)
+def test_a_long_recordings_title_is_not_its_sound(name, duration_s, heard, expected):
+    clues = Clues(name=name, audio={find_category(heard): 0.2})
+    assert suggest(without_titles(clues, duration_s, is_speech=True)).category.cat_id == expected
+
+
+def test_a_tapes_folder_does_not_file_it(library, tmp_path):
+    path = record_tone(tmp_path / "accession/tape-1/side-A.wav", CAT, 30)
+    fill(library, tmp_path / "accession")
+    assert evidence(library, library.ids_at(path)[0]) == (Evidence.AUDIO,)
 
 
 def test_every_synonym_is_for_a_part_of_the_list():
