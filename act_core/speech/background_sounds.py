@@ -60,8 +60,11 @@ class BackgroundCaptioner:
     def _parts(
         self, segment: Segment, lines: Sequence[Speech], read: ReadAudio, options: Options
     ) -> Iterator[Segment]:
-        voice_db: float = level.SILENCE_DB + FAINT_DB
-        for start, end, is_spoken in _stretches(segment, lines):
+        stretches = list(_stretches(segment, lines))
+        # A pause before the first words is judged against them.
+        start, end, _ = next((one for one in stretches if one.is_spoken), stretches[0])
+        voice_db: float = step_levels_db(read(start, end)).max(initial=level.SILENCE_DB)
+        for start, end, is_spoken in stretches:
             audio = read(start, end)
             levels_db = step_levels_db(audio)
             if is_spoken:
