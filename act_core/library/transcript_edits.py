@@ -10,6 +10,7 @@ from act_core.text import one_line
 from act_core.timeline import Speech, SpokenWord
 
 TOLERANCE_S = 0.11  # by which neighbouring lines may overlap
+JUTTING_S = 0.05  # of a lone word lies inside the corrected line, if it is that line's
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class TranscriptEdits:
 
 def _unerased(line: Speech, erased: Sequence[Stretch], spoken: TimeIndex[SpokenWord]) -> Iterator[Speech]:
     """A later transcript breaks its lines elsewhere, so part of one may be left."""
-    overlap_s = sum(min(line.end, one.end) - max(line.start, one.start) for one in erased)
+    overlap_s = _overlap_s(line, erased)
     is_covered = erased and overlap_s >= line.end - line.start - 1e-3
     if is_covered:
         return
@@ -96,10 +97,22 @@ def _unerased(line: Speech, erased: Sequence[Stretch], spoken: TimeIndex[SpokenW
     for is_erased, run in groupby(
         words, lambda word: any(one.start <= _middle(word) <= one.end for one in erased)
     ):
-        if not is_erased:
-            kept = list(run)
+        kept = list(run)
+        # Two transcripts time a word differently, so the corrected line's last word may jut out of it.
+        juts_out = len(kept) == 1 < len(words) and _overlap_s(kept[0], erased) > JUTTING_S
+        if not (is_erased or juts_out):
             text = one_line("".join(word.text for word in kept))
             yield replace(line, start=kept[0].start, end=kept[-1].end, text=text)
+
+
+def _overlap_s(timed: Speech | SpokenWord, erased: Sequence[Stretch]) -> float:
+    """A line that was corrected twice was erased twice, and counts once."""
+    overlap_s, reached_s = 0.0, timed.start
+    for stretch in erased:
+        end_s = max(reached_s, min(stretch.end, timed.end))
+        overlap_s += max(0, end_s - max(reached_s, stretch.start))
+        reached_s = end_s
+    return overlap_s
 
 
 def _middle(timed: Speech | SpokenWord) -> float:

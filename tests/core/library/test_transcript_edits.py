@@ -39,6 +39,20 @@ def test_a_correction_survives_a_later_transcript_which_improves_the_rest():
     ]
 
 
+def test_a_word_that_a_later_transcript_times_later_is_not_doubled():
+    speech, words = transcript([("Speaker 1", "Where did you grow up?")])
+    later = [replace(one, start=one.start + 0.3, end=one.end + 0.3) for one in (*speech, *words)]
+    spelt = replace(speech[0], text="Where did ye grow up?")
+    assert TranscriptEdits().revised(speech, words, [spelt]).applied_to(later[:1], later[1:]) == (spelt,)
+
+
+def test_a_line_that_was_corrected_twice_hides_no_more_of_a_later_transcript():
+    first = replace(SPEECH[2], end=7.9, text="mill in Lodz until the war.")
+    edits = edits_for((*SPEECH[:2], first, SPEECH[3])).revised(SPEECH, WORDS, SPELT)
+    later = transcript([("Speaker 1", line) for line in ("a " * 10, "mill in lunch until the war. Is it")])
+    assert edits.applied_to(*later)[-1].text == "Is it"
+
+
 def test_names_stay_with_their_voices_when_speakers_are_numbered_again():
     assert [line.speaker for line in edits_for(NAMED).applied_to(*LATER)] == ["Ann", "Józef", "Józef"]
 
