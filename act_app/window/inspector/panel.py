@@ -115,6 +115,7 @@ class Inspector(QFrame):
         self.index.refused.connect(controller.noticed)
         self.technical_notes.seek_requested.connect(self.player.seek)
         self.transcript.editing_requested.connect(self.edit_transcript)
+        self.transcript.matched.connect(self._reveal_transcript, Qt.ConnectionType.QueuedConnection)
         controller.listed.connect(lambda: self.transcript.show_matches(controller.listing.hits.matches))
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
@@ -137,13 +138,13 @@ class Inspector(QFrame):
         self.tag_bars.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         findings = row(spacing=16)
         findings.setContentsMargins(5, 0, 0, 2)
-        findings.addWidget(self.transcript, 2)
         for heading, widget in (
             ("Other captions", self.alternatives),
             ("What the model heard", self.tag_bars),
         ):
             findings.addLayout(column(Label(heading, "heading"), widget, grow=widget, spacing=4), 1)
-        self._body = frame(column(plots, self.index, self.technical_notes, findings, grow=plots, spacing=4))
+        lists = (self.index, self.technical_notes, self.transcript)
+        self._body = frame(column(plots, *lists, findings, grow=plots, spacing=4))
         caption = row(self.editor, self.revert_button, self.copy_button, grow=self.editor, spacing=2)
         top = row(
             self.title,
@@ -172,8 +173,8 @@ class Inspector(QFrame):
         # On a low screen the rest scrolls, and the controls stay in reach.
         self._footer = frame(column(self.region, self.transport, spacing=4))
         self._footer.setContentsMargins(10, 0, 10, 6)
-        details = Scrolled(layout)
-        self._content = frame(column(details, self._footer, grow=details, spacing=4))
+        self._details = Scrolled(layout)
+        self._content = frame(column(self._details, self._footer, grow=self._details, spacing=4))
         self.no_match = Label("", "muted", wrap=True)
         self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.no_match.hide()
@@ -207,6 +208,10 @@ class Inspector(QFrame):
     def _seek_to_match(self, record: Record) -> None:
         if (match_s := self._controller.listing.hits.moment(record)) is not None:
             self.player.seek(match_s)
+
+    def _reveal_transcript(self) -> None:
+        """Beneath a long recording's plots and index, a match would be out of sight."""
+        self._details.ensureWidgetVisible(self.transcript, 0, 0)
 
     @property
     def is_being_typed_in(self) -> bool:
@@ -262,6 +267,7 @@ class Inspector(QFrame):
             return None
         self.plots.clear_region()  # or playback would stay inside it
         dialog = TranscriptEditor(self, self.record, from_model, editor, self.player, self._theme)
+        self._controller.noticed.connect(dialog.show_notice)
         dialog.find_bar.box.setText(next((match.text for match in self.transcript.matches), ""))
         return dialog
 

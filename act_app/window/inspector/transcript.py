@@ -15,10 +15,14 @@ from act_core.formats.times import clock
 from act_core.library.search.spoken import SpokenMatch, spoken_matches
 from act_core.timeline import Speech
 
+MOST_ROWS = 6
+ROW_PADDING = 8
+
 
 class Transcript(QWidget):
     seek_requested = Signal(float)
     editing_requested = Signal()
+    matched = Signal()  # a search has found some words, or has stepped to them
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -31,7 +35,7 @@ class Transcript(QWidget):
         self.lines.setAccessibleName("Spoken words")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)
-        self.lines.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.lines.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda: self.seek_requested.emit(self._starts[self.lines.currentRow()]))
         self.match_count = Label(role="muted")
@@ -45,6 +49,7 @@ class Transcript(QWidget):
             Label("Spoken words", "heading"), STRETCH, self.match_count, *self._match_buttons, edit, spacing=2
         )
         self.setLayout(column(top, self.lines, grow=self.lines, spacing=0))
+        self.setContentsMargins(5, 0, 0, 6)
         self.hide()
 
     def show_speech(self, speech: Sequence[Speech]) -> None:
@@ -56,6 +61,8 @@ class Transcript(QWidget):
         for line, previous in zip(speech, speakers, strict=False):
             name = f"{line.speaker}: " if line.speaker not in (None, previous) else ""
             self.lines.addItem(f"{clock(line.start)}   {name}{line.text}")
+        rows = min(len(speech) + 1, MOST_ROWS)  # one more, since a line may wrap
+        self.lines.setFixedHeight(rows * (self.fontMetrics().height() + ROW_PADDING))
         self._mark_matches()
         self.setVisible(bool(speech))
 
@@ -76,6 +83,7 @@ class Transcript(QWidget):
             current = self.lines.currentRow()
             index = bisect_right(rows, current) if direction > 0 else bisect_left(rows, current) - 1
             self.seek_requested.emit(self._starts[rows[index % len(rows)]])
+            self.matched.emit()
 
     def follow(self, time_s: float) -> None:
         """Select the last line that starts by this time."""
@@ -89,6 +97,8 @@ class Transcript(QWidget):
         self.match_count.say("" if not count else "1 match" if count == 1 else f"{count:,} matches")
         for match_button in self._match_buttons:
             match_button.setVisible(bool(count))
+        if count:
+            self.matched.emit()
 
     def _embolden(self, is_bold: bool) -> None:
         font = QFont()

@@ -58,6 +58,8 @@ class TranscriptEditor(QDialog):
         self.view = TranscriptView(self.transcript, theme)
         self.find_bar = FindBar(self.view, theme)
         self._time = Label(role="muted")
+        self.notice = Label(role="warning", wrap=True)
+        self.notice.hide()
         self._lay_out()
 
         self.transcript.contentsChanged.connect(self._autosave.schedule)
@@ -92,9 +94,8 @@ class TranscriptEditor(QDialog):
         for index in range(NUMBERED_SPEAKERS):
             self._on_key(f"Ctrl+{index + 1}", partial(self._assign_by_index, index))
         text = frame(column(self.view, margin=6), "card")
-        self.setLayout(
-            column(tools, self.find_bar, text, Label(HINT, "muted", wrap=True), grow=text, margin=12)
-        )
+        hint = Label(HINT, "muted", wrap=True)
+        self.setLayout(column(tools, self.find_bar, text, self.notice, hint, grow=text, margin=12))
         for one in self.findChildren(QPushButton):
             one.setAutoDefault(False)  # or Enter in the find box would press one
 
@@ -114,6 +115,10 @@ class TranscriptEditor(QDialog):
         self._library.edit(
             [self._record.id], revise, text=f"{self._record.name}: {typed}", session=self._autosave.session
         )
+
+    def show_notice(self, text: str) -> None:
+        """Such as why it cannot play or save. The main window's notices are hidden behind it."""
+        self.notice.say(text, "warning")
 
     def play_back(self) -> None:
         self._play_from(max(0, self._player.position_s - BACK_S))

@@ -114,3 +114,18 @@ def test_the_inspector_steps_through_a_searchs_matches(storm, fake_model, page, 
     page.inspector.player.seek(2.5)
     transcript.step_to_match(1)
     assert page.inspector.player.position_s == 8
+
+
+def test_a_match_is_scrolled_into_sight(storm, fake_model, page, window, until):
+    window.resize(1024, 560)
+    page.table.select_sound(storm)
+    until(lambda: page.inspector.plots.is_drawn)
+    lines = page.inspector.transcript.lines
+    assert lines.visibleRegion().boundingRect() != lines.rect()
+    window.controller.show(query='"old mill"')
+    until(lambda: lines.visibleRegion().boundingRect() == lines.rect())
+
+
+def test_it_shows_the_notices_that_it_would_hide(editor, window):
+    window.controller.noticed.emit("There is no loudspeaker.")
+    assert editor.notice.text() == "There is no loudspeaker."
