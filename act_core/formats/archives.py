@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from act_core.errors import CaptionerError
 from act_core.formats import catalogue
-from act_core.formats.catalogue import Fields, own_fields, people_in
+from act_core.formats.catalogue import Fields, descriptions_in, other_fields, people_in, subjects_in
 from act_core.formats.description import IndexPoint
 from act_core.formats.languages import ISO_639_2
 from act_core.formats.media_types import media_type_of
@@ -26,6 +26,7 @@ _DUBLIN_CORE_NAMESPACES = {
 }
 _TECHNICAL_NOTE = "Technical note, machine-made"
 _FROM_TRANSCRIPT = "Picked from the transcript's words by ACT Captioner"
+_FROM_CATALOGUE = "From the catalogue"
 _JOINED = "Joined by ACT Captioner from the parts' titles and the transcript"
 _NO_DESCRIPTION = "Left out, because the model was unsure and no person has reviewed it"
 
@@ -93,6 +94,11 @@ def dublin_core_collection(items: Iterable[ArchiveItem]) -> Iterator[str]:
     yield "</records>\n"
 
 
+def title_of(point: IndexPoint, author: Authorship) -> str:
+    """Nothing is added to a person's own title."""
+    return point.title if author.model else point.part.caption
+
+
 def _pbcore_document(item: ArchiveItem) -> Element:
     """The schema fixes the order of the elements, and requires a description even if it is empty."""
     name = item.location.name
@@ -103,10 +109,14 @@ def _pbcore_document(item: ArchiveItem) -> Element:
     add(document, "pbcoreIdentifier", str(item.reference), source="File path")
     add_given(document, "pbcoreTitle", fields.get(catalogue.TITLE))
     add(document, "pbcoreTitle", name, titleType="File name")
+    for subject in subjects_in(fields):
+        add(document, "pbcoreSubject", subject, annotation=_FROM_CATALOGUE)
     for subject in item.subjects:
         add(document, "pbcoreSubject", subject, annotation=str(item.subjects_by))
     if item.description:
         _add_keywords(document, item.description)
+    for text in descriptions_in(fields):
+        add(document, "pbcoreDescription", text, annotation=_FROM_CATALOGUE)
     add(
         document, "pbcoreDescription", item.caption, descriptionType="Summary", annotation=_caption_note(item)
     )
@@ -140,7 +150,7 @@ def _pbcore_document(item: ArchiveItem) -> Element:
         add(SubElement(document, "pbcoreRightsSummary"), "rightsSummary", rights)
     document.append(_pbcore_instantiation(item))
     add_given(document, "pbcoreAnnotation", fields.get(catalogue.NOTES), annotationType="Notes")
-    for label, text in own_fields(fields).items():
+    for label, text in other_fields(fields).items():
         add(document, "pbcoreAnnotation", text, annotationType=label)
     for number, (point, author) in enumerate(item.index, start=1):
         document.append(_pbcore_part(f"{item.reference}#{number}", point, author))
@@ -153,7 +163,7 @@ def _pbcore_part(identifier: str, point: IndexPoint, author: Authorship) -> Elem
     add(part, "pbcoreIdentifier", identifier, source="File path and part number")
     add(part, "pbcoreTitle", point.part.caption, annotation=str(author))
     _add_keywords(part, point.keywords)
-    add(part, "pbcoreDescription", point.title, annotation=str(author))
+    add(part, "pbcoreDescription", title_of(point, author), annotation=str(author))
     return part
 
 
@@ -191,21 +201,19 @@ def _dublin_core_document(item: ArchiveItem) -> Element:
     document = Element("oai_dc:dc", _DUBLIN_CORE_NAMESPACES)
     fields = item.fields
     add(document, "dc:title", fields.get(catalogue.TITLE, item.location.name))
-    for subject in item.subjects:
+    for subject in (*subjects_in(fields), *item.subjects):
         add(document, "dc:subject", subject)
-    if item.caption:
-        add(document, "dc:description", item.caption)
+    for text in descriptions_in(fields):
+        add(document, "dc:description", text)
+    add_given(document, "dc:description", item.caption)
     # Dublin Core has no attribute for authorship, so it takes a second description.
-    authorship = f"Description: {_caption_note(item)}."
-    if item.subjects:
-        authorship += f" Subjects: {item.subjects_by}."
-    add(document, "dc:description", authorship)
+    add(document, "dc:description", _authorship_note(item))
     if item.description:
         add(document, "dc:description", f"{item.description.text} ({_JOINED}.)")
     for note in item.technical_notes:
         add(document, "dc:description", f"{_TECHNICAL_NOTE}: {note_line(note)}")
     add_given(document, "dc:description", fields.get(catalogue.NOTES))
-    for label, text in own_fields(fields).items():
+    for label, text in other_fields(fields).items():
         add(document, "dc:description", f"{label}: {text}")
     for person, role in people_in(fields):
         add(document, "dc:contributor", f"{person} ({role})" if role else person)
@@ -221,6 +229,16 @@ def _dublin_core_document(item: ArchiveItem) -> Element:
     add_given(document, "dc:coverage", fields.get(catalogue.PLACE))
     add_given(document, "dc:rights", fields.get(catalogue.RIGHTS))
     return document
+
+
+def _authorship_note(item: ArchiveItem) -> str:
+    """Beside the catalogue's own description or subjects, it quotes those that it is about."""
+    caption = f"Caption “{item.caption}”" if item.caption else "Caption"
+    notes = [f"{caption if descriptions_in(item.fields) else 'Description'}: {_caption_note(item)}."]
+    if item.subjects:
+        quoted = f" “{'; '.join(item.subjects)}”" if subjects_in(item.fields) else ""
+        notes.append(f"Subjects{quoted}: {item.subjects_by}.")
+    return " ".join(notes)
 
 
 def _technical_facts(item: ArchiveItem) -> str:

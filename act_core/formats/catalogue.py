@@ -12,6 +12,9 @@ MAX_NAME_CHARACTERS = 100
 
 Fields = Mapping[str, str]
 
+# Fields of the user's own for which the archive formats have an element.
+_DESCRIPTIONS = ("description", "abstract", "summary", "scope and content")
+_SUBJECTS = ("subject", "subjects", "keyword", "keywords", "topics")
 _PERSON = re.compile(r"(?P<name>.+) \((?P<role>[^\W\d][^()\d]*)\)")  # "(1902-1988)" is no role
 
 
@@ -28,6 +31,21 @@ def label_of(name: str) -> str:
 
 def own_fields(fields: Fields) -> dict[str, str]:
     return {name: text for name, text in fields.items() if name not in STANDARD_FIELDS}
+
+
+def descriptions_in(fields: Fields) -> list[str]:
+    return [text for name, text in fields.items() if name.casefold() in _DESCRIPTIONS]
+
+
+def subjects_in(fields: Fields) -> list[str]:
+    lists = (text for name, text in fields.items() if name.casefold() in _SUBJECTS)
+    return [subject.strip() for text in lists for subject in text.split(";") if subject.strip()]
+
+
+def other_fields(fields: Fields) -> dict[str, str]:
+    """The user's own, apart from descriptions and subjects."""
+    placed = _DESCRIPTIONS + _SUBJECTS
+    return {name: text for name, text in own_fields(fields).items() if name.casefold() not in placed}
 
 
 def people_in(fields: Fields) -> list[tuple[str, str]]:

@@ -4,9 +4,12 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from act_core.formats.description import described
+from act_core.formats.time_index import TimeIndex
 from act_core.timeline import SURE_SCORE, Segment, Timeline
 
 UNIDENTIFIED = "Unidentified sound"
+SPEECH = "Speech"
+SPOKEN_SHARE = 0.4  # of a part, for its transcript to say what it is
 
 
 class ReviewedSegment(Segment):
@@ -28,10 +31,14 @@ def without_unsure_segments(timeline: Timeline) -> Timeline:
 
 def without_unsure_parts(timeline: Timeline) -> Timeline:
     """An unsure part keeps its times, and loses its caption."""
-    parts = tuple(
-        part if part.confidence >= SURE_SCORE else replace(part, caption=UNIDENTIFIED, confidence=1.0)
-        for part in timeline.parts
-    )
+    speech = TimeIndex(timeline.speech)
+
+    def unguessed(part: Segment) -> Segment:
+        spoken_s = sum(min(line.end, part.end) - max(line.start, part.start) for line in speech.during(part))
+        is_spoken = spoken_s >= SPOKEN_SHARE * (part.end - part.start)
+        return replace(part, caption=SPEECH if is_spoken else UNIDENTIFIED, confidence=1.0)
+
+    parts = tuple(part if part.confidence >= SURE_SCORE else unguessed(part) for part in timeline.parts)
     return timeline if parts == timeline.parts else described(replace(timeline, parts=parts))
 
 

@@ -5,7 +5,7 @@ import zlib
 from xml.etree.ElementTree import Element, SubElement
 
 from act_core.formats import catalogue
-from act_core.formats.archives import ArchiveItem, Authorship
+from act_core.formats.archives import ArchiveItem, Authorship, title_of
 from act_core.formats.description import IndexPoint
 from act_core.formats.languages import LANGUAGE_NAMES
 from act_core.formats.times import timestamp
@@ -36,6 +36,8 @@ def _record(item: ArchiveItem) -> Element:
     add(record, "title", fields.get(catalogue.TITLE, item.location.name))
     add_given(record, "accession", fields.get(catalogue.IDENTIFIER))
     add_given(record, "duration", timestamp(item.duration).partition(".")[0] if item.duration else "")
+    for subject in catalogue.subjects_in(fields):
+        add(record, "subject", subject)
     for keyword in (*item.description.topics, *item.description.names) if item.description else ():
         add(record, "keyword", keyword)
     for wanted in ("interviewee", "interviewer"):
@@ -46,7 +48,8 @@ def _record(item: ArchiveItem) -> Element:
     add(record, "language", LANGUAGE_NAMES.get(item.languages[0], "") if item.languages else "")
     add_given(record, "user_notes", fields.get(catalogue.NOTES))
     SubElement(record, "index").extend(_point(point, author) for point, author in item.index)
-    add(record, "description", item.description.text if item.description else item.caption)
+    made = item.description.text if item.description else item.caption
+    add(record, "description", " ".join(catalogue.descriptions_in(fields)) or made)
     add_given(record, "rights", fields.get(catalogue.RIGHTS))
     add(record, "fmt", "audio")
     return record
@@ -54,8 +57,8 @@ def _record(item: ArchiveItem) -> Element:
 
 def _point(point: IndexPoint, author: Authorship) -> Element:
     element = Element("point")
-    add(element, "time", str(int(point.part.start)))
-    add(element, "title", point.title)
+    add(element, "time", str(round(point.part.start)))
+    add(element, "title", title_of(point, author))
     add(element, "partial_transcript", " ".join(line.text for line in point.speech[:OPENING_LINES]))
     add(element, "synopsis", f"{author}.")
     add(element, "keywords", ";".join(point.keywords.all))

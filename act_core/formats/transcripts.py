@@ -8,6 +8,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from act_core.formats import catalogue
+from act_core.formats.catalogue import Fields
 from act_core.formats.line_breaks import ends_sentence
 from act_core.formats.times import timestamp
 from act_core.formats.told_sounds import told_sounds
@@ -17,6 +19,8 @@ from act_core.timeline import Timeline
 PARAGRAPH_PAUSE_S = 3
 EARLY_S = 1
 PARAGRAPH_S = 45  # a longer paragraph ends with its sentence
+HEAD_FIELDS = (catalogue.IDENTIFIER, catalogue.DATE, catalogue.PLACE, catalogue.PEOPLE, catalogue.RIGHTS)
+LONGEST_PROPERTY = 255  # of a DOCX, in characters
 
 
 class _Entry(NamedTuple):
@@ -29,22 +33,26 @@ class _Entry(NamedTuple):
 
     @property
     def clock(self) -> str:
-        return f"[{timestamp(self.start).partition('.')[0]}]"
+        return f"[{timestamp(round(self.start)).partition('.')[0]}]"
 
 
-def to_text(timeline: Timeline, *, sounds: bool) -> str:
+def to_text(timeline: Timeline, fields: Fields, *, sounds: bool) -> str:
     paragraphs = map(_plain_text, _paragraphs(timeline, sounds))
+    head = "\n".join([_title(timeline, fields), *_facts(timeline, fields)])
     description = [timeline.description.text] if timeline.description else []
-    return "\n\n".join([_title(timeline), *description, *paragraphs]) + "\n"
+    return "\n\n".join([head, *description, *paragraphs]) + "\n"
 
 
-def to_docx(timeline: Timeline, *, sounds: bool) -> bytes:
+def to_docx(timeline: Timeline, fields: Fields, *, sounds: bool) -> bytes:
     from docx import Document  # it is slow to import
 
     document = Document()
+    title = _title(timeline, fields)
     properties = document.core_properties
-    properties.title, properties.author, properties.comments = _title(timeline), "", ""
-    document.add_heading(_title(timeline))
+    properties.title, properties.author, properties.comments = title[:LONGEST_PROPERTY], "", ""
+    document.add_heading(title)
+    if facts := _facts(timeline, fields):
+        document.add_paragraph("\n".join(facts))
     if timeline.description:
         document.add_paragraph(one_line(timeline.description.text))
     for entry in _paragraphs(timeline, sounds):
@@ -76,8 +84,16 @@ def _plain_text(entry: _Entry) -> str:
     return f"{entry.clock} {entry.speaker}: {entry.text}" if entry.speaker else f"{entry.clock} {entry.text}"
 
 
-def _title(timeline: Timeline) -> str:
-    return one_line(PurePath(timeline.path or "Transcript").name)
+def _title(timeline: Timeline, fields: Fields) -> str:
+    return one_line(fields.get(catalogue.TITLE) or PurePath(timeline.path or "Transcript").name)
+
+
+def _facts(timeline: Timeline, fields: Fields) -> list[str]:
+    """A transcript travels alone, so it says which recording it is of, and who may read it."""
+    facts = {catalogue.label_of(name): fields[name] for name in HEAD_FIELDS if name in fields}
+    if catalogue.TITLE in fields:
+        facts["File"] = _title(timeline, {})
+    return [one_line(f"{label}: {text}") for label, text in facts.items()]
 
 
 def _entries(timeline: Timeline, sounds: bool) -> Iterator[_Entry]:

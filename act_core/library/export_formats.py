@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -102,17 +102,18 @@ def _transcripts() -> Iterator[tuple[str, ExportFormat]]:
         name, title, mark = (
             ("-sounds", "Transcript with sounds", ".sounds") if sounds else ("", "Transcript", "")
         )
-        text, docx, vtt = (partial(render, sounds=sounds) for render in (to_text, _docx, to_voiced_vtt))
-        yield f"text{name}", _timed(f"{title}: text", f".transcript{mark}.txt", text)
-        yield (
-            f"docx{name}",
-            replace(_timed(f"{title}: DOCX", f".transcript{mark}.docx", docx), encoding=BYTES),
-        )
+        text, docx, vtt = (partial(render, sounds=sounds) for render in (_text, _docx, to_voiced_vtt))
+        yield f"text{name}", ExportFormat(f"{title}: text", f".transcript{mark}.txt", text)
+        yield f"docx{name}", ExportFormat(f"{title}: DOCX", f".transcript{mark}.docx", docx, encoding=BYTES)
         yield f"voices{name}", _timed(f"{title}: WebVTT with voices", f".transcript{mark}.vtt", vtt)
 
 
-def _docx(timeline: Timeline, *, sounds: bool) -> str:
-    return to_docx(timeline, sounds=sounds).decode(BYTES)
+def _text(entry: ExportEntry, *, sounds: bool) -> str:
+    return to_text(entry.stated_timeline, entry.record.fields, sounds=sounds)
+
+
+def _docx(entry: ExportEntry, *, sounds: bool) -> str:
+    return to_docx(entry.stated_timeline, entry.record.fields, sounds=sounds).decode(BYTES)
 
 
 def to_dict(entry: ExportEntry) -> dict[str, Any]:

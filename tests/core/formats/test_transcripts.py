@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import docx
+import pytest
 from fake_library import named
 from transcripts import store_transcript, transcript
 
@@ -13,7 +14,7 @@ TIMELINE = Timeline("tapes/side A.wav", 12, "builtin", "", segments=SEGMENTS, sp
 
 
 def test_text_has_a_paragraph_for_each_turn():
-    assert to_text(TIMELINE, sounds=False).split("\n\n") == [
+    assert to_text(TIMELINE, {}, sounds=False).split("\n\n") == [
         "side A.wav",
         "[00:00:00] Speaker 1: Where did you grow up?",
         "[00:00:02] Speaker 2: We lived behind the old mill in Lodge until the war.",
@@ -22,7 +23,7 @@ def test_text_has_a_paragraph_for_each_turn():
 
 
 def test_sounds_are_told_on_request_with_a_persons_capitals():
-    assert to_text(TIMELINE, sounds=True).split("\n\n")[3] == "[00:00:07] [Big Ben strikes]"
+    assert to_text(TIMELINE, {}, sounds=True).split("\n\n")[3] == "[00:00:08] [Big Ben strikes]"
 
 
 def test_each_cue_has_its_voice_and_no_name_is_markup():
@@ -44,3 +45,17 @@ def test_a_docx_is_not_printed(library, cli):
     status, _, errors = cli("export", "--format", "docx", "--query", "name:storm")
     assert status == 2
     assert "give --output" in errors
+
+
+@pytest.mark.parametrize("title", ["Nets", 300 * "n"])
+def test_a_transcript_names_its_recording_and_its_rights(library, tmp_path, title):
+    storm = named(library, "storm.wav").id
+    store_transcript(library, storm)
+    library.edits.edit([storm], fields={"rights": "Closed until 2040", "title": title, "Donor": "Lee"})
+    head = f"{title}\nRights: Closed until 2040\nFile: storm.wav"
+    assert "".join(library.exports.render([storm], "text")).split("\n\n")[0] == head
+    library.export([storm], "docx", tmp_path)
+    assert (
+        "\n".join(one.text for one in docx.Document(tmp_path / "storm.transcript.docx").paragraphs[:2])
+        == head
+    )

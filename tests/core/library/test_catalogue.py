@@ -170,6 +170,28 @@ def test_archive_records_carry_the_catalogue(library, table, drive):
     }
 
 
+@pytest.mark.parametrize(
+    ("format_name", "description", "subject"),
+    [
+        ("pbcore", "pbcoreDescription", "pbcoreSubject"),
+        ("dublin-core", "description", "subject"),
+        ("ohms", "description", "subject"),
+    ],
+)
+def test_the_catalogues_description_and_subjects_come_first(
+    library, table, format_name, description, subject
+):
+    library.edits.edit([imported(library, table).id], fields={"Keywords": "Nets, drift; Tides"})
+    root = ElementTree.fromstring(exported(library, format_name, "dog"))
+    assert root.findtext(f".//{{*}}{description}") == FIELDS["Description"]
+    assert [one.text for one in root.findall(f".//{{*}}{subject}")][:2] == ["Nets, drift", "Tides"]
+
+
+def test_dublin_core_does_not_call_the_catalogues_description_machine_made(library, table):
+    imported(library, table)
+    assert "Caption “A dog barks”: Machine-made" in exported(library, "dublin-core", "dog")
+
+
 def test_every_language_has_a_three_letter_code():
     assert set(ISO_639_2) == set(LANGUAGES)
 

@@ -126,3 +126,17 @@ def test_ohms_has_a_point_for_each_part(library, edited, name, values):
 
 def test_a_transcript_has_a_heading_for_each_part(library, tape):
     assert "== [00:00:00] People talk ==\n\n[00:00:01] Speaker 1: We" in exported(library, tape, "text")
+
+
+def test_an_unsure_part_with_a_transcript_is_speech(library, tape):
+    store(library, tape, (replace(TALK, caption="A baby cries", confidence=0.5), MUSIC))
+    assert "0:00 Speech; 0:10 Piano music plays." in exported(library, tape, "text")
+
+
+@pytest.mark.parametrize(
+    ("format_name", "path"),
+    [("ohms", ".//{*}point/{*}title"), ("pbcore", ".//{*}pbcorePart/{*}pbcoreDescription")],
+)
+def test_nothing_is_added_to_a_persons_title(library, tape, format_name, path):
+    library.edits.edit([tape], parts=[replace(TALK, caption="Childhood"), MUSIC])
+    assert texts(library, tape, format_name, path)[0] == "Childhood"
