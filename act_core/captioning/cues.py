@@ -48,7 +48,10 @@ def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[Class
     categories = category_cues(span.categories or {})
     if categories and _restates(categories[0], cues[0], ontology):
         categories = []
-    return cues + categories + attribute_cues(span.attributes, len(span.steps) * STEP_S)
+    duration_s = len(span.steps) * STEP_S
+    if tags.get(ids.SPEECH, 0) >= SURE_TAG:  # the decoder learnt that what is brief is a sound effect
+        duration_s = max(duration_s, WINDOW_S)
+    return cues + categories + attribute_cues(span.attributes, duration_s)
 
 
 def cues_of_class(class_id: ClassId) -> list[Cue]:
