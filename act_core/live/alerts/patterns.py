@@ -7,9 +7,11 @@ level of each such band is followed, and compared with the standard rhythms at e
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from act_core.audio.stream import Samples
 from act_core.live.alerts.recordings import RATE_HZ
@@ -22,12 +24,14 @@ FFT_SIZE = 512
 FRAME_RATE_HZ = 100
 BIN_HZ = RATE_HZ / FFT_SIZE
 LOWEST_BIN = 6  # from 190 Hz
-BINS = 160  # up to 5 kHz
+BINS = 182  # up to 5.7 kHz
 SHOULDER_BINS = range(2, 9)  # beyond the drift
 PITCHES_FOLLOWED = 3  # of each tone: the most prominent
 # A bird slides in pitch and a cricket trills. Clarity is a tone's height over the pitches just beside it,
 # less a multiple of the change in its level from frame to frame.
 FLUTTER_WEIGHT = 4
+GLIDE_REACH_BINS = 4  # either way
+GLIDE_HZ_PER_DB = 4  # puts its margin on the scale of the others
 MIN_LEVEL_DB = -80
 NEAR_MISS_DB = 2  # more than high sensitivity forgives
 
@@ -56,6 +60,8 @@ class Pattern:
     clarity_db: float = -4
     share_db: float = -22  # of all that is heard: an overtone can be prominent, but it is faint
     unevenness_db: float = 6.5  # at most, between the loudest pulse and the quietest
+    fading_db: float = math.inf  # at most, within the pulses: a short beep or a chime dies away
+    glide_hz: float = math.inf  # at most, within the pulses: a bird slides in pitch
 
 
 class Match(NamedTuple):
@@ -79,7 +85,7 @@ def _repeated(span: Span, count: int, period_s: float) -> list[Span]:
 def _temporal_three(tone: Tone, **limits: Any) -> Pattern:
     """ISO 8201: three pulses of half a second, half a second apart, and then a pause of 1.5 s."""
     pulses, gaps = _repeated((0.06, 0.42), 3, 1), _repeated((0.76, 0.95), 3, 1)
-    return Pattern(tone, pulses, gaps, [(-0.8, -0.12), (3.05, 3.4)], **limits)
+    return Pattern(tone, pulses, gaps, [(-1, -0.8), (-0.8, -0.12), (3.05, 3.4)], fading_db=9, **limits)
 
 
 def _beeping(count: int, shortest_period_s: float, longest_period_s: float) -> Pattern:
@@ -96,28 +102,41 @@ def _beeping(count: int, shortest_period_s: float, longest_period_s: float) -> P
         prominence_db=16,
         unevenness_db=3.5,
         share_db=-9,
+        fading_db=6,
     )
 
 
 def _short_pulses(tone: Tone, count: int, rests: Sequence[Span], **limits: Any) -> Pattern:
     """UL 2034's temporal four: four pulses of 0.1 s, 0.1 s apart, and then a pause of 5 s."""
     pulses, gaps = _repeated((0.03, 0.09), count, 0.2), _repeated((0.14, 0.19), count, 0.2)
-    return Pattern(tone, pulses, gaps, [(-1.2, -0.15), *rests], unevenness_db=9, **limits)
+    return Pattern(tone, pulses, gaps, [(-1.2, -0.15), *rests], unevenness_db=9, glide_hz=25, **limits)
 
 
 PIEZO = Tone(range(2_750, 3_800, 30), (1,), drift_bins=2, surround_hz=700)
+HIGH_PIEZO = Tone(range(3_800, 4_950, 30), (1,), drift_bins=2, surround_hz=700)  # the horns of buildings
 LOW_SQUARE = Tone(range(465, 575, 5), (1, 3, 5), drift_bins=0, surround_hz=300)  # 520 Hz, for bedrooms
 LOW_SINE = Tone(range(485, 560, 15), (1,), drift_bins=0, surround_hz=300)
 
 SMOKE = (
     _temporal_three(PIEZO),
+    _temporal_three(HIGH_PIEZO, share_db=-10),
     _temporal_three(LOW_SQUARE, prominence_db=9, clarity_db=-10),
     _temporal_three(LOW_SINE, contrast_db=9, prominence_db=14),
     _beeping(5, 0.45, 0.86),
     _beeping(8, 0.17, 0.45),
 )
 CARBON_MONOXIDE = (
-    _short_pulses(PIEZO, 4, [(1.1, 1.5)], contrast_db=3, rest_contrast_db=12, prominence_db=15),
+    # Birds sing four notes at this pitch and tempo, so these must be clearer than any other pattern's.
+    _short_pulses(
+        PIEZO,
+        4,
+        [(1.1, 1.5)],
+        contrast_db=3,
+        rest_contrast_db=12,
+        prominence_db=17,
+        clarity_db=4,
+        share_db=-20,
+    ),
     _short_pulses(LOW_SQUARE, 4, [(1.1, 1.5)], contrast_db=4, rest_contrast_db=10, prominence_db=12),
     # From another room the four pulses blur into one, which comes again after the pause.
     Pattern(
@@ -156,6 +175,7 @@ class _Tracks(NamedTuple):
     prominence_db: Floats
     clarity_db: Floats
     share_db: Floats
+    centre_hz: Floats
 
 
 def find_patterns(wave: Samples) -> AlarmPatterns:
@@ -189,9 +209,24 @@ def _follow(tone: Tone, spectrogram_db: Floats, total_db: Floats) -> _Tracks:
     purity_db = level_db - spectrogram_db[bins[:, chosen] + shoulders].max(0).mean(0)
     flutter_db = abs(np.diff(level_db, prepend=level_db[:, :1]))
     clarity_db = purity_db - FLUTTER_WEIGHT * flutter_db
-    rows = (10 ** (level_db / 10), level_db, prominence_db[chosen], clarity_db, level_db - total_db)
+    rows = (
+        10 ** (level_db / 10),
+        level_db,
+        prominence_db[chosen],
+        clarity_db,
+        level_db - total_db,
+        _centre_hz(spectrogram_db, bins[0, chosen]),
+    )
     sums = np.pad(np.cumsum(rows, axis=2, dtype=np.float64), ((0, 0), (0, 0), (1, 0))).swapaxes(1, 2)
     return _Tracks(pitches_hz[chosen], *sums)
+
+
+def _centre_hz(spectrogram_db: Floats, bins: NDArray[np.int_]) -> Floats:
+    """How far above each of these bins the centre of the power around it lies, in each frame."""
+    offsets = np.arange(-GLIDE_REACH_BINS, GLIDE_REACH_BINS + 1)[:, None]
+    weights = 10 ** (spectrogram_db[bins + offsets] / 5)  # squared, so that the peak outweighs the music
+    centres_hz: Floats = BIN_HZ * (weights * offsets[..., None]).sum(0) / weights.sum(0)
+    return centres_hz
 
 
 def _most_prominent(prominence_db: Floats) -> list[int]:
@@ -219,6 +254,12 @@ def _match(pattern: Pattern, tracks: _Tracks, within_s: float) -> Match:
         span_means: Floats = (sums[last] - sums[first]) / (last - first).clip(min=1)[..., None]
         return span_means
 
+    def wavering(sums: Floats) -> Floats:
+        """The range of the mean pulse's quarters: [ends, stretches, pitches]"""
+        quarters = pairwise(np.linspace(*np.transpose(pattern.pulses), 5))
+        ranges: Floats = np.ptp([means(sums, list(zip(*each, strict=True))).mean(2) for each in quarters], 0)
+        return ranges
+
     # Nearly always there is no such tone, and the rest can be spared.
     if means(tracks.prominence_db, pattern.pulses[-1:]).max() < pattern.prominence_db - NEAR_MISS_DB:
         return Match()
@@ -236,6 +277,8 @@ def _match(pattern: Pattern, tracks: _Tracks, within_s: float) -> Match:
             pattern.unevenness_db - np.ptp(pulses_db, axis=2),
             means(tracks.share_db, pattern.pulses).mean(2) - pattern.share_db,
             quietest_db - MIN_LEVEL_DB,
+            pattern.fading_db - wavering(tracks.level_db),
+            (pattern.glide_hz - wavering(tracks.centre_hz)) / GLIDE_HZ_PER_DB,
         ]
     )
     end, stretch, pitch = best = np.unravel_index(margins_db.argmax(), margins_db.shape)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import soundfile
 import soxr
 from recordings import RATE_HZ as ROOM_RATE_HZ
 from songs import RATE_HZ, song
@@ -42,7 +43,7 @@ def alarms_in(wave):
 
 
 @pytest.mark.parametrize(
-    ("pitch_hz", "stretch"), [(3_150, 1), (2_850, 0.9), (3_500, 1.1), (520, 1), (495, 1.08)]
+    ("pitch_hz", "stretch"), [(3_150, 1), (2_850, 0.9), (3_500, 1.1), (4_600, 1), (520, 1), (495, 1.08)]
 )
 def test_three_pulses_are_smoke_even_under_louder_music(pitch_hz, stretch):
     assert alarms_in(under_song(sounder(TEMPORAL_THREE, pitch_hz, stretch), gain=1.5)) == {"smoke"}
@@ -71,6 +72,33 @@ def test_other_beeps_are_no_alarm(pulses, pitch_hz):
 )
 def test_there_is_no_alarm_in(wave):
     assert alarms_in(wave) == set()
+
+
+def in_faint_noise(wave):
+    padded = np.pad(wave, 2 * RATE_HZ)
+    return (0.05 * padded + np.random.default_rng(0).normal(0, 1e-3, len(padded))).astype(np.float32)
+
+
+@pytest.mark.parametrize(("glide_hz", "alarms"), [(0, {"carbon_monoxide"}), (150, set()), (-150, set())])
+def test_four_notes_that_slide_are_a_bird(glide_hz, alarms):
+    pitches_hz = 3_100 + np.linspace(0, glide_hz, RATE_HZ // 10)
+    note = np.pad(np.sin(2 * np.pi * pitches_hz.cumsum() / RATE_HZ), (0, RATE_HZ // 10))
+    assert alarms_in(in_faint_noise(np.tile(note, 4))) == alarms
+
+
+def test_birds_among_wind_chimes_are_no_alarm(shared):
+    wave, _ = soundfile.read(shared / "corpus/everyday/audioset-eval/Y0c8754kaMq4_mix-c941-0.opus")
+    assert alarms_in(np.pad(wave, (0, RATE_HZ)).astype(np.float32)) == set()
+
+
+def test_three_strikes_that_die_away_are_no_alarm():
+    times = np.arange(RATE_HZ) / RATE_HZ
+    strike = np.sin(2 * np.pi * 3_150 * times) * np.exp(-7 * times)
+    assert alarms_in(in_faint_noise(np.tile(strike, 3))) == set()
+
+
+def test_a_monitor_that_beeps_without_the_pause_is_no_alarm():
+    assert alarms_in(under_song(sounder([(1.1 * beep, 0.35) for beep in range(5)]), gain=0.01)) == set()
 
 
 def alerts_to(room, wave, key):
