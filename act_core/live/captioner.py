@@ -33,6 +33,7 @@ HEARD_SCORE = 0.15  # a captioned sound goes on while it scores this much
 # While a sound goes on, its tags wander. Another sound must also bring new energy to some band:
 CLEAR_SCORE = 0.5
 CLEAR_RISE_DB = 2
+SWELL_DB = 8  # over water and the like, which swell by several decibels of their own
 WEAK_SCORE = 0.15  # enough only over music or talk, which hold every other score down
 WEAK_RISE_DB = 6
 SPECTRUM_SMOOTHING = 0.3  # the newest step's share
@@ -102,6 +103,8 @@ class LiveCaptioner:
             self._onset = _Onset(max(0, self._now_s - STEP_S))
         if self._onset:
             self._onset.clearest = max(self._onset.clearest, (score, self._now_s))
+        elif score >= CLEAR_SCORE and self._audible and not self._hears_music_or_talk:
+            self._note_other_name(self._audible[-1], window)
 
     def write(self, ring: RingBuffer, *, last: bool = False) -> Line | None:
         """A new or revised caption, if one is due."""
@@ -121,6 +124,13 @@ class LiveCaptioner:
                 sound.spectrum = sound.spectrum + SPECTRUM_SMOOTHING * (background.spectrum - sound.spectrum)
         self._sounds = [sound for sound in self._sounds if self._now_s - sound.heard_s < RETURN_S]
 
+    def _note_other_name(self, sound: _Sound, window: ScoredWindow) -> None:
+        """A new class is clear though nothing has begun. It corrects a guess, or is no news later."""
+        if sound.line.uncertain:
+            sound.may_be_revised = bool(sound.line.text) and sound is self._sounds[-1]
+        elif self._now_s - sound.line.start < REVISION_DELAY_S:
+            sound.classes |= self._kinship.classes_of(window.scores)
+
     def _hears_something_new(self, score: float) -> bool:
         """`score` is the best of the classes that would be news."""
         background = self._background
@@ -132,7 +142,9 @@ class LiveCaptioner:
         if score >= CLEAR_SCORE:
             captioned = [sound for sound in self._audible if sound.line.text]
             has_taken_over = all(self._now_s - sound.heard_s > WINDOW_S for sound in captioned)
-            return rise_db >= CLEAR_RISE_DB or (has_taken_over and background.stands_out)
+            goes_on = any(sound.heard_s == self._now_s for sound in captioned)
+            needed_db = SWELL_DB if goes_on and not self._hears_music_or_talk else CLEAR_RISE_DB
+            return rise_db >= needed_db or (has_taken_over and background.stands_out)
         return self._hears_music_or_talk and score >= WEAK_SCORE and rise_db >= WEAK_RISE_DB
 
     def _caption_when_due(self, ring: RingBuffer, onset: _Onset, *, last: bool) -> Line | None:
@@ -167,7 +179,7 @@ class LiveCaptioner:
         return span.scores.max() >= MIN_SCORE and not self._background.is_faint(duration_s)
 
     def _revise(self, ring: RingBuffer) -> Line | None:
-        """Caption an unsure sound once more, when more of it has been heard."""
+        """Caption an unsure sound again, when more of it has been heard."""
         if not self._sounds:
             return None
         *earlier, sound = self._sounds

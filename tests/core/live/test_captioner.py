@@ -37,6 +37,14 @@ def test_a_steady_sound_keeps_its_caption_while_its_tags_wander(fake_room):
     assert len(starts_of_captions(fake_room)) == 1
 
 
+def test_a_sound_that_swells_and_sinks_keeps_its_caption_while_its_tags_wander(fake_room):
+    def swelling_at(pitch_hz):
+        return sum(sound(hz, 2, gain=0.3 if hz == pitch_hz else 0.16) for hz in (RAIN_HZ, DOG_HZ, KNOCK_HZ))
+
+    fake_room.play(quiet(1), *map(swelling_at, [RAIN_HZ, RAIN_HZ, DOG_HZ, KNOCK_HZ]))
+    assert len(starts_of_captions(fake_room)) == 1
+
+
 @pytest.mark.parametrize(
     ("under_hz", "over_hz"), [(SPEECH_HZ, CAT_HZ), (RAIN_HZ, DOG_HZ)], ids=["talk", "rain"]
 )
