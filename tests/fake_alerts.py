@@ -21,7 +21,7 @@ class PitchHead(AlertHead):
         logits = torch.full((len(embeddings), len(LEARNED_KINDS)), -5.0)
         for kind, pitch_hz in PITCHES_HZ.items():
             logits[:, list(LEARNED_KINDS).index(kind)] += 10 * embeddings[:, list(CLASSES).index(pitch_hz)]
-        return logits - torch.tensor([BIASES[kind] for kind in LEARNED_KINDS]) / (1 - TAGGER_WEIGHT)
+        return logits - torch.tensor([BIASES[kind].quiet for kind in LEARNED_KINDS]) / (1 - TAGGER_WEIGHT)
 
 
 def fake_alert_scorer(captioner):

@@ -22,7 +22,7 @@ SURE_LOGIT = 3.0  # above a live alert's, at which a bump of the microphone can 
 _CLASS_IDS = [kind.class_ids[0] for kind in LEARNED_KINDS.values()]
 _BIASES = torch.tensor(
     [
-        BIASES[name] if kind.is_default and not kind.lasts_s else -torch.inf
+        BIASES[name].quiet if kind.is_default and not kind.lasts_s else -torch.inf
         for name, kind in LEARNED_KINDS.items()
     ]
 )

@@ -20,6 +20,14 @@ class AlertKind(NamedTuple):
     reminder_s: float = 60  # if it goes on, it alerts this often
 
 
+class ByBackdrop(NamedTuple):
+    """A value for each thing that may be going on behind a sound."""
+
+    quiet: float
+    music: float
+    speech: float
+
+
 # Settings store the keys.
 KINDS = {
     "smoke-alarm": AlertKind("Smoke or fire alarm", (ids.SMOKE_DETECTOR, ids.FIRE_ALARM), is_urgent=True),
@@ -41,22 +49,21 @@ KINDS = {
     "scream": AlertKind("Shout or scream", (ids.SCREAMING, ids.SHOUT, ids.YELL), is_default=False),
 }
 DEFAULT_KINDS = tuple(key for key, kind in KINDS.items() if kind.is_default)
-MUSICAL_KINDS = ("smoke-alarm", "siren", "doorbell", "phone", "alarm-clock", "beep")  # music imitates these
 LEARNED_KINDS = {key: kind for key, kind in KINDS.items() if kind.class_ids}  # in the alert head's order
 
 # Added to each logit. `python -m benchmarks.live CORPUS --only thresholds` chooses them.
 BIASES = {
-    "smoke-alarm": -1.1,
-    "siren": 1.0,
-    "doorbell": 1.5,
-    "knock": -0.3,
-    "baby": -0.3,
-    "glass": 0.0,
-    "dog": -0.1,
-    "phone": 0.1,
-    "alarm-clock": -0.9,
-    "beep": -0.2,
-    "water": -1.0,
-    "horn": 0.7,
-    "scream": 1.0,
+    "smoke-alarm": ByBackdrop(-1.7, -1.4, -1.2),
+    "siren": ByBackdrop(1.5, 1.3, 1.5),
+    "doorbell": ByBackdrop(1.5, 0.2, 1.7),
+    "knock": ByBackdrop(-0.6, 1.7, 2.0),
+    "baby": ByBackdrop(-0.8, 1.2, -0.2),
+    "glass": ByBackdrop(-0.7, 2.0, 1.5),
+    "dog": ByBackdrop(-0.7, 2.6, 0.1),
+    "phone": ByBackdrop(-0.4, 0.5, 2.3),
+    "alarm-clock": ByBackdrop(-1.2, -0.4, -0.3),
+    "beep": ByBackdrop(-0.5, -0.1, 1.6),
+    "water": ByBackdrop(-2.0, 0.6, 0.1),
+    "horn": ByBackdrop(1.0, 0.2, 1.9),
+    "scream": ByBackdrop(-0.2, 0.8, 1.6),
 }

@@ -14,13 +14,13 @@ from act_core.audio.devices.ring_buffer import RingBuffer
 from act_core.audio.stream import Samples
 from act_core.class_ids import DOORBELL
 from act_core.errors import AudioError
+from act_core.live.alerts.exact_sounds import ExactSound
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.scorer import AlertScorer, ScoredWindow
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.takes import trim_take
 from act_core.live.alerts.taught import MIN_TAKES
-from act_core.live.alerts.templates import make_template
 from act_core.tagging.alert_head import WINDOW_S
 from act_core.tagging.alert_kinds import SENSITIVITIES
 from act_core.timeline import STEP_S
@@ -105,8 +105,7 @@ def takes_of(wave: Samples, random: np.random.Generator) -> list[Samples]:
 
 def _teach(scorer: AlertScorer, key: AlertKey, takes: Sequence[Samples]) -> None:
     scorer.taught_heads = {**scorer.taught_heads, key: fit_taught_head(takes, scorer)}
-    if template := make_template(takes):
-        scorer.templates = {**scorer.templates, key: template}
+    scorer.exact_sounds = {**scorer.exact_sounds, key: ExactSound.of(takes)}
 
 
 def _choose_sounds(clips: Iterable[Clip]) -> list[list[Clip]]:

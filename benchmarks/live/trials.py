@@ -43,15 +43,16 @@ class Trials:
         for window in self.windows(wave, condition):
             for line in detector.update(window, settings):
                 assert line.alert is not None
-                delays_s.setdefault(line.alert, line.start)
+                if line.start > 0:
+                    delays_s.setdefault(line.alert, line.start)
             if until in delays_s:
                 break
         return delays_s
 
     def windows(self, wave: Samples, condition: Condition) -> Iterator[ScoredWindow]:
-        """Those that end after the onset, and timed from it."""
+        """Timed from the onset. Those before it tell the detector what is going on in the room."""
         heard, onset_s = self.in_home(wave, condition)
-        for window in score_stream([heard], self.scorer, from_s=onset_s):
+        for window in score_stream([heard], self.scorer, from_s=onset_s - LEAD_S):
             yield window._replace(end_s=window.end_s - onset_s)
 
     def in_home(self, wave: Samples, condition: Condition) -> tuple[Samples, float]:

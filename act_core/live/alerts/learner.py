@@ -4,12 +4,12 @@ from collections.abc import Callable
 from threading import Thread
 
 from act_core.live.alerts.answers import answers_to
+from act_core.live.alerts.exact_sounds import ExactSound
 from act_core.live.alerts.fitting import fit_answer_head, fit_taught_head
 from act_core.live.alerts.keys import BUILTIN_KEYS, Trigger
 from act_core.live.alerts.scorer import AlertScorer
 from act_core.live.alerts.settings import AlertSettings
 from act_core.live.alerts.taught import MIN_TAKES, taught_sounds
-from act_core.live.alerts.templates import make_template
 from act_core.live.events import Line
 from act_core.runtime.threads import on_one_core
 
@@ -52,7 +52,7 @@ class HomeLearner:
 
     def _learn_taught_sounds(self) -> None:
         scorer = self._scorer
-        heads, templates = {}, {}
+        heads, exact_sounds = {}, {}
         sounds, problems = taught_sounds()
         turned_on = self._settings().sensitivities
         for sound in sorted(sounds, key=lambda sound: sound.key not in turned_on):
@@ -62,12 +62,11 @@ class HomeLearner:
             if len(takes) < MIN_TAKES:
                 problems.append(f"{sound.folder}: recordings of {sound.name} are damaged; teach it again")
                 continue
-            if template := make_template(takes):
-                templates[sound.key] = template
+            exact_sounds[sound.key] = ExactSound.of(takes)
             heads[sound.key] = fit_taught_head(takes, scorer)
             scorer.taught_heads = {**scorer.taught_heads, **heads}
-            scorer.templates = {**scorer.templates, **templates}
-        scorer.taught_heads, scorer.templates = heads, templates
+            scorer.exact_sounds = {**scorer.exact_sounds, **exact_sounds}
+        scorer.taught_heads, scorer.exact_sounds = heads, exact_sounds
         for problem in problems:
             self._warn(f"A taught sound will not raise alerts: {problem}")
 

@@ -11,6 +11,7 @@ from voices import quiet
 
 from act_core import CaptionerError
 from act_core.audio.acoustics import noise
+from act_core.live.alerts.exact_sounds import ExactSound
 from act_core.live.alerts.fitting import fit_taught_head
 from act_core.live.alerts.keys import AlertKey
 from act_core.live.alerts.settings import AlertSettings
@@ -46,6 +47,15 @@ def test_a_taught_sound_alerts_and_others_do_not(room, siren, birds, knocking):
     assert room.lines_of("alert") == []
     room.play(quiet(1), chime(9), alerts=alerts)
     assert room.texts_of("alert") == ["Side <door>/1"]
+
+
+@pytest.mark.slow
+def test_a_siren_is_heard_beside_a_taught_sound(room, siren):
+    door, siren_key = AlertKey.taught("Door"), AlertKey.builtin("siren")
+    room.scorer.exact_sounds = {door: ExactSound.of(takes())}
+    both = chime(9) + 0.05 * siren[: 3 * RATE_HZ] / siren.std()
+    room.play(both, alerts=AlertSettings({door: "normal", siren_key: "normal"}))
+    assert {line.alert for line in room.lines_of("alert")} == {door, siren_key}
 
 
 @pytest.mark.slow
