@@ -45,7 +45,7 @@ class MatchedFilter(NamedTuple):
     def margin(self, whitened: Tensor) -> float:
         """Above zero if the sound begins in this, which comes from `whiten`."""
         length = len(whitened) + EARLY_SAMPLES
-        size = 1 << length.bit_length()
+        size = length + -length % 8_192  # which is quick to transform
         product = torch.fft.rfft(whitened, size) * torch.fft.rfft(self.kernel, size).conj()
         power = torch.fft.irfft(product)[: length - len(self.kernel)].double() ** 2
         sums = power.cumsum(0)
