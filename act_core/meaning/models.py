@@ -148,7 +148,7 @@ def _downloads(name: str) -> Iterator[Path]:
 
 def _require_transformers() -> None:
     if not find_spec("transformers"):
-        raise ModelError('CLAP needs an extra. Install it with: pip install "act-captioner[clap]"')
+        raise ModelError('CLAP needs an extra. In the app\'s folder, run: pip install ".[clap]"')
 
 
 def _hash_of(path: Path) -> str:
