@@ -30,6 +30,8 @@ _NOUNS = frozenset("bill computer fire home mill novel research ring shed shell 
 _TITLES = frozenset(["Mr", "Mrs", "Ms", "Miss", "Dr", "St", "Sir", "Aunt", "Uncle"])
 # A word, with the accents and vowel signs that `\w` leaves out, or else one mark.
 _TOKEN = re.compile(r"[^\W\d_][\w\u0300-\u036f\u0900-\u0963\u0980-\u0dff]*(?:['’-]\w+)*|\S")
+# English adverbs and past tenses, such as "originally" and "removed", but not "family" or "seaweed".
+_NO_SUBJECT = re.compile(r"\w{2}(?:(?:al|ful|ous|ive|ing|ed|ent|ant|ate|ite|less)ly|\w[^\We]ed)$")
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
@@ -62,7 +64,8 @@ def _keywords(lines: tuple[Speech, ...], doubtful: frozenset[str]) -> Keywords:
     capitals = {word for word in inside if word[0].isupper() and word.lower() not in inside}
     names = Counter(_names(text, capitals, least_words=2 if language in CAPITAL_NOUNS else 1))
     in_names = {word for name in names for word in name.split()}
-    rest = [word._replace(is_telling=word.is_telling and word.text not in in_names) for word in text]
+    unfit = in_names | {word.text for word in text if language == "en" and _NO_SUBJECT.search(word.text)}
+    rest = [word._replace(is_telling=word.is_telling and word.text not in unfit) for word in text]
     topics = _topics(rest, _stemmer(language)) if _stop_words(language) else ()
     return Keywords(topics, _fullest(names))
 

@@ -27,6 +27,11 @@ def test_topics_are_what_is_said_again_in_any_form():
     assert keywords_in(lines(*INTERVIEW)).topics == ("cotton mill", "strike", "looms")
 
 
+def test_an_adverb_or_a_past_tense_is_no_topic():
+    speech = lines("Originally the family removed it.", "Seaweed was removed originally, as family seaweed.")
+    assert set(keywords_in(speech).topics) == {"family", "seaweed"}
+
+
 def test_names_are_whole_and_are_not_the_first_words_of_sentences():
     assert set(keywords_in(lines(*INTERVIEW)).names) == {"New Bedford", "Mr Thornton", "Ann"}
 
