@@ -40,10 +40,14 @@ class _Preview(NamedTuple):
 class _Cell(NamedTuple):
     text: str | None
     is_path: bool = False  # then only its name is shown, and its tooltip has the rest
+    with_folder: bool = False  # since every tape has a side-A.wav
 
     @property
     def short(self) -> str:
-        return PurePath(shown(self.text)).name if self.is_path else shown(self.text)
+        if not self.is_path:
+            return shown(self.text)
+        path = PurePath(shown(self.text))
+        return f"{path.name} in {path.parent.name}" if self.with_folder and path.parent.name else path.name
 
 
 class Layout(NamedTuple):
@@ -54,7 +58,9 @@ class Layout(NamedTuple):
 
 def _field_cells(change: Change) -> tuple[_Cell, ...]:
     after = f"Not changed: {change.skipped}" if change.skipped else change.new
-    return _Cell(change.path, is_path=True), _Cell(change.field), _Cell(change.old), _Cell(after)
+    # A table's row that fits no sound may give an identifier, such as MV/9.
+    is_path = change.id is not None or PurePath(change.path).is_absolute()
+    return _Cell(change.path, is_path, with_folder=True), _Cell(change.field), _Cell(change.old), _Cell(after)
 
 
 def _name_cells(change: Change) -> tuple[_Cell, ...]:

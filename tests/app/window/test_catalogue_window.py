@@ -40,6 +40,16 @@ def test_an_import_follows_the_chosen_map_and_a_check_lists_changes(library, pag
     assert check.summary.text() == "Checked 3 files: 2 intact, 1 audio changed."
 
 
+def test_a_preview_says_which_sound_or_identifier_a_row_is_about(library, window, until, drive):
+    library.edits.edit(library.ids("name:dog"), fields={"identifier": "MV/2"})
+    (table := drive / "tapes.csv").write_text("Shelfmark,Access\nMV/2,Closed\nMV/9,Open\n")
+    window.library_actions.import_corrections(str(table))
+    until(lambda: window.findChild(ImportDialog))
+    model = window.findChild(ImportDialog).model
+    until(model.rowCount)
+    assert [model.index(row, 0).data() for row in range(2)] == [f"dog.wav in {drive.name}", "MV/9"]
+
+
 def test_an_offline_sound_shows_its_segments_and_can_be_located(library, page, window, until, drive):
     new = drive.rename(drive.with_name("new"))
     until(page.inspector.facts.locate_button.isVisible)
