@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QHeaderView, QListWidget, QListWidgetItem
 
 from act_app.window.fitting import WrappingRow
 from act_app.window.library.category_picker import CategoryPicker
@@ -45,6 +45,7 @@ class ExamplesCard(QFrame):
         self._path_label = ShortenedLabel(role="muted")
         self.summary = Label(ADVICE, "muted", wrap=True)
         self.found = Grid("Groups of examples", "Sound", "Caption", "Category", "Examples")
+        self.found.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
         self.teach_box = QComboBox()
         self.teach_box.setAccessibleName("What to teach")
         for teach, text in TEACH_CHOICES.items():

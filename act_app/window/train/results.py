@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QTabWidget
+from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QTabWidget
 
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Grid, Label, button, column, frame, row
@@ -28,11 +28,15 @@ class ResultsCard(QFrame):
         self.library_summary = Label(role="muted", wrap=True)
         self.captions = Grid("Before and after", "File", "Your caption", "Before", "After", stretch_all=True)
         self.scores = Grid("Scores before and after", *summary.HEADINGS)
+        for figure in range(1, len(summary.HEADINGS)):
+            self.scores.horizontalHeader().setSectionResizeMode(
+                figure, QHeaderView.ResizeMode.ResizeToContents
+            )
         self.matches = Grid("Library sounds that got a new name", "File", "Taken for", "Score")
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Results")
         self.tabs.addTab(self.captions, "Captions")
-        self.tabs.addTab(self.scores, "Scores")
+        self.tabs.addTab(self.scores, "Scores, before and after")
         self.tabs.addTab(self.matches, "")
         self.name = QLineEdit()
         self.name.setAccessibleName("Name of the new model")
@@ -40,9 +44,7 @@ class ResultsCard(QFrame):
         self.name.setMaximumWidth(200)
         self.use_button = button(theme, "Use this model", "check", self.use_clicked.emit, "primary")
         self._offer_label = Label(wrap=True)
-        self.again_button = button(
-            theme, "Caption the library again", "refresh", self._accept_offer, "primary"
-        )
+        self.again_button = button(theme, "Caption the library again", "refresh", self._accept_offer)
         self.offer = frame(row(self._offer_label, self.again_button, grow=self._offer_label))
         heading = row(Label("3. Compare", "title"), STRETCH, self.name, self.use_button)
         parts = (heading, self.offer, self.summary, self.library_summary, self.tabs)
@@ -73,8 +75,7 @@ class ResultsCard(QFrame):
 
     def offer_to_caption_again(self, sounds: int) -> None:
         self._offer_label.setText(
-            f"The new model is in use. It has not captioned the library's {count_of(sounds, 'sound')}. "
-            "Your edits will be kept."
+            f"The new model is in use. Caption {count_of(sounds, 'sound')} again with it? Your edits will be kept."
         )
         self.offer.setVisible(sounds > 0)
 
@@ -91,7 +92,7 @@ class ResultsCard(QFrame):
         self.tabs.setCurrentWidget(self.matches if matches else self.captions)
         text = summary.library_matches(result)
         is_doubtful = len(library["matches"]) >= MANY_MATCHES * library["checked"]
-        advice = " Double-click one to hear it." if matches else ""
+        advice = " Double-click one to open it." if matches else ""
         self.library_summary.say(text + advice, "warning" if is_doubtful else "muted")
         self.library_summary.setVisible(bool(text))
 
