@@ -75,7 +75,7 @@ class ResultsCard(QFrame):
 
     def offer_to_caption_again(self, sounds: int) -> None:
         self._offer_label.setText(
-            f"The new model is in use. Caption {count_of(sounds, 'sound')} again with it? Your edits will be kept."
+            f"The new model is in use. Caption {count_of(sounds, 'sound')} again? Your edits will be kept."
         )
         self.offer.setVisible(sounds > 0)
 

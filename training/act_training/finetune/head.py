@@ -18,17 +18,19 @@ NEAREST_SHARE = 0.03  # of a set of negatives are subtracted
 MIN_NEAREST = 5
 NEGATIVE_WEIGHT = 1.25
 COUNTER_WEIGHT = 0.7
-MAX_WHITENING = 20  # no axis is amplified more than this, beside the widest
-SAME_SOUND_COSINE = 0.6  # a library sound this like the examples is taken for another of them
+WHITENING = 0.7  # the power of its spread by which each axis is divided
+LEAST_SPREAD = 0.05  # of the widest axis's
+SAME_SOUND_COSINE = 0.66  # a library sound this like the examples is taken for another of them
 
 # The share of each set of negatives that may lie above the threshold. The background holds many near misses.
 BACKGROUND_MATCHES = 0.01
 SYNTHETIC_MATCHES = 0.003
 LIBRARY_MATCHES = 0.002
 COUNTER_MATCHES = 0.05
+LIBRARY_FENCE = 2  # times the gap from the library's median to its ninth decile, beyond that decile
 # Of its typical example's score. A sound whose examples are all alike can afford a high threshold.
 THRESHOLD_RANGE = (0.35, 0.82)
-LOGITS_PER_COSINE = 25
+LOGITS_PER_COSINE = 50
 
 
 class SoundEmbeddings(NamedTuple):
@@ -63,7 +65,7 @@ def fit_sounds(sounds: Sequence[SoundEmbeddings], negatives: Negatives) -> Taugh
     shared_threshold = max(
         _exceeded_by(BACKGROUND_MATCHES, background, rows),
         _exceeded_by(SYNTHETIC_MATCHES, points(negatives.synthetic), rows),
-        _exceeded_by(LIBRARY_MATCHES, library, rows),
+        _library_threshold(library, rows),
     )
     thresholds = []
     for row, own_examples, own_counters in zip(rows, examples, counters, strict=True):
@@ -77,9 +79,9 @@ def fit_sounds(sounds: Sequence[SoundEmbeddings], negatives: Negatives) -> Taugh
 
 
 def _whitened(background: Background) -> Background:
-    """Every axis counts alike, and the points lie on the unit sphere."""
+    """The axes count nearly alike, and the points lie on the unit sphere."""
     spread = background.points.std(0)
-    spread = spread.clamp(min=spread.max() / MAX_WHITENING + 1e-9)
+    spread = spread.clamp(min=LEAST_SPREAD * spread.max() + 1e-9) ** WHITENING
     points = functional.normalize(background.points / spread, dim=-1)
     return Background(background.weight / spread[:, None], background.bias / spread, points)
 
@@ -96,6 +98,12 @@ def _row(centre: Tensor, negative_sets: Sequence[Tensor], counter_examples: Tens
 def _mean_of_nearest(centre: Tensor, points: Tensor) -> Tensor:
     count = min(len(points), max(MIN_NEAREST, round(NEAREST_SHARE * len(points))))
     return points[(points @ centre).topk(count).indices].mean(0)
+
+
+def _library_threshold(library: Tensor, rows: Tensor) -> float:
+    """Sounds that stand far out from the rest of the library are more likely other takes than near misses."""
+    median, decile, top = (_exceeded_by(share, library, rows) for share in (0.5, 0.1, LIBRARY_MATCHES))
+    return min(top, decile + LIBRARY_FENCE * (decile - median))
 
 
 def _exceeded_by(share: float, points: Tensor, rows: Tensor) -> float:

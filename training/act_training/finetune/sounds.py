@@ -80,11 +80,11 @@ class SoundTeacher:
         return {"checked": len(found), "matches": matches}
 
     def _embeddings(self, examples: Iterable[Example]) -> Tensor:
-        """A recording as it is has as many rows as its copies have together."""
+        """A recording as it is has twice as many rows as its copies have together."""
         rows = [torch.zeros(0, self._width)]
         for example in examples:
             _, embeddings = self._tagged[example.path]
-            rows += [embeddings[:1].expand(max(1, len(embeddings) - 1), -1), embeddings[1:]]
+            rows += [embeddings[:1].expand(max(1, 2 * (len(embeddings) - 1)), -1), embeddings[1:]]
         return torch.cat(rows)
 
     @property
