@@ -107,7 +107,7 @@ def test_the_check_lists_missing_unreadable_and_duplicated_files(cli, tmp_path):
     (tmp_path / "bad.wav").write_text("notes")
     read(tmp_path, "file,caption\ngood,A\ncopy,B\nbad,C\ngone,D\n")
     status, out, _ = cli("train", "finetune", "--check", "--set", f"examples={tmp_path / 't.csv'}")
-    missing, duplicated, unreadable, total = out.splitlines()
+    *_, missing, duplicated, unreadable, total = out.splitlines()
     assert status == 1
     assert total == "1 example can be used; 3 problems."
     assert missing.startswith(f"missing: {tmp_path / 't.csv'}, line 5: gone")

@@ -175,7 +175,7 @@ def test_a_model_with_the_papers_bridge_learns_new_words(cli, examples, tmp_path
     (tmp_path / "old.csv").write_text("\n".join(["file,caption", *rows]))
     settings = tiny(tmp_path / "old.csv", "decoder.width=64", "encoder.width=64", "decoder.word2vec=false")
     cli("train", "act_s", "--output", tmp_path / "act", *settings)
-    settings = {"schedule.learning_rate": 0.003, "schedule.epochs": 5}
+    settings = {"schedule.learning_rate": 0.003, "schedule.epochs": 6, "schedule.batch_size": 24}
     model, _ = teach(examples, tmp_path / "run", model=tmp_path / "act" / "model", settings=settings)
     assert captions_of_new_takes(model) == CAPTIONS
 

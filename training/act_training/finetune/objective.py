@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from act_core.models.bridges import Cue
 from act_core.ontology import ClassId
-from act_core.tagging.taught.head import NAMED_FROM
+from act_core.tagging.taught.head import ABSENT_SCORE, NAMED_FROM
 from act_training.finetune.prompts import Prompt, PromptEncoder, random_span, varied
 from act_training.trainer.distributed import ProcessGroup
 from act_training.trainer.objective import Objective, python_random
@@ -83,7 +83,9 @@ class FineTuningObjective(Objective):
             return example._replace(prompt=varied(example.prompt, random))
         # In another recording the old tags will differ, so the new one must be enough.
         old_tags = (random.choice(self._replays) if random.random() < OTHER_TAGS_SHARE else example).prompt
-        new_tag = Cue(class_id, random.uniform(NAMED_FROM, 1), *random_span(random))
+        # The paper's bridge reads logits, so scores near 1 must be as common as those near the threshold.
+        doubt = NAMED_FROM * (ABSENT_SCORE / NAMED_FROM) ** random.random()
+        new_tag = Cue(class_id, 1 - doubt, *random_span(random))
         distractors = self._distractors(random, max_score=1 - new_tag.score, other_than=class_id)
         return example._replace(prompt=[new_tag, *old_tags, *distractors])
 
