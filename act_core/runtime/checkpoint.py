@@ -9,10 +9,10 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # the library imports this, and searches without NumPy
+    from numpy.typing import NDArray
 
 VERSION = 1  # raise it when the same inputs come to give another result, or one is stored in another way
 CHECKSUM_BYTES = 4
@@ -20,12 +20,12 @@ CHECKSUM_BYTES = 4
 Result = TypeVar("Result")
 
 
-def key_of(settings: object, waves: Iterable[NDArray[Any]]) -> str:
+def key_of(settings: object, waves: Iterable["NDArray[Any]"]) -> str:
     """The `repr` of `settings` must be the same in every process."""
     digest = hashlib.sha256(repr((VERSION, settings)).encode())
     for wave in waves:
         digest.update(len(wave).to_bytes(8))
-        digest.update(np.ascontiguousarray(wave).data)
+        digest.update(wave.tobytes())
     return digest.hexdigest()[:32]
 
 

@@ -25,6 +25,7 @@ def test_json_has_a_line_for_each_input_in_order(cli, tmp_path):
     assert list(first) == [
         "path", "duration", "model", "caption", "uncertain", "warnings",
         "alternatives", "tags", "categories", "segments", "events", "speech", "attributes", "technical_notes",
+            "parts", "description",
     ]  # fmt: skip
     assert [list(tag) for tag in first["tags"]] == 3 * [["label", "mid", "score"]]
     assert list(first["alternatives"][0]) == ["caption", "score"]
