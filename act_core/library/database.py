@@ -5,6 +5,7 @@ import os
 import sqlite3
 import stat
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -14,7 +15,7 @@ from urllib.parse import quote
 
 from act_core.atomic import staged
 from act_core.errors import LibraryError, cause_of
-from act_core.library import schema
+from act_core.library import lasting_locks, schema
 from act_core.output import LIBRARY_APPLICATION_ID, is_library
 
 BUSY_S = 30  # how long a write waits for another process
@@ -56,10 +57,15 @@ class Database:
                 _create_private(path)
                 self._migrate()
         except LibraryError:
-            self.close()
+            self._disconnect()
             raise
+        self._release_locks = weakref.finalize(self, lasting_locks.hold(path))
 
     def close(self) -> None:
+        self._release_locks()  # first, or the last connection could not fold the log into the file
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         self._local = threading.local()
         while self._connections:
             self._connections.pop().close()

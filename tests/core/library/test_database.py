@@ -1,6 +1,7 @@
 import os
 import sqlite3
 import stat
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import PureWindowsPath
@@ -133,3 +134,23 @@ def test_an_sqlite_that_is_too_old_is_named_before_anything_is_written(tmp_path,
     with pytest.raises(LibraryError, match=r"needs SQLite 3\.35"):
         Library(tmp_path / "new.db")
     assert not (tmp_path / "new.db").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's locks")
+def test_edits_survive_a_file_dialog_that_reads_the_library_and_another_process_that_leaves_it(library):
+    Library(library.path).close()
+    for file in library.path.parent.glob(f"{library.path.name}*"):
+        file.read_bytes()
+    script = (
+        "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); print(*c.execute(sys.argv[2])); c.close()"
+    )
+    command = [sys.executable, "-c", script, library.path, "SELECT own FROM sounds"]
+    subprocess.run(command, check=True, capture_output=True)
+    edit(library, "dog.wav")
+    assert b"Rex at the gate" in subprocess.check_output(command)
+
+
+def test_a_closed_library_is_one_file(tmp_path):
+    with Library(tmp_path / "alone/library.db"), Library(tmp_path / "alone/library.db"):
+        pass
+    assert [file.name for file in (tmp_path / "alone").iterdir()] == ["library.db"]
