@@ -77,7 +77,7 @@ def suggest(tags: Sequence[str]) -> Category | None:
 
 def fx_name(caption: str, length: int = FX_NAME_LENGTH) -> str:
     """A short title: "A dog barks while cars pass by" gives "Dog Barks Cars Pass"."""
-    words = _WORD.findall(caption.replace("'", "").replace("’", ""))
+    words = _WORD.findall(caption.replace(" at length", "").replace("'", "").replace("’", ""))
     content_words = [word for word in words if word.lower() not in FUNCTION_WORDS | _VAGUE_WORDS]
     name = ""
     for word in content_words or words:

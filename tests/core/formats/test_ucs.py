@@ -67,3 +67,7 @@ def test_a_class_goes_where_the_explanations_send_it(name, cat_id):
 def test_an_explanation_gives_its_own_words_and_not_those_of_other_categories():
     words = explanation_words(find_category("AEROJet"))
     assert {"commercial", "military"} & set(words) == {"commercial"}
+
+
+def test_an_fx_name_keeps_no_half_of_an_idiom():
+    assert fx_name("A woman speaks at length") == "Woman Speaks"
