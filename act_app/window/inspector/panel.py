@@ -20,7 +20,7 @@ from act_app.window.inspector.review_row import ReviewRow
 from act_app.window.inspector.segment_dialog import SegmentDialog
 from act_app.window.inspector.technical_notes import TechnicalNotes
 from act_app.window.inspector.track_chooser import TrackChooser
-from act_app.window.inspector.transcript import Transcript
+from act_app.window.inspector.transcript import Transcript, WholeLines
 from act_app.window.inspector.transport import Transport
 from act_app.window.sounds.controller import LibraryController
 from act_app.window.tag_bars import TagBars
@@ -132,6 +132,7 @@ class Inspector(QFrame):
             label.setIndent(5)
         self.alternatives.setAccessibleName("Other captions")
         self.alternatives.setWordWrap(True)
+        self.alternatives.setItemDelegate(WholeLines(self.alternatives))
         self.alternatives.setToolTip("Double-click a caption to use it, or press 1 to 4")
         self.alternatives.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.alternatives.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -188,6 +189,7 @@ class Inspector(QFrame):
             self.stop_editing()
             self.record = None if sound is None else self._library.records[sound]
             self._path = None
+            self._details.verticalScrollBar().setValue(0)
             if self.record:
                 self.player.open(_playable_path(self.record), self.record.track)
                 self.player.duration_s = self.record.duration
@@ -211,7 +213,8 @@ class Inspector(QFrame):
 
     def _reveal_transcript(self) -> None:
         """Beneath a long recording's plots and index, a match would be out of sight."""
-        self._details.ensureWidgetVisible(self.transcript, 0, 0)
+        bottom = self.transcript.mapTo(self._body, self.transcript.rect().bottomLeft()).y() + self._body.y()
+        self._details.ensureVisible(0, bottom, 0, 0)
 
     @property
     def is_being_typed_in(self) -> bool:

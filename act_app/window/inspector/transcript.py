@@ -4,10 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
+from PySide6.QtWidgets import QListWidget, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from act_app.window.sounds.table import Index
 from act_app.window.theme import Theme
 from act_app.window.widgets import STRETCH, Label, button, column, row
 from act_app.wording import BY_A_PERSON
@@ -16,7 +17,16 @@ from act_core.library.search.spoken import SpokenMatch, spoken_matches
 from act_core.timeline import Speech
 
 MOST_ROWS = 6
-ROW_PADDING = 8
+PADDING = 8  # of a row, in the style sheet
+
+
+class WholeLines(QStyledItemDelegate):
+    """Qt measures wrapped text without the style sheet's padding, and then cuts off the last word."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        narrower = QStyleOptionViewItem(option)
+        narrower.rect = option.rect.adjusted(0, 0, -PADDING, 0)
+        return super().sizeHint(narrower, index)
 
 
 class Transcript(QWidget):
@@ -32,6 +42,7 @@ class Transcript(QWidget):
         self.matches: list[SpokenMatch] = []
         self.lines = QListWidget()
         self.lines.setWordWrap(True)
+        self.lines.setItemDelegate(WholeLines(self.lines))
         self.lines.setAccessibleName("Spoken words")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)
@@ -62,7 +73,7 @@ class Transcript(QWidget):
             name = f"{line.speaker}: " if line.speaker not in (None, previous) else ""
             self.lines.addItem(f"{clock(line.start)}   {name}{line.text}")
         rows = min(len(speech) + 1, MOST_ROWS)  # one more, since a line may wrap
-        self.lines.setFixedHeight(rows * (self.fontMetrics().height() + ROW_PADDING))
+        self.lines.setFixedHeight(rows * (self.fontMetrics().height() + PADDING))
         self._mark_matches()
         self.setVisible(bool(speech))
 

@@ -116,7 +116,9 @@ def test_the_inspector_steps_through_a_searchs_matches(storm, fake_model, page, 
     assert page.inspector.player.position_s == 8
 
 
-def test_a_match_is_scrolled_into_sight(storm, fake_model, page, window, until):
+def test_a_match_is_scrolled_into_sight_until_another_sound_is_chosen(
+    storm, fake_model, library, page, window, until
+):
     window.resize(1024, 560)
     page.table.select_sound(storm)
     until(lambda: page.inspector.plots.is_drawn)
@@ -124,6 +126,8 @@ def test_a_match_is_scrolled_into_sight(storm, fake_model, page, window, until):
     assert lines.visibleRegion().boundingRect() != lines.rect()
     window.controller.show(query='"old mill"')
     until(lambda: lines.visibleRegion().boundingRect() == lines.rect())
+    page.inspector.inspect(named(library, "dog.wav").id)
+    assert not page.inspector.title.visibleRegion().isEmpty()
 
 
 def test_it_shows_the_notices_that_it_would_hide(editor, window):
