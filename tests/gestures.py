@@ -15,7 +15,7 @@ def drop(widget, *paths):
     """Through the native window, so that Qt picks the receiver as it does for a real drop."""
     data = QMimeData()
     data.setUrls([QUrl.fromEncoded(os.fsencode(path.as_uri())) for path in paths])
-    place = widget.mapTo(widget.window(), widget.rect().center()).toPointF()
+    place = widget.mapTo(widget.window(), widget.rect().center())  # Qt 6.8 takes no QPointF here
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
         event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
