@@ -7,6 +7,7 @@ import pytest
 import soundfile
 from data_sets import RATE_HZ, synthesise
 
+from act_core.formats.tables import TableError
 from act_training.data.examples import Example
 from act_training.errors import TrainingError
 from act_training.finetune.held_out import by_group, with_test_set
@@ -40,6 +41,23 @@ def find(path, **options):
 def test_different_captions_are_never_one_sound():
     lesson = group_examples(captioned(["man calls out", "woman calls out"] * 10))
     assert counts(lesson) == {"Man calls out": 10, "Woman calls out": 10}
+
+
+def test_labels_that_differ_after_a_comma_are_different_sounds(tmp_path):
+    lesson = find(write(tmp_path, "Door, close/1.wav", "Door, open/1.wav"))
+    assert [sound.caption for sound in lesson.sounds] == ["Door, close", "Door, open"]
+
+
+@pytest.mark.parametrize("label", ["-growl", "'-growl", "=-growl"])
+def test_a_counter_examples_label_is_read_as_a_spreadsheet_saves_it(tmp_path, label):
+    (write(tmp_path, "1.wav", "2.wav") / "t.csv").write_text(f"file,label\n1.wav,growl\n2.wav,{label}")
+    assert [len(sound.counter_examples) for sound in find(tmp_path / "t.csv").sounds] == [1]
+
+
+def test_a_label_that_a_spreadsheet_lost_is_not_taught_as_a_sound(tmp_path):
+    (write(tmp_path, "1.wav") / "t.csv").write_text("file,label\n1.wav,#NAME?")
+    with pytest.raises(TableError, match="line 2: a spreadsheet has replaced its label"):
+        find(tmp_path / "t.csv")
 
 
 def test_capitals_and_punctuation_do_not_make_another_sound():

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from act_core.ontology import ClassId, SoundClass, audioset, plain_name, user_class
+from act_core.ontology import ClassId, SoundClass, audioset, find_category, plain_name, user_class
+
+NON_EVENTS = frozenset(["noise", "other", "background", "silence"])  # as in BirdNET
 
 
 def class_of(label: str) -> SoundClass:
@@ -34,13 +36,31 @@ def name_of(label: str) -> str:
     return class_of(label).label if label.startswith("/") else label
 
 
+def is_counter_label(label: str) -> bool:
+    """It says what a clip is not: "-growl" is no growl, and "noise" is none of the user's sounds."""
+    return label.startswith("-") or label.casefold() in NON_EVENTS
+
+
+def category_in(label: str) -> str | None:
+    """A label may begin as a UCS file name does: "CREAMnstr_growl". The case tells "RAIN_x" from "rain_x"."""
+    cat_id, _, name = label.partition("_")
+    category = find_category(cat_id)
+    return cat_id if name and category and category.cat_id == cat_id else None
+
+
+def without_category(label: str) -> str:
+    return label.partition("_")[2] if category_in(label) else label
+
+
 def caption_from(labels: Iterable[str]) -> str:
     """The caption of an example that has only labels: "stove_burner" gives "stove burner"."""
     return " and ".join(_as_words(label) for label in labels)
 
 
 def _as_words(label: str) -> str:
-    first_synonym = name_of(label).partition(",")[0]
-    if " " not in first_synonym:  # its hyphens stand for spaces
-        first_synonym = first_synonym.replace("-", " ")
-    return plain_name(first_synonym)
+    name = name_of(label)
+    if audioset().find(name):  # its commas join synonyms, unlike those of "Door, open"
+        name = name.partition(",")[0]
+    if " " not in name:  # its hyphens stand for spaces
+        name = name.replace("-", " ")
+    return plain_name(name)

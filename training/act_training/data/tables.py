@@ -31,6 +31,11 @@ def read_entries(path: Path) -> list[Entry]:
     for row in read_table(path, needs=[(*_FILE, *_VIDEO), (*_CAPTION, *_LABELS)], spilling="positive_labels"):
         captions = _captions(row)
         labels = _labels(row)
+        if _FORMULA_ERROR in labels:
+            raise TableError(
+                f"{path}, line {row.line}: a spreadsheet has replaced its label with {_FORMULA_ERROR}; "
+                "type an apostrophe before a label that begins with a dash, as in '-growl"
+            )
         names = _names(row)
         if names:
             split = row.first("split").lower()
@@ -82,4 +87,5 @@ def _labels(row: Row) -> tuple[str, ...]:
     if class_ids := _CLASS_ID.findall(cell):
         return tuple(class_ids)
     names = re.split(r"[|;]", cell)  # not at commas, which AudioSet's names contain
-    return tuple(name.strip() for name in names if name.strip())
+    # A spreadsheet may take "-growl" for a formula, and save it as "=-growl".
+    return tuple(re.sub("^=-", "-", unguarded(name.strip())) for name in names if name.strip())

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from act_core.formats.tables import unguarded
 from act_core.models.spelling import capitalised
 from act_core.models.vocabulary import split_words
 from act_core.ontology import find_category
 from act_core.text import count_of
 from act_training.data.check import check
 from act_training.data.examples import Example, FoundExamples, Problem, ProblemKind, find_examples
-from act_training.data.labels import caption_from, name_of
+from act_training.data.labels import caption_from, category_in, is_counter_label, name_of, without_category
 from act_training.errors import TrainingError
 from act_training.progress import Report
 from act_training.schema import DataSource, Teach
@@ -20,7 +19,6 @@ MIN_CAPTIONS_OF_A_STYLE = 10  # fewer different captions than this are the names
 MIN_REPEATS_OF_A_SOUND = 5  # among more, a caption or a label must come this often to be one
 MAX_WORDS = 40
 MAX_SOUNDS = 1_000
-NON_EVENTS = frozenset(["noise", "other", "background", "silence"])  # as in BirdNET
 
 
 @dataclass(frozen=True)
@@ -148,7 +146,7 @@ def is_counter_example(example: Example) -> bool:
 def key_of(example: Example) -> str:
     """What the examples of one sound share."""
     labels = _sound_labels(example)
-    return _key(caption_from(map(_without_category, labels)) if labels else example.captions[0])
+    return _key(caption_from(map(without_category, labels)) if labels else example.captions[0])
 
 
 def _is_sound_among_captions(group: Sequence[Example]) -> bool:
@@ -163,40 +161,28 @@ def _key(text: str) -> str:
 
 
 def _label_key(label: str) -> str:
-    return _key(caption_from([_without_category(label)]))
+    return _key(caption_from([without_category(label)]))
 
 
 def _sound_labels(example: Example) -> list[str]:
-    labels = map(unguarded, example.labels)
-    return [label for label in labels if not label.startswith("-") and label.casefold() not in NON_EVENTS]
-
-
-def _category_in(label: str) -> str | None:
-    """A label may begin as a UCS file name does: "CREAMnstr_growl". The case tells "RAIN_x" from "rain_x"."""
-    cat_id, _, name = label.partition("_")
-    category = find_category(cat_id)
-    return cat_id if name and category and category.cat_id == cat_id else None
-
-
-def _without_category(label: str) -> str:
-    return label.partition("_")[2] if _category_in(label) else label
+    return [label for label in example.labels if not is_counter_label(label)]
 
 
 def _name(group: Sequence[Example]) -> str:
     for labels in filter(None, map(_sound_labels, group)):
-        return " and ".join(name_of(_without_category(label)) for label in labels)
+        return " and ".join(name_of(without_category(label)) for label in labels)
     return capitalised(_most_common(example.captions[0] for example in group).rstrip("."))
 
 
 def _cat_id(group: Sequence[Example]) -> str | None:
     stated = [example.cat_id for example in group]
-    stated += [_category_in(label) or "" for example in group for label in _sound_labels(example)]
+    stated += [category_in(label) or "" for example in group for label in _sound_labels(example)]
     return _most_common(filter(None, stated)) if any(stated) else None
 
 
 def _with_caption(example: Example, *, as_typed: bool) -> Example:
     """Beside the model's own sentences, a caption begins with a capital as they do."""
-    captions = example.captions or [caption_from(map(_without_category, _sound_labels(example)))]
+    captions = example.captions or [caption_from(map(without_category, _sound_labels(example)))]
     keeps_case = as_typed and example.captions
     return replace(example, captions=tuple(captions if keeps_case else map(capitalised, captions)))
 
@@ -206,7 +192,7 @@ def _with_counter_examples(lesson: Lesson, examples: Sequence[Example]) -> Lesso
     non_events = []
     problems = []
     for example in examples:
-        denied = [label[1:] for label in map(unguarded, example.labels) if label.startswith("-")]
+        denied = [label[1:] for label in example.labels if label.startswith("-")]
         known = [key for key in map(_label_key, denied) if key in against]
         for key in known:
             against[key].append(example)
