@@ -3,6 +3,7 @@
 import csv
 import json
 import sys
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -10,6 +11,8 @@ from fake_tagger import CAT_HZ, DOG_HZ, RAIN_HZ, fake_captioner, fake_model_fold
 
 from act_app.cli import reporting
 from act_training import TrainingError, evaluate, predicting
+from act_training.data.examples import Example
+from act_training.metrics.evaluation import Prediction, score_predictions
 from act_training.progress import Progress
 
 pytestmark = pytest.mark.usefixtures("no_java")
@@ -63,6 +66,41 @@ def test_each_sound_has_its_precision_and_recall(table):
         ("Bark", 1, 0.5, 1),
         ("Meow", 1, None, 0),
     ]
+
+
+def score_labels(*clips, **options):
+    predictions = [Prediction(None, tags) for _, tags in clips]
+    references = [Example(Path(), labels=(label,)) for label, _ in clips]
+    return score_predictions([""] * len(clips), predictions, references, **options)
+
+
+@pytest.mark.parametrize("label", ["-growl", "noise", "Noise", "background"])
+def test_a_counter_example_counts_only_against_precision(label):
+    evaluation = score_labels(("growl", {"user:growl": 0.8}), (label, {"user:growl": 0.9}))
+    assert [(one.name, one.precision, one.recall) for one in evaluation.sounds] == [("growl", 0.5, 1)]
+    assert evaluation.scores["top-1"] == 1
+    assert evaluation.clips[1].scores == {}
+
+
+def test_counter_examples_alone_have_no_scores():
+    assert score_labels(("-growl", {"user:growl": 0.9})).scores == {}
+
+
+@pytest.mark.parametrize(("labels", "every"), [(("Bark", "Noise"), False), (("growl", "noise"), True)])
+def test_noise_is_a_sound_among_audiosets_names_and_for_a_tagger_trained_on_it(labels, every):
+    evaluation = score_labels(
+        *((label, {"user:growl": 0.1}) for label in labels), every_label_is_a_sound=every
+    )
+    assert tuple(sound.name for sound in evaluation.sounds) == labels
+
+
+@pytest.mark.parametrize("label", ["Gas hob", "gas_hob", "gas-hob", "FIREGas_gas hob"])
+def test_a_taught_sound_is_found_by_any_label_that_teaches_it(label):
+    assert score_labels((label, {"user:gas hob": 0.9})).sounds[0].recall == 1
+
+
+def test_a_sound_that_was_taught_twice_is_found_by_either_class():
+    assert score_labels(("growl", {"user:growl": 0.1, "user:growl+": 0.9})).sounds[0].recall == 1
 
 
 def test_a_split_applies_to_predictions(table, predictions):

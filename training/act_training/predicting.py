@@ -51,7 +51,7 @@ def evaluate_network(
         else:
             for scores in network.tag(mel).sigmoid().tolist():
                 predictions.append(Prediction(None, dict(zip(class_ids, scores, strict=True))))
-    return _evaluate(predictions, examples)
+    return score_predictions(_names(examples), predictions, examples, every_label_is_a_sound=True)
 
 
 def evaluate_captioner(
@@ -72,10 +72,10 @@ def evaluate_captioner(
                 predictions.append(Prediction(result.caption, {tag.mid: tag.score for tag in result.tags}))
     if not captioned:
         raise TrainingError(f"no example can be used ({problems[0]})")
-    evaluation = _evaluate(predictions, captioned)
+    evaluation = score_predictions(_names(captioned), predictions, captioned)
     evaluation.left_out += map(str, problems)
     return evaluation
 
 
-def _evaluate(predictions: Sequence[Prediction], examples: Sequence[Example]) -> Evaluation:
-    return score_predictions([str(example.path) for example in examples], predictions, examples)
+def _names(examples: Sequence[Example]) -> list[str]:
+    return [str(example.path) for example in examples]

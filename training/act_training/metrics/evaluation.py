@@ -1,15 +1,17 @@
 """Score predictions against references: captions where both have captions, and tags where both have tags."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
-from act_core.ontology import ClassId, audioset, user_class
-from act_training.data.labels import class_of, name_of
+from act_core.ontology import ClassId, audioset
+from act_core.text import count_of
+from act_training.data.labels import name_of, without_category
 from act_training.errors import TrainingError
 from act_training.metrics.captions import score_captions
+from act_training.metrics.label_classes import by_sound, classes_of_labels
 from act_training.metrics.tags import SoundScores, score_sound, score_tags, true_label_ranks
 from act_training.metrics.tokens import tokenise
 
@@ -58,8 +60,13 @@ class Evaluation:
 
 
 def score_predictions(
-    names: Sequence[str], predictions: Sequence[Prediction], references: Sequence[Reference]
+    names: Sequence[str],
+    predictions: Sequence[Prediction],
+    references: Sequence[Reference],
+    *,
+    every_label_is_a_sound: bool = False,
 ) -> Evaluation:
+    """`every_label_is_a_sound` is for a tagger that was trained so, even on a label such as "noise"."""
     captioned = []
     tagged = []
     for row, (prediction, reference) in enumerate(zip(predictions, references, strict=True)):
@@ -83,8 +90,9 @@ def score_predictions(
         captions = [predictions[row].caption or "" for row in captioned]
         _add_caption_scores(evaluation, captioned, captions, [references[row].captions for row in captioned])
     if tagged:
-        tags = [predictions[row].tags for row in tagged]
-        _add_tag_scores(evaluation, tagged, tags, [references[row].labels for row in tagged])
+        tags = [by_sound(predictions[row].tags) for row in tagged]
+        labels = [references[row].labels for row in tagged]
+        _add_tag_scores(evaluation, tagged, tags, labels, every_label_is_a_sound=every_label_is_a_sound)
     return evaluation
 
 
@@ -103,9 +111,15 @@ def _add_tag_scores(
     rows: Sequence[int],
     tags_by_clip: Sequence[Mapping[ClassId, float]],
     labels_by_clip: Sequence[Sequence[str]],
+    *,
+    every_label_is_a_sound: bool,
 ) -> None:
     predicted_ids = {class_id for tags in tags_by_clip for class_id in tags}
-    id_of = {label: _class_id(label, predicted_ids) for labels in labels_by_clip for label in labels}
+    all_labels = dict.fromkeys(label for labels in labels_by_clip for label in labels)
+    id_of = classes_of_labels(all_labels, predicted_ids, every_label_is_a_sound=every_label_is_a_sound)
+    if not id_of:
+        evaluation.warnings.append("tags were not scored, because every labelled clip is a counter-example")
+        return
     known_ids = predicted_ids.union(audioset().ids)
     if unknown := sorted(label for label, class_id in id_of.items() if class_id not in known_ids):
         listing = ", ".join(unknown[:MAX_LABELS_SHOWN])
@@ -114,25 +128,23 @@ def _add_tag_scores(
         evaluation.warnings.append("a tag that a prediction does not list scores 0, which lowers mAP")
 
     class_ids = sorted(predicted_ids.union(id_of.values()))
-    true_ids_by_clip = [{id_of[label] for label in labels} for labels in labels_by_clip]
+    true_ids_by_clip = [{id_of[one] for one in labels if one in id_of} for labels in labels_by_clip]
+    if count := true_ids_by_clip.count(set()):
+        evaluation.warnings.append(f"top-k leaves out {count_of(count, 'counter-example')}")
     targets = np.array([[class_id in true_ids for class_id in class_ids] for true_ids in true_ids_by_clip])
     scores = np.array(
         [[tags.get(class_id, 0) for class_id in class_ids] for tags in tags_by_clip], np.float32
     )
     evaluation.scores |= score_tags(scores, targets)
-    for row, rank in zip(rows, true_label_ranks(scores, targets).tolist(), strict=True):
-        evaluation.clips[row].scores["label rank"] = rank
+    ranks = true_label_ranks(scores, targets).tolist()
+    for row, rank, true_ids in zip(rows, ranks, true_ids_by_clip, strict=True):
+        if true_ids:
+            evaluation.clips[row].scores["label rank"] = rank
 
-    names = {class_id: name_of(label) for label, class_id in id_of.items()}
+    names = {class_id: name_of(without_category(label)) for label, class_id in id_of.items()}
     sounds = [
         score_sound(names[class_id], scores[:, column], targets[:, column])
         for column, class_id in enumerate(class_ids)
         if class_id in names
     ]
     evaluation.sounds = sorted(sounds, key=lambda sound: (-sound.clips, sound.name))
-
-
-def _class_id(label: str, predicted_ids: Collection[ClassId]) -> ClassId:
-    """If the model was taught a class of this name, that comes before AudioSet's."""
-    taught_id = user_class(label).mid
-    return taught_id if taught_id in predicted_ids else class_of(label).mid

@@ -18,11 +18,11 @@ class SoundScores:
 
 
 def score_tags(scores: NDArray[np.float32], targets: NDArray[np.bool_]) -> dict[str, float]:
-    """mAP over the classes that occur, and how often a true label is among the k best."""
+    """mAP over the classes that occur, and how often a clip that has labels has one among the k best."""
     occurring = np.flatnonzero(targets.any(0))
     precisions = [average_precision(scores[:, column], targets[:, column]) for column in occurring]
     metrics = {"mAP": float(np.mean(precisions))}
-    ranks = true_label_ranks(scores, targets)
+    ranks = true_label_ranks(scores, targets)[targets.any(1)]
     for k in (1, 3, 5):
         metrics[f"top-{k}"] = float(np.mean(ranks <= k))
     return metrics
