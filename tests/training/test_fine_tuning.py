@@ -16,6 +16,7 @@ from act_core.model_store.import_efficientat import install_efficientat
 from act_core.models.bridges import Cue
 from act_core.models.growth import extend_writer
 from act_resources import SAMPLES
+from act_training import TrainingError
 from act_training.finetune.api import fine_tune
 from act_training.finetune.summary import as_markdown
 
@@ -216,3 +217,14 @@ def test_a_bad_archive_installs_nothing_and_writes_nowhere_else(cli, home, tmp_p
         assert f"{name}.actmodel: " in errors
         assert cause in errors
     assert [path.name for path in home.rglob("*")] == ["models"]
+
+
+def test_a_finished_run_gives_its_result_only_while_its_examples_are_the_same(tmp_path):
+    examples = write_examples(tmp_path / "examples", count=2)
+    settings = {"schedule.epochs": 1, "schedule.steps_per_epoch": 1, "replays": 4}
+    arguments = {"model": fake_model_folder(), "settings": QUICK | settings, "device": "cpu"}
+    first = fine_tune(examples, tmp_path / "run", **arguments)
+    assert fine_tune(examples, tmp_path / "run", **arguments) == first
+    soundfile.write(examples / "zorb" / "new.wav", synthesise("zorb", 50), RATE_HZ)
+    with pytest.raises(TrainingError, match="the examples have changed"):
+        fine_tune(examples, tmp_path / "run", **arguments)

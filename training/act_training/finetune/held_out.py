@@ -5,6 +5,7 @@ from typing import Literal
 
 from act_core.text import count_of
 from act_training.data.examples import Example, Problem, ProblemKind, find_examples, hold_out
+from act_training.data.splits import fingerprint
 from act_training.errors import TrainingError
 from act_training.finetune.lesson import Lesson, find_lesson, usable
 from act_training.progress import Report
@@ -19,6 +20,10 @@ class Split:
     training: Lesson  # without the test clips
     test: list[Example]
     tested_on: Literal["test set", "held out", "training"]
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([*self.lesson.examples, *self.test])
 
     def describe(self) -> list[str]:
         clips = count_of(len(self.test), "clip")

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from act_core import Captioner
 from act_core.atomic import staged
+from act_core.errors import CaptionerError
 from act_core.model_store.catalogue import find_models
 from act_core.model_store.folder import WRITER, load_model, save_model
 from act_core.models.growth import faster_new_rows, plain_copy
@@ -38,6 +39,19 @@ FINGERPRINT_PREFIX = "lesson:"
 def fine_tune(recipe: FineTuning, run: Run, processes: ProcessGroup, report: Report) -> dict[str, Any]:
     split = processes.run_on_main(lambda: _split(recipe, run, report))
     return FineTuner(recipe, run, processes, report, split).run()
+
+
+def refuse_outdated_result(recipe: FineTuning, run: Run, result: dict[str, Any], report: Report) -> None:
+    """Whoever adds examples and trains again must not be given the old model as if it were new."""
+    try:
+        split = split_examples(recipe, report)
+    except CaptionerError:  # the result outlives its examples
+        return
+    # A run of version 0.1.0 has no fingerprint.
+    if split.lesson.captioned and result.get("fingerprint") not in (None, split.fingerprint):
+        raise TrainingError(
+            f"{run.folder}: the examples have changed since this run finished; choose a new --output"
+        )
 
 
 def _split(recipe: FineTuning, run: Run, report: Report) -> Split:
@@ -113,7 +127,8 @@ class FineTuner:
             return result
 
         result = self._processes.run_on_main(compare_and_save)
-        return {"sounds": [sound.name for sound in lesson.sounds], **result, "history": trainer.history}
+        result |= {"history": trainer.history, "fingerprint": self._split.fingerprint}
+        return {"sounds": [sound.name for sound in lesson.sounds], **result}
 
     def _drop_outdated_checkpoint(self) -> None:
         """A run that version 0.1.0 began was training another decoder, on other tokens."""
