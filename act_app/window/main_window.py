@@ -337,7 +337,7 @@ class MainWindow(QMainWindow):
         paths = dropped_paths(event)
         first = Path(paths[0])
         if self.train_container.isVisible() and self.train.examples.isEnabled() and not is_recording(first):
-            self.train.examples.choose(first)
+            self.train.examples.choose(*map(Path, paths))
         elif self.controller.total and first.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
             self.library_actions.import_corrections(paths[0])
         else:

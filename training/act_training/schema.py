@@ -38,6 +38,7 @@ class DataSource(Frozen):
 
     path: Location
     audio: Location | None = None  # where a table's files are, if not under its own folder
+    folders: tuple[str, ...] | None = None  # only these subfolders of a folder
     split: str | None = None  # only the rows with this in their `split` column
     limit: PositiveInt | None = None  # a fixed random sample of this many
 

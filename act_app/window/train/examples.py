@@ -19,6 +19,7 @@ from act_training.schema import DataSource, Teach
 
 MIN_EXAMPLES = 5
 MAX_PROBLEMS_SHOWN = 500
+TABLE_SUFFIXES = (".csv", ".tsv")
 ADVICE = (
     "To teach sounds, choose a folder with a subfolder of ten or so examples for each, named after it. "
     "To teach a way of writing, choose a CSV with the columns file_name and caption, or recordings that each "
@@ -37,7 +38,7 @@ class ExamplesCard(QFrame):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.path: Path | None = None
+        self.source: DataSource | None = None
         self.lesson = Lesson()
         self._categories: dict[str, str] = {}
         self._theme = theme
@@ -96,16 +97,30 @@ class ExamplesCard(QFrame):
             one.name: self._categories[one.name] for one in self.lesson.sounds if one.name in self._categories
         }
 
-    def choose(self, path: Path, teach: Teach = "auto", categories: Mapping[str, str] | None = None) -> None:
-        """Look for examples in this folder or table."""
-        self.path = path
+    def choose(self, *paths: Path) -> None:
+        """A folder or a table of examples, or several folders that each hold one sound."""
+        first, *others = paths
+        tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and not path.is_dir()]
+        if not others:
+            self.scan(DataSource(path=first))
+        elif len(tables) == 1:  # it came with the recordings that it lists
+            self.scan(DataSource(path=tables[0]))
+        elif all(path.is_dir() and path.parent == first.parent for path in paths):
+            self.scan(DataSource(path=first.parent, folders=tuple(sorted(path.name for path in paths))))
+        else:
+            self.summary.say("Drop one table, or folders that are all in the same folder.", "warning")
+
+    def scan(
+        self, source: DataSource, teach: Teach = "auto", categories: Mapping[str, str] | None = None
+    ) -> None:
+        self.source = source
         self._categories = dict(categories or {})
         self.teach_box.setCurrentIndex(self.teach_box.findData(teach))
-        self._path_label.say(str(path))
+        self._path_label.say(str(source.path / ", ".join(source.folders or ())))
         self._show(Lesson())
         self.summary.say("Scanning…", "muted")
         self.task.cancel()
-        self.task.start(lambda run: self._find(run, path, teach), then=self._show)
+        self.task.start(lambda run: self._find(run, source, teach), then=self._show)
 
     def ask_for_category(self) -> CategoryPicker:
         name = self.lesson.sounds[self.found.currentRow()].name
@@ -117,21 +132,22 @@ class ExamplesCard(QFrame):
         return CategoryPicker(self, self._theme, name, [], choose)
 
     def _choose_again(self) -> None:
-        if self.path:
-            self.choose(self.path, self.teach, self._categories)
+        if self.source:
+            self.scan(self.source, self.teach, self._categories)
 
-    def _find(self, run: Run, path: Path, teach: Teach) -> Lesson:
+    def _find(self, run: Run, source: DataSource, teach: Teach) -> Lesson:
         def report(event: Progress | Note) -> None:
             if isinstance(event, Progress):
                 run.tell(self.summary.setText, f"Checking {event.done:,} of {event.total:,} files…")
 
-        return find_lesson(DataSource(path=path), report, teach=teach)
+        return find_lesson(source, report, teach=teach)
 
     def _show(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self._list_groups()
         self.problems.clear()
-        root = self.path if self.path is None or self.path.is_dir() else self.path.parent
+        path = self.source.path if self.source else Path()
+        root = path if path.is_dir() else path.parent
         for problem in lesson.problems[:MAX_PROBLEMS_SHOWN]:
             text = f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}/", "")
             QListWidgetItem(printable(text), self.problems).setToolTip(tip(problem.message))

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
@@ -25,6 +24,7 @@ from act_core.paths import home
 from act_training.progress import Progress
 from act_training.recipe import read_values, validate
 from act_training.runs import RUN_FILE, Run
+from act_training.schema import DataSource
 
 
 class TrainPage(QWidget):
@@ -94,9 +94,9 @@ class TrainPage(QWidget):
         self.base.setCurrentText(chosen)  # this does nothing if that model has gone
 
     def start(self) -> None:
-        assert self.examples.path is not None
+        assert self.examples.source is not None
         values = {
-            "examples": str(self.examples.path),
+            "examples": self.examples.source.model_dump(),
             "model": self.base.currentText(),
             "teach": self.examples.teach,
             "categories": self.examples.categories,
@@ -109,7 +109,7 @@ class TrainPage(QWidget):
             self.state.say(f"{run.folder}: {cause_of(error)}", "error")
             return
         self.run = run
-        self.results.name.setText(self.examples.path.stem)
+        self.results.name.setText(self.examples.source.path.stem)
         self.resume()
 
     def resume(self) -> None:
@@ -123,13 +123,13 @@ class TrainPage(QWidget):
         """Show the latest run and its examples."""
         if run_files := sorted((home() / "runs").glob(f"*/{RUN_FILE}")):
             latest = Run(run_files[-1].parent)
-            with suppress(CaptionerError, KeyError):  # it is damaged, or not a fine-tuning
+            with suppress(CaptionerError, KeyError, ValueError):  # it is damaged, or not a fine-tuning
                 recipe = latest.stored_recipe()
-                examples = Path(recipe["examples"]["path"])
+                examples = DataSource.model_validate(recipe["examples"])
                 self.run = latest
-                self.results.name.setText(examples.stem)
-                if self.examples.path is None:
-                    self.examples.choose(examples, recipe.get("teach", "auto"), recipe.get("categories"))
+                self.results.name.setText(examples.path.stem)
+                if self.examples.source is None:
+                    self.examples.scan(examples, recipe.get("teach", "auto"), recipe.get("categories"))
         self._show_run()
 
     def _show_progress(self, progress: Progress) -> None:

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import soundfile
 from data_sets import RATE_HZ, synthesise, write_examples
@@ -7,6 +9,7 @@ from act_app.settings import Settings
 from act_app.window.train import page
 from act_core.library.library import Library
 from act_resources import BUILTIN_MODEL
+from act_training.schema import DataSource
 
 
 def cells(table, column):
@@ -74,9 +77,25 @@ def test_the_groups_and_the_problems_are_shown_before_training(train, until, tmp
     assert train.examples.problems.item(0).text().startswith("Unreadable: zorb/<b>bad.wav")
 
 
+def test_several_dropped_folders_are_each_a_sound(train, until, tmp_path, monkeypatch):
+    monkeypatch.setattr(train.process, "start", lambda *_: None)
+    folder = write_examples(tmp_path / "Kitchen", count=2)
+    shutil.copytree(folder / "fizzle", folder / "-zorb")
+    drop(train.curves, folder / "zorb", folder / "-zorb")
+    until(train.start_button.isEnabled)
+    train.start_button.click()
+    assert cells(train.examples.found, 0) == ["zorb", "Not zorb"]
+    assert train.run.stored_recipe()["examples"]["folders"] == ["-zorb", "zorb"]
+
+
+def test_dropped_folders_from_different_places_are_refused(train, examples, tmp_path):
+    drop(train.curves, examples / "zorb", tmp_path)
+    assert "in the same folder" in train.examples.summary.text()
+
+
 def test_the_choices_reach_the_recipe(train, until, examples, monkeypatch):
     monkeypatch.setattr(train.process, "start", lambda *_: None)
-    train.examples.choose(examples, "sounds")
+    train.examples.scan(DataSource(path=examples), "sounds")
     until(train.start_button.isEnabled)
     train.examples.found.selectRow(1)
     picker = train.examples.ask_for_category()

@@ -52,8 +52,8 @@ class FoundExamples:
 def find_examples(source: DataSource, *, for_training: bool = False) -> FoundExamples:
     """For training, a table that has splits gives only its `train` rows, unless the source names others."""
     if source.path.is_dir():
-        items = _from_folder(source.path)
-        unlabelled = "put it in a folder named after its sound, or a .txt beside it"
+        items = _from_folder(source.path, source.folders)
+        unlabelled = "put it in a subfolder named after its sound, or a .txt beside it"
     else:
         items = _from_table(source, for_training=for_training)
         unlabelled = "its row has no caption or label"
@@ -113,8 +113,8 @@ def _from_table(source: DataSource, *, for_training: bool) -> Iterator[Example |
     yield from by_path.values()
 
 
-def _from_folder(folder: Path) -> Iterator[Example | Problem]:
-    for path in map(Path, find_recordings([folder])):
+def _from_folder(folder: Path, only: Sequence[str] | None) -> Iterator[Example | Problem]:
+    for path in map(Path, find_recordings([folder / name for name in only] if only else [folder])):
         try:
             captions = _sidecar_captions(path)
         except TableError as error:
