@@ -31,6 +31,8 @@ def list_inputs(sounds: Iterable[Audio | tuple[ArrayLike, int]], rate_hz: int | 
             inputs.append(os.fspath(sound))
         elif _has_own_rate(sound):
             inputs.append(sound)
+        elif isinstance(sound, tuple) and _has_own_rate(swapped := sound[::-1]):
+            inputs.append(swapped)  # `scipy.io.wavfile.read` gives the rate first
         elif isinstance(sound, Real) or getattr(sound, "ndim", None) == 0:
             raise AudioError(_ONE_SOUND)
         elif rate_hz is None:

@@ -38,6 +38,11 @@ def test_files_arrays_and_pairs_keep_their_order(fake, rain_file):
     assert [one.path for one in results] == [None, str(rain_file), None]
 
 
+def test_a_pair_may_have_its_rate_first(fake):
+    [result] = fake.caption_many([(16_000, tone(SIREN_HZ, 1, 16_000))])
+    assert result.tags[0].label == "Siren"
+
+
 def test_a_sound_that_cannot_be_read_costs_only_itself(fake, tmp_path):
     gone, cube, empty, bark = fake.caption_many(
         [tmp_path / "gone.wav", np.zeros((2, 2, 2)), np.zeros(0), CLIPS[0]], rate_hz=RATE_HZ
