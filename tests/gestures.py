@@ -1,6 +1,7 @@
 """What a user does to the window, as Qt's own events."""
 
 import os
+import warnings
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QWheelEvent
@@ -15,10 +16,11 @@ def drop(widget, *paths):
     """Through the native window, so that Qt picks the receiver as it does for a real drop."""
     data = QMimeData()
     data.setUrls([QUrl.fromEncoded(os.fsencode(path.as_uri())) for path in paths])
-    place = widget.mapTo(widget.window(), widget.rect().center())  # Qt 6.8 takes no QPointF here
+    place = widget.mapTo(widget.window(), widget.rect().center())
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-        event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+        with warnings.catch_warnings(action="ignore"):  # new Qt deprecates QPoint here, but 6.8 needs it
+            event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
         QApplication.sendEvent(widget.window().windowHandle(), event)
     return event
 

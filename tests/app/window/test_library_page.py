@@ -134,12 +134,12 @@ def test_an_impossible_edit_is_refused_and_holds_up_no_other(page, window, libra
 
 
 def test_a_file_and_a_region_are_dragged_out_as_copies(page, drive, dragged, until):
-    pull(page.table.viewport(), QPoint(80, 20))
+    pull(page.table.viewport(), page.table.visualRect(page.table.model().index(0, Column.FILE)).center())
     until(lambda: page.inspector.plots.tracks.whole)
     drag(page.inspector.plots.tracks, 0.25, 0.75)
     pull(page.inspector.region.handle, QPoint(5, 5))
     first, last = (round(8_000 * time_s) for time_s in page.inspector.plots.region)
-    assert dragged[0] == str(drive / "dog.wav")
+    assert dragged[0] == (drive / "dog.wav").as_posix()
     assert np.array_equal(soundfile.read(dragged[1])[0], soundfile.read(dragged[0])[0][first:last])
 
 
