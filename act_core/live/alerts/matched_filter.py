@@ -82,8 +82,8 @@ def _spectrum(wave: Samples) -> Tensor:
 def _wave(spectrum: Tensor, length: int) -> Tensor:
     """Where every bin has a magnitude of one, the deviation is about one."""
     spectrum[:LOWEST_BIN] = 0
-    wave = torch.istft(spectrum, FFT_SIZE, FFT_SIZE // 2, window=_window(), length=length)
-    return (FFT_SIZE**0.5 * wave).clamp(-LIMIT, LIMIT)
+    wave: Tensor = torch.istft(spectrum, FFT_SIZE, FFT_SIZE // 2, window=_window(), length=length)
+    return wave.mul(FFT_SIZE**0.5).clamp(-LIMIT, LIMIT)
 
 
 def _window() -> Tensor:

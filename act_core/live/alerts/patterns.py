@@ -256,7 +256,8 @@ def _match(pattern: Pattern, tracks: _Tracks, within_s: float) -> Match:
 
     def wavering(sums: Floats) -> Floats:
         """The range of the mean pulse's quarters: [ends, stretches, pitches]"""
-        quarters = pairwise(np.linspace(*np.transpose(pattern.pulses), 5))
+        starts, ends = np.transpose(pattern.pulses)
+        quarters = pairwise(np.linspace(starts, ends, 5))
         ranges: Floats = np.ptp([means(sums, list(zip(*each, strict=True))).mean(2) for each in quarters], 0)
         return ranges
 
