@@ -18,6 +18,7 @@ class _Chirp(NamedTuple):
     time_s: float
     pitch_hz: float
     level_db: float
+    margin_db: float
 
 
 class ChirpCounter:
@@ -25,10 +26,14 @@ class ChirpCounter:
         self._chirps = deque[_Chirp]()
 
     def completes_series(self, match: Match, now_s: float) -> bool:
-        """Take the next window's match, and say whether it is a new chirp, and the third of its kind."""
-        chirp = _Chirp(now_s - match.began_s_ago, match.pitch_hz, match.level_db)
-        if match.margin_db <= 0 or (self._chirps and chirp.time_s - self._chirps[-1].time_s < SAME_CHIRP_S):
+        """Take the next window's match, and say whether it is the third chirp of its kind."""
+        chirp = _Chirp(now_s - match.began_s_ago, match.pitch_hz, match.level_db, match.margin_db)
+        if chirp.margin_db <= 0:
             return False
+        if self._chirps and chirp.time_s - self._chirps[-1].time_s < SAME_CHIRP_S:
+            if chirp.margin_db < self._chirps[-1].margin_db:
+                return False
+            self._chirps.pop()  # a window that matches only its edge gets its pitch and level wrong
         while self._chirps and chirp.time_s - self._chirps[0].time_s > 3 * PERIODS_S[1]:
             self._chirps.popleft()
         times_s = [earlier.time_s for earlier in self._chirps if _are_alike(earlier, chirp)]

@@ -133,3 +133,12 @@ def test_only_chirps_of_one_pitch_at_even_times_are_a_series(times_s, pitches_hz
         for at_s, hz in zip(times_s, pitches_hz, strict=True)
     ]
     assert answers[-1] == is_series
+
+
+@pytest.mark.parametrize("edge_at_s", [39.9, 41.3], ids=["first", "last"])
+def test_a_chirp_is_judged_by_the_window_that_heard_it_best(edge_at_s):
+    matches = {at_s: Match(6, 1.5, 3_200, -25) for at_s in (0, 40, 80)}
+    matches[edge_at_s] = Match(3, edge_at_s - 38.5, 3_080, -41)
+    counter = ChirpCounter()
+    answers = [counter.completes_series(match, at_s) for at_s, match in sorted(matches.items())]
+    assert answers[-1]
