@@ -1,7 +1,8 @@
 """Record live sound to a file. Nothing else saves it, apart from the takes of a taught sound."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
@@ -38,8 +39,11 @@ def record(path: Path, current_ring: CurrentRing, stop: Event) -> None:
     """Write a new, private file until `stop` is set. It is FLAC, which plays even if a crash cuts it off."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _RecordingFile(path, "x", opener=private_opener) as file:
-            _write_flac(file, _new_blocks(current_ring, stop))
+        with (
+            _RecordingFile(path, "x", opener=private_opener) as file,
+            closing(_new_blocks(current_ring, stop)) as blocks,
+        ):
+            _write_flac(file, blocks)
     except (OSError, soundfile.SoundFileError) as error:
         raise AudioError(f"{path}: the recording could not be written: {cause_of(error)}") from error
 
@@ -69,7 +73,7 @@ def _write_flac(file: _RecordingFile, blocks: Iterator[Samples]) -> None:
         raise file.error
 
 
-def _new_blocks(current_ring: CurrentRing, stop: Event) -> Iterator[Samples]:
+def _new_blocks(current_ring: CurrentRing, stop: Event) -> Generator[Samples, None, None]:
     """The sound that arrives from now on, at `RATE_HZ`, from whichever input is open."""
     ring = current_ring()
     frames_read = ring.written if ring else 0

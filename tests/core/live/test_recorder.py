@@ -1,9 +1,11 @@
 import os
 import stat
 import sys
+import weakref
 
 import pytest
 import soundfile
+import soxr
 from recordings import RATE_HZ
 
 from act_core import AudioError
@@ -41,6 +43,23 @@ def test_a_full_disk_is_named_as_the_cause(tmp_path, siren, monkeypatch):
     monkeypatch.setattr("act_core.live.recorder.private_opener", lambda *_: os.open("/dev/full", os.O_WRONLY))
     with pytest.raises(AudioError, match="could not be written: No space left on device"):
         record_once(tmp_path / "a.flac", siren)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_failed_recording_frees_its_resampler(tmp_path, siren, monkeypatch):
+    """Or it would be reported as a leak, in 17 lines, when the program exits."""
+    resamplers = weakref.WeakSet()
+
+    class WatchedResampler(soxr.ResampleStream):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            resamplers.add(self)
+
+    monkeypatch.setattr(soxr, "ResampleStream", WatchedResampler)
+    monkeypatch.setattr("act_core.live.recorder.private_opener", lambda *_: os.open("/dev/full", os.O_WRONLY))
+    with pytest.raises(AudioError):
+        record_once(tmp_path / "a.flac", siren)
+    assert not resamplers
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's permissions")
