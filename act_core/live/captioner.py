@@ -10,6 +10,7 @@ from act_core.live.alerts.scorer import ScoredWindow
 from act_core.live.background import Background, masks
 from act_core.live.events import Line
 from act_core.live.kinship import Kinship
+from act_core.live.lone_beep import name_lone_beep
 from act_core.ontology import ClassId
 from act_core.options import Options
 from act_core.pipeline import Pipeline
@@ -214,7 +215,7 @@ class LiveCaptioner:
         taggers = self._pipeline.taggers
         audio = ring.audio(start_s, end_s, taggers.rates_hz)
         [tags] = taggers.tag([audio], max_gain_db=MAX_GAIN_DB)
-        span = replace(TaggedSpan.of(tags), scores=tags.scores.without(known))
+        span = replace(TaggedSpan.of(tags), scores=name_lone_beep(tags.scores, ring, start_s).without(known))
         if self.omits_speech:
             without_speech = replace(span, scores=span.scores.without(self._speech_classes))
             if not without_speech.uncertain:
