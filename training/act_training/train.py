@@ -1,6 +1,7 @@
 """Run any recipe in its folder. Running it again resumes."""
 
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from act_training.extras import missing, require
@@ -18,21 +19,16 @@ def train(recipe: Recipe, run: Run, processes: ProcessGroup, report: Report) -> 
         stored_result = processes.run_on_main(lambda: run.begin(recipe))
         # A comparison's runs have results of their own, and any of them may have changed.
         if stored_result is not None and not isinstance(recipe, Comparison):
-            processes.run_on_main(lambda: _check_finished(recipe, run, stored_result, report))
+            if isinstance(recipe, FineTuning):
+                from act_training.finetune.train import refuse_outdated_result
+
+                processes.run_on_main(partial(refuse_outdated_result, recipe, run, stored_result))
             return stored_result
         if isinstance(recipe, Tagging | Captioning | Builtin) and (reason := missing("tensorboard")):
             report(Note(f"TensorBoard's log is not written: {reason}."))
         result = _train_by_kind(recipe, run, processes, report)
         processes.run_on_main(lambda: run.finish(result))
         return result
-
-
-def _check_finished(recipe: Recipe, run: Run, result: dict[str, Any], report: Report) -> None:
-    if isinstance(recipe, FineTuning):
-        from act_training.finetune.train import refuse_outdated_result
-
-        refuse_outdated_result(recipe, run, result, report)
-    report(Note(f"{run.folder}: this run had already finished, so nothing was trained."))
 
 
 def _require_extras(recipe: Recipe, run: Run) -> None:

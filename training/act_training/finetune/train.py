@@ -41,10 +41,10 @@ def fine_tune(recipe: FineTuning, run: Run, processes: ProcessGroup, report: Rep
     return FineTuner(recipe, run, processes, report, split).run()
 
 
-def refuse_outdated_result(recipe: FineTuning, run: Run, result: dict[str, Any], report: Report) -> None:
+def refuse_outdated_result(recipe: FineTuning, run: Run, result: dict[str, Any]) -> None:
     """Whoever adds examples and trains again must not be given the old model as if it were new."""
     try:
-        split = split_examples(recipe, report)
+        split = split_examples(recipe, lambda _: None)
     except CaptionerError:  # the result outlives its examples
         return
     # A run of version 0.1.0 has no fingerprint.
