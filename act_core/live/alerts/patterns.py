@@ -163,6 +163,7 @@ CHIRP = Pattern(
     rest_contrast_db=14,
     prominence_db=16,
     clarity_db=-math.inf,  # it is too brief to tell
+    unevenness_db=math.inf,  # on one pulse, a limit only makes the best match tie with worse ones
 )
 
 

@@ -110,6 +110,12 @@ def test_whoever_asks_for_the_smoke_alarm_is_told_of_carbon_monoxide(fake_room):
     assert alerts_to(fake_room, sounder(TEMPORAL_FOUR), SMOKE_ALARM) == [CO_ALARM]
 
 
+def test_a_chirp_is_measured_where_it_sounds_and_not_in_its_echo():
+    wave = sounder([(0, 0.05)])[: 4 * RATE_HZ]
+    chirp = find_patterns(np.pad(wave, (round(HISTORY_S * RATE_HZ) - len(wave), 0))).chirp
+    assert chirp.began_s_ago == pytest.approx(2, abs=0.02)
+
+
 def test_chirps_like_clockwork_are_a_low_battery(fake_room):
     chirps = sounder([(0, 0.05), (16, 0.05), (32, 0.05)])
     assert alerts_to(fake_room, chirps, LOW_BATTERY) == [LOW_BATTERY]
