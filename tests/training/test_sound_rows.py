@@ -45,3 +45,14 @@ def test_the_sound_is_still_found_beside_its_near_misses(against, count):
 
 def test_more_of_the_sound_in_the_library_does_not_hide_it():
     assert matched(GROWL, library=torch.cat([around(GROWL, 30), around(0, 200)])) > 0.95
+
+
+def test_two_alike_sounds_that_the_background_holds_are_not_swapped():
+    voice = 3 * AXES[:60].sum(0)
+    man = voice + 1.5 * AXES[60:80].sum(0)
+    woman = voice + 1.5 * AXES[80:100].sum(0)
+    points = torch.cat([around(0, 1_800), around(man, 100), around(woman, 100)])
+    background = Background(AXES, torch.zeros(TAUGHT_WIDTH), points)
+    sounds = [SoundEmbeddings(around(centre, 10), NONE) for centre in (man, woman)]
+    head = fit_sounds(sounds, Negatives(background, around(0, 50), NONE))
+    assert (head(around(man, 500)).argmax(1) == 1).float().mean() < 0.05

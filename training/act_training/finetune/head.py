@@ -20,6 +20,8 @@ NEGATIVE_WEIGHT = 1.25
 COUNTER_WEIGHT = 0.7
 WHITENING = 0.7  # the power of its spread by which each axis is divided
 LEAST_SPREAD = 0.05  # of the widest axis's
+ALIKE_COSINE = 0.45  # between two sounds' centres
+KNOWN_COSINE = 0.3  # between a centre and the mean of its nearest background sounds
 SAME_SOUND_COSINE = 0.66  # a library sound this like the examples is taken for another of them
 
 # The share of each set of negatives that may lie above the threshold. The background holds many near misses.
@@ -60,7 +62,12 @@ def fit_sounds(sounds: Sequence[SoundEmbeddings], negatives: Negatives) -> Taugh
     library = library[(library @ centres.T).amax(1) < SAME_SOUND_COSINE]
 
     rows = torch.stack(
-        [_row(centre, [background, library], own) for centre, own in zip(centres, counters, strict=True)]
+        [
+            _row(centre, negative, own)
+            for centre, negative, own in zip(
+                centres, _negatives_of(centres, background, library), counters, strict=True
+            )
+        ]
     )
     shared_threshold = max(
         _exceeded_by(BACKGROUND_MATCHES, background, rows),
@@ -86,9 +93,22 @@ def _whitened(background: Background) -> Background:
     return Background(background.weight / spread[:, None], background.bias / spread, points)
 
 
-def _row(centre: Tensor, negative_sets: Sequence[Tensor], counter_examples: Tensor) -> Tensor:
-    nearest = [_mean_of_nearest(centre, points) for points in negative_sets if len(points) >= MIN_NEAREST]
-    row = centre - NEGATIVE_WEIGHT * torch.stack(nearest).mean(0)
+def _negatives_of(centres: Tensor, background: Tensor, library: Tensor) -> Tensor:
+    """What to subtract from each centre. Sounds that are alike, and that the background holds, share theirs.
+
+    A man's nearest negatives are other men, so subtracting his own would remove what tells him from a woman.
+    """
+    sets = [points for points in (background, library) if len(points) >= MIN_NEAREST]
+    nearest = torch.stack(
+        [torch.stack([_mean_of_nearest(one, points) for one in centres]) for points in sets]
+    )
+    is_known = (centres * nearest[0]).sum(1) > KNOWN_COSINE
+    shares = (centres @ centres.T > ALIKE_COSINE) & is_known & is_known[:, None]
+    return functional.normalize(shares.float().fill_diagonal_(1), p=1) @ nearest.mean(0)
+
+
+def _row(centre: Tensor, negative: Tensor, counter_examples: Tensor) -> Tensor:
+    row = centre - NEGATIVE_WEIGHT * negative
     if len(counter_examples):
         counter = functional.normalize(_mean_of_nearest(centre, counter_examples), dim=0)
         row -= COUNTER_WEIGHT * (row @ counter).clamp(min=0) * counter
