@@ -3,7 +3,9 @@ import pytest
 from act_core import class_ids
 from act_core.ontology import Ontology, audioset, find_category, plain_name, user_class
 
-CONSTANTS = {name: value for name, value in vars(class_ids).items() if name.isupper()}
+CONSTANTS = {
+    name: value for name, value in vars(class_ids).items() if name.isupper() and isinstance(value, str)
+}
 
 
 def test_every_constant_is_the_id_of_the_class_that_it_names():
