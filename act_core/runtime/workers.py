@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
@@ -55,6 +56,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
 def _pool(workers: int) -> ThreadPoolExecutor:
     def start_worker() -> None:
         lower_priority(WORKER_NICENESS)
-        set_torch_threads(1)
+        with suppress(RuntimeError):  # Python is exiting, and starts no more threads
+            set_torch_threads(1)
 
     return ThreadPoolExecutor(workers, "core", initializer=start_worker)
