@@ -86,7 +86,7 @@ class MobileNet(nn.Module):
         )
         self.width = 6 * last
         self.stage_channels = sum(blocks[layer - 1].outputs for layer in _STAGE_ENDS)
-        self.features.to(memory_format=torch.channels_last)
+        self.features.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
     def forward_features(self, log_mel: Tensor) -> tuple[Tensor, list[Tensor]]:
         """[batch, mels, frames] to [batch, width, frames / 32], and the maps at the end of each stage."""

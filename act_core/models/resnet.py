@@ -37,7 +37,7 @@ class ResNet18(nn.Module):
         self.layer3 = _stage(128, 256, (2, 2))
         # The last stage halves frequency only, which leaves a column for each step of the tag track.
         self.layer4 = _stage(256, self.width, (2, 1))
-        self.to(memory_format=torch.channels_last)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
     def forward(self, mel: Tensor) -> list[Tensor]:
         """From [batch, mels, frames] to the last three stages' maps: [batch, channels, bands, columns]."""
