@@ -1,8 +1,8 @@
 """The attributes of a stretch of any length. A long one is measured in parts, which must agree."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from act_core.attributes.excerpt import Excerpt
 from act_core.attributes.measures import measure
 from act_core.attributes.names import Attributes
 from act_core.attributes.tempo import SAME_TEMPO
+from act_core.audio import level
 from act_core.audio.measurements import Measurements
 
 PART_S = 30  # sound is kept until there is more than this
@@ -53,13 +54,8 @@ class AttributeAccumulator:
     def _end_part(self) -> None:
         if not self._excerpts:
             return
-        joined = replace(
-            self._excerpts[0],
-            wave=np.concatenate([excerpt.wave for excerpt in self._excerpts]),
-            track=np.concatenate([excerpt.track for excerpt in self._excerpts]),
-            balance_db=np.concatenate([excerpt.balance_db for excerpt in self._excerpts]),
-        )
-        level_db = 20 * float(np.log10(joined.wave.std() + 1e-10)) if len(joined.wave) else -200
+        joined = Excerpt.join(self._excerpts)
+        level_db = 20 * math.log10(level.rms(joined.wave) + 1e-10) if len(joined.wave) else level.FLOOR_DB
         self._parts.append(Part(joined.duration_s, level_db, measure(joined)))
         self._excerpts = []
 

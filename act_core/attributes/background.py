@@ -1,9 +1,11 @@
 """The sound that goes on behind louder ones."""
 
+from statistics import median
+
 import numpy as np
 
 from act_core import class_ids as ids
-from act_core.attributes.excerpt import FRAME_S, Excerpt, columns_of, mean_level_db
+from act_core.attributes.excerpt import FRAME_S, Excerpt, columns_of, mean_level_db, quantile
 from act_core.timeline import STEP_S
 
 MIN_STEPS = 3  # both of quiet and of loud
@@ -21,12 +23,12 @@ def background(excerpt: Excerpt) -> str | None:
     level_db = mean_level_db(excerpt.level_db, round(STEP_S / FRAME_S))[: len(excerpt.track)]
     if len(level_db) < 2 * MIN_STEPS:
         return None
-    floor_db = np.quantile(level_db, 0.15)
+    floor_db = quantile(level_db, 0.15)
     quiet = np.flatnonzero(level_db < floor_db + FLOOR_DB)
     loud = np.flatnonzero(level_db > floor_db + LOUDER_DB)
     if len(quiet) < MIN_STEPS or not len(loud) or floor_db - level_db.max() < AUDIBLE_DB:
         return None
-    if not quiet[0] < np.median(loud) < quiet[-1]:  # one sound after another
+    if not quiet[0] < median(loud) < quiet[-1]:  # one sound after another
         return None
     ontology = excerpt.ontology
     in_quiet, in_loud = np.median(excerpt.track[quiet], axis=0), excerpt.track[loud].mean(0)

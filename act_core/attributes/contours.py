@@ -1,5 +1,7 @@
 """The broad shape of a sound: in level over time, in frequency, and between left and right."""
 
+from statistics import median
+
 import numpy as np
 
 from act_core.attributes.excerpt import BAND_HZ, FRAME_S, RUMBLE_HZ, Excerpt, mean_level_db
@@ -56,12 +58,14 @@ def movement(excerpt: Excerpt) -> str | None:
     if len(loud) < MIN_PASS_TICKS:
         return None
     balance_db = excerpt.balance_db[loud].clip(-FULL_SIDE_DB, FULL_SIDE_DB)
-    for direction, onward_db in (("left to right", balance_db), ("right to left", -balance_db)):
-        first, *_, last = map(np.median, np.array_split(onward_db, 4))
-        if first > -PASS_DB or last < PASS_DB:
-            continue
-        # Two sounds, one on each side, leave the middle empty.
-        in_middle = np.abs(onward_db - (first + last) / 2) < (last - first) / 3
-        if in_middle.sum() >= max(2, 0.1 * len(loud)) and np.corrcoef(loud, onward_db)[0, 1] > 0.85:
-            return direction
+    first, *_, last = (median(quarter.tolist()) for quarter in np.array_split(balance_db, 4))
+    if first * last > 0 or min(abs(first), abs(last)) < PASS_DB:
+        return None
+    # Two sounds, one on each side, leave the middle empty.
+    in_middle = np.abs(balance_db - (first + last) / 2) < abs(last - first) / 3
+    if (
+        in_middle.sum() >= max(2, 0.1 * len(loud))
+        and np.sign(last) * np.corrcoef(loud, balance_db)[0, 1] > 0.85
+    ):
+        return "left to right" if last > 0 else "right to left"
     return None

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from act_core.attributes.excerpt import Excerpt
-from act_core.audio.spectrum import rfft
+from act_core.audio.spectrum import hann, rfft
 
 MAJOR_NAMES = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 MINOR_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
@@ -51,7 +51,7 @@ def key(excerpt: Excerpt) -> str | None:
 def _partials(excerpt: Excerpt) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The pitch, as a MIDI number, and the weight of each peak in each frame's spectrum."""
     size = round(WINDOW_S * excerpt.rate_hz)
-    frames = sliding_window_view(excerpt.wave, size)[:: 3 * size // 4] * np.hanning(size).astype(np.float32)
+    frames = sliding_window_view(excerpt.wave, size)[:: 3 * size // 4] * hann(size)
     first, last = round(LOWEST_HZ * WINDOW_S), round(HIGHEST_HZ * WINDOW_S)
     spectra = np.abs(rfft(frames)[:, first - 5 : last + 5]).astype(float) + 1e-12
     spectra /= spectra.max(1, keepdims=True) + 0.1 * spectra.max()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from act_core import class_ids as ids
-from act_core.attributes.excerpt import FRAME_S, Excerpt
+from act_core.attributes.excerpt import FRAME_S, Excerpt, quantile
 from act_core.attributes.hits import LONGEST_HIT_S, Hit
 from act_core.audio.stream import Samples
 
@@ -31,7 +31,7 @@ def space(excerpt: Excerpt, hits: list[Hit]) -> str | None:
         decays_s = _decays_s(tails, DRY_FROM_DB, DRY_TO_DB)
         if 2 * sum(decay_s <= DRY_S for decay_s in decays_s) > len(decays_s):
             return "dry"
-    above_noise = np.quantile(level_db, 0.02) < -ECHO_TO_DB - FLOOR_MARGIN_DB
+    above_noise = quantile(level_db, 0.02) < -ECHO_TO_DB - FLOOR_MARGIN_DB
     if above_noise and excerpt.score_of(*DAMPED) >= DAMPED_SCORE:
         fastest_s = min(_decays_s(tails, ECHO_FROM_DB, ECHO_TO_DB), default=math.inf)
         if ECHO_S <= fastest_s < math.inf:

@@ -1,6 +1,7 @@
 """Spectra for measuring and for display. The models have their own."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,10 +20,16 @@ def to_hertz(mel: ArrayLike) -> NDArray[np.float64]:
     return 700 * (10 ** (np.asarray(mel, np.float64) / 2595) - 1)
 
 
+@lru_cache(maxsize=16)
+def hann(size: int) -> Samples:
+    return np.hanning(size).astype(np.float32)
+
+
 def rfft(frames: Samples, size: int | None = None) -> NDArray[np.complex64]:
     """NumPy's, at twice the speed. Only when it has to scale does it stay in single precision."""
-    spectra = np.fft.rfft(frames, size, norm="forward").astype(np.complex64, copy=False)
-    spectra *= size or frames.shape[-1]
+    spectra = np.fft.rfft(frames, size, norm="forward").astype(np.complex64, order="C", copy=False)
+    parts = spectra.view(np.float32)
+    parts *= size or frames.shape[-1]
     return spectra
 
 

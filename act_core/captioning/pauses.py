@@ -5,7 +5,8 @@ A tagger hears each window at full level, so on its own a quiet room is a waterf
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,13 +39,32 @@ LONGEST_PAUSE_S = 15
 Mask = NDArray[np.bool_]
 
 
-class _Measured(NamedTuple):
-    """A window, with a value for each row of its track."""
+@dataclass(frozen=True)
+class _Measured:
+    """A window, with a value for each row of its track. A recording of one window needs none of them."""
 
     tagged: TaggedWindow
-    level_db: Floats
-    is_programme: Mask
-    is_animal: Mask  # birds and insects can be as steady as a room
+    ontology: Ontology
+
+    @cached_property
+    def level_db(self) -> Floats:
+        levels_db = step_levels_db(self.tagged.window.audio)
+        return np.resize(levels_db, len(self.tagged.tags.track))  # rates may differ by a step
+
+    @cached_property
+    def is_programme(self) -> Mask:
+        return self._reaches(PROGRAMME_SCORE, PROGRAMME)
+
+    @property
+    def is_animal(self) -> Mask:
+        """Birds and insects can be as steady as a room."""
+        return self._reaches(SURE_SCORE, self.ontology.with_descendants([ids.ANIMAL]))
+
+    def _reaches(self, score: float, class_ids: Iterable[ClassId]) -> Mask:
+        tags = self.tagged.tags
+        columns = positions_of(tags.scores.class_ids)
+        among = tags.track[:, [columns[one] for one in class_ids if one in columns]]
+        return np.asarray(among.max(1, initial=0) >= score)
 
 
 class _Levels(NamedTuple):
@@ -54,9 +74,8 @@ class _Levels(NamedTuple):
 
 def mute_room(windows: Iterable[TaggedWindow], ontology: Ontology) -> Iterator[TaggedWindow]:
     """Each window, with silence wherever it holds only the room. It runs half a minute behind its input."""
-    animals = ontology.with_descendants([ids.ANIMAL])
     known: _Levels | None = None
-    for current, context in _in_context(_measure(window, animals) for window in windows):
+    for current, context in _in_context(_Measured(window, ontology) for window in windows):
         nearby = _levels(context, is_established=known is not None)
         known = nearby or known
         if known is None:
@@ -93,15 +112,19 @@ def join_pauses(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piece]:
 def step_levels_db(audio: MonoAudio) -> Floats:
     rate_hz = min(audio.waves)
     wave, step = audio.at(rate_hz), round(STEP_S * rate_hz)
-    rms = np.array([wave[start : start + step].std() for start in range(0, len(wave), step)], np.float32)
+    end = len(wave) // step * step
+    rms = level.rms(wave[:end].reshape(-1, step))
+    if end < len(wave):
+        rms = np.append(rms, level.rms(wave[end:]))
     return np.where(rms > 0, 20 * np.log10(rms.clip(1e-9)), np.float32(level.FLOOR_DB))
 
 
 def silenced(audio: MonoAudio, steps: Mask) -> MonoAudio:
     waves = {}
     for rate_hz, wave in audio.waves.items():
-        step_of_sample = (np.arange(len(wave)) // round(STEP_S * rate_hz)).clip(max=len(steps) - 1)
-        waves[rate_hz] = np.where(steps[step_of_sample], np.float32(0), wave)
+        is_muted = steps.repeat(round(STEP_S * rate_hz))[: len(wave)]
+        is_muted = np.pad(is_muted, (0, len(wave) - len(is_muted)), "edge")  # rates may differ by a step
+        waves[rate_hz] = np.where(is_muted, np.float32(0), wave)
     return MonoAudio(waves)
 
 
@@ -111,9 +134,13 @@ def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piec
     programme_db, programme_s, programme_end = level.FLOOR_DB, 0.0, 0
     for piece in pieces:
         window, tags = piece.source.window, piece.source.tags
+        is_programme = tags.scores.max(PROGRAMME) >= PROGRAMME_SCORE
+        if not is_programme and programme_s < LEAST_PROGRAMME_S:
+            yield piece
+            continue
         levels_db = step_levels_db(window.audio_of(piece.steps))
         audible_db = levels_db[levels_db > level.FLOOR_DB]
-        if tags.scores.max(PROGRAMME) >= PROGRAMME_SCORE and len(audible_db):
+        if is_programme and len(audible_db):
             programme_db, programme_end = float(audible_db.max()), piece.steps.stop
             programme_s += len(piece.steps) * STEP_S
         elif (
@@ -129,22 +156,6 @@ def _without_stirs(pieces: Iterable[Piece], ontology: Ontology) -> Iterator[Piec
         yield piece
 
 
-def _measure(tagged: TaggedWindow, animals: Sequence[ClassId]) -> _Measured:
-    tags = tagged.tags
-    columns = positions_of(tags.scores.class_ids)
-
-    def reaches(score: float, class_ids: Iterable[ClassId]) -> Mask:
-        among = tags.track[:, [columns[one] for one in class_ids if one in columns]]
-        return np.asarray(among.max(1, initial=0) >= score)
-
-    return _Measured(
-        tagged,
-        np.resize(step_levels_db(tagged.window.audio), len(tags.track)),  # rates may differ by a step
-        is_programme=reaches(PROGRAMME_SCORE, PROGRAMME),
-        is_animal=reaches(SURE_SCORE, animals),
-    )
-
-
 def _in_context(windows: Iterable[_Measured]) -> Iterator[tuple[_Measured, list[_Measured]]]:
     past: deque[_Measured] = deque(maxlen=CONTEXT_WINDOWS + 1)
     future: deque[_Measured] = deque()
@@ -158,17 +169,21 @@ def _in_context(windows: Iterable[_Measured]) -> Iterator[tuple[_Measured, list[
 
 
 def _levels(context: Sequence[_Measured], *, is_established: bool) -> _Levels | None:
+    if len(context) == 1:
+        return None
     level_db = np.concatenate([window.level_db for window in context])
     programme_db = level_db[np.concatenate([window.is_programme for window in context])]
     least_steps = SHORTEST_STEPS if is_established else LEAST_PROGRAMME_S / STEP_S
     audible_db = level_db[level_db > level.SILENCE_DB - FAINT_DB]
-    if len(context) == 1 or len(programme_db) < least_steps or not len(audible_db):
+    if len(programme_db) < least_steps or not len(audible_db):
         return None
     return _Levels(float(np.percentile(programme_db, 80)), float(np.percentile(audible_db, 5)))
 
 
 def _muted(tagged: TaggedWindow, is_room: Mask) -> TaggedWindow:
     """A step is spared beside each sound, for its onset and its decay."""
+    if not is_room.any():
+        return tagged
     from scipy.ndimage import binary_erosion, binary_opening  # here, since short files would wait for it
 
     is_room = binary_opening(is_room, np.ones(SHORTEST_STEPS), border_value=1) & is_room

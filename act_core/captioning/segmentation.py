@@ -60,17 +60,20 @@ def split_at_changes(windows: Iterable[TaggedWindow]) -> Iterator[Piece]:
 
 def find_changes(track: Floats, threshold: float) -> list[int]:
     """The steps of a track [steps, classes] at which what follows is most unlike what went before."""
-    # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
-    silence = np.where(track.any(1), 0, SILENCE_SCORE)
-    sounds = np.column_stack([track, silence]).astype(np.float32)
-    running_sums = np.pad(sounds.cumsum(0, dtype=np.float64), ((1, 0), (0, 0)))
     candidates = np.arange(MIN_SEGMENT_STEPS, len(track) - MIN_SEGMENT_STEPS + 1)
+    if not len(candidates):
+        return []
+    # Silence counts as a faint sound of its own: a long one is a segment, and a pause between barks is not.
+    sounds = np.column_stack([track, ~track.any(1) * np.float32(SILENCE_SCORE)])
+    running_sums = np.zeros((len(track) + 1, sounds.shape[1]))
+    sounds.cumsum(0, np.float64, out=running_sums[1:])
+    present = running_sums[candidates]
 
     def cosine_distance(context_steps: int) -> NDArray[np.float64]:
-        past = running_sums[candidates] - running_sums[(candidates - context_steps).clip(0)]
-        future = running_sums[(candidates + context_steps).clip(0, len(track))] - running_sums[candidates]
-        norms = np.linalg.norm(past, axis=1) * np.linalg.norm(future, axis=1)
-        distance: NDArray[np.float64] = 1 - (past * future).sum(1) / norms.clip(1e-300)
+        past = present - running_sums.take(candidates - context_steps, axis=0, mode="clip")
+        future = running_sums.take(candidates + context_steps, axis=0, mode="clip") - present
+        norms = np.sqrt(np.vecdot(past, past) * np.vecdot(future, future))
+        distance: NDArray[np.float64] = 1 - np.vecdot(past, future) / norms.clip(1e-300)
         return distance
 
     change = np.zeros(len(track))

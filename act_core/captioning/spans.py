@@ -1,6 +1,8 @@
 """Tags over stretches of any length, in memory that hardly grows with the length."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -31,26 +33,35 @@ class TagTrack:
         start = len(self.steps)
         end = start + len(rows)
         if end > len(self._columns):  # the room at least doubles, so appending takes linear time
-            self._columns = np.pad(self._columns, ((0, end), (0, 0)), constant_values=-1)
-            self._scores = np.pad(self._scores, ((0, end), (0, 0)))
+            self._columns = np.concatenate([self._columns, np.full((end, TRACKED_CLASSES), -1, np.int16)])
+            self._scores = np.concatenate([self._scores, np.zeros((end, TRACKED_CLASSES), np.float32)])
         kept = min(TRACKED_CLASSES, rows.shape[1])
         strongest = np.argpartition(rows, -kept)[:, -kept:]
         self._columns[start:end, :kept] = strongest
-        self._scores[start:end, :kept] = np.take_along_axis(rows, strongest, 1)
+        self._scores[start:end, :kept] = rows[np.arange(len(rows))[:, None], strongest]
         self.steps = range(end)
 
     def of(self, class_id: ClassId, steps: range) -> Floats:
         """One class's score at each of `steps`."""
+        scores: Floats = self.of_each([class_id], steps)[0]
+        return scores
+
+    def of_each(self, class_ids: Iterable[ClassId], steps: range) -> Floats:
+        """Each class's score at each of `steps`, as [classes, steps]."""
         rows = slice(steps.start, steps.stop)
-        is_class = self._columns[rows] == positions_of(self.class_ids)[class_id]
-        scores: Floats = np.where(is_class, self._scores[rows], np.float32(0)).sum(1)
+        positions = positions_of(self.class_ids)
+        wanted = np.array([positions[class_id] for class_id in class_ids], np.int16)
+        scores: Floats = np.einsum(
+            "csk,sk->cs", self._columns[rows] == wanted[:, None, None], self._scores[rows]
+        )
         return scores
 
     def classes_reaching(self, score: float) -> list[ClassId]:
-        return [self.class_ids[column] for column in np.unique(self._columns[self._scores >= score])]
+        columns = set(self._columns[self._scores >= score].tolist())
+        return [self.class_ids[column] for column in sorted(columns)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that what is read of a span can be kept
 class TaggedSpan:
     """A stretch of a recording, reduced to what either bridge needs to caption it."""
 
@@ -80,7 +91,7 @@ class TaggedSpan:
             categories=tags.categories,
         )
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """The probability that the best tag is right. Being sure of the room does not count."""
         if self.is_silent:
@@ -174,10 +185,13 @@ class ScoreAccumulator:
 
     def _keep_if_more_typical(self, window: _WeightedWindow) -> None:
         """The typical window is the most like the span so far, with a preference for long ones."""
+        if self._typical is None:
+            self._typical = window
+            return
         pooled = self.scores
 
         def typicality(candidate: _WeightedWindow) -> float:
             return float(candidate.tags.scores.similarity(pooled) * candidate.steps**0.25)
 
-        if self._typical is None or typicality(window) > typicality(self._typical):
+        if typicality(window) > typicality(self._typical):
             self._typical = window
