@@ -9,13 +9,13 @@ import json
 import ssl
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from act_core.atomic import staged
 from act_core.errors import ModelError, cause_of
@@ -163,10 +163,12 @@ def _read_release(release: Release, report: ByteProgress) -> bytes:
 def _download_into(
     folder: Path, repository: str, transfer: Callable[[ByteProgress], None], progress: ByteProgress
 ) -> None:
+    open_files = ExitStack()
+
     def explained(report: ByteProgress) -> None:
         disable_telemetry()
         try:
-            with _without_xet():
+            with _cancellable_hub(open_files):
                 transfer(report)
         except Exception as error:  # the hub's client raises its transport's errors, which vary by release
             raise ModelError(
@@ -177,8 +179,10 @@ def _download_into(
         _run_cancellable(explained, progress)
     finally:
         # The hub's client never resumes these, and cannot remove them if the program ends first.
+        with suppress(OSError):  # as when the disk is full
+            open_files.close()  # or Windows would not delete them
         for unfinished in folder.rglob("*.incomplete"):
-            with suppress(OSError):  # Windows keeps an open file, until the next try
+            with suppress(OSError):
                 unfinished.unlink()
 
 
@@ -236,17 +240,23 @@ def _fetch_whisper(repository: str, folder: Path, report: ByteProgress) -> None:
 
 
 @contextmanager
-def _without_xet() -> Iterator[None]:
-    """Have the hub's client use plain HTTP, since `hf_xet` ignores a callback that raises to stop it."""
-    from huggingface_hub import constants
+def _cancellable_hub(open_files: ExitStack) -> Iterator[None]:
+    """Have the hub's client put the files that it writes in `open_files`, and use plain HTTP.
+
+    `hf_xet` ignores a callback that raises to stop it.
+    """
+    from huggingface_hub import constants, file_download
+
+    def get(url: str, temp_file: BinaryIO, **options: Any) -> None:
+        http_get(url, open_files.enter_context(temp_file), **options)
 
     with _hub_lock:
-        was_disabled = constants.HF_HUB_DISABLE_XET
-        constants.HF_HUB_DISABLE_XET = True
+        was_disabled, http_get = constants.HF_HUB_DISABLE_XET, file_download.http_get
+        constants.HF_HUB_DISABLE_XET, file_download.http_get = True, get
         try:
             yield
         finally:
-            constants.HF_HUB_DISABLE_XET = was_disabled
+            constants.HF_HUB_DISABLE_XET, file_download.http_get = was_disabled, http_get
 
 
 def byte_counter(on_bytes: Callable[[int], object]) -> type[Any]:

@@ -3,7 +3,6 @@ import json
 import shutil
 import ssl
 import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -135,7 +134,6 @@ def test_cancel_does_not_wait_for_a_stalled_hub(hub, tmp_path):
     assert not hub.resumed.is_set()
 
 
-@pytest.mark.xfail(sys.platform == "win32", reason="Windows keeps an open file, until the next try")
 def test_quitting_straight_after_a_cancel_leaves_no_unfinished_file(hub, tmp_path):
     hub.stalls_at = "model.safetensors"
     with pytest.raises(Cancel):
