@@ -31,7 +31,7 @@ def hold(path: Path) -> Callable[[], None]:
     with _mutex:
         if key not in _users:
             _held[key] = ExitStack()
-            with suppress(OSError):  # some file systems have no such locks
+            with suppress(OSError):  # a library that is not in WAL mode has no -shm file
                 for suffix, (start, length) in _RANGES.items():
                     _held[key].enter_context(_read_lock(name + suffix, start, length))
         _users[key] = _users.get(key, 0) + 1
@@ -52,7 +52,9 @@ def _read_lock(name: str, start: int, length: int) -> Iterator[None]:
         import fcntl
 
         with Path(name).open("rb", buffering=0) as file:
-            fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("hhqqi0q", fcntl.F_RDLCK, 0, start, length, 0))
+            request = struct.pack("hhqqi0q", fcntl.F_RDLCK, 0, start, length, 0)
+            with suppress(OSError):  # without such locks it stays open too, or SQLite's would end
+                fcntl.fcntl(file, fcntl.F_OFD_SETLK, request)
             yield
     else:
         yield

@@ -136,18 +136,29 @@ def test_an_sqlite_that_is_too_old_is_named_before_anything_is_written(tmp_path,
     assert not (tmp_path / "new.db").exists()
 
 
+def edits_as_another_process_reads_them(path):
+    script = (
+        "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); print(*c.execute(sys.argv[2])); c.close()"
+    )
+    return subprocess.check_output([sys.executable, "-c", script, path, "SELECT own FROM sounds"])
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's locks")
 def test_edits_survive_a_file_dialog_that_reads_the_library_and_another_process_that_leaves_it(library):
     Library(library.path).close()
     for file in library.path.parent.glob(f"{library.path.name}*"):
         file.read_bytes()
-    script = (
-        "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); print(*c.execute(sys.argv[2])); c.close()"
-    )
-    command = [sys.executable, "-c", script, library.path, "SELECT own FROM sounds"]
-    subprocess.run(command, check=True, capture_output=True)
+    edits_as_another_process_reads_them(library.path)
     edit(library, "dog.wav")
-    assert b"Rex at the gate" in subprocess.check_output(command)
+    assert b"Rex at the gate" in edits_as_another_process_reads_them(library.path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's locks")
+def test_a_file_system_without_lasting_locks_keeps_sqlites_own(tmp_path, monkeypatch):
+    monkeypatch.setattr("fcntl.F_OFD_SETLK", -1)  # the kernel refuses this with EINVAL
+    with Library(tmp_path / "library.db") as library:
+        edits_as_another_process_reads_them(library.path)
+        assert (tmp_path / "library.db-wal").exists()
 
 
 def test_a_closed_library_is_one_file(tmp_path):
