@@ -8,7 +8,19 @@ from pathlib import Path
 
 from act_app import __version__
 from installers.notices import write_notices
-from installers.runtime import LINUX, MACOS, OLDEST_MACOS, ROOT, WINDOWS, Platform, install, make_runtime, run
+from installers.runtime import (
+    LINUX,
+    MACOS,
+    OLDEST_MACOS,
+    ROOT,
+    WINDOWS,
+    Platform,
+    files_naming,
+    install,
+    make_runtime,
+    run,
+)
+from installers.self_extracting import pack
 
 HERE = Path(__file__).parent
 BUILD = (ROOT / "build/installers").resolve()
@@ -33,14 +45,8 @@ def windows() -> Path:
 
 def linux() -> Path:
     installer = DIST / f"ACT-Captioner-{__version__}-linux-x64.run"
-    app = _make_app(LINUX, BUILD / "linux/act-captioner.new")
-    shutil.copytree(HERE / "linux", app, dirs_exist_ok=True)
-    run(
-        *("makeself", "--quiet", "--tar-quietly", "--tar-format", "gnu", "--zstd", "--complevel", "12"),
-        *("--nomd5", "--nocrc"),  # zstd has a checksum of its own
-        *("--license", app / "TERMS.txt", "--target", "$HOME/.local/lib"),
-        *(app.parent, installer, "ACT Captioner", f"./{app.name}/install"),
-    )
+    app = _make_app(LINUX, BUILD / "linux/act-captioner")
+    pack(app, installer)
     return installer
 
 
@@ -48,7 +54,8 @@ def macos() -> Path:
     installer = DIST / f"ACT-Captioner-{__version__}-macos-arm64.dmg"
     bundle = BUILD / "macos/ACT Captioner.app"
     app = _make_app(MACOS, bundle / "Contents/Resources")
-    run(app / "bin/python", "-m", "compileall", "-q", "-j0", app / MACOS.site_packages / "torch")
+    torch = f"{MACOS.site_packages}/torch"  # relative, since compiled files record it
+    run(app / "bin/python", "-B", "-m", "compileall", "-q", "-j0", torch, cwd=app)
     shutil.copy(HERE / "icon.icns", app)
     shutil.copytree(HERE / "macos", bundle / "Contents/MacOS", dirs_exist_ok=True)
     properties = {
@@ -72,6 +79,8 @@ def _make_app(platform: Platform, folder: Path) -> Path:
     install(platform, folder, "--no-deps", "--reinstall", ROOT)
     shutil.rmtree(folder / platform.site_packages / "bin")  # its command names the builder's Python
     write_notices(folder, folder / platform.site_packages)
+    if leaks := files_naming(str(BUILD), folder):
+        sys.exit("\n".join(["These files name the build folder, which no user has:", *map(str, leaks)]))
     return folder
 
 

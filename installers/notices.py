@@ -11,7 +11,7 @@ from typing import NamedTuple
 from installers.runtime import ROOT
 
 MODEL_CARD = ROOT / "resources/act_resources/builtin/README.md"
-COMMON_LICENCES = Path("/usr/share/common-licenses")  # Debian's texts, for the wheels that come without one
+COMMON_LICENCES = Path(__file__).with_name("licences")  # for the wheels that come without theirs
 _LONGEST_LICENCE_NAME = 100  # some packages put the whole text in that field
 
 
@@ -45,8 +45,7 @@ def write_notices(runtime: Path, site_packages: Path) -> None:
     )
     (runtime / "BUNDLED.txt").write_text(bundled, encoding="utf-8")
     (runtime / "TERMS.txt").write_text(terms(), encoding="utf-8")
-    if COMMON_LICENCES.is_dir():
-        shutil.copytree(COMMON_LICENCES, runtime / "licences/common")
+    shutil.copytree(COMMON_LICENCES, runtime / "licences/common")
     shutil.rmtree(runtime / "conda-meta")
     for origin in site_packages.glob("*.dist-info/direct_url.json"):
         origin.unlink()

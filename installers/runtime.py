@@ -11,6 +11,9 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON_VERSION = "3.11"
 OLDEST_MACOS = "14.0"  # as torch's wheels need
+# conda writes a prefix into its libraries, which look there for settings and for the cursor theme.
+SYSTEM_PREFIX = "/usr"  # not the build folder, which any user of another machine might create
+USED_PROGRAMS = ("python", f"python{PYTHON_VERSION}", "torch_shm_manager", "zstd")
 
 # Headers, tests, tools, and the parts of Qt that the app never loads.
 UNUSED_PACKAGE_FILES = (
@@ -27,6 +30,17 @@ UNUSED_PACKAGE_FILES = (
     "PySide6/**/metatypes",
     "PySide6/**/translations",
     "PySide6/opengl32sw.dll",
+    # These parts of Qt are under the GPL, and not the LGPL.
+    *(f"PySide6/**/*{name}*" for name in ("[Ll]ottie", "[Cc]ompositor", "virtualkeyboard")),
+    *(f"PySide6/{name}*" for name in ("[Aa]ssistant", "[Dd]esigner", "[Ll]inguist", "lrelease", "lupdate")),
+    *(f"PySide6/{name}" for name in ("*.exe", "svgtoqml", "Qt/libexec", "scripts", "**/plugins/designer")),
+)
+UNUSED_ON_UNIX = (
+    *("include", "etc", "sbin", "ssl", "compiler_compat", "lib/cmake", "lib/pkgconfig", "lib/*.a"),
+    *(f"share/{name}" for name in ("doc", "info", "man", "terminfo")),
+    *("lib/*tcl*", "lib/tk*", "lib/libtk8*", "lib/tdbc*", "lib/**/__pycache__"),
+    *(f"lib/python*/{name}" for name in ("config-*", "ensurepip", "idlelib", "lib2to3", "tkinter")),
+    *("lib/libreadline*", "lib/libhistory*", "lib/python*/lib-dynload/readline.*"),  # under the GPL
 )
 
 
@@ -48,6 +62,8 @@ WINDOWS = Platform(
     versions={"PySide6_Essentials": "6.8.3"},  # the last that loads under Wine 8, where it is tested
     unused=(
         *("**/*.pdb", "include", "Library/include", "Library/lib", "Library/share", "Tools", "lib", "bin"),
+        *("etc", "Scripts", "Library/bin/*.exe", "Library/bin/*.pl"),
+        *("DLLs/_tkinter.pyd", "Library/bin/tcl*", "Library/bin/tk*", "Lib/tkinter", "Lib/idlelib"),
         # Qt loads first, and its older copy of the C++ runtime would be the one that torch gets.
         "Lib/site-packages/PySide6/msvcp140*",
         "Lib/site-packages/shiboken6/msvcp140*",
@@ -58,31 +74,34 @@ WINDOWS = Platform(
 LINUX = Platform(
     "linux-64",
     "x86_64-manylinux_2_34",
-    # PyPI's torch for Linux holds CUDA. Few desktops have the last two.
-    conda_packages=("pytorch=2.13=cpu_mkl*", "portaudio", "xcb-util-cursor"),
+    # PyPI's torch for Linux holds CUDA. Few desktops have the other three.
+    conda_packages=("pytorch=2.13=cpu_mkl*", "portaudio", "xcb-util-cursor", "zstd"),
     without_wheels=("torch",),
     unused=(
+        *UNUSED_ON_UNIX,
+        "x86_64-conda-linux-gnu",
+        *(f"share/{name}" for name in ("aclocal", "bash-completion", "hwloc", "locale")),
         *(
-            "include",
-            "share/man",
-            "share/doc",
-            "share/info",
-            "share/terminfo",
-            "bin/*-ld",
-            "x86_64-conda-linux-gnu",
-        ),
-        "lib/libasound*",  # only the system's own ALSA finds its sound server
+            "lib/libasound*",
+            "lib/libatopology*",
+            "share/alsa",
+        ),  # only the system's ALSA finds its sound server
         # Nothing links to these.
         *(f"lib/lib{name}*" for name in ("archer", "dnnl", "ompd", "protoc", "python", "tbb")),
+        *(f"lib/lib{name}*" for name in ("charset", "hwloc", "iconv", "xml2")),
         *(f"lib/libmkl_{name}*" for name in ("blacs", "cdft", "gf", "rt", "scalapack", "sequential", "tbb")),
-        *("lib/libmkl_intel_ilp64*", "lib/libmkl_intel_thread*", "lib/*.a"),
+        *("lib/libmkl_intel_ilp64*", "lib/libmkl_intel_thread*"),
         "lib/libmkl*_mc3*",  # processors without AVX2 get MKL's generic code instead
-        *("lib/tcl8*", "lib/tk8*", "lib/libtcl8*", "lib/libtk8*", "lib/**/__pycache__"),
-        *(f"lib/python*/{name}" for name in ("ensurepip", "idlelib", "lib2to3", "tkinter")),
+        *(
+            "lib/python*/site-packages/gmpy2*",
+            "lib/libgmp*",
+            "lib/libmpc*",
+            "lib/libmpfr*",
+        ),  # optional in sympy
         "lib/python*/site-packages/torchaudio/lib/*.so",  # they need CUDA; the transforms are plain Python
     ),
 )
-MACOS = Platform("osx-arm64", "aarch64-apple-darwin")
+MACOS = Platform("osx-arm64", "aarch64-apple-darwin", unused=UNUSED_ON_UNIX)
 
 
 def make_runtime(platform: Platform, folder: Path, *, extra: str) -> None:
@@ -90,7 +109,7 @@ def make_runtime(platform: Platform, folder: Path, *, extra: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     run(
         *("micromamba", "create", "--quiet", "--yes", "--no-rc", "--no-pyc", "--channel", "conda-forge"),
-        *("--platform", platform.conda_name, "--prefix", folder),
+        *("--platform", platform.conda_name, "--prefix", folder, "--relocate-prefix", SYSTEM_PREFIX),
         *(f"python={PYTHON_VERSION}", *platform.conda_packages),
     )
     with TemporaryDirectory() as scratch:
@@ -105,6 +124,19 @@ def make_runtime(platform: Platform, folder: Path, *, extra: str) -> None:
         )
     _delete(folder, platform.unused)
     _delete(folder / platform.site_packages, UNUSED_PACKAGE_FILES)
+    for program in list(folder.glob("bin/*")):  # scripts such as pip would not find their Python
+        if program.name not in USED_PROGRAMS:
+            program.unlink()
+
+
+def files_naming(text: str, folder: Path) -> list[Path]:
+    """The files that contain `text`, and the links whose target does."""
+
+    def content(path: Path) -> bytes:
+        return os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
+
+    files = (path for path in folder.rglob("*") if not path.is_dir() or path.is_symlink())
+    return sorted(path for path in files if os.fsencode(text) in content(path))
 
 
 def install(platform: Platform, folder: Path, *arguments: str | Path) -> None:
@@ -116,10 +148,11 @@ def install(platform: Platform, folder: Path, *arguments: str | Path) -> None:
     )
 
 
-def run(*command: str | Path) -> None:
+def run(*command: str | Path, cwd: Path | None = None) -> None:
     if not (program := shutil.which(command[0])):
         sys.exit(f"{command[0]} is missing. docs/installers.md lists the tools that a build needs.")
-    if subprocess.call([program, *command[1:]], env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}):
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
+    if subprocess.call([program, *command[1:]], cwd=cwd, env=environment):
         sys.exit(f"{command[0]} failed. Its message above says why.")
 
 

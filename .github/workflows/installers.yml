@@ -26,7 +26,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: python3 -m pip install uv
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y nsis makeself zstd
+        run: sudo apt-get update && sudo apt-get install -y nsis makeself
       - run: python3 -m installers ${{ matrix.system }}
       - uses: actions/upload-artifact@v4
         with: {name: "${{ matrix.system }}", path: dist/*, compression-level: 0}

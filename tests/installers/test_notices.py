@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -55,3 +56,9 @@ def test_the_terms_name_every_source_in_the_model_card():
     sources = [line.split("|")[1].strip() for line in section.splitlines() if line.startswith("| ")][1:]
     assert sources
     assert [source for source in sources if f"- {source} (" not in terms()] == []
+
+
+def test_every_licence_text_that_the_list_names_is_installed(runtime):
+    named = re.findall(r"licences/common/\S+\.txt", (runtime / "BUNDLED.txt").read_text())
+    assert named
+    assert [name for name in named if not (runtime / name).exists()] == []
