@@ -29,6 +29,11 @@ def one_line(text: str) -> str:
     return " ".join(re.sub("[\x00-\x1f\x7f\ufffe\uffff]", " ", printable(text)).split())
 
 
+def uncapitalised(text: str) -> str:
+    """Without the capital that begins a sentence. Beside other capitals it may be a name's, and so stays."""
+    return text.lower() if text[1:] == text[1:].lower() else text
+
+
 def count_of(number: int, noun: str) -> str:
     """A number with its noun, such as "1 file" or "2,000 files"."""
     plural = "" if number == 1 else "s"

@@ -13,6 +13,7 @@ from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import ClassId, Ontology
 from act_core.options import Options
 from act_core.tagging.taught.head import NAMED_FROM
+from act_core.text import uncapitalised
 
 CLEAR_SCORE = 0.5
 RESEMBLES_SCORE = 0.25  # in any example of a taught sound, before it is taught
@@ -49,8 +50,8 @@ def joined(caption: str, other: str, options: Options) -> str:
         opening = _found(_OPENING, _shared_start(caption, other))
         closing = _found(_CLOSING, _shared_start(caption[::-1], other[::-1])[::-1])
         first = caption.removesuffix(closing).rstrip(".!")
-        second = other.removeprefix(opening)
-        both = f"{first}, and {second[:1].lower()}{second[1:]}"
+        word, space, rest = other.removeprefix(opening).partition(" ")
+        both = f"{first}, and {uncapitalised(word)}{space}{rest}"
         if caption.isupper() and other.isupper():
             both = both.upper()
     return both if len(both.split()) <= options.max_words else caption

@@ -9,6 +9,7 @@ from act_core import class_ids as ids
 from act_core.formats.guesses import WrittenSegment
 from act_core.formats.time_index import TimeIndex
 from act_core.ontology import ClassId, audioset
+from act_core.text import uncapitalised
 from act_core.timeline import Event, Segment, Timeline, is_silence, tells_of_speech
 
 CONTINUATION_S = 10  # in speech, a sound that returns within this time counts as continuing
@@ -41,11 +42,17 @@ def told_sounds(timeline: Timeline) -> Iterator[ToldSound]:
             yield ToldSound(
                 segment.start,
                 segment.end,
-                re.sub("^an? ", "", segment.caption.lower()) if by_model else segment.caption,
+                _as_cue(segment.caption) if by_model else segment.caption,
                 told_at=max([segment.start, *(line.end for line in nearby if line.start <= segment.start)]),
                 is_music=_names_music(segment.caption) or _is_mostly_music(segment, heard),
                 is_continuation=is_continuation,
             )
+
+
+def _as_cue(caption: str) -> str:
+    """With no article, and no capitals but those of names that the model was taught."""
+    without_article, has_article = re.subn("^an? ", "", caption, flags=re.IGNORECASE)
+    return without_article if has_article else uncapitalised(caption)
 
 
 def _continues(earlier: Segment, later: Segment) -> bool:

@@ -15,8 +15,10 @@ CAPITAL = "<capital>"  # for the next word only
 LOWER = "<lower>"
 
 
-def capitalised(word: str) -> str:
-    return word[:1].upper() + word[1:]
+def capitalised(text: str) -> str:
+    """A first word with capitals of its own, such as "iPhone", stays as it is."""
+    first_word = text.partition(" ")[0]
+    return text[:1].title() + text[1:] if first_word.islower() else text
 
 
 # Each lasts until the next. A sentence begins as if with LOWER and CAPITAL, and a label as if with LOWER.

@@ -47,6 +47,7 @@ def test_the_caption_names_the_taught_sound_and_the_siren(word):
             "Tape: a cat meows (close).",
             "Tape: a hob hisses, and a cat meows (close).",
         ),
+        ("Кот Мурзик", "TV static hisses", "Кот Мурзик, and TV static hisses"),
         ("[HOB HISSING]", "[SIREN WAILING]", "[HOB HISSING, AND SIREN WAILING]"),
     ],
 )

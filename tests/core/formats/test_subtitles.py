@@ -31,6 +31,14 @@ def test_a_sound_that_is_only_spelt_like_speech_keeps_its_cue(sound):
     assert [cue.text for cue in found] == ["Testing.", f"[{sound}]"]
 
 
+@pytest.mark.parametrize(
+    ("caption", "text"),
+    [("Кот Мурзик", "[Кот Мурзик]"), ("A TV hums", "[TV hums]"), ("Дверь скрипит", "[дверь скрипит]")],
+)
+def test_a_cue_keeps_only_the_capitals_of_a_taught_name(caption, text):
+    assert [cue.text for cue in cues_of([], [(0, 3, caption)])] == [text]
+
+
 def test_what_a_person_wrote_about_speech_keeps_its_cue_and_its_capitals():
     found = cues_of([(0, 2, "Testing.")], [(2.2, 4, "Speaks in Yiddish")], WrittenSegment)
     assert [cue.text for cue in found] == ["Testing.", "[Speaks in Yiddish]"]

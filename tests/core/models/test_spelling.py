@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from act_core.models.spelling import JOINER, is_mark, to_text, to_tokens
+from act_core.models.spelling import JOINER, capitalised, is_mark, to_text, to_tokens
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,8 @@ from act_core.models.spelling import JOINER, is_mark, to_text, to_tokens
         "DOG - barks, twice (close)",
         "Dog Barks in the Yard",
         "a dog barks",
+        "Кот Мурзик",
+        "iPhone rings",
         '[SFX] McCoy\'s "TV" plays…',
         "Straße, ÉTÉ; <eos>",
     ],
@@ -25,6 +27,15 @@ def test_a_caption_keeps_its_capitals_and_punctuation(text):
 def test_any_words_come_back_as_they_were(words, is_sentence):
     text = " ".join(word for word in words if word != ",")  # a comma always joins the word before it
     assert to_text(to_tokens(text, is_sentence=is_sentence), is_sentence=is_sentence) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [("кот Мурзик", "Кот Мурзик"), ("iPhone ring", "iPhone ring"), ("ძაღლი ყეფს", "ძაღლი ყეფს")],
+    ids=["a name inside", "a capital inside", "a script that begins no sentence with a capital"],
+)
+def test_a_name_begins_a_sentence_with_its_own_capitals(name, sentence):
+    assert capitalised(name) == sentence
 
 
 def test_a_plain_sentence_needs_no_marks():
