@@ -8,9 +8,9 @@ from array import array
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from act_core.audio.biquads import CHUNK, Biquad, BiquadFilter
+from act_core.audio.chunker import Chunker
 from act_core.audio.stream import Samples
 
 TICK_S = 0.1
@@ -29,26 +29,25 @@ class LoudnessMeter:
         self._filter = BiquadFilter(_k_weighting(rate_hz), len(speakers))
         self._weights = np.array([SPEAKER_WEIGHTS.get(speaker, 1) for speaker in speakers])
         self._tick_frames = round(TICK_S * rate_hz)
-        self._held = np.zeros((len(speakers), 0), np.float32)
+        self._ticks = Chunker(len(speakers), self._tick_frames)
         self._tick_powers = array("f")
+        self._frames = 0
 
     def add(self, block: Samples) -> Samples:
         """The weighted power of each tick that `block` completes, as [channels, ticks]."""
-        weighted = np.concatenate([self._held, self._filter(block)], axis=1)
-        count = weighted.shape[1] // self._tick_frames
-        self._held = weighted[:, count * self._tick_frames :].copy()
-        ticks = weighted[:, : count * self._tick_frames].reshape(len(weighted), count, self._tick_frames)
+        self._frames += block.shape[1]
+        ticks = self._ticks(self._filter(block))
         powers: Samples = np.vecdot(ticks, ticks) / self._tick_frames
-        self._tick_powers.extend(self._weights @ powers)
+        self._tick_powers.extend((self._weights @ powers).tolist())
         return powers
 
     def finish(self) -> float | None:
         """The integrated loudness in LUFS, unless all of the sound is below the gate."""
-        channels = len(self._weights)
-        self.add(np.zeros((channels, CHUNK), np.float32))
-        while len(self._tick_powers) < TICKS_PER_BLOCK:  # a shorter sound is measured as if silence followed
-            self.add(np.zeros((channels, self._tick_frames), np.float32))
-        blocks = sliding_window_view(np.array(self._tick_powers, float), TICKS_PER_BLOCK).mean(1)
+        # A sound shorter than a block is measured as if silence followed.
+        frames = max(self._frames, TICKS_PER_BLOCK * self._tick_frames)
+        if len(self._tick_powers) < frames // self._tick_frames:
+            self.add(np.zeros((len(self._weights), frames - self._frames + CHUNK), np.float32))
+        blocks = np.convolve(self._tick_powers, [1 / TICKS_PER_BLOCK] * TICKS_PER_BLOCK, "valid")
         blocks = blocks[blocks > 10 ** ((ABSOLUTE_GATE_LUFS - OFFSET_LU) / 10)]
         if not len(blocks):
             return None
@@ -57,9 +56,10 @@ class LoudnessMeter:
 
 
 class TruePeakMeter:
-    """It oversamples four times, but only around the samples that may lie beside the peak."""
+    """It oversamples four times, but only around the crests that may lie beside the peak."""
 
-    _offsets = np.arange(-SINC_REACH, SINC_REACH + 1)[:, None] - np.array([-0.5, -0.25, 0.25, 0.5])
+    _taps = np.arange(-SINC_REACH, SINC_REACH + 1)
+    _offsets = _taps[:, None] - np.array([-0.75, -0.5, -0.25, 0.25, 0.5, 0.75])
     _kernel = (np.sinc(_offsets) * np.cos(np.pi * _offsets / (2 * SINC_REACH + 1)) ** 2).astype(np.float32)
 
     def __init__(self, channels: int) -> None:
@@ -69,12 +69,17 @@ class TruePeakMeter:
     def add(self, block: Samples) -> None:
         samples = np.concatenate([self._held, block], axis=1)
         self._held = samples[:, -2 * SINC_REACH :].copy()
-        for channel in samples:
-            sizes = np.abs(channel[SINC_REACH:-SINC_REACH])
-            self._peak = max(self._peak, float(sizes.max()))
-            near = np.flatnonzero(sizes > NEAR_PEAK * self._peak)
-            between = sliding_window_view(channel, len(self._kernel))[near] @ self._kernel
-            self._peak = max(self._peak, float(np.abs(between).max(initial=0)))
+        sizes = np.abs(samples)
+        sizes[:, :SINC_REACH] = sizes[:, -SINC_REACH:] = 0  # these lack neighbours on one side
+        largest = float(sizes.max())
+        self._peak = max(self._peak, largest)
+        if largest <= NEAR_PEAK * self._peak:
+            return
+        wave = samples.ravel()
+        near = np.flatnonzero(sizes > NEAR_PEAK * self._peak)
+        crests = near[(wave[near] - wave[near - 1]) * (wave[near] - wave[near + 1]) >= 0]
+        between = wave[crests[:, None] + self._taps] @ self._kernel
+        self._peak = float(np.abs(between).max(initial=self._peak))
 
     def finish(self) -> float | None:
         """The true peak in dBTP, unless every sample is zero."""

@@ -51,10 +51,9 @@ class Stream(ABC):
             if not len(block):
                 continue
             samples = block[:wanted]
-            usable = np.abs(samples) < LARGEST_SAMPLE  # false for NaN too
-            if not usable.all():
+            if not -LARGEST_SAMPLE < samples.min() <= samples.max() < LARGEST_SAMPLE:  # true for NaN too
                 self.warn("some samples are not numbers, and were taken as silence")
-                samples = np.where(usable, samples, np.float32(0))
+                samples = np.where(np.abs(samples) < LARGEST_SAMPLE, samples, np.float32(0))
             yield samples
             wanted -= len(block)
             if wanted <= 0:

@@ -1,8 +1,7 @@
 """A channel that is dead, or wired out of phase."""
 
+import math
 from collections.abc import Iterator, Sequence
-
-import numpy as np
 
 from act_core.audio.faults.check import AUDIBLE_POWER, Second, stretches
 from act_core.timeline import TechnicalNote
@@ -16,25 +15,26 @@ INVERTED_S = 3
 class DeadChannels:
     def __init__(self, speakers: Sequence[str]) -> None:
         self._speakers = speakers
-        self._flags = np.zeros(len(speakers), bool)
+        self._is_dead = [False] * len(speakers)
         self._history = bytearray()  # [seconds, channels]
 
     def add(self, second: Second) -> None:
-        loudest = second.powers.max()
+        loudest = max(second.powers)
         if loudest > AUDIBLE_POWER:
             # In a pause, a dead channel's hiss is nearer the others' level. It stays dead until it is heard.
-            is_inaudible = second.powers < AUDIBLE_POWER
-            self._flags = is_inaudible & (self._flags | (second.powers < DEAD_POWER_RATIO * loudest))
-        self._history += self._flags.tobytes()
+            self._is_dead = [
+                power < AUDIBLE_POWER and (was_dead or power < DEAD_POWER_RATIO * loudest)
+                for power, was_dead in zip(second.powers, self._is_dead, strict=True)
+            ]
+        self._history.extend(self._is_dead)
 
     def notes(self) -> Iterator[TechnicalNote]:
-        history = np.array(self._history).reshape(-1, len(self._speakers))
         for channel, speaker in enumerate(self._speakers):
             if speaker == "LFE":  # it is meant to be silent most of the time
                 continue
             is_stereo = len(self._speakers) == 2
             name = f"the {('left', 'right')[channel]} channel" if is_stereo else f"channel {channel + 1}"
-            for start, end in stretches(history[:, channel], least_s=DEAD_S):
+            for start, end in stretches(self._history[channel :: len(self._speakers)], least_s=DEAD_S):
                 yield TechnicalNote(start, end, "dead channel", f"Dead channel: {name} is silent")
 
 
@@ -45,12 +45,12 @@ class InvertedChannel:
         self._flags = bytearray()
 
     def add(self, second: Second) -> None:
-        if len(second.samples) != 2 or second.powers.min() < AUDIBLE_POWER:
+        if len(second.samples) != 2 or min(second.powers) < AUDIBLE_POWER:
             self._flags.append(self._flags[-1] if self._flags else 0)
             return
         left, right = second.centred
         covariance = float(left @ right) / len(left)
-        self._flags.append(bool(covariance < INVERTED_CORRELATION * float(np.sqrt(second.powers).prod())))
+        self._flags.append(covariance < INVERTED_CORRELATION * math.sqrt(math.prod(second.powers)))
 
     def notes(self) -> Iterator[TechnicalNote]:
         for start, end in stretches(self._flags, least_s=INVERTED_S, gap_s=3):

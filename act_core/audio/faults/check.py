@@ -1,10 +1,8 @@
 """What the checks share. Each looks at a recording a second at a time, and gives its notes at the end."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import compress, count
 from typing import NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from act_core.audio.stream import Samples
 from act_core.timeline import TechnicalNote
@@ -15,8 +13,13 @@ MAX_STRETCHES = 50  # of one fault; beyond it the nearest are joined
 
 class Second(NamedTuple):
     samples: Samples  # [channels, frames]; a recording's last second may be short
+    sizes: Samples  # their absolute values
     centred: Samples  # without any DC offset
-    powers: Samples  # of each channel, likewise
+    powers: list[float]  # of each channel, likewise
+
+    @property
+    def loudest(self) -> int:
+        return self.powers.index(max(self.powers))
 
 
 class Check(Protocol):
@@ -25,17 +28,17 @@ class Check(Protocol):
     def notes(self) -> Iterable[TechnicalNote]: ...
 
 
-def stretches(flags: ArrayLike, *, least_s: int = 1, gap_s: int = 0) -> list[tuple[int, int]]:
+def stretches(flags: Collection[object], *, least_s: int = 1, gap_s: int = 0) -> list[tuple[int, int]]:
     """The start and end of each run of flagged seconds, with gaps of up to `gap_s` bridged.
 
     A run needs `least_s` flagged seconds, unless it is the whole recording.
     """
-    seconds = np.flatnonzero(flags)
-    if not len(seconds):
-        return []
-    runs = np.split(seconds, np.flatnonzero(np.diff(seconds) > 1 + gap_s) + 1)
-    least_s = max(1, min(least_s, np.size(flags)))
-    return joined([(int(run[0]), int(run[-1]) + 1) for run in runs if len(run) >= least_s])
+    runs: list[list[int]] = []
+    for second in compress(count(), flags):
+        if not runs or second - runs[-1][-1] > 1 + gap_s:
+            runs.append([])
+        runs[-1].append(second)
+    return joined([(run[0], run[-1] + 1) for run in runs if len(run) >= min(least_s, len(flags))])
 
 
 def joined(runs: list[tuple[int, int]]) -> list[tuple[int, int]]:

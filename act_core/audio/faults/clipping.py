@@ -23,23 +23,23 @@ class Clipping:
         self._flags = bytearray()
 
     def add(self, second: Second) -> None:
-        self._flags.append(any(map(_is_clipped, second.samples)))
+        self._flags.append(any(map(_is_clipped, second.sizes)))
 
     def notes(self) -> Iterator[TechnicalNote]:
         for start, end in stretches(self._flags, gap_s=3):
             yield TechnicalNote(start, end, "clipping", "Clipping")
 
 
-def _is_clipped(wave: Samples) -> bool:
-    sizes = np.abs(wave)
-    ceiling = sizes.max()
+def _is_clipped(sizes: Samples) -> bool:
+    ceiling = float(sizes.max())
     if ceiling < LOWEST_CEILING:
         return False
-    if 1 + TOLERANCE < ceiling < HIGHEST_RIPPLE and np.count_nonzero(sizes > 1) > OVER_SHARE * len(wave):
+    if 1 + TOLERANCE < ceiling < HIGHEST_RIPPLE and np.count_nonzero(sizes > 1) > OVER_SHARE * len(sizes):
         return True
-    at_ceiling = np.flatnonzero(sizes > ceiling - TOLERANCE)
-    if len(at_ceiling) < MIN_SAMPLES:
+    is_at_ceiling = sizes > ceiling - TOLERANCE
+    if np.count_nonzero(is_at_ceiling) < MIN_SAMPLES:
         return False
+    at_ceiling = np.flatnonzero(is_at_ceiling)
     has_flat_top = np.any(at_ceiling[2:] - at_ceiling[:-2] == 2)
     just_below = np.count_nonzero(sizes > 0.9 * ceiling) - len(at_ceiling)
     between = np.count_nonzero(sizes > TOLERANCE) - len(at_ceiling)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from act_core.audio.chunker import Chunker
 from act_core.audio.faults.bandwidth import Bandwidth
 from act_core.audio.faults.channels import DeadChannels, InvertedChannel
 from act_core.audio.faults.check import Check, Second
@@ -21,7 +22,7 @@ class FaultFinder:
     def __init__(self, rate_hz: int, speakers: Sequence[str]) -> None:
         speakers = speakers[:MAX_CHANNELS]
         self._rate_hz = rate_hz
-        self._second = np.empty((len(speakers), rate_hz), np.float32)
+        self._seconds = Chunker(len(speakers), rate_hz)
         self._frames = 0
         self._checks: list[Check] = [
             Clipping(),
@@ -34,18 +35,14 @@ class FaultFinder:
         ]
 
     def add(self, block: Samples) -> None:
-        while block.size:
-            filled = self._frames % self._rate_hz
-            taken, block = np.split(block[:MAX_CHANNELS], [self._rate_hz - filled], axis=1)
-            self._second[:, filled : filled + taken.shape[1]] = taken
-            self._frames += taken.shape[1]
-            if self._frames % self._rate_hz == 0:
-                self._check(self._second)
+        self._frames += block.shape[1]
+        for samples in self._seconds(block[:MAX_CHANNELS]).swapaxes(0, 1):
+            self._check(samples)
 
     def finish(self, start_s: float) -> tuple[TechnicalNote, ...]:
         """The notes in order of time, for a stream that began at `start_s`."""
-        if rest := self._frames % self._rate_hz:
-            self._check(self._second[:, :rest])
+        if self._seconds.rest.size:
+            self._check(self._seconds.rest)
         duration_s = self._frames / self._rate_hz
         notes = [
             replace(note, start=float(start_s + note.start), end=float(start_s + min(note.end, duration_s)))
@@ -55,7 +52,8 @@ class FaultFinder:
         return tuple(sorted(notes, key=lambda note: note.start))
 
     def _check(self, samples: Samples) -> None:
-        centred = samples - samples.mean(1, keepdims=True)
-        second = Second(samples, centred, np.vecdot(centred, centred) / samples.shape[1])
+        centred = samples - samples.sum(1, keepdims=True) / samples.shape[1]
+        powers = np.vecdot(centred, centred) / samples.shape[1]
+        second = Second(samples, np.abs(samples), centred, powers.tolist())
         for check in self._checks:
             check.add(second)

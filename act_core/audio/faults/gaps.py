@@ -2,9 +2,11 @@
 
 from array import array
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
+from act_core.audio.chunker import Chunker
 from act_core.audio.faults.check import Second, joined, stretches
 from act_core.timeline import TechnicalNote
 
@@ -27,27 +29,31 @@ class Dropouts:
     def __init__(self, rate_hz: int) -> None:
         self._cell = round(CELL_S * rate_hz)
         self._cell_s = self._cell / rate_hz
-        self._unused = np.zeros(0, np.float32)  # less than a cell
+        self._sizes = Chunker(1, self._cell)
         self._peaks = np.zeros(0, np.float32)  # of the latest cells
         self._cells = 0
         self._empty_cells = 0
         self._runs: list[tuple[int, int]] = []
 
     def add(self, second: Second) -> None:
-        sizes = np.concatenate([self._unused, np.abs(second.samples).max(0)])
-        count = len(sizes) // self._cell
-        self._unused = sizes[count * self._cell :]
-        new_peaks = sizes[: count * self._cell].reshape(count, self._cell).max(1)
+        cells = self._sizes(second.sizes.max(0, keepdims=True))[0]
+        new_peaks = cells.view(np.int32).max(1).view(np.float32)  # they sort alike, and integers are quicker
         self._peaks = np.concatenate([self._peaks[-_KEPT_CELLS:], new_peaks])
-        self._cells += count
+        self._cells += len(new_peaks)
         self._empty_cells += int(np.count_nonzero(new_peaks < EMPTY_PEAK))
+        if self._empty_cells:
+            self._find_runs()
 
+    def _find_runs(self) -> None:
         first = self._cells - len(self._peaks)
-        edges = np.flatnonzero(np.diff(self._peaks < EMPTY_PEAK, prepend=False, append=False))
-        for start, end in edges.reshape(-1, 2).tolist():
-            before = self._peaks[: max(0, start - 1)][-EDGE_CELLS:]  # the nearest cell is only partly filled
+        is_empty = self._peaks < EMPTY_PEAK
+        edges = np.flatnonzero(is_empty[1:] != is_empty[:-1]) + 1
+        for start, end in pairwise(edges.tolist()):
+            if not is_empty[start]:
+                continue
+            before = self._peaks[: start - 1][-EDGE_CELLS:]  # the nearest cell is only partly filled
             after = self._peaks[end + 1 :][:EDGE_CELLS]
-            is_cut = np.count_nonzero(np.append(before, after) > LEAST_EDGE_PEAK) == 2 * EDGE_CELLS
+            is_cut = len(before) == len(after) == EDGE_CELLS and min(*before, *after) > LEAST_EDGE_PEAK
             is_new = not self._runs or first + start > self._runs[-1][0]
             if is_cut and is_new and (end - start) * CELL_S <= LONGEST_DROPOUT_S:
                 self._runs.append((first + start, first + end))
@@ -68,7 +74,7 @@ class LongSilences:
         self._powers = array("f")
 
     def add(self, second: Second) -> None:
-        self._powers.append(second.powers.max())
+        self._powers.append(max(second.powers))
 
     def notes(self) -> Iterator[TechnicalNote]:
         if len(self._powers) < LONG_S:

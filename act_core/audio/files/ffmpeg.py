@@ -115,9 +115,14 @@ class FfmpegStream(Stream):
         position, frames = self._seek(first / self.rate_hz)
         timestamps = Timestamps(self.rate_hz, may_trim=self._has_picture)
         convert = _FrameConverter(self.rate_hz, self.channels)
-        for frame, time_s in trusted_times(frames):
+        timed = (
+            trusted_times(frames)
+            if self._follows_timestamps
+            else ((frame, None) for frame in _merged(frames, block_frames))
+        )
+        for frame, time_s in timed:
             start = position
-            if self._follows_timestamps and time_s is not None:
+            if time_s is not None:
                 start = timestamps.place(time_s - self._origin_s, position)
             for gap_start in range(max(position, first), start, block_frames):
                 yield np.zeros((min(block_frames, start - gap_start), self.channels), np.float32)
@@ -251,6 +256,22 @@ class _FrameConverter:
             converted.to_ndarray().data for converted in self._resamplers[key].resample(frame)
         )
         return np.frombuffer(interleaved, np.float32).reshape(-1, self._channels)
+
+
+def _merged(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.AudioFrame]:
+    """Frames of at least `samples`, since handling a codec's small ones takes longer than decoding them."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue insists that they have no gaps
+        try:
+            queue.write(frame)
+        except ValueError:  # the format has changed
+            yield from filter(None, [queue.read()])
+            queue = av.AudioFifo()
+            queue.write(frame)
+        if queue.samples >= samples:
+            yield from filter(None, [queue.read()])
+    yield from filter(None, [queue.read()])
 
 
 def _join(pieces: Iterable[Samples], block_frames: int) -> Iterator[Samples]:

@@ -25,6 +25,7 @@ from act_core.runtime.threads import lower_priority
 TIMEOUT_S = 30  # for each item
 STOP_TIMEOUT_S = 0.5
 MEMORY_BYTES = 2 << 30
+PIPE_BYTES = 1 << 20  # the parent has to take the interpreter's lock from the model for each pipeful
 MAX_IDLE_CHILDREN = 3
 
 Emit = Callable[[Any], None]
@@ -169,12 +170,16 @@ class _Stopped(Exception):
 
 
 def _serve() -> None:
-    channel = _Channel(*take_pipes(), lambda: os._exit(0))
+    incoming, outgoing = take_pipes()
+    channel = _Channel(incoming, outgoing, lambda: os._exit(0))
     keep_freed_memory()
     lower_priority()  # the model's threads wait for each other, so delaying one delays all
     if sys.platform == "linux":
+        import fcntl
         import resource
 
+        with suppress(OSError):  # the user's pipes have reached their limit
+            fcntl.fcntl(outgoing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         with suppress(ValueError):  # a lower limit is in force
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     for module in ("opening", "prefetch", "overview"):  # now, so that the first job need not wait for them

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 import soxr
+from scipy.signal import butter, sosfilt
 
 from act_core.audio.decoding import decode
 from act_core.audio.faults.check import MAX_STRETCHES
-from act_core.audio.files.opening import open_array
+from act_core.audio.files.opening import open_array, open_file
+from act_resources import sample_sounds
 
 RATE_HZ = 16_000
 TIMES = np.arange(30 * RATE_HZ) / RATE_HZ
@@ -79,6 +81,37 @@ def test_countless_dropouts_are_joined():
 def test_upsampled_audio_has_a_low_bandwidth():
     [note] = notes_of(soxr.resample(SOUND[: 8 * RATE_HZ], RATE_HZ, 48_000), rate_hz=48_000)
     assert note.text == "Low bandwidth: about 7.7 kHz of a possible 24 kHz"
+
+
+def siren_in_a_street(period_s):
+    """At 48 kHz. Its highest harmonic reaches 7.3 kHz, and the street's noise slopes on above that."""
+    times = np.arange(6 * 48_000) / 48_000
+    phase = 2 * np.pi * np.cumsum(1_050 - 400 * np.cos(2 * np.pi * times / period_s)) / 48_000
+    siren = sum(0.1 * np.sin(number * phase) for number in range(1, 6))
+    return siren + sosfilt(butter(2, 3_000, fs=48_000, output="sos"), 0.003 * HISS[: len(times)])
+
+
+@pytest.mark.parametrize("period_s", [0.3, 1, 3])
+def test_a_tone_that_glides_is_not_a_low_bandwidth(period_s):
+    assert notes_of(siren_in_a_street(period_s), rate_hz=48_000) == ()
+
+
+def test_a_tone_that_glides_through_a_telephone_has_one():
+    wave = soxr.resample(soxr.resample(siren_in_a_street(1), 48_000, 8_000), 8_000, 48_000)
+    [note] = notes_of(wave + 1e-4 * HISS[: len(wave)], rate_hz=48_000)
+    assert note.kind == "low bandwidth"
+
+
+@pytest.mark.parametrize("sample", sample_sounds(), ids=lambda sample: sample.stem)
+def test_the_samples_have_no_notes(sample):
+    with open_file(sample) as stream:
+        *_, last = decode(stream, [8_000])
+    assert last.measurements.technical_notes == ()
+
+
+def test_hum_is_timed_across_batches_of_seconds():
+    [note] = notes_of(np.concatenate([SOUND, in_middle(SOUND + 0.01 * sine(50))]))
+    assert (note.start, note.end) == pytest.approx((40, 52), abs=1)
 
 
 def test_times_count_from_the_start_of_the_file():

@@ -53,6 +53,11 @@ def test_the_true_peak_lies_between_the_samples():
     assert measured(0 * wave, wave).true_peak_db == pytest.approx(0, abs=0.1)
 
 
+def test_the_true_peak_is_found_at_the_end_of_a_flat_top():
+    wave = np.concatenate([np.linspace(0, 0.5, 500), np.full(500, 0.5), np.zeros(500)])
+    assert measured(wave).true_peak_db == pytest.approx(measured(wave[::-1]).true_peak_db, abs=0.001)
+
+
 def test_digital_silence_has_neither():
     measurements = measured(np.zeros(48_000))
     assert (measurements.loudness_lufs, measurements.true_peak_db) == (None, None)

@@ -129,6 +129,14 @@ def test_joined_files_may_differ_in_rate_and_channels(tmp_path, container):
     assert stream.warnings == []
 
 
+def test_an_mp3_may_change_its_rate_in_mid_stream(tmp_path):
+    second = np.zeros(44_100, np.float32)
+    parts = [encode(tmp_path / "part.mp3", second, "mp3", rate_hz=hz).read_bytes() for hz in (48_000, 32_000)]
+    (tmp_path / "joined.mp3").write_bytes(b"".join(parts))
+    with open_file(tmp_path / "joined.mp3") as stream:
+        assert sum(map(len, stream.blocks())) / stream.rate_hz == pytest.approx(2, abs=0.15)
+
+
 def test_a_picture_between_joined_mp3s_is_not_taken_for_sound(tmp_path):
     cover = id3v2(np.random.default_rng(0).bytes(200_000))
     one = write(tmp_path / "a.mp3", RISING, format="MP3")

@@ -3,10 +3,11 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+import soxr
 from fake_library import named
+from recordings import RATE_HZ, write
 
 from act_core.timeline import TechnicalNote
-from act_resources import SAMPLES
 
 NOTES = (
     TechnicalNote(2.5, 2.55, "dropout", "Dropout of 50 ms"),
@@ -59,7 +60,8 @@ def test_dublin_core_describes_them(library, storm):
     assert "Technical note, machine-made: 0:10-0:22 Mains hum" in exported(library, "dublin-core")
 
 
-def test_the_caption_command_keeps_them_out_of_its_output(cli):
-    _, output, errors = cli("caption", SAMPLES / "siren.ogg")
+def test_the_caption_command_keeps_them_out_of_its_output(cli, tmp_path, siren):
+    telephoned = soxr.resample(soxr.resample(siren, RATE_HZ, 8_000), 8_000, RATE_HZ)
+    _, output, errors = cli("caption", write(tmp_path / "telephone.wav", telephoned))
     assert "Low bandwidth" in errors
     assert len(output.splitlines()) == 1
