@@ -20,7 +20,9 @@ LOWEST_HZ = 2_500  # a lower cliff is more likely the sound's own
 HIGHEST_SHARE = 0.55  # of half the sample rate
 CLIFF_DB = 20
 CLIFF_WIDTH = 0.12  # on each side, as a share of its frequency
+LEAST_BACKGROUND_DB = -60  # in a bin, where rounding to 16 bits leaves -77
 LEAST_FALL_DB, GENTLE_FALL_DB = 2, 10  # in each third of an octave above the cliff
+STEADY_DB = 3.5  # between the quartiles of the frames' levels there
 TONAL_DB = 18  # over the median of the octave below the cliff
 
 _WINDOW = np.kaiser(FFT_SIZE, 12).astype(np.float32)
@@ -71,11 +73,10 @@ class Bandwidth:
         above_db = highest_above_db[bins_above]
         drops_db = below_db - above_db[0]
         best = drops_db.argmax()
-        # A tone that glides, such as a siren, also fills the mean spectrum up to a cliff. But other sound
-        # slopes gently on above that, where a filter leaves a steep skirt or a flat floor.
-        goes_on = all(LEAST_FALL_DB < fall_db < GENTLE_FALL_DB for fall_db in -np.diff(above_db[:, best]))
-        if goes_on and _is_tonal(powers[:, bins_below[0, best] : bins_below[-1, best]]):
-            drops_db[bins_below[-1] < bins_above[0, best]] = 0  # a filter may yet cut that sound off
+        # A tone that glides, such as a siren, also fills the mean spectrum up to a cliff.
+        under, over = (powers[:, bins[0, best] : bins[-1, best]] for bins in (bins_below, bins_above))
+        if _is_background(over, above_db[:, best]) and _is_tonal(under):
+            drops_db[bins_below[-1] < bins_above[0, best]] = 0  # a filter may yet cut the background off
             best = drops_db.argmax()
         if drops_db[best] < CLIFF_DB:
             return 0
@@ -88,6 +89,18 @@ def _candidates(rate_hz: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
     """For each bin at which a cliff may lie, the bins below and above it that are compared."""
     bins = np.arange(round(LOWEST_HZ * FFT_SIZE / rate_hz), round(HIGHEST_SHARE * FFT_SIZE / 2))
     return np.outer(_SHARES_BELOW, bins).astype(int), np.outer(_SHARES_ABOVE, bins).astype(int)
+
+
+def _is_background(powers: Samples, levels_db: NDArray[np.float64]) -> bool:
+    """Whether a steady sound slopes gently on above a cliff, given [frames, bins] and three levels there.
+
+    A filter leaves a steep skirt or a flat floor instead, and what leaks through it comes and goes.
+    """
+    is_gentle = all(LEAST_FALL_DB < fall_db < GENTLE_FALL_DB for fall_db in -np.diff(levels_db))
+    if levels_db[0] < LEAST_BACKGROUND_DB or not is_gentle:
+        return False
+    quiet_db, loud_db = 10 * np.log10(np.quantile(powers.mean(1), [0.25, 0.75]))
+    return bool(loud_db - quiet_db < STEADY_DB)
 
 
 def _is_tonal(powers: Samples) -> bool:

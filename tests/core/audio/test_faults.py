@@ -102,6 +102,13 @@ def test_a_tone_that_glides_through_a_telephone_has_one():
     assert note.kind == "low bandwidth"
 
 
+def test_noise_that_comes_and_goes_with_the_tone_is_no_background():
+    """As a lossy codec leaves it, above a cry that was recorded at a low rate."""
+    wave = siren_in_a_street(1)
+    [note] = notes_of(wave * (1.1 + np.sin(np.arange(len(wave)) / 1_000)) / 2, rate_hz=48_000)
+    assert note.kind == "low bandwidth"
+
+
 @pytest.mark.parametrize("sample", sample_sounds(), ids=lambda sample: sample.stem)
 def test_the_samples_have_no_notes(sample):
     with open_file(sample) as stream:
