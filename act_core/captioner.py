@@ -166,13 +166,16 @@ class Captioner:
         progress: FileProgress = lambda *_: None,
         known_speech: KnownSpeech = lambda _: (),
         checkpoint_of: CheckpointOf = lambda _: None,
+        *,
+        attention: bool = True,
     ) -> Generator[Result, None, None]:
         """Each file's result, in order. A child process decodes them, so that none can crash the others.
 
         With speech off, segments are still divided around the lines that `known_speech` gives for a file.
         A file that is interrupted resumes from what `checkpoint_of` gives for it.
+        Leaving out the words' `attention` saves a pass of the decoder.
         """
-        request = Request.of(options)
+        request = Request.of(options, attention=attention)
         caption = partial(self.pipeline.run, request=request)
         rates_hz = self.pipeline.rates_hz(request)
         with closing(prefetch_groups(paths, rates_hz, options.track, self._group_size(options))) as groups:

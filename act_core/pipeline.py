@@ -50,13 +50,14 @@ class Request:
 
     options: Options
     whisper_folder: Path | None
+    attention: bool = True
 
     @classmethod
-    def of(cls, options: Options) -> "Request":
+    def of(cls, options: Options, *, attention: bool = True) -> "Request":
         """A missing speech model is reported here, at once, whatever the recordings hold."""
         if options.speakers:
             find_speaker_model()
-        return cls(options, find_whisper(options.speech_model) if options.speech else None)
+        return cls(options, find_whisper(options.speech_model) if options.speech else None, attention)
 
 
 class Pipeline:
@@ -93,7 +94,7 @@ class Pipeline:
             return [self._run_with_speech(recording, request) for recording in recordings]
         first_warning = len(self.executor.warnings)
         analyses = self._analyse(recordings, request.options)
-        results = self._timelines(recordings, analyses, request.options)
+        results = self._timelines(recordings, analyses, request)
         return [self._finished(result, first_warning) for result in results]
 
     def features(self, recordings: Sequence[Recording]) -> list[SoundFeatures | Failure]:
@@ -106,7 +107,7 @@ class Pipeline:
 
     def _run_with_speech(self, recording: Recording, request: Request) -> Result:
         def caption(spooled: Recording) -> Result:
-            [result] = self._timelines([spooled], self._analyse([spooled], request.options), request.options)
+            [result] = self._timelines([spooled], self._analyse([spooled], request.options), request)
             return result
 
         first_warning = len(self.executor.warnings)
@@ -124,19 +125,23 @@ class Pipeline:
         self,
         recordings: Sequence[Recording],
         analyses: Sequence[RecordingAnalysis | Failure],
-        options: Options,
+        request: Request,
     ) -> list[Result]:
+        options = request.options
         analysed = [analysis for analysis in analyses if not isinstance(analysis, Failure)]
         spans = [analysis.whole for analysis in analysed]
         captions = [analysis.captions[0].caption for analysis in analysed]
         readings = iter(self.generator.other_readings(spans, options))
-        attention = iter(self.generator.attention(spans, captions, options.style))
+        attention = iter(
+            self.generator.attention(spans, captions, options.style) if request.attention else []
+        )
         results: list[Result] = []
         for recording, analysis in zip(recordings, analyses, strict=True):
             if isinstance(analysis, Failure):
                 results.append(analysis)
             else:
-                results.append(self._timeline(recording, analysis, next(readings), next(attention), options))
+                timeline = self._timeline(recording, analysis, next(readings), next(attention, []), options)
+                results.append(timeline)
         return results
 
     def _timeline(

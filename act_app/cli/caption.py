@@ -93,7 +93,8 @@ class CaptionResults:
                 fraction = min(1, done_s / total_s) if total_s else 0
                 bar.update(done + fraction - bar.n)
 
-            for result in self._captioner.caption_each(self._paths, self._options, progress):
+            # No format has the words' attention.
+            for result in self._captioner.caption_each(self._paths, self._options, progress, attention=False):
                 done += 1
                 if isinstance(result, Failure):
                     self.report_error(result.error)

@@ -3,8 +3,7 @@
 Nothing here decides what is said. The decoder has learnt which cues to believe.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from heapq import nlargest
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -39,13 +38,13 @@ def read_cues(span: TaggedSpan, ontology: Ontology, taught_ids: Collection[Class
     """The tags come first."""
     also_read = {one: span.scores[one] for one in (*SPEAKERS, *taught_ids) if one in span.scores}
     tags = leading_tags(span.scores.best(2 * TAGS_READ) | _with_clearer_adult(also_read), taught_ids)
-    cues = [Cue(class_id, score, *_interval(track_of(class_id, span))) for class_id, score in tags.items()]
+    cues = list(map(Cue, tags, tags.values(), *_onsets_and_offsets(tracks_of(list(tags), span))))
     if not tags.keys().isdisjoint(taught_ids):  # it is said in the user's words, and no others
         return cues
-    background = ontology.find(str(span.attributes.get(names.BACKGROUND, "")))
-    if background:
+    behind = span.attributes.get(names.BACKGROUND)
+    if behind and (background := ontology.find(str(behind))):
         cues = [cue._replace(is_background=cue.name == background.mid) for cue in cues]
-    categories = category_cues(span.categories or {})
+    categories = category_cues(span.categories.best(CATEGORIES_READ)) if span.categories else []
     if categories and _restates(categories[0], cues[0], ontology):
         categories = []
     duration_s = len(span.steps) * STEP_S
@@ -66,12 +65,12 @@ def leading_tags(scores: Scores, taught_ids: Collection[ClassId] = ()) -> dict[C
     named = {one: scores[one] for one in taught_ids if scores.get(one, 0) >= NAMED_FROM}
     untaught = {one: score for one, score in _with_speakers(scores).items() if one not in taught_ids}
     scores = named or untaught or scores
-    best = nlargest(TAGS_READ, scores, key=scores.__getitem__)
+    best = _best_first(scores)[:TAGS_READ]
     return {one: scores[one] for one in best if one == best[0] or scores[one] > FAINT_SHARE * scores[best[0]]}
 
 
 def category_cues(scores: Scores) -> list[Cue]:
-    best = nlargest(CATEGORIES_READ, scores, key=scores.__getitem__)
+    best = _best_first(scores)[:CATEGORIES_READ]
     return [Cue(cat_id, scores[cat_id]) for cat_id in best if scores[cat_id] >= FAINT_CATEGORY]
 
 
@@ -83,13 +82,20 @@ def length_of(duration_s: float) -> str:
     return next(length for length, longest_s in LENGTHS_S.items() if duration_s <= longest_s)
 
 
-def track_of(class_id: ClassId, span: TaggedSpan) -> Floats:
-    """When a tag is heard: a score for each step of the span."""
-    for timed_by in (class_id, ids.SPEECH) if class_id in SPEAKERS else (class_id,):
-        track = span.track.of(timed_by, span.steps)
-        if track.any():
-            return track
-    return np.ones(len(span.steps), np.float32)
+def tracks_of(class_ids: Sequence[ClassId], span: TaggedSpan) -> Floats:
+    """When each tag is heard: [tags, steps]. Without a track, it is throughout, or whenever speech is."""
+    tracks = span.track.of_each(class_ids, span.steps)
+    if not tracks.size:  # a part that was pooled has no times
+        return np.ones((len(class_ids), len(span.steps)), np.float32)
+    for row, class_id in enumerate(class_ids):
+        if class_id in SPEAKERS and not tracks[row].any():
+            tracks[row] = span.track.of(ids.SPEECH, span.steps)
+    tracks[~tracks.any(1)] = 1
+    return tracks
+
+
+def _best_first(scores: Scores) -> list[str]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _restates(category: Cue, tag: Cue, ontology: Ontology) -> bool:
@@ -111,11 +117,12 @@ def _in_steps(attributes: Attributes, duration_s: float) -> Iterator[tuple[str, 
         yield names.TEMPO_BPM, "slow" if bpm < SLOW_BPM else "fast" if bpm > FAST_BPM else "moderate"
 
 
-def _interval(track: Floats) -> tuple[float, float]:
-    """By shares of the evidence, so that a stray moment in a long recording does not stretch it."""
-    evidence = np.square(track / track.max(), dtype=np.float64).cumsum()
-    first, last = np.searchsorted(evidence, [EDGE_SHARE * evidence[-1], (1 - EDGE_SHARE) * evidence[-1]])
-    return int(first) / len(track), int(last + 1) / len(track)
+def _onsets_and_offsets(tracks: Floats) -> tuple[list[float], list[float]]:
+    """By shares of the evidence, so that a stray moment in a long recording does not stretch them."""
+    evidence = np.square(tracks / tracks.max(1, keepdims=True), dtype=np.float64).cumsum(1)
+    first, last = ((evidence < share * evidence[:, -1:]).sum(1) for share in (EDGE_SHARE, 1 - EDGE_SHARE))
+    steps = tracks.shape[1]
+    return (first / steps).tolist(), ((last + 1) / steps).tolist()
 
 
 def _with_clearer_adult(scores: Scores) -> dict[str, float]:

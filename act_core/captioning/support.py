@@ -7,11 +7,11 @@ to "a baby cries", which the tagger thinks half as likely.
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from act_core import class_ids as ids
 from act_core.captioning.constraints import SHARED_WORDS, stem
-from act_core.captioning.families import ancestors_by_class
+from act_core.captioning.families import Ancestors
 from act_core.models.bridges import Cue
 from act_core.ontology import ClassId, Ontology
 from act_core.timeline import Alternative
@@ -24,9 +24,11 @@ UNRELATED = frozenset([ids.DOG, ids.SIREN])  # what their captions share is a ho
 
 
 class TagSupport:
-    def __init__(self, ontology: Ontology, taught_ids: Collection[ClassId] = ()) -> None:
+    def __init__(
+        self, ontology: Ontology, ancestors: Ancestors, taught_ids: Collection[ClassId] = ()
+    ) -> None:
         self._ontology = ontology
-        self._ancestors = ancestors_by_class(ontology)
+        self._ancestors = ancestors
         self._ignored = ids.ENVIRONMENTS.union(taught_ids)  # a taught sound is said in the user's words
 
     def tags(self, cues: Sequence[Cue]) -> dict[ClassId, float]:
@@ -34,7 +36,7 @@ class TagSupport:
         scores = {
             cue.name: cue.score
             for cue in cues
-            if cue.name in self._ontology and cue.name not in self._ignored and cue.score >= MIN_SCORE
+            if cue.score >= MIN_SCORE and cue.name in self._ontology and cue.name not in self._ignored
         }
         return {tag: max(scores.get(one, 0) for one in (tag, *self._ancestors[tag])) for tag in scores}
 
@@ -45,24 +47,23 @@ class TagSupport:
         class_captions: Mapping[ClassId, Alternative],
     ) -> list[Alternative]:
         """A caption names a tag if it has a word of the tag's name, or of the decoder's caption for it."""
-        first, second = (
-            _stems(class_captions[tag].caption) if tag in class_captions else set() for tag in UNRELATED
-        )
+        house_style = frozenset.intersection(*(_stems(class_captions[tag].caption) for tag in UNRELATED))
         stems = {
-            tag: _stems(f"{self._ontology.name(tag)} {class_captions[tag].caption}") - (first & second)
+            tag: _stems(f"{self._ontology.name(tag)} {class_captions[tag].caption}") - house_style
             for tag in tags
         }
         supports = [
-            max((tags[tag] for tag in tags if stems[tag] & _stems(one.caption)), default=0)
-            for one in captions
+            max((tags[tag] for tag in tags if stems[tag] & said), default=0)
+            for said in (_stems(one.caption) for one in captions)
         ]
         rescored = [
-            replace(one, score=one.score * math.exp(WEIGHT * (support - max(supports))))
+            Alternative(one.caption, one.score * math.exp(WEIGHT * (support - max(supports))))
             for one, support in zip(captions, supports, strict=True)
         ]
         return sorted(rescored, key=lambda one: -one.score)
 
 
-def _stems(text: str) -> set[str]:
-    stems = set(map(stem, re.findall(r"\w+", text.lower()))) - GENERAL_STEMS
+@lru_cache(maxsize=2_048)  # a class's caption is asked for again and again
+def _stems(text: str) -> frozenset[str]:
+    stems = frozenset(map(stem, re.findall(r"\w+", text.lower()))) - GENERAL_STEMS
     return stems | SPEAKING_STEMS if stems & SPEAKING_STEMS else stems

@@ -1,7 +1,6 @@
 """Search for the best captions, given the decoder's memory."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from act_core.captioning.beam_search import Hypothesis, Search, beam_search
 from act_core.captioning.constraints import tag_constraints
@@ -14,19 +13,23 @@ from act_core.timeline import FUNCTION_WORDS
 CLAUSE_LINKS = frozenset([",", "and", "while", "as", "with", "then", "followed", "before"])
 
 
-def write(writer: CaptionWriter, memory: Memory, options: Options) -> list[list[Hypothesis]]:
-    """Each clip's captions, best first. Behind the paper's bridge the search is free, as its authors' was."""
+def write(
+    writer: CaptionWriter, memory: Memory, options: Options, *, greedy_clips: int = 0
+) -> list[list[Hypothesis]]:
+    """Each clip's captions, best first. The last `greedy_clips` get one each, from a single beam.
+
+    Behind the paper's bridge the search is free, as its authors' was.
+    """
     is_free = writer.config.bridge == "paper"
     vocabulary = writer.vocabulary
     search = Search(
         start=vocabulary.start_of(options.style),
         end=vocabulary.end,
-        beams=options.beam_size,
         max_words=options.max_words,
         constraints=() if is_free else tag_constraints(vocabulary, memory.tokens.device),
     )
-    decoding = writer.decoder.start(memory, beams=search.beams, steps=search.max_words)
-    clips = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
+    widths = [options.beam_size] * (len(memory.tokens) - greedy_clips) + [1] * greedy_clips
+    clips = beam_search(writer.decoder.start(memory), search, widths, memory.tokens.device)
     if is_free:
         return clips
     return [_finished(hypotheses, vocabulary, search.max_words) for hypotheses in clips]
@@ -39,7 +42,7 @@ def _finished(hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary, max_word
         tokens = hypothesis.tokens
         if len(tokens) == max_words:
             tokens = _without_last_clause(tokens, vocabulary)
-        unique.setdefault(tokens, replace(hypothesis, tokens=tokens))
+        unique.setdefault(tokens, Hypothesis(tokens, hypothesis.score))
     return list(unique.values())
 
 

@@ -156,7 +156,7 @@ def _greedy(
     is_allowed: Tensor | None = None,
 ) -> list[list[int]]:
     """Each caption's tokens, from its start to its end."""
-    decoding = decoder.start(memory, beams=1, steps=Options.max_words)
+    decoding = decoder.start(memory)
     columns = [torch.tensor([vocabulary.start_of(style) for style in styles])]
     for _ in range(Options.max_words):
         logits = decoding.step(columns[-1])

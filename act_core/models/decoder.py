@@ -1,8 +1,9 @@
 """ACT's Transformer decoder: post-norm layers over words, attending to a bridge's memory."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -17,39 +18,74 @@ class Memory(NamedTuple):
     tokens: Tensor  # [clips, tokens, width]
     present: Tensor  # [clips, tokens], false for padding
 
+    @property
+    def mask(self) -> Tensor:
+        """`present`, for every head and query."""
+        return self.present[:, None, None]
 
-class KeysValues(NamedTuple):
-    keys: Tensor  # [rows, heads, tokens, head width]
-    values: Tensor
+
+KeysValues = Tensor  # [rows, tokens, 2, heads, head width]
+
+
+class Seats(NamedTuple):
+    """Makes a clip's beams its queries, so that its memory is not copied for each beam."""
+
+    rows: Tensor  # [clips * most beams]: the row in each seat. A clip with fewer beams repeats its last.
+    of_rows: Tensor  # [rows]: each row's seat
+
+    @classmethod
+    def of(cls, beams_by_clip: Sequence[int], device: torch.device) -> Self:
+        most = max(beams_by_clip)
+        rows: list[int] = []
+        of_rows: list[int] = []
+        for clip, beams in enumerate(beams_by_clip):
+            rows += (len(of_rows) + min(seat, beams - 1) for seat in range(most))
+            of_rows += range(clip * most, clip * most + beams)
+        return cls(torch.tensor(rows, device=device), torch.tensor(of_rows, device=device))
 
 
 class Attention(nn.Module):
+    """Its inputs are [rows, tokens, width], or [rows, width] for one token a row."""
+
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads = heads
+        self._heads = (heads, width // heads)
         self.query = nn.Linear(width, width)
         self.key_value = nn.Linear(width, 2 * width)
         self.out = nn.Linear(width, width)
 
-    def _split(self, x: Tensor) -> Tensor:
-        return torch.unflatten(x, -1, (self.heads, -1)).transpose(1, 2)
-
     def project(self, source: Tensor) -> KeysValues:
-        return KeysValues(*map(self._split, self.key_value(source).chunk(2, dim=-1)))
+        projected: Tensor = self.key_value(source)
+        return projected.view(source.shape[0], -1, 2, *self._heads)
 
     def forward(
-        self, x: Tensor, source: KeysValues, mask: Tensor | None = None, causal: bool = False
+        self,
+        x: Tensor,
+        source: KeysValues,
+        mask: Tensor | None = None,
+        *,
+        causal: bool = False,
+        seats: Seats | None = None,
     ) -> Tensor:
+        queries = self.query(x).index_select(0, seats.rows) if seats else self.query(x)
         mixed = functional.scaled_dot_product_attention(
-            self._split(self.query(x)), *source, mask, is_causal=causal
-        )
-        output: Tensor = self.out(mixed.transpose(1, 2).flatten(2))
+            *self._by_head(queries, source), mask, is_causal=causal
+        ).transpose(1, 2)
+        if seats:
+            mixed = mixed.flatten(0, 1).index_select(0, seats.of_rows)
+        output: Tensor = self.out(mixed.reshape_as(x))
         return output
 
     def weights(self, x: Tensor, source: KeysValues, mask: Tensor) -> Tensor:
         """The weights that the fused kernel hides, averaged over heads: [rows, queries, tokens]."""
-        scores = self._split(self.query(x)) @ source.keys.mT / math.sqrt(source.keys.shape[-1])
+        queries, keys, _ = self._by_head(self.query(x), source)
+        scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
         return scores.masked_fill(~mask, -torch.inf).softmax(-1).mean(1)
+
+    def _by_head(self, queries: Tensor, source: KeysValues) -> tuple[Tensor, Tensor, Tensor]:
+        """Queries, keys and values, each as [rows, heads, tokens, head width]."""
+        keys, values = source.permute(2, 0, 3, 1, 4).unbind()
+        return queries.view(source.shape[0], -1, *self._heads).transpose(1, 2), keys, values
 
 
 class DecoderLayer(nn.Module):
@@ -63,15 +99,16 @@ class DecoderLayer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def attend_to_words(self, x: Tensor, words: KeysValues, *, causal: bool) -> Tensor:
-        output: Tensor = self.norm1(x + self.dropout(self.self_attention(x, words, causal=causal)))
-        return output
+        return self._add(x, self.self_attention.forward(x, words, causal=causal), self.norm1)
 
-    def attend_to_memory(self, x: Tensor, sounds: KeysValues, mask: Tensor) -> Tensor:
-        # A clip's beams attend to its memory as extra queries, so the memory is not copied for each beam.
-        attended = self.cross_attention(x.reshape(len(mask), -1, x.shape[-1]), sounds, mask)
-        x = self.norm2(x + self.dropout(attended.view_as(x)))
-        output: Tensor = self.norm3(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
-        return output
+    def attend_to_memory(
+        self, x: Tensor, sounds: KeysValues, mask: Tensor, seats: Seats | None = None
+    ) -> Tensor:
+        x = self._add(x, self.cross_attention.forward(x, sounds, mask, seats=seats), self.norm2)
+        return self._add(x, self.contract(functional.gelu(self.expand(x))), self.norm3)
+
+    def _add(self, x: Tensor, change: Tensor, norm: nn.LayerNorm) -> Tensor:
+        return norm.forward(x + (self.dropout(change) if self.training else change))
 
 
 class Decoder(nn.Module):
@@ -91,54 +128,60 @@ class Decoder(nn.Module):
         return words + self.positions[first : first + tokens.shape[1]]
 
     def forward(self, tokens: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
-        """Teacher forcing: each next word's logits, and the last layer's attention as it chose the word."""
+        """Teacher forcing: each next word's logits, and `attention`."""
+        last, asked = self.layers[-1], self._up_to_last_attention(tokens, memory)
+        return self.output(last.attend_to_memory(*asked)), last.cross_attention.weights(*asked)
+
+    def attention(self, tokens: Tensor, memory: Memory) -> Tensor:
+        """Where the last layer attends as it chooses each next word: [clips, words, memory tokens]."""
+        return self.layers[-1].cross_attention.weights(*self._up_to_last_attention(tokens, memory))
+
+    def start(self, memory: Memory) -> "CachedDecoding":
+        return CachedDecoding(self, memory)
+
+    def _up_to_last_attention(self, tokens: Tensor, memory: Memory) -> tuple[Tensor, KeysValues, Tensor]:
+        """The last layer's queries of the memory, with that memory and its mask."""
         x = self.embed(tokens)
-        mask = memory.present[:, None, None]
         for layer in self.layers:
             sounds = layer.cross_attention.project(memory.tokens)
-            queries = layer.attend_to_words(x, layer.self_attention.project(x), causal=True)
-            x = layer.attend_to_memory(queries, sounds, mask)
-        return self.output(x), layer.cross_attention.weights(queries, sounds, mask)
-
-    def start(self, memory: Memory, *, beams: int, steps: int) -> "CachedDecoding":
-        sounds = [layer.cross_attention.project(memory.tokens) for layer in self.layers]
-        clips, heads, _, head_width = sounds[0].keys.shape
-        cache = sounds[0].keys.new_empty(len(self.layers), 2, clips * beams, heads, steps, head_width)
-        return CachedDecoding(self, sounds, memory.present[:, None, None], cache)
+            x = layer.attend_to_words(x, layer.self_attention.project(x), causal=True)
+            if layer is not self.layers[-1]:
+                x = layer.attend_to_memory(x, sounds, memory.mask)
+        return x, sounds, memory.mask
 
 
-@dataclass
 class CachedDecoding:
-    """Decoding a word at a time, with the keys and values of earlier words kept."""
+    """Decoding a word at a time, with the keys and values of earlier words kept. A row is a beam."""
 
-    decoder: Decoder
-    sounds: list[KeysValues]
-    mask: Tensor
-    cache: Tensor  # [layers, 2, clips * beams, heads, steps, head width]
-    length: int = 0
+    def __init__(self, decoder: Decoder, memory: Memory) -> None:
+        self._decoder = decoder
+        self._sounds = [layer.cross_attention.project(memory.tokens) for layer in decoder.layers]
+        self._mask = memory.mask
+        self._words = [sounds[:, :0] for sounds in self._sounds]
+        self._clips = list(range(len(memory.tokens)))  # each row's place in `_sounds`
+        self._seats: Seats | None = None
 
     def step(self, tokens: Tensor) -> Tensor:
-        x = self.decoder.embed(tokens[:, None], self.length)
-        self.length += 1
-        for layer, cache, sounds in zip(self.decoder.layers, self.cache, self.sounds, strict=True):
-            words = cache[..., : self.length, :]
-            words[..., -1:, :] = torch.stack(layer.self_attention.project(x))
-            x = layer.attend_to_memory(
-                layer.attend_to_words(x, KeysValues(*words), causal=False), sounds, self.mask
-            )
-        logits: Tensor = self.decoder.output(x[:, 0])
+        x = self._decoder.embed(tokens[:, None], first=self._words[0].shape[1])[:, 0]
+        for at, layer in enumerate(self._decoder.layers):
+            self._words[at] = torch.cat([self._words[at], layer.self_attention.project(x)], dim=1)
+            x = layer.attend_to_words(x, self._words[at], causal=False)
+            x = layer.attend_to_memory(x, self._sounds[at], self._mask, self._seats)
+        logits: Tensor = self._decoder.output(x)
         return logits
 
-    def follow(self, rows: Tensor) -> None:
-        self.cache[..., : self.length, :] = self.cache[:, :, rows, :, : self.length]
-
-    def keep(self, clips: Tensor) -> None:
-        rows = clips.repeat_interleave(self.cache.shape[2] // len(clips))
-        kept = self.cache[:, :, rows, :, : self.length]
-        self.cache = self.cache[:, :, : kept.shape[2]]
-        self.cache[..., : self.length, :] = kept
-        self.sounds = [KeysValues(keys[clips], values[clips]) for keys, values in self.sounds]
-        self.mask = self.mask[clips]
+    def follow(self, rows: Sequence[int]) -> None:
+        device = self._mask.device
+        parents = torch.tensor(rows, device=device)
+        self._words = [words.index_select(0, parents) for words in self._words]
+        beams_by_clip = Counter(self._clips[row] for row in rows)
+        if len(beams_by_clip) < len(self._mask):
+            unfinished = torch.tensor(list(beams_by_clip), device=device)
+            self._sounds = [sounds.index_select(0, unfinished) for sounds in self._sounds]
+            self._mask = self._mask[unfinished]
+        self._clips = [clip for clip, beams in enumerate(beams_by_clip.values()) for _ in range(beams)]
+        shares_memory = len(rows) > len(beams_by_clip)
+        self._seats = Seats.of(list(beams_by_clip.values()), device) if shares_memory else None
 
 
 def _sinusoids(length: int, width: int) -> Tensor:

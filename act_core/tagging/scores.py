@@ -29,6 +29,9 @@ class ClassScores(Mapping[ClassId, float]):
     def __getitem__(self, class_id: ClassId) -> float:
         return float(self.vector[self._positions[class_id]])
 
+    def __contains__(self, class_id: object) -> bool:
+        return class_id in self._positions
+
     def __iter__(self) -> Iterator[ClassId]:
         return iter(self.class_ids)
 
@@ -55,8 +58,8 @@ class ClassScores(Mapping[ClassId, float]):
 
     def best(self, count: int) -> dict[ClassId, float]:
         """The highest scores, in order."""
-        positions = np.argsort(-self.vector, kind="stable")[:count]
-        return {self.class_ids[position]: float(self.vector[position]) for position in positions}
+        positions = np.argsort(-self.vector, kind="stable")[:count].tolist()
+        return {self.class_ids[position]: self.vector.item(position) for position in positions}
 
     def best_tags(self, ontology: Ontology, count: int) -> tuple[Tag, ...]:
         best = self.best(count)

@@ -16,8 +16,7 @@ def test_a_clip_gets_the_same_captions_alone_and_among_others_that_end_sooner():
 
     def search(clips):
         memory = Memory(clips, torch.ones(len(clips), 1, dtype=torch.bool))
-        decoding = decoder.start(memory, beams=2, steps=9)
-        found = beam_search(decoding, Search(0, 1, 2, max_words=9), clips=len(clips), device=clips.device)
+        found = beam_search(decoder.start(memory), Search(0, 1, max_words=9), [2] * len(clips), clips.device)
         return [[one.tokens for one in clip] for clip in found]
 
     together = search(tokens)

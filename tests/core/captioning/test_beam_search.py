@@ -1,14 +1,14 @@
 import pytest
 import torch
 
-from act_core.captioning.beam_search import Search, beam_search, no_repeated_phrase
+from act_core.captioning.beam_search import Search, beam_search
 from act_core.models.config import DecoderConfig
 from act_core.models.decoder import Decoder, Memory
 
 START, END = 3, 1
 
 
-def plain_search(decoder, memory, search):
+def plain_search(decoder, memory, search, width):
     """One clip and one beam at a time, with the whole caption read afresh for each word."""
     beams = [(0.0, [START])]
     for _ in range(search.max_words):
@@ -19,35 +19,33 @@ def plain_search(decoder, memory, search):
                 continue
             log_probs = decoder(torch.tensor([tokens]), memory)[0][0, -1].log_softmax(-1)
             candidates += [(score + gain, [*tokens, word]) for word, gain in enumerate(log_probs.tolist())]
-        beams = sorted(candidates, reverse=True)[: search.beams]
+        beams = sorted(candidates, reverse=True)[:width]
     ranked = [(score / (len(tokens) - 1) ** search.length_penalty, tokens[1:]) for score, tokens in beams]
     return [(tuple(t for t in tokens if t != END), score) for score, tokens in sorted(ranked, reverse=True)]
 
 
-@pytest.mark.parametrize(("beams", "length_penalty"), [(1, 1), (3, 0), (3, 1), (5, 0.6), (12, 1)])
+@pytest.mark.parametrize(
+    ("widths", "length_penalty"),
+    [([1] * 4, 1), ([3] * 4, 0), ([3] * 4, 1), ([5] * 4, 0.6), ([12] * 4, 1), ([3, 1, 5, 1], 0.6)],
+)
 @torch.inference_mode()
-def test_the_cached_batched_search_equals_a_plain_one(beams, length_penalty):
+def test_the_cached_batched_search_equals_a_plain_one(widths, length_penalty):
     torch.manual_seed(1)
     decoder = Decoder(DecoderConfig(bridge="paper", width=16, depth=2, heads=2, feed_forward=32), 9).eval()
     decoder.output.weight *= 3
     lengths, tokens = [2, 7, 4, 1], 4 * torch.randn(4, 7, 16)
     present = torch.arange(7) < torch.tensor(lengths)[:, None]
-    search = Search(START, END, beams, max_words=7, length_penalty=length_penalty)
+    search = Search(START, END, max_words=7, length_penalty=length_penalty)
 
-    decoding = decoder.start(Memory(tokens, present), beams=beams, steps=7)
-    found = beam_search(decoding, search, clips=4, device=tokens.device)
+    found = beam_search(decoder.start(Memory(tokens, present)), search, widths, tokens.device)
 
     for clip, length in enumerate(lengths):
         alone = Memory(tokens[None, clip, :length], present[None, clip, :length])
-        expected_tokens, expected_scores = zip(*plain_search(decoder, alone, search), strict=True)
+        expected_tokens, expected_scores = zip(
+            *plain_search(decoder, alone, search, widths[clip]), strict=True
+        )
         assert tuple(best.tokens for best in found[clip]) == expected_tokens
         assert [best.score for best in found[clip]] == pytest.approx(expected_scores, abs=1e-4)
-    if beams > 1:
+    if max(widths) > 1:
         lengths_found = {len(best.tokens) for clip in found for best in clip}
         assert len(lengths_found) > 1, "the comparison needs some captions that end early"
-
-
-def test_only_the_word_that_would_repeat_a_phrase_is_banned():
-    log_probs = torch.zeros(2, 6)
-    no_repeated_phrase(torch.tensor([[0, 2, 3, 4, 2, 3], [0, 2, 3, 4, 2, 5]]), log_probs)
-    assert log_probs.isinf().nonzero().tolist() == [[0, 4]]

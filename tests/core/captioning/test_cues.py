@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from act_core.captioning.cues import TAGS_READ, read_cues
+from act_core.captioning.families import ancestors_by_class
 from act_core.captioning.readings import Readings
 from act_core.captioning.spans import TaggedSpan
 from act_core.ontology import Ontology, audioset, user_class
@@ -85,7 +86,8 @@ def test_the_background_is_marked_on_its_tag():
 def test_other_readings_are_other_sounds_and_not_relatives_of_the_first():
     by_name = {"Bark": 0.6, "Dog": 0.6, "Animal": 0.4, "Croak": 0.2, "Rain": 0.01}
     scores = {ONTOLOGY.find(name).mid: score for name, score in by_name.items()}
-    assert [ONTOLOGY.name(cue.name) for cue in Readings(ONTOLOGY).of(scores)] == ["Bark", "Croak"]
+    readings = Readings(ancestors_by_class(ONTOLOGY)).of(scores)
+    assert [ONTOLOGY.name(cue.name) for cue in readings] == ["Bark", "Croak"]
 
 
 def test_a_man_as_another_reading_is_worded_as_a_man(exact):

@@ -1,5 +1,7 @@
 import pytest
 
+from act_core import class_ids as ids
+from act_core.captioning.families import ancestors_by_class
 from act_core.captioning.support import TagSupport
 from act_core.models.bridges import Cue
 from act_core.ontology import audioset
@@ -12,16 +14,20 @@ CLASS_CAPTIONS = {
     "Music": "Music plays",
     "Guitar": "Someone plays a guitar",
     "Speech": "Someone speaks",
+    "Dog": "A dog barks",
+    "Siren": "A siren wails",
 }
+SUPPORT = TagSupport(audioset(), ancestors_by_class(audioset()))
 
 
 def best_caption(heard, *captions):
     """The captions come in the decoder's order."""
-    support = TagSupport(audioset())
-    tags = support.tags([Cue(audioset().find(name).mid, score) for name, score in heard.items()])
-    class_captions = {tag: Alternative(CLASS_CAPTIONS[audioset().name(tag)], 1) for tag in tags}
+    tags = SUPPORT.tags([Cue(audioset().find(name).mid, score) for name, score in heard.items()])
+    class_captions = {
+        audioset().find(name).mid: Alternative(text, 1) for name, text in CLASS_CAPTIONS.items()
+    }
     beams = [Alternative(caption, 0.6 - 0.1 * place) for place, caption in enumerate(captions)]
-    return support.ranked(beams, tags, class_captions)[0].caption
+    return SUPPORT.ranked(beams, tags, class_captions)[0].caption
 
 
 @pytest.mark.parametrize(
@@ -48,3 +54,8 @@ def test_a_caption_that_names_the_stronger_tag_wins(heard, first, second):
 )
 def test_the_decoders_choice_stands(heard, first, second):
     assert best_caption(heard, first, second) == first
+
+
+def test_the_words_of_a_house_style_name_no_tag():
+    dog, siren = Alternative("Archive: a dog barks.", 0.3), Alternative("Archive: a siren wails.", 0.4)
+    assert SUPPORT.ranked([siren, dog], {ids.DOG: 0.8}, {ids.DOG: dog, ids.SIREN: siren})[0] == dog

@@ -49,8 +49,8 @@ def test_an_imported_checkpoint_matches_its_authors_code(cli, shared, act_files,
 
     words = model.writer.vocabulary
     greedy = [token for token in expected["greedy_tokens"].tolist() if token != words.start]
-    search = Search(words.start, words.end, beams=1, max_words=12)
-    [[best]] = beam_search(decoder.start(memory, beams=1, steps=12), search, clips=1, device=logits.device)
+    search = Search(words.start, words.end, max_words=12)
+    [[best]] = beam_search(decoder.start(memory), search, [1], logits.device)
     assert list(best.tokens) == greedy
     _, out, _ = cli(
         "caption", act_files / "clip.wav", "--model", "paper", "--beam-size", 1, "--max-words", 12

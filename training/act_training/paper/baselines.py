@@ -1,5 +1,6 @@
 """The parts of the paper's three baselines: a CNN encoder, an RNN encoder and an RNN decoder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -57,14 +58,13 @@ class RnnDecoder(nn.Module):
 
     def advance(self, tokens: Tensor, memory: KeysValues, state: Tensor | None) -> tuple[Tensor, Tensor]:
         hidden, new_state = self.gru(self.dropout(self.embedding(tokens)), state)
-        by_clip = hidden.reshape(len(memory.keys), -1, hidden.shape[-1])  # a clip's beams share its memory
-        context = self.attention(by_clip, memory).view_as(hidden)
+        context = self.attention(hidden, memory)
         return self.output(self.dropout(torch.cat([hidden, context], dim=-1))), new_state
 
     def forward(self, tokens: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         return self.advance(tokens, self.attention.project(memory.tokens), None)
 
-    def start(self, memory: Memory, *, beams: int, steps: int) -> "RnnDecoding":
+    def start(self, memory: Memory) -> "RnnDecoding":
         return RnnDecoding(self, self.attention.project(memory.tokens))
 
 
@@ -78,14 +78,9 @@ class RnnDecoding:
         logits, self.state = self.decoder.advance(tokens[:, None], self.memory, self.state)
         return logits[:, 0]
 
-    def follow(self, rows: Tensor) -> None:
+    def follow(self, rows: Sequence[int]) -> None:
         assert self.state is not None
-        self.state = self.state[:, rows]
-
-    def keep(self, clips: Tensor) -> None:
-        assert self.state is not None
-        self.state = self.state.unflatten(1, (len(clips), -1))[:, clips].flatten(1, 2)
-        self.memory = KeysValues(self.memory.keys[clips], self.memory.values[clips])
+        self.state, self.memory = self.state[:, list(rows)], self.memory[list(rows)]
 
 
 def _block(inputs: int, outputs: int, dropout: float) -> nn.Sequential:

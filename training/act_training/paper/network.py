@@ -70,9 +70,9 @@ class Network(nn.Module):
     @torch.no_grad()
     def generate(self, memory: Memory, options: Options) -> list[str]:
         """Each clip's best caption."""
-        search = Search(self.vocabulary.start, self.vocabulary.end, options.beam_size, options.max_words)
-        decoding = self.decoder.start(memory, beams=search.beams, steps=search.max_words)
-        by_clip = beam_search(decoding, search, clips=len(memory.tokens), device=memory.tokens.device)
+        search = Search(self.vocabulary.start, self.vocabulary.end, options.max_words)
+        widths = [options.beam_size] * len(memory.tokens)
+        by_clip = beam_search(self.decoder.start(memory), search, widths, memory.tokens.device)
         return [self.vocabulary.text(hypotheses[0].tokens) for hypotheses in by_clip]
 
 
