@@ -43,6 +43,23 @@ def test_different_captions_are_never_one_sound():
     assert counts(lesson) == {"Man calls out": 10, "Woman calls out": 10}
 
 
+@pytest.mark.parametrize(
+    ("label", "caption"),
+    [
+        ("кот Мурзик", "Кот Мурзик"),
+        ("Big_Ben", "Big Ben"),
+        ("BBC-pips", "BBC pips"),
+        ("iPhone ring", "iPhone ring"),
+        ("laute Straße", "Laute Straße"),
+        ("γάτος", "Γάτος"),
+        ("BARK", "Bark"),
+    ],
+)
+def test_a_label_keeps_its_spelling_unless_it_is_audiosets(label, caption):
+    [sound] = group_examples([Example(Path("a.wav"), labels=(label,))]).sounds
+    assert sound.caption == caption
+
+
 def test_labels_that_differ_after_a_comma_are_different_sounds(tmp_path):
     lesson = find(write(tmp_path, "Door, close/1.wav", "Door, open/1.wav"))
     assert [sound.caption for sound in lesson.sounds] == ["Door, close", "Door, open"]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from act_core.ontology import ClassId, SoundClass, audioset, find_category, plain_name, user_class
+from act_core.text import uncapitalised
 
 NON_EVENTS = frozenset(["noise", "other", "background", "silence"])  # as in BirdNET
 
@@ -59,8 +60,9 @@ def caption_from(labels: Iterable[str]) -> str:
 
 def _as_words(label: str) -> str:
     name = name_of(label)
-    if audioset().find(name):  # its commas join synonyms, unlike those of "Door, open"
+    is_audiosets = audioset().find(name) is not None
+    if is_audiosets:  # its commas join synonyms, unlike those of "Door, open"
         name = name.partition(",")[0]
     if " " not in name:  # its hyphens stand for spaces
         name = name.replace("-", " ")
-    return plain_name(name)
+    return plain_name(name) if is_audiosets else uncapitalised(" ".join(name.replace("_", " ").split()))

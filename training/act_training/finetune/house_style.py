@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from act_core.models.spelling import capitalised
 from act_core.models.vocabulary import split_words
 from act_core.options import Style
+from act_core.text import uncapitalised
 from act_core.timeline import FUNCTION_WORDS
 from act_training.data.stemming import stem, stems
 
@@ -88,7 +89,8 @@ class HouseStyle:
 
     def rewrite(self, caption: str, random: Random) -> str:
         """`caption` is the model's, in `form`."""
-        words = (caption[:1].lower() + caption[1:]).split()
+        words = caption.split()
+        words[:1] = map(uncapitalised, words[:1])
         if not self.has_articles:
             words = [word for word in words if word not in ARTICLES] or words
         frame = random.choice(self.frames)

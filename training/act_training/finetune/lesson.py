@@ -157,7 +157,7 @@ def _is_sound_among_captions(group: Sequence[Example]) -> bool:
 
 
 def _key(text: str) -> str:
-    return " ".join(word for word in split_words(text) if any(map(str.isalnum, word)))
+    return " ".join(word for word in split_words(text.casefold()) if any(map(str.isalnum, word)))
 
 
 def _label_key(label: str) -> str:

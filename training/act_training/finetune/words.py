@@ -13,11 +13,12 @@ from act_core.captioning.writing import write
 from act_core.model_store.model import Model
 from act_core.models.decoder import MAX_TOKENS
 from act_core.models.growth import extend_writer
-from act_core.models.vocabulary import Vocabulary, split_words, tokens_of
+from act_core.models.vocabulary import Vocabulary, tokens_of
 from act_core.ontology import ClassId, SoundClass
 from act_core.options import Options, Style
 from act_core.tagging.taught.head import ABSENT_SCORE
 from act_training.batching import batched
+from act_training.data.labels import caption_from
 from act_training.finetune.house_style import HouseStyle
 from act_training.finetune.lesson import Lesson
 from act_training.finetune.objective import CaptionedPrompt, FineTuningObjective
@@ -108,10 +109,9 @@ class WordTeacher:
         """A new sound's short label is its name."""
         if self._old.writer.vocabulary.can_write("label"):
             for sound_class, sound in zip(self._classes, lesson.sounds, strict=True):
+                words = tokens_of(caption_from([sound.name]), "label")
                 for example in sound.examples[:: LABEL_ONE_IN - 1]:
-                    yield Draft(
-                        self._prompts[example.path], split_words(sound.name), "label", sound_class.mid
-                    )
+                    yield Draft(self._prompts[example.path], words, "label", sound_class.mid)
 
     def _replays(self, lesson: Lesson, style: HouseStyle | None, count: int, random: Random) -> list[Draft]:
         writer = self._old.writer
