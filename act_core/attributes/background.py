@@ -28,7 +28,7 @@ def background(excerpt: Excerpt) -> str | None:
     loud = np.flatnonzero(level_db > floor_db + LOUDER_DB)
     if len(quiet) < MIN_STEPS or not len(loud) or floor_db - level_db.max() < AUDIBLE_DB:
         return None
-    if not quiet[0] < median(loud) < quiet[-1]:  # one sound after another
+    if not quiet[0] < median(loud.tolist()) < quiet[-1]:  # one sound after another
         return None
     ontology = excerpt.ontology
     in_quiet, in_loud = np.median(excerpt.track[quiet], axis=0), excerpt.track[loud].mean(0)
