@@ -2,7 +2,7 @@
 
 SQLite's POSIX locks all end when the process closes any descriptor of the file, as a file dialog does when it
 looks for a file's type. The next process to leave the library then deletes the log that is still in use,
-which corrupts it. Linux also has locks that belong to one descriptor, so SQLite's are doubled with those.
+which corrupts it. Linux and macOS have locks that belong to one descriptor, which double SQLite's.
 """
 
 import os
@@ -48,13 +48,18 @@ def hold(path: Path) -> Callable[[], None]:
 
 @contextmanager
 def _read_lock(name: str, start: int, length: int) -> Iterator[None]:
-    if sys.platform == "linux":
+    if sys.platform == "linux" or sys.platform == "darwin":
         import fcntl
 
         with Path(name).open("rb", buffering=0) as file:
-            request = struct.pack("hhqqi0q", fcntl.F_RDLCK, 0, start, length, 0)
+            if sys.platform == "linux":
+                command = fcntl.F_OFD_SETLK
+                request = struct.pack("hhqqi0q", fcntl.F_RDLCK, 0, start, length, 0)
+            else:
+                command = 90  # F_OFD_SETLK in xnu's fcntl.h, which Pythons built with older SDKs lack
+                request = struct.pack("qqihh", start, length, 0, fcntl.F_RDLCK, 0)
             with suppress(OSError):  # without such locks it stays open too, or SQLite's would end
-                fcntl.fcntl(file, fcntl.F_OFD_SETLK, request)
+                fcntl.fcntl(file, command, request)
             yield
     else:
         yield

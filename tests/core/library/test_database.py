@@ -143,7 +143,7 @@ def edits_as_another_process_reads_them(path):
     return subprocess.check_output([sys.executable, "-c", script, path, "SELECT own FROM sounds"])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's locks")
+@pytest.mark.skipif(sys.platform == "win32", reason="its locks do not end with another descriptor")
 def test_edits_survive_a_file_dialog_that_reads_the_library_and_another_process_that_leaves_it(library):
     Library(library.path).close()
     for file in library.path.parent.glob(f"{library.path.name}*"):
