@@ -23,9 +23,11 @@ def step_moments(series: Tensor, frames_per_step: int) -> Tensor:
 
 
 def around_each_step(moments: Tensor) -> Tensor:
+    """From `step_moments` to `statistics`. A step's are those of it and its two neighbours."""
     steps = torch.arange(moments.shape[2], device=moments.device)
-    near = ((steps - steps[:, None]).abs() <= 1).to(moments)
+    near = (steps - steps[:, None]).abs() <= 1
+    counted = functional.pad(near.to(moments), (0, 0, 1, 0), value=1)  # the clip's row has every step
     with torch.autocast(moments.device.type, enabled=False):
-        nearby = moments @ (near / near.sum(0))  # the mean of three steps, and far faster than pooling
-    mean, square = torch.cat([moments.mean(2, keepdim=True), nearby], dim=2).mT.chunk(2, dim=-1)
+        means = (counted / counted.sum(1, keepdim=True)) @ moments.mT  # far faster than pooling
+    mean, square = means.chunk(2, dim=-1)
     return torch.cat([mean, (square - mean**2).clamp(min=1e-8).sqrt()], dim=-1)

@@ -105,7 +105,8 @@ class WhisperStem(Stem):
         return moments, [around_each_step(moments)]
 
     def tokens(self, features: Tensor, class_token: Tensor, dropout: float = 0) -> Tensor:
-        standard = self.standardise(around_each_step(features).mT).mT
+        nearby = around_each_step(features)
+        standard = self.standardise(nearby.flatten(0, 1)).view_as(nearby)
         tokens = self.project(functional.dropout(standard, dropout))
         return torch.cat([class_token + tokens[:, :1], tokens[:, 1:]], dim=1)
 
