@@ -17,6 +17,8 @@ def configure_process() -> None:
     """Call once at the start of a program, before torch is imported."""
     for variable, size in KERNEL_CACHE_SIZES.items():
         os.environ.setdefault(variable, str(size))
+    # Or NumPy's threads spin on the tagger's cores for 20 ms after each matrix product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if sys.platform == "win32":
         # torch and ctranslate2 each load a copy of Intel's OpenMP, which ends the process if both start.
         os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
