@@ -46,6 +46,19 @@ class Trial:
     def best_tag_is_right(self) -> bool:
         return is_right(self.best_tag.mid, self.labels)
 
+    @property
+    def category_is_right(self) -> bool:
+        assert self.category is not None
+        return any(one and one.category == self.category.category for one in self._best_categories[:1])
+
+    @property
+    def cat_id_is_near(self) -> bool:
+        return self.category in self._best_categories
+
+    @property
+    def _best_categories(self) -> list[Category | None]:
+        return [find_category(one.cat_id) for one in self.timeline.categories]
+
 
 def is_right(class_id: ClassId, labels: Sequence[ClassId]) -> bool:
     """It is a label, a kind of one, or more general than one."""
@@ -79,24 +92,18 @@ def measure_everyday(trials: Sequence[Trial]) -> None:
 
 
 def measure_effects(trials: Sequence[Trial]) -> None:
-    category_is_right = []
-    cat_id_is_near = []
-    for trial in trials:
-        assert trial.category is not None
-        best = [find_category(one.cat_id) for one in trial.timeline.categories]
-        category_is_right.append(any(one and one.category == trial.category.category for one in best[:1]))
-        cat_id_is_near.append(trial.category in best)
-    report("Effects: the UCS category is right", category_is_right)
-    report("Effects: the CatID is among the best three", cat_id_is_near)
+    report("Effects: the UCS category is right", (trial.category_is_right for trial in trials))
+    report("Effects: the CatID is among the best three", (trial.cat_id_is_near for trial in trials))
 
 
-def measure_busy_scenes(captioner: Captioner, folder: Path) -> None:
+def busy_labels_found(captioner: Captioner, folder: Path) -> list[bool]:
+    """For each label of each clip, except speech: whether it is among the best five tags."""
     speech = audioset().with_descendants([ids.SPEECH])
     found = []
     for row in read_rows(folder / "captions.csv", "file_name", "labels"):
         trial = Trial(parse_labels(row["labels"]), None, captioner.caption(folder / row["file_name"]))
         found += [trial.finds([label], among=5) for label in trial.labels if label not in speech]
-    report("audiocaps-dev: non-speech labels in the best five", found)
+    return found
 
 
 def main() -> None:
@@ -107,7 +114,8 @@ def main() -> None:
     captioner = Captioner(arguments.model, precision="float32")
     measure_everyday(run_trials(captioner, arguments.corpus / "everyday.csv", needs="labels"))
     measure_effects(run_trials(captioner, arguments.corpus / "effects.csv", needs="ucs"))
-    measure_busy_scenes(captioner, arguments.corpus / "audiocaps-dev")
+    found = busy_labels_found(captioner, arguments.corpus / "audiocaps-dev")
+    report("audiocaps-dev: non-speech labels in the best five", found)
 
 
 if __name__ == "__main__":

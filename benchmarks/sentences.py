@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -49,13 +50,17 @@ def measure_single_sounds(captioner: Captioner, corpus: Path) -> None:
         report(f"  {table}", claims)
 
 
-def measure_sequences(captioner: Captioner, corpus: Path) -> None:
+class CaptionedSequence(NamedTuple):
+    names_both: bool
+    is_in_order: bool
+
+
+def caption_sequences(captioner: Captioner, corpus: Path) -> list[CaptionedSequence]:
     """Two ESC-50 clips of different categories, one straight after the other."""
     esc50 = Esc50(corpus)
     random = Random(0)
-    both_named: list[bool] = []
-    in_order = []
-    while len(both_named) < PAIRS:
+    sequences: list[CaptionedSequence] = []
+    while len(sequences) < PAIRS:
         clips = random.sample(esc50.clips, 2)
         if clips[0].source_label != clips[1].source_label:
             waves, rates_hz = zip(
@@ -63,10 +68,15 @@ def measure_sequences(captioner: Captioner, corpus: Path) -> None:
             )
             caption = captioner.caption(np.concatenate(waves), rate_hz=rates_hz[0]).caption
             first, second = (esc50.find(clip, caption) for clip in clips)
-            both_named.append(bool(first and second))
-            in_order.append(bool(first and second and "then" in caption[first.end() : second.start()]))
-    report("Two clips in sequence: both are named", both_named)
-    report('  and in order, with "then"', in_order)
+            is_in_order = bool(first and second and "then" in caption[first.end() : second.start()])
+            sequences.append(CaptionedSequence(bool(first and second), is_in_order))
+    return sequences
+
+
+def measure_sequences(captioner: Captioner, corpus: Path) -> None:
+    sequences = caption_sequences(captioner, corpus)
+    report("Two clips in sequence: both are named", (one.names_both for one in sequences))
+    report('  and in order, with "then"', (one.is_in_order for one in sequences))
 
 
 def measure_counts(captioner: Captioner, corpus: Path) -> None:
