@@ -58,7 +58,7 @@ def score_other_sounds(captioner: Captioner, corpus: Path) -> Metrics:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("precisions", nargs="*", default=["float32", "int8", "auto"])
+    parser.add_argument("precisions", nargs="*", default=["float32", "int8"])
     parser.add_argument(
         "--esc50-only", action="store_true", help="for a precision that the CPU only emulates"
     )
