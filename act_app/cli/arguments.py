@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,7 @@ from act_app.cli.flags import (
 )
 from act_app.cli.library_arguments import add_library_commands
 from act_app.cli.live_arguments import add_alerts, add_live
+from act_app.cli.wildcards import expand_wildcards
 from act_core.model_store.catalogue import SEARCH_MODELS, WHISPERS
 from act_core.model_store.whispers import whisper_name
 from act_core.options import FORMATS
@@ -40,6 +42,14 @@ _NOT_A_FLAG = "\0"  # a prefix that hides a leading dash from argparse; no real 
 
 
 def parse(argv: Sequence[str]) -> Namespace:
+    arguments = _parse(argv)
+    if sys.platform == "win32":
+        for name in {"paths", "files"} & vars(arguments).keys():
+            setattr(arguments, name, expand_wildcards(getattr(arguments, name)))
+    return arguments
+
+
+def _parse(argv: Sequence[str]) -> Namespace:
     if not argv or (argv[0] not in COMMANDS and _are_paths(argv)):
         return Namespace(command="window", paths=list(argv), listen=False)
     if list(argv) == ["--listen"]:
