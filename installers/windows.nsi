@@ -38,7 +38,9 @@ SetCompressor zlib ; LZMA is smaller, but several times slower to build and to i
     MessageBox MB_RETRYCANCEL "Quit ACT Captioner first. It may be listening from the tray." /SD IDCANCEL IDRETRY retry
     Abort
     closed:
+    SetDetailsPrint none
     RMDir /r "${FOLDER}"
+    SetDetailsPrint both
 !macroend
 
 Section

@@ -74,6 +74,16 @@ def test_an_upgrade_leaves_only_the_new_version(installer, install, folder):
     assert names == {"TERMS.txt", "act-captioner", "bin", "lib", "uninstall"}
 
 
+def test_a_running_app_is_not_replaced(installer, install, folder):
+    python = folder / "act-captioner/bin/python"
+    python.parent.mkdir(parents=True)
+    shutil.copy(shutil.which("sh"), python)
+    with subprocess.Popen([python], stdin=subprocess.PIPE):
+        result = install(installer)
+    assert "Quit ACT Captioner first" in result.stderr
+    assert list(folder.glob("*/*")) == [python.parent]
+
+
 def test_a_damaged_installer_says_what_to_do(damaged, install):
     assert "download the installer again" in install(damaged).stderr
 
