@@ -33,7 +33,10 @@ ABOUT = f"""ACT Captioner {__version__}
 Describes a sound in an English sentence. No audio leaves this computer.
 
 It implements the Audio Captioning Transformer of Mei, Liu, Huang, Plumbley and Wang. The code is under the \
-MIT licence. Some of the built-in model's training data is for non-commercial use only."""
+MIT licence. Some of the built-in model's training data is for non-commercial use only.
+
+The libraries that it uses have their own licences, including the GNU GPL and LGPL. An installer lists them \
+in BUNDLED.txt, in the app's folder, and the model's terms in TERMS.txt."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ def missing(package: str) -> str | None:
         return None
     if package == "gensim" and sys.version_info >= (3, 14):
         return "it needs gensim, which needs Python 3.13 or earlier"
-    return f'it needs {package}: run pip install ".[research]" in the app\'s folder'
+    return f'it needs {package}: work in a clone of the project, and run pip install ".[research]" there'
 
 
 def require(package: str, purpose: str) -> None:
