@@ -35,7 +35,8 @@ def run_command(*arguments: str | Path, checkout: Path = THIS_CHECKOUT) -> Run:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=checkout,
-            env=os.environ | {"PYTHONPATH": packages},
+            # Without bytecode for its libraries, a checkout would take twice as long to start.
+            env=os.environ | {"PYTHONPATH": packages, "PYTHONDONTWRITEBYTECODE": ""},
         ) as process,
         ThreadPoolExecutor(1) as watcher,
     ):

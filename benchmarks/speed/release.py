@@ -4,7 +4,6 @@ EfficientAT must be installed. It prints the rows of a table.
 """
 
 import argparse
-import compileall
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -82,15 +81,13 @@ def main() -> None:
     arguments = parser.parse_args()
     corpus, release = arguments.corpus, arguments.release
     find_models(FUSED)  # so that its absence is reported at once
-    for checkout in (release, THIS_CHECKOUT):
-        for package in ("act_app", "act_core"):
-            compileall.compile_dir(checkout / package, quiet=1)  # as installing it does
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name in ("clips", "effects"):
             (scratch / name).mkdir()
         clips = write_wavs(corpus, scratch / "clips")
+        in_turns(beside(release, clips[0]), rounds=1)  # to compile all that each imports
         print("| Work | Release | Now | Ratio |\n|---|---|---|---|")
         measure_clips(release, clips, arguments.rounds)
         measure_effects(release, write_effects(corpus, scratch / "effects"), arguments.rounds)

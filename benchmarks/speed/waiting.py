@@ -13,6 +13,7 @@ from unittest.mock import patch
 import act_app
 import act_core
 import act_training
+from act_app.system import why_no_window
 from act_core import Library
 from benchmarks.library import fill
 from benchmarks.reporting import seconds
@@ -41,6 +42,8 @@ def _python_seconds(*arguments: str) -> float:
 
 
 def measure_commands(_: Path) -> None:
+    if reason := why_no_window():
+        sys.exit(f"The window cannot open: {reason}")
     for package in (act_app, act_core, act_training):  # as installing it does
         compileall.compile_dir(package.__path__[0], quiet=1)
     with _new_home():
