@@ -10,6 +10,8 @@ from pathlib import Path
 
 THIS_CHECKOUT = Path(__file__).parents[2]
 POLL_S = 0.1
+# So that a warm-up compiles all that a command imports. Without bytecode it can take twice as long to start.
+WRITE_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,7 @@ def run_command(*arguments: str | Path, checkout: Path = THIS_CHECKOUT) -> Run:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=checkout,
-            # Without bytecode for its libraries, a checkout would take twice as long to start.
-            env=os.environ | {"PYTHONPATH": packages, "PYTHONDONTWRITEBYTECODE": ""},
+            env=os.environ | WRITE_BYTECODE | {"PYTHONPATH": packages},
         ) as process,
         ThreadPoolExecutor(1) as watcher,
     ):

@@ -1,6 +1,5 @@
 """What a user waits for. The window is drawn on whatever display there is."""
 
-import compileall
 import os
 import subprocess
 import sys
@@ -10,13 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-import act_app
-import act_core
-import act_training
 from act_app.system import why_no_window
 from act_core import Library
 from benchmarks.library import fill
 from benchmarks.reporting import seconds
+from benchmarks.speed.commands import WRITE_BYTECODE
 from benchmarks.speed.folder import write_wavs
 
 ROWS = 1_000
@@ -38,14 +35,15 @@ def _new_home() -> Iterator[Path]:
 
 def _python_seconds(*arguments: str) -> float:
     command = [sys.executable, *arguments]
-    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats=5)
+    environment = os.environ | WRITE_BYTECODE
+    return seconds(
+        lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment), repeats=5
+    )
 
 
 def measure_commands(_: Path) -> None:
     if reason := why_no_window():
         sys.exit(f"The window cannot open: {reason}")
-    for package in (act_app, act_core, act_training):  # as installing it does
-        compileall.compile_dir(package.__path__[0], quiet=1)
     with _new_home():
         print(f"Launch to first frame: {_python_seconds('-c', FIRST_FRAME):.2f} s")
         with Library() as library:
