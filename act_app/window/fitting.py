@@ -25,6 +25,25 @@ class Scrolled(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for widget in (self._content, self.viewport()):
             widget.setAutoFillBackground(False)
+        self._kept_in_sight: QWidget | None = None
+        self.verticalScrollBar().rangeChanged.connect(self._follow)
+        self.verticalScrollBar().valueChanged.connect(self._stop_following)
+
+    def keep_in_sight(self, widget: QWidget) -> None:
+        """Scroll to its lower edge, and again whenever the content's height changes, until scrolled away."""
+        self.ensureVisible(0, widget.mapTo(self._content, widget.rect().bottomLeft()).y(), 0, 0)
+        self._kept_in_sight = widget
+
+    def scroll_to_top(self) -> None:
+        self._stop_following()
+        self.verticalScrollBar().setValue(0)
+
+    def _follow(self) -> None:
+        if self._kept_in_sight:
+            self.keep_in_sight(self._kept_in_sight)
+
+    def _stop_following(self) -> None:
+        self._kept_in_sight = None
 
     def minimumSizeHint(self) -> QSize:
         width = self._content.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()

@@ -189,7 +189,7 @@ class Inspector(QFrame):
             self.stop_editing()
             self.record = None if sound is None else self._library.records[sound]
             self._path = None
-            self._details.verticalScrollBar().setValue(0)
+            self._details.scroll_to_top()
             if self.record:
                 self.player.open(_playable_path(self.record), self.record.track)
                 self.player.duration_s = self.record.duration
@@ -213,8 +213,8 @@ class Inspector(QFrame):
 
     def _reveal_transcript(self) -> None:
         """Beneath a long recording's plots and index, a match would be out of sight."""
-        bottom = self.transcript.mapTo(self._body, self.transcript.rect().bottomLeft()).y() + self._body.y()
-        self._details.ensureVisible(0, bottom, 0, 0)
+        if self.transcript.matches:  # another sound may have been chosen since
+            self._details.keep_in_sight(self.transcript)
 
     @property
     def is_being_typed_in(self) -> bool:

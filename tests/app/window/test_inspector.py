@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from fake_tagger import DOG_HZ, SIREN_HZ, tone
 from gestures import click, drag, drop, wheel
+from layouts import finish_layouts
 from PySide6.QtCore import Qt
 from recordings import RATE_HZ, write
 from voices import quiet, say
@@ -126,7 +127,7 @@ def test_the_bars_show_the_model_s_tags_whatever_the_user_has_typed(inspector, q
     assert inspector.tag_bars.tags == heard
 
 
-def test_long_tags_wrap_and_are_not_cut_off(inspector, qtbot):
+def test_long_tags_wrap_and_are_not_cut_off(inspector):
     field = inspector.review.tags
     one_line = field.height()
     field.committed.emit([f"Livestock, farm animals, working animals {number}" for number in range(4)])
@@ -134,7 +135,7 @@ def test_long_tags_wrap_and_are_not_cut_off(inspector, qtbot):
     inspector.tag_bars.show_tags(
         [replace(inspector.tag_bars.tags[0], label="Fire engine, fire truck (siren)")]
     )
-    qtbot.wait(1)  # for the layouts
+    finish_layouts()
     assert field.height() > one_line
     assert field.verticalScrollBar().maximum() == 0
     assert inspector.tag_bars.name_boxes()[0].height() > 2 * inspector.fontMetrics().height()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from layouts import is_whole_in_sight
 from PySide6.QtWidgets import QDialog, QMessageBox
 
 from act_app import notifications
@@ -145,7 +146,7 @@ def test_on_a_low_screen_a_banner_leaves_the_historys_last_line_in_view(window, 
     window.resize(940, 500)
     alert(DOORBELL)
     lines = window.live.history.text.viewport()
-    until(lambda: window.height() == 500 and lines.visibleRegion().boundingRect() == lines.rect())
+    until(lambda: window.height() == 500 and is_whole_in_sight(lines))
 
 
 def test_the_history_follows_after_a_banner_unless_the_reader_has_scrolled_back(window, alert, qapp):

@@ -6,6 +6,7 @@ import pytest
 import soundfile
 from fake_alerts import use_fake_alerts
 from fake_tagger import CAT_HZ, CLASSES, SIREN_HZ, SPEECH_HZ, fake_model_folder, tone
+from layouts import is_whole_in_sight
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
@@ -268,6 +269,15 @@ def test_alerts_are_chosen_and_stored(window, qtbot):
     assert "dog" not in alerts
     assert alerts["siren"] == "high"
     assert [key for key in alerts if key.startswith("word:")] == ["word:Sarah"]
+
+
+def test_an_added_word_is_scrolled_into_sight(window, qtbot, until):
+    dialog = window.live.ask_about_alerts()
+    dialog.resize(dialog.minimumSizeHint())
+    qtbot.keyClicks(dialog.word, "Sarah\r")
+    check_box = dialog.rows[AlertKey.word("Sarah")].check_box
+    until(lambda: is_whole_in_sight(check_box))
+    assert not is_whole_in_sight(dialog.rows[SIREN].check_box)
 
 
 def test_a_taught_sound_alerts_even_with_the_name_of_a_built_in_one(window, until, sound_card, record_takes):

@@ -1,11 +1,12 @@
+from layouts import finish_layouts
 from PySide6.QtWidgets import QPlainTextEdit
 
 
-def test_a_notice_moves_nothing_and_goes_away_into_the_history(window, qtbot):
-    qtbot.wait(1)  # for the layouts
+def test_a_notice_moves_nothing_and_goes_away_into_the_history(window):
+    finish_layouts()
     before = window.pages.geometry()
     window.notices.add("Saved <b>it</b>. " * 20)
-    qtbot.wait(1)
+    finish_layouts()
     assert window.pages.geometry() == before
     assert window.centralWidget().geometry().contains(window.notices.geometry())
     assert window.notices.timer.isActive()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from fake_tagger import DOG_HZ, tone
 from gestures import drop
+from layouts import finish_layouts
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QScrollArea, QSlider
 from recordings import RATE_HZ, write
@@ -18,12 +19,12 @@ def fits(size, room):
     return size.boundedTo(room) == size
 
 
-def misfits(window, qtbot):
+def misfits(window):
     """What is wrong on either screen: the window's size, or controls that are out of reach or squeezed."""
     found = []
     for screen in SCREENS:
         window.resize(screen - DESKTOP)
-        qtbot.wait(20)  # for the layouts
+        finish_layouts()
         if not fits(window.minimumSizeHint(), screen - DESKTOP):
             found.append(f"it needs {window.minimumSizeHint().toTuple()}")
         for kind in (QAbstractButton, QComboBox, QSlider):
@@ -48,11 +49,11 @@ def is_whole(control):
     return True
 
 
-def test_the_welcome_screen_fits(window, qtbot):
-    assert misfits(window, qtbot) == []
+def test_the_welcome_screen_fits(window):
+    assert misfits(window) == []
 
 
-def test_the_sounds_page_fits_with_six_channels_a_take_and_a_paused_job(window, qtbot, until, tmp_path):
+def test_the_sounds_page_fits_with_six_channels_a_take_and_a_paused_job(window, until, tmp_path):
     takes = np.tile(np.pad(tone(DOG_HZ, 0.5, RATE_HZ), RATE_HZ // 4), 3)
     drop(window, write(tmp_path / f"{20 * 'long name '}.wav", np.outer(takes, [1] * 6)))
     inspector = window.sounds.inspector
@@ -60,22 +61,22 @@ def test_the_sounds_page_fits_with_six_channels_a_take_and_a_paused_job(window, 
     inspector.editor.committed.emit(10 * "a very long caption ")
     inspector.step_to_take(1)
     window.status.toggle_pause()
-    assert misfits(window, qtbot) == []
+    assert misfits(window) == []
 
 
-def test_the_live_page_fits_while_it_records_and_alerts(window, qtbot, until):
+def test_the_live_page_fits_while_it_records_and_alerts(window, until):
     window.toggle_listening()
     until(lambda: window.listening.status.ring)
     window.listening.toggle_recording()
     window.banner.label.setText("Smoke alarm")
     for part in (window.banner, window.live.words):
         part.show()
-    assert misfits(window, qtbot) == []
+    assert misfits(window) == []
 
 
-def test_the_train_page_fits(window, qtbot):
+def test_the_train_page_fits(window):
     window.show_page(window.train_container)
-    assert misfits(window, qtbot) == []
+    assert misfits(window) == []
 
 
 def test_the_dialogs_can_be_made_to_fit(library, window, until):

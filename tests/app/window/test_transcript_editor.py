@@ -1,8 +1,14 @@
+import threading
+
 import pytest
 from fake_library import named
+from layouts import is_whole_in_sight
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from transcripts import store_transcript, transcript
+
+from act_app.window.fitting import Scrolled
+from act_app.window.inspector import navigator
 
 Key = Qt.Key
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -116,18 +122,57 @@ def test_the_inspector_steps_through_a_searchs_matches(storm, fake_model, page, 
     assert page.inspector.player.position_s == 8
 
 
-def test_a_match_is_scrolled_into_sight_until_another_sound_is_chosen(
-    storm, fake_model, library, page, window, until
-):
+@pytest.fixture
+def low_inspector(storm, fake_model, page, window):
+    """Too low to show the storm's plots and its transcript at once."""
     window.resize(1024, 560)
+    return page.inspector
+
+
+@pytest.fixture
+def revealed(low_inspector, storm, page, window, until):
+    """The inspector, after a search for words of the sound that it shows."""
     page.table.select_sound(storm)
-    until(lambda: page.inspector.plots.is_drawn)
-    lines = page.inspector.transcript.lines
-    assert lines.visibleRegion().boundingRect() != lines.rect()
+    until(lambda: low_inspector.plots.is_drawn)
+    assert not is_whole_in_sight(low_inspector.transcript.lines)
     window.controller.show(query='"old mill"')
-    until(lambda: lines.visibleRegion().boundingRect() == lines.rect())
-    page.inspector.inspect(named(library, "dog.wav").id)
-    assert not page.inspector.title.visibleRegion().isEmpty()
+    until(lambda: is_whole_in_sight(low_inspector.transcript.lines))
+    return low_inspector
+
+
+def test_a_match_is_scrolled_into_sight_until_another_sound_is_chosen(revealed, library):
+    assert revealed.title.visibleRegion().isEmpty()
+    revealed.inspect(named(library, "dog.wav").id)
+    assert is_whole_in_sight(revealed.title)
+
+
+@pytest.fixture
+def disk(monkeypatch):
+    """No plot is drawn until this event is set."""
+    ready = threading.Event()
+    draw = navigator.draw_overview_isolated
+
+    def draw_when_ready(*arguments):
+        ready.wait(60)
+        return draw(*arguments)
+
+    monkeypatch.setattr(navigator, "draw_overview_isolated", draw_when_ready)
+    yield ready
+    ready.set()
+
+
+def test_a_match_stays_in_sight_when_the_plots_appear_above_it(disk, low_inspector, window, until):
+    window.controller.show(query='"old mill"')
+    until(lambda: low_inspector.transcript.matches and is_whole_in_sight(low_inspector.transcript.lines))
+    disk.set()
+    until(lambda: low_inspector.plots.is_drawn)
+    assert is_whole_in_sight(low_inspector.transcript.lines)
+
+
+def test_a_match_that_the_user_scrolled_away_from_is_left_there(revealed, window):
+    revealed.findChild(Scrolled).verticalScrollBar().setValue(0)
+    window.resize(1024, 540)
+    assert is_whole_in_sight(revealed.title)
 
 
 def test_it_shows_the_notices_that_it_would_hide(editor, window):
