@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from act_app.cli.terminal import is_terminal
 from act_core.model_store.catalogue import WHISPERS
 from act_core.model_store.download import ByteProgress
 from act_core.model_store.speakers import DOWNLOAD_MB, find_speaker_model, has_speaker_model
@@ -40,7 +41,7 @@ def _require_speaker_model() -> None:
 
 def agrees(question: str) -> bool | None:
     """Ask a yes-or-no question. Returns None if there is no terminal."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not is_terminal(sys.stdin):
         return None
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,16 +1,24 @@
 """The arguments of the commands that use a library."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from act_app.cli.flags import add_captioning, add_track, whole_number
-from act_core.library.export_formats import EXPORT_FORMATS
 from act_core.options import ORDERS
 
 AddParser = Callable[..., ArgumentParser]
 
 _FORMAT_ALIASES = {"jsonl": "json", "webvtt": "vtt", "dc": "dublin-core", "dublincore": "dublin-core"}
+
+
+class _ExportFormatNames:
+    """Imports the formats only when they are listed, so that no other command waits for them."""
+
+    def __iter__(self) -> Iterator[str]:
+        from act_core.library.export_formats import EXPORT_FORMATS
+
+        return iter(EXPORT_FORMATS)
 
 
 class _StoreAndNote(Action):
@@ -58,7 +66,12 @@ def add_library_commands(add: AddParser) -> None:
 
     export = _command(add, "export", "export the library for other tools")
     export.add_argument(
-        "--format", type=lambda name: _FORMAT_ALIASES.get(name, name), choices=EXPORT_FORMATS, required=True
+        "--format",
+        type=lambda name: _FORMAT_ALIASES.get(name, name),
+        choices=_ExportFormatNames(),
+        metavar="FORMAT",
+        required=True,
+        help="one of: %(choices)s",
     )
     where = export.add_mutually_exclusive_group()
     where.add_argument(

@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 
+from act_app.cli.terminal import is_terminal
 from act_core.model_store.catalogue import EFFICIENTAT, is_installed
 from act_core.paths import home
 
@@ -13,7 +14,7 @@ OFFER = (
 
 
 def offer_efficientat(chosen_model: str | None) -> None:
-    if chosen_model or not (sys.stderr and sys.stderr.isatty()) or is_installed(EFFICIENTAT):
+    if chosen_model or not is_terminal(sys.stderr) or is_installed(EFFICIENTAT):
         return
     with suppress(OSError):  # it was offered before, or this offer could not be remembered
         (home() / "efficientat-offered").touch(exist_ok=False)

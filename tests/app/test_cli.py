@@ -110,6 +110,16 @@ def test_help_and_the_first_frame_need_no_torch():
     assert subprocess.run([sys.executable, "-c", code], env=os.environ).returncode == 0
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="argparse formats each help text when it is added")
+def test_parsing_a_command_does_not_import_the_library():
+    code = "import sys; from act_app.cli.arguments import parse; parse(['doctor']); print(*sys.modules)"
+    assert "act_core.library" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_the_help_of_export_lists_its_formats(cli):
+    assert "csv, json, srt" in " ".join(cli("export", "--help")[1].split())
+
+
 def test_search_and_export_need_neither_torch_nor_numpy(library):
     code = (
         "import sys; from act_app.cli.main import main; main(['search', "

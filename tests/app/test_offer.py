@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from act_app.cli.offer import offer_efficientat
@@ -8,7 +6,7 @@ from act_app.cli.offer import offer_efficientat
 @pytest.fixture
 def offered(capsys, monkeypatch):
     def run(model=None, *, at_terminal=True):
-        monkeypatch.setattr(sys.stderr, "isatty", lambda: at_terminal)
+        monkeypatch.setattr("act_app.cli.offer.is_terminal", lambda _: at_terminal)
         offer_efficientat(model)
         return "models get efficientat" in capsys.readouterr().err
 

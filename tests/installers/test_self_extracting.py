@@ -40,8 +40,9 @@ def programs_without_zstd(tmp_path_factory):
 
 @pytest.fixture
 def install(tmp_path, programs_without_zstd):
-    def install(installer):
-        environment = {"HOME": str(tmp_path / "my home"), "PATH": str(programs_without_zstd)}
+    def install(installer, *more_path):
+        path = os.pathsep.join(map(str, (programs_without_zstd, *more_path)))
+        environment = {"HOME": str(tmp_path / "my home"), "PATH": path}
         command = ["sh", installer, "--accept"]
         return subprocess.run(command, env=environment, input="", capture_output=True, text=True)
 
@@ -72,6 +73,32 @@ def test_an_upgrade_leaves_only_the_new_version(installer, install, folder):
     install(installer)
     names = {path.name for path in folder.glob("*/*")}
     assert names == {"TERMS.txt", "act-captioner", "bin", "lib", "uninstall"}
+
+
+def test_it_says_when_the_command_is_not_on_the_path(installer, install, folder):
+    assert "to your PATH" in install(installer).stdout
+    assert "to your PATH" not in install(installer, folder.with_name("bin")).stdout
+
+
+def uninstall(folder):
+    environment = os.environ | {"HOME": str(folder.parents[1])}
+    command = [folder / "act-captioner/uninstall"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_uninstalling_removes_the_app_and_its_command(installer, install, folder):
+    install(installer)
+    assert uninstall(folder).returncode == 0
+    assert list(folder.parent.glob("*/*")) == []
+
+
+def test_a_running_app_is_not_uninstalled(installer, install, folder):
+    install(installer)
+    python = shutil.copy(shutil.which("sh"), folder / "act-captioner/bin/python")
+    with subprocess.Popen([python], stdin=subprocess.PIPE):
+        result = uninstall(folder)
+    assert "Quit ACT Captioner first" in result.stderr
+    assert python.exists()
 
 
 def test_a_running_app_is_not_replaced(installer, install, folder):
