@@ -34,6 +34,7 @@ def make_prefix(prefix: Path) -> None:
 def main() -> None:
     os.environ.update(ENVIRONMENT)
     os.environ.setdefault("WINEDEBUG", "-all")
+    os.environ.setdefault("QT_QPA_FONTDIR", "Z:/usr/share/fonts/truetype/dejavu")  # the prefix has no fonts
     runtime = FOLDER / "python"
     checkout = runtime / WINDOWS.site_packages / "checkout.pth"
     if not checkout.exists():

@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 STORED = Path(__file__).with_name("stored")
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 WRITTEN_UNDER = EXPECTED["root"]
+_WRITTEN_PATH = re.compile(re.escape(WRITTEN_UNDER) + r"([\w/]*)")
 
 _RELOCATE = """
     UPDATE sounds SET path = moved(path);
+    UPDATE sounds SET error = relocated(error);
     UPDATE sounds SET modified_ns = modified_ns_of(path);
     UPDATE folders SET path = moved(path);
     UPDATE former_paths SET path = moved(path);
@@ -39,11 +43,22 @@ def unpack(root, home):
     with closing(sqlite3.connect(home / "library.db", isolation_level=None)) as database:
         database.create_function("moved", 1, moved)
         database.create_function("modified_ns_of", 1, modified_ns_of)
+        database.create_function("relocated", 1, partial(_relocated, root=root))
         database.executescript(_RELOCATE)
-        database.execute("UPDATE sounds SET error = replace(error, ?, ?)", (WRITTEN_UNDER, str(root)))
 
 
 def expected_under(root):
     """What the release reported, with its paths under `root`."""
-    escaped_root = json.dumps(root.as_posix()).strip('"')
-    return json.loads(json.dumps(EXPECTED).replace(WRITTEN_UNDER, escaped_root))
+    return _relocated(EXPECTED, root)
+
+
+def _relocated(value, root):
+    """With each path in its texts moved under `root`, and written with this system's separator."""
+    match value:
+        case dict():
+            return {key: _relocated(item, root) for key, item in value.items()}
+        case list():
+            return [_relocated(item, root) for item in value]
+        case str():
+            return _WRITTEN_PATH.sub(lambda found: str(root) + found[1].replace("/", os.sep), value)
+    return value

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_a_wrong_value_is_named(overrides, message):
 def test_the_full_and_the_small_comparison_hold_the_same_runs(tmp_path):
     full = expand(load_recipe("comparison", ["paths.audioset=/set", "paths.audiocaps=/caps"]), tmp_path)
     assert list(full) == list(expand(load_recipe("comparison_small", ["paths.corpus=/corpus"]), tmp_path))
-    assert full["act_l-vit-tagged"].encoder.start == str(tmp_path / "act-tagger")
+    assert Path(full["act_l-vit-tagged"].encoder.start) == tmp_path / "act-tagger"
     assert [path.name for path in full["act-tagger"].data.exclude] == ["val.csv", "test.csv"]
 
 

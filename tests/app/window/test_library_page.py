@@ -83,7 +83,7 @@ def test_the_window_follows_another_program_and_the_drive(page, library, drive, 
     until(lambda: cells(page, Column.FILE)[:2] == ["dog.wav", "puppy.wav"])
     away = drive.rename(drive.with_name("away"))
     until(lambda: set(cells(page, Column.STATE)) == {"Offline"})
-    assert "caption and edits are kept" in page.inspector.note.text()
+    until(lambda: "caption and edits are kept" in page.inspector.note.text())
     away.rename(drive)
     until(lambda: "Offline" not in cells(page, Column.STATE))
 

@@ -70,11 +70,11 @@ def test_examples_are_taught_through_a_stop_a_crash_and_a_restart(qtbot, open_wi
 def test_the_groups_and_the_problems_are_shown_before_training(train, until, tmp_path):
     folder = write_examples(tmp_path / "Kitchen", count=2)
     (folder / "fizzle").rename(folder / "-zorb")
-    (folder / "zorb" / "<b>bad.wav").write_text("notes")
+    (folder / "zorb" / "R&amp;B.wav").write_text("notes")
     drop(train.curves, folder)
     until(train.start_button.isEnabled)
     assert cells(train.examples.found, 0) == ["zorb", "Not zorb"]
-    assert train.examples.problems.item(0).text().startswith("Unreadable: zorb/<b>bad.wav")
+    assert train.examples.problems.item(0).text().startswith("Unreadable: zorb/R&amp;B.wav")
 
 
 def test_several_dropped_folders_are_each_a_sound(train, until, tmp_path, monkeypatch):

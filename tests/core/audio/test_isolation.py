@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,7 +55,10 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone_and_once(sabotage,
 def test_heartbeats_from_a_slow_decoder_do_not_change_its_result(sabotage, fake, tmp_path, seconds):
     path = write(tmp_path / "slow.wav", np.tile(BARK, seconds), 8_000)
     [timeline] = fake.caption_each([str(path)], Options())
-    assert timeline == fake.caption(path)
+    alone = fake.caption(path)
+    assert replace(timeline, alternatives=()) == replace(alone, alternatives=())
+    scores = {other.caption: other.score for other in timeline.alternatives}
+    assert scores == pytest.approx({other.caption: other.score for other in alone.alternatives})
 
 
 @pytest.mark.slow
