@@ -4,12 +4,14 @@ The first run sets up build/wine. Delete that folder to take up new dependencies
 """
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 from installers.runtime import ROOT, WINDOWS, make_runtime, run
 
 FOLDER = (ROOT / "build/wine").resolve()
+FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
 ENVIRONMENT = {
     "WINEPREFIX": str(FOLDER / "prefix"),
     # Wine's C runtime lacks functions that the wheels call. The other two would ask to be downloaded.
@@ -22,10 +24,11 @@ _UI_SETTINGS_KEY = (
 
 
 def make_prefix(prefix: Path) -> None:
-    """An empty Windows 10, with a library that fills Wine 8's gaps."""
+    """An empty Windows 10, with a font, and a library that fills Wine 8's gaps."""
     prefix.parent.mkdir(parents=True, exist_ok=True)
     os.environ["WINEPREFIX"] = str(prefix)
     run("wine", "winecfg", "-v", "win10")
+    shutil.copy(FONT, prefix / "drive_c/windows/Fonts")
     library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
     run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, Path(__file__).with_name("wine_gaps.c"))
     run("wine", "reg", "add", _UI_SETTINGS_KEY, "/f", "/v", "DllPath", "/d", library.name)
@@ -34,7 +37,6 @@ def make_prefix(prefix: Path) -> None:
 def main() -> None:
     os.environ.update(ENVIRONMENT)
     os.environ.setdefault("WINEDEBUG", "-all")
-    os.environ.setdefault("QT_QPA_FONTDIR", "Z:/usr/share/fonts/truetype/dejavu")  # the prefix has no fonts
     runtime = FOLDER / "python"
     checkout = runtime / WINDOWS.site_packages / "checkout.pth"
     if not checkout.exists():

@@ -12,7 +12,7 @@ from machine import torch_cores
 from act_resources import SAMPLES
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-if sys.platform == "win32":  # where that platform finds no fonts by itself, and draws each letter as a box
+if sys.platform == "win32":  # where that platform finds no fonts by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

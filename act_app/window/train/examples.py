@@ -1,5 +1,6 @@
 """Choose examples, and see what was found and what is wrong with it."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -149,7 +150,7 @@ class ExamplesCard(QFrame):
         path = self.source.path if self.source else Path()
         root = path if path.is_dir() else path.parent
         for problem in lesson.problems[:MAX_PROBLEMS_SHOWN]:
-            text = f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}/", "")
+            text = f"{problem.kind.capitalize()}: {problem.message}".replace(f"{root}{os.sep}", "")
             QListWidgetItem(printable(text), self.problems).setToolTip(tip(problem.message))
         self.problems.setVisible(bool(lesson.problems))
         self._summarise()

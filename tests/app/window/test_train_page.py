@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -74,7 +75,7 @@ def test_the_groups_and_the_problems_are_shown_before_training(train, until, tmp
     drop(train.curves, folder)
     until(train.start_button.isEnabled)
     assert cells(train.examples.found, 0) == ["zorb", "Not zorb"]
-    assert train.examples.problems.item(0).text().startswith("Unreadable: zorb/R&amp;B.wav")
+    assert train.examples.problems.item(0).text().startswith(f"Unreadable: zorb{os.sep}R&amp;B.wav")
 
 
 def test_several_dropped_folders_are_each_a_sound(train, until, tmp_path, monkeypatch):
