@@ -115,6 +115,7 @@ def test_a_run_killed_in_mid_epoch_resumes_to_the_same_weights(cli, examples, tm
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="torchrun crashes under Wine, and is untried on Windows")
 def test_two_processes_match_one_at_the_same_total_batch(cli, examples, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))  # `no_java` does not reach other processes
     settings = tiny(examples, "schedule.micro_batch_size=2", "schedule.learning_rate=0.001", NO_WORD2VEC)
