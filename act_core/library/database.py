@@ -25,6 +25,8 @@ _RECOVERY = "It was not changed: restore a backup, or move it away to start a ne
 _ELSEWHERE = (
     "Choose another library with --library, or set ACT_CAPTIONER_HOME to a folder that can be written"
 )
+# A file in a folder's place gives ENOTDIR, or on Windows EEXIST.
+_UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 _CAUSES = {
     "SQLITE_CANTOPEN": f"it cannot be opened or made there. {_ELSEWHERE}",
     "SQLITE_READONLY": f"it or its folder is read-only. {_ELSEWHERE}",
@@ -252,8 +254,7 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        is_unwritable = isinstance(error, PermissionError | NotADirectoryError) or error.errno == errno.EROFS
-        advice = f". {_ELSEWHERE}" if is_unwritable else ""
+        advice = f". {_ELSEWHERE}" if error.errno in _UNWRITABLE else ""
         raise LibraryError(f"{path}: {cause_of(error)}{advice}") from error
     except sqlite3.Error as error:
         code = _code(error)
