@@ -44,7 +44,10 @@ def agrees(question: str) -> bool | None:
     if not is_terminal(sys.stdin):
         return None
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    answer = sys.stdin.readline()
+    if not answer:  # Ctrl-D does not end the line
+        print(file=sys.stderr)
+    return answer.strip().lower() in ("y", "yes")
 
 
 @contextmanager

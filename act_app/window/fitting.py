@@ -30,17 +30,20 @@ class Scrolled(QScrollArea):
         self.verticalScrollBar().valueChanged.connect(self._stop_following)
 
     def keep_in_sight(self, widget: QWidget) -> None:
-        """Scroll to its lower edge, and again whenever the content's height changes, until scrolled away."""
-        self.ensureVisible(0, widget.mapTo(self._content, widget.rect().bottomLeft()).y(), 0, 0)
+        """Scroll to it, and again whenever a height changes, until the user scrolls away."""
+        for corner in (widget.rect().topLeft(), widget.rect().bottomLeft()):
+            self.ensureVisible(0, widget.mapTo(self._content, corner).y(), 0, 0)
         self._kept_in_sight = widget
 
     def scroll_to_top(self) -> None:
         self._stop_following()
         self.verticalScrollBar().setValue(0)
 
-    def _follow(self) -> None:
-        if self._kept_in_sight:
-            self.keep_in_sight(self._kept_in_sight)
+    def _follow(self, _top: int, bottom: int) -> None:
+        if widget := self._kept_in_sight:
+            bar = self.verticalScrollBar()
+            bar.setValue(min(bar.value(), bottom))  # if Qt did this next, it would look like scrolling away
+            self.keep_in_sight(widget)
 
     def _stop_following(self) -> None:
         self._kept_in_sight = None

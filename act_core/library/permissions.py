@@ -11,7 +11,7 @@ CHECKSUM_WARNING = (
     "so a fixity record of it will no longer match."
 )
 RENAMING_WARNING = "Renaming a file breaks the links to it in DAW projects, and in other programs' libraries."
-READ_ONLY = "its folder is read-only"
+READ_ONLY = "the library keeps its folder read-only, until you allow changes"
 
 
 class Permissions:

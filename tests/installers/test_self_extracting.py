@@ -11,14 +11,12 @@ from installers.self_extracting import ZSTD_FILES, pack
 pytestmark = pytest.mark.skipif(
     not (shutil.which("makeself") and shutil.which("zstd")), reason="makeself and zstd build the installer"
 )
+BROKEN_PYTHON = "#!/bin/sh\necho Traceback >&2\necho 'GLIBC_2.28 not found' >&2\nexit 1\n"
 ZSTD_MAGIC = bytes.fromhex("28b52ffd")
 
 
-@pytest.fixture(scope="module")
-def installer(tmp_path_factory):
-    """Of an app whose Python does nothing."""
-    build = tmp_path_factory.mktemp("the-builders-folder")
-    scripts = {"bin/python": "#!/bin/sh\n", "bin/zstd": f'#!/bin/sh\nexec {shutil.which("zstd")} "$@"\n'}
+def build_installer(build, python):
+    scripts = {"bin/python": python, "bin/zstd": f'#!/bin/sh\nexec {shutil.which("zstd")} "$@"\n'}
     for name, text in (dict.fromkeys(ZSTD_FILES, "") | scripts | {"TERMS.txt": "The terms."}).items():
         path = build / "app" / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -26,6 +24,12 @@ def installer(tmp_path_factory):
         path.chmod(0o755)
     pack(build / "app", build / "installer.run")
     return build / "installer.run"
+
+
+@pytest.fixture(scope="module")
+def installer(tmp_path_factory):
+    """Of an app whose Python does nothing."""
+    return build_installer(tmp_path_factory.mktemp("the-builders-folder"), "#!/bin/sh\n")
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +94,21 @@ def test_uninstalling_removes_the_app_and_its_command(installer, install, folder
     install(installer)
     assert uninstall(folder).returncode == 0
     assert list(folder.parent.glob("*/*")) == []
+
+
+def test_a_damaged_app_is_still_uninstalled(installer, install, folder):
+    install(installer)
+    (folder / "act-captioner/bin/python").write_text(BROKEN_PYTHON)
+    assert "damaged" in uninstall(folder).stderr
+    assert list(folder.parent.glob("*/*")) == []
+
+
+def test_an_app_that_cannot_run_says_why_and_leaves_the_old_version(install, folder, tmp_path):
+    (folder / "act-captioner").mkdir(parents=True)
+    (folder / "act-captioner/old").touch()
+    result = install(build_installer(tmp_path, BROKEN_PYTHON))
+    assert result.stderr.endswith("cannot run on this machine: GLIBC_2.28 not found\n")
+    assert list(folder.glob("*/*")) == [folder / "act-captioner/old"]
 
 
 def test_a_running_app_is_not_uninstalled(installer, install, folder):

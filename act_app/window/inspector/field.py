@@ -15,6 +15,7 @@ MAX_LINES = 4  # more than these scroll
 
 
 class Field(QTextEdit):
+    editing_started = Signal()  # by a key or a menu, and so perhaps out of sight
     return_pressed = Signal()
 
     def __init__(self, name: str, role: StyleRole) -> None:
@@ -50,6 +51,7 @@ class Field(QTextEdit):
 
     def start_editing(self) -> None:
         self.setFocus()
+        self.editing_started.emit()
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def commit(self) -> None:

@@ -1,6 +1,7 @@
 """The inspector: the selected sound's caption, plots, alternatives and tags."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -101,6 +102,8 @@ class Inspector(QFrame):
         self.region.dragged_out.connect(self._drag_region)
         self.editor.return_pressed.connect(self.editing_finished)
         self.review.tags.return_pressed.connect(self.editing_finished)
+        for field in (self.editor, self.review.tags):
+            field.editing_started.connect(partial(self._details.keep_in_sight, field))
         self.editor.word_changed.connect(self.plots.show_attention)
         self.alternatives.itemActivated.connect(
             lambda item: self.choose_alternative(self.alternatives.row(item))
@@ -115,7 +118,7 @@ class Inspector(QFrame):
         self.index.refused.connect(controller.noticed)
         self.technical_notes.seek_requested.connect(self.player.seek)
         self.transcript.editing_requested.connect(self.edit_transcript)
-        self.transcript.matched.connect(self._reveal_transcript, Qt.ConnectionType.QueuedConnection)
+        self.transcript.matched.connect(self._reveal_match)
         controller.listed.connect(lambda: self.transcript.show_matches(controller.listing.hits.matches))
         self.plots.region_changed.connect(self._caption_region)
         self.player.moved.connect(self._show_position)
@@ -197,6 +200,7 @@ class Inspector(QFrame):
                 if audition:
                     self.player.audition()
             self._refresh(sound)
+            self._reveal_match()
             if self.record and self.record.state is State.WAITING:
                 self._controller.prioritise(self.record.id)
         elif self.record and not self.player.task.busy:
@@ -211,9 +215,9 @@ class Inspector(QFrame):
         if (match_s := self._controller.listing.hits.moment(record)) is not None:
             self.player.seek(match_s)
 
-    def _reveal_transcript(self) -> None:
+    def _reveal_match(self) -> None:
         """Beneath a long recording's plots and index, a match would be out of sight."""
-        if self.transcript.matches:  # another sound may have been chosen since
+        if self.transcript.matches:
             self._details.keep_in_sight(self.transcript)
 
     @property
@@ -355,6 +359,7 @@ class Inspector(QFrame):
         self.description.say(overview_of(timeline) if timeline else "")
         self.plots.show_timeline(timeline)
         self.transcript.show_speech(timeline.speech if timeline else ())
+        self.transcript.follow(self.player.position_s)
         self.technical_notes.show_notes(timeline.technical_notes if timeline else ())
         self.alternatives.clear()
         for number, other in enumerate(timeline.alternatives if timeline else (), start=1):

@@ -87,6 +87,8 @@ class Transcript(QWidget):
         if query != self._query:
             self._query = query
             self._mark_matches()
+            if self.matches:
+                self.matched.emit()
 
     def step_to_match(self, direction: int) -> None:
         """To the next match after the selected line, or the one before it. It goes round at the ends."""
@@ -108,8 +110,6 @@ class Transcript(QWidget):
         self.match_count.say("" if not count else "1 match" if count == 1 else f"{count:,} matches")
         for match_button in self._match_buttons:
             match_button.setVisible(bool(count))
-        if count:
-            self.matched.emit()
 
     def _embolden(self, is_bold: bool) -> None:
         font = QFont()

@@ -1,8 +1,9 @@
 import threading
+from operator import attrgetter
 
 import pytest
 from fake_library import named
-from layouts import is_whole_in_sight
+from layouts import finish_layouts, is_whole_in_sight
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from transcripts import store_transcript, transcript
@@ -173,6 +174,31 @@ def test_a_match_that_the_user_scrolled_away_from_is_left_there(revealed, window
     revealed.findChild(Scrolled).verticalScrollBar().setValue(0)
     window.resize(1024, 540)
     assert is_whole_in_sight(revealed.title)
+
+
+def test_a_match_stays_in_sight_as_the_window_grows_and_shrinks(revealed, window):
+    for height in (450, 900, 450):
+        window.resize(1024, height)
+        assert is_whole_in_sight(revealed.transcript.lines)
+
+
+def test_a_match_is_in_sight_when_its_sound_is_chosen_again(revealed, library, storm):
+    revealed.inspect(named(library, "dog.wav").id)
+    finish_layouts()
+    revealed.inspect(storm)
+    assert is_whole_in_sight(revealed.transcript.lines)
+
+
+@pytest.mark.parametrize("name", ["editor", "review.tags"])
+def test_a_field_comes_into_sight_for_editing_and_stays_while_it_is_stored(revealed, qtbot, until, name):
+    field = attrgetter(name)(revealed)
+    revealed.player.seek(2.5)
+    field.start_editing()
+    assert is_whole_in_sight(field)
+    qtbot.keyClicks(field, "Mill")
+    until(lambda: revealed.record.edits.edited)
+    assert is_whole_in_sight(field)
+    assert revealed.transcript.lines.currentRow() == 1
 
 
 def test_it_shows_the_notices_that_it_would_hide(editor, window):
