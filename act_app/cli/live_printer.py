@@ -6,6 +6,7 @@ import sys
 from threading import Event, RLock
 from typing import TYPE_CHECKING
 
+from act_app.cli.terminal import is_terminal
 from act_core.live.events import InputLost, InputRestored, Line, LiveEvent, Problem, ProblemKind, Status
 from act_core.text import one_line
 
@@ -25,7 +26,7 @@ class LivePrinter:
         self._stop = stop
         self._as_json = as_json
         self._offers_words = offers_words
-        self._is_terminal = sys.stdout.isatty() and not as_json
+        self._is_terminal = is_terminal(sys.stdout) and not as_json
         self._lock = RLock()
         self._bottom_row = ""
         self._problem: Problem | None = None

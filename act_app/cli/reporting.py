@@ -8,6 +8,7 @@ from typing import Any, Never
 
 from tqdm import tqdm
 
+from act_app.cli.terminal import is_terminal
 from act_core.formats.times import clock
 from act_core.text import count_of
 from act_training.progress import Note, Progress
@@ -31,7 +32,7 @@ class TerminalReport:
         left = "" if event.seconds_left is None else f"{clock(event.seconds_left)} left"
         is_new_stage = (event.stage, event.total) != self._stage
         self._stage = (event.stage, event.total)
-        if sys.stderr.isatty():
+        if is_terminal(sys.stderr):
             self._draw_bar(event, left, is_new_stage)
         elif is_new_stage or time.monotonic() - self._line_at >= LINE_EVERY_S:
             count = f": {event.done:,} of {event.total:,}" if event.total else ""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from threading import Event
 
 from act_app.cli.previews import existing_library
+from act_app.cli.terminal import is_terminal
 from act_app.wording import MAKE_THE_SOUND, no_match, not_compared
 from act_core import CaptionerError, Library
 from act_core.formats.times import clock
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> int:
             hits = library.finder.search(query, order=arguments.order)
         if hits.problem:
             print(f"warning: {hits.problem}", file=sys.stderr)
-        if not hits.ids and (arguments.order == RELEVANCE or sys.stderr.isatty()):
+        if not hits.ids and (arguments.order == RELEVANCE or is_terminal(sys.stderr)):
             _advise(library, query, arguments.order)
         ids = hits.ids[: arguments.limit]
         if arguments.format == "csv":
