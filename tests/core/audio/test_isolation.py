@@ -17,6 +17,7 @@ from act_core.timeline import Failure
 
 BARK = tone(DOG_HZ, 1, RATE_HZ)
 NO_SUCH_FILE = "No such file|cannot find|not found"  # on POSIX, Windows and Wine
+SCORE_TOLERANCE = 1e-6 if sys.platform == "win32" else 0  # under Wine, a score's last bits vary
 FAULTS = {"crash": "crashed the decoder", "hang": "stalled", "late": "crashed the decoder"}
 if sys.platform == "linux":
     FAULTS["greedy"] = "needs over 2 GB"
@@ -57,8 +58,9 @@ def test_heartbeats_from_a_slow_decoder_do_not_change_its_result(sabotage, fake,
     [timeline] = fake.caption_each([str(path)], Options())
     alone = fake.caption(path)
     assert replace(timeline, alternatives=()) == replace(alone, alternatives=())
-    scores = {other.caption: other.score for other in timeline.alternatives}
-    assert scores == pytest.approx({other.caption: other.score for other in alone.alternatives})
+    for found, expected in zip(timeline.alternatives, alone.alternatives, strict=True):
+        assert found.caption == expected.caption
+        assert found.score == pytest.approx(expected.score, rel=SCORE_TOLERANCE, abs=0)
 
 
 @pytest.mark.slow
